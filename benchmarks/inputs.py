@@ -1,0 +1,75 @@
+"""The matrices that the benchmarks run on, generated from fixed seeds and written by SciPy, not by spio."""
+
+import gzip
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import scipy.io
+import scipy.sparse as sp
+
+DATA = Path(os.environ.get("SPIO_BENCHMARK_DATA", Path(__file__).parent / "data"))
+
+
+def stencil(entries: int) -> sp.coo_array:
+    """A 27-point stencil on a box, by rows, with random values that need 17 digits."""
+    side = round((entries / 27) ** (1 / 3) + 2 / 3)
+    depth = round((entries / (3 * side - 2) ** 2 + 2) / 3)
+    x, y, z = (sp.diags_array([1.0, 1.0, 1.0], offsets=[-1, 0, 1], shape=(n, n)) for n in (side, side, depth))
+    matrix = sp.kron(z, sp.kron(y, x, format="csr"), format="csr")
+    matrix.data = np.random.default_rng(1).uniform(-1, 1, matrix.nnz)
+    return matrix.tocoo()
+
+
+def graph(entries: int) -> sp.coo_array:
+    """A power-law graph without repeated edges, in random order."""
+    random, nodes = np.random.default_rng(2), entries // 10
+    names = random.permutation(nodes)
+    rows, cols = (names[(nodes * random.random(entries * 5 // 4) ** 3).astype(np.int64)] for _ in range(2))
+    edges = random.permutation(np.unique(rows * nodes + cols))[:entries]
+    return sp.coo_array((np.ones(len(edges)), np.divmod(edges, nodes)), shape=(nodes, nodes))
+
+
+def symmetric(entries: int) -> sp.coo_array:
+    """The lower triangle of a stencil by columns, as the SuiteSparse collection stores it. It counts stored entries."""
+    return sp.tril(stencil(entries * 27 // 14)).tocsc().tocoo()
+
+
+def scattered(entries: int) -> sp.coo_array:
+    """Uniformly random positions in random order, twenty a row."""
+    random, size = np.random.default_rng(3), entries // 20
+    rows, cols = (random.integers(0, size, entries, dtype=np.int32) for _ in range(2))
+    return sp.coo_array((random.uniform(-1, 1, entries), (rows, cols)), shape=(size, size))
+
+
+def made(name: str, make: Callable[[Path], object]) -> Path:
+    """The file of this name, made only if it is not there yet."""
+    path = DATA / name
+    if not path.exists():
+        DATA.mkdir(parents=True, exist_ok=True)
+        make(unfinished := DATA / f"unfinished-{name}")
+        unfinished.rename(path)
+    return path
+
+
+def mtx(kind: str, entries: int) -> Path:
+    def write(path: Path) -> None:
+        matrix = {"stencil": stencil, "graph": graph, "symmetric": symmetric, "scattered": scattered}[kind](entries)
+        field, symmetry = "pattern" if kind == "graph" else "real", "symmetric" if kind == "symmetric" else "general"
+        scipy.io.mmwrite(path, matrix, field=field, precision=17, symmetry=symmetry)
+
+    return made(f"{kind}-{entries}.mtx", write)
+
+
+def gzipped(source: Path) -> Path:
+    def write(path: Path) -> None:
+        with source.open("rb") as plain, gzip.open(path, "wb", compresslevel=6) as packed:
+            shutil.copyfileobj(plain, packed, 1 << 22)
+
+    return made(f"{source.name}.gz", write)
+
+
+def npz(entries: int) -> Path:
+    return made(f"stencil-{entries}.npz", lambda path: sp.save_npz(path, stencil(entries).tocsr(), compressed=False))

@@ -1,0 +1,116 @@
+"""The speed targets of convert, info and verify: `python benchmarks/run.py [SUITE...]` prints a Markdown table."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import inputs
+from timing import OUT, Timing, faster, race, row, run_once, scipy, spio, within
+
+KINDS = ("stencil", "graph", "symmetric")
+SMALL, MEDIUM, LARGE, HUGE = 20_000, 10**6, 10**7, 10**8
+NAMES = {SMALL: "20 thousand", MEDIUM: "1 million", LARGE: "10 million"}
+
+
+def converted(source: Path, name: str, *options: str) -> Path:
+    return inputs.made(name, lambda path: subprocess.run(spio("convert", "-q", source, path, *options), check=True))
+
+
+def to_csr(source: Path, *options: object) -> list[str]:
+    return spio("convert", source, OUT / "a.csr", *options)
+
+
+def megabytes(timing: Timing) -> str:
+    return f"{timing.peak_bytes / 1e6:.0f} MB"
+
+
+def reading() -> None:
+    for size, name in NAMES.items():
+        for kind in KINDS:
+            source = inputs.mtx(kind, size)
+            ours, peer = race(to_csr(source), scipy("mtx_to_csr", source), rounds=7 if size == LARGE else 15)
+            faster(f"`.mtx` → `.csr`, {kind}, {name}", ours, peer, 2.5 if size == LARGE else 2)
+            if size == LARGE:
+                row(f"its peak memory, {kind}", megabytes(ours), megabytes(peer), ours.peak_bytes / peer.peak_bytes, 1, False)
+    packed = inputs.gzipped(inputs.mtx("stencil", LARGE))
+    faster("`.mtx.gz` → `.csr`", *race(to_csr(packed), scipy("mtx_to_csr", packed), rounds=5), 3)
+
+
+def writing() -> None:
+    source, layouts = inputs.mtx("stencil", LARGE), ("hyb", "ell", "hell")
+    plain, *padded = race(to_csr(source), *(spio("convert", source, OUT / "a.rsio", "--format", name) for name in layouts))
+    for name, timing in zip(layouts, padded, strict=True):
+        within(f"`.mtx` → {name.upper()}, against CSR", timing, plain, 1.25)
+    binary = converted(source, "stencil.csr")
+    faster("`.csr` → `.mtx`", *race(spio("convert", binary, OUT / "a.mtx"), scipy("csr_to_mtx", binary, "a.mtx")), 2)
+
+
+def first_run() -> None:
+    command = to_csr(inputs.mtx("symmetric", SMALL), "--format", "hyb")
+    (warm,), colds = race(command), []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            colds.append(run_once(command, SPIO_CACHE_DIR=folder).seconds)
+    cold = sorted(colds)[1]
+    row("first run, against warm", f"{cold:.2f} s", f"{warm.seconds:.2f} s", cold - warm.seconds, 4, False, " s")
+
+
+def codecs() -> None:
+    source, packed = inputs.mtx("stencil", LARGE), inputs.npz(LARGE)
+    tiny = converted(inputs.mtx("stencil", SMALL), "small.csr")
+    for name, layout in (("stencil.csr", "csr"), ("stencil-hyb.rsio", "hyb")):
+        binary = converted(source, name, "--format", layout)
+        same = spio("convert", binary, OUT / "a.rsio", "--format", layout)
+        ours, start, copy = race(same, to_csr(tiny), ["cp", "--reflink=never", str(binary), str(OUT / "copy")], rounds=11)
+        allowed = Timing(start.seconds + 2 * copy.seconds, 0)
+        within(f"{layout.upper()} → {layout.upper()}, against start-up and two copies", ours, allowed, 1)
+    for layout in ("csc", "bsr"):
+        command = spio("convert", packed, OUT / "a.npz", "--format", layout)
+        faster(f"`.npz` CSR → {layout.upper()}", *race(command, scipy(f"npz_to_{layout}", packed, "a.npz")), 1.5)
+    texts = [source, converted(source, "stencil.tsv"), converted(source, "stencil.rb")]
+    rates = [path.stat().st_size / timing.seconds / 1e6 for path, timing in zip(texts, race(*map(to_csr, texts)), strict=True)]
+    for name, rate in zip(("an edge list", "Rutherford-Boeing"), rates[1:], strict=True):
+        row(f"reading {name}, against `.mtx`", f"{rate:.0f} MB/s", f"{rates[0]:.0f} MB/s", rate / rates[0], 0.5)
+
+
+def inspecting() -> None:
+    for kind in KINDS:
+        source = inputs.mtx(kind, LARGE)
+        commands = (to_csr(source), spio("info", source), spio("verify", source), scipy("statistics", source))
+        plain, info, verify, peer = race(*commands, rounds=5)
+        within(f"`info`, {kind}, against `convert`", info, plain, 2)
+        faster(f"`info`, {kind}, against SciPy", info, peer, 3)
+        within(f"`verify`, {kind}, against `convert`", verify, plain, 2)
+
+
+def scaling() -> None:
+    huge, limit = inputs.mtx("scattered", HUGE), 512 * 10**6
+    commands = (to_csr(inputs.mtx("scattered", LARGE)), to_csr(huge), to_csr(huge, "--memory-limit", "512MB"))
+    tenth, whole, banded = race(*commands, rounds=3)
+    within("100 million entries, against 10 million", whole, tenth, 12)
+    within("100 million in 512 MB, against in memory", banded, whole, 2)
+    row("its peak memory, against the limit", megabytes(banded), "512 MB", banded.peak_bytes / limit, 1, False)
+
+
+def batch() -> None:
+    source, count = inputs.mtx("stencil", SMALL), 1000
+
+    def fill(folder: Path) -> None:
+        folder.mkdir()
+        for number in range(count):
+            shutil.copy(source, folder / f"{number}.mtx")
+
+    command = spio("convert", inputs.made("thousand", fill), "--out-dir", OUT, "--to", "rocalution")
+    ours, peer = race(command, scipy("mtx_to_csr", source), rounds=5)
+    each = ours.seconds / count
+    row("one of 1,000 files, against a SciPy process", f"{each * 1e3:.2f} ms", f"{peer.seconds:.3f} s", peer.seconds / each, 100)
+
+
+SUITES = {suite.__name__: suite for suite in (reading, writing, first_run, codecs, inspecting, scaling, batch)}
+
+if __name__ == "__main__":
+    print("| job | spio | beside | ratio | target | |\n|---|---|---|---|---|---|")
+    for chosen in sys.argv[1:] or SUITES:
+        SUITES[chosen]()

@@ -1,0 +1,29 @@
+"""The process around the commands: a quick start, signals, and a quick exit."""
+
+import gc
+import os
+import sys
+
+
+def run() -> None:
+    # spio does no dense algebra, and BLAS would start a thread for every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    import signal
+
+    code = 130
+    try:
+        for name in ("SIGTERM", "SIGHUP"):
+            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+                signal.signal(getattr(signal, name), lambda number, _frame: sys.exit(128 + number))
+        from spio_cli.commands.main import main
+
+        code = main(sys.argv[1:])
+    except KeyboardInterrupt:
+        pass
+    # Outputs are closed by now. Taking the interpreter down in order would only cost time, and wait for threads.
+    os._exit(code)
+
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,1 @@
+"""From entries as stored to row bands: mirrored, sorted and summed, in memory or through temporary files."""

@@ -1,0 +1,1 @@
+"""The rules of `verify`, and the comparisons and factorisations behind them."""

@@ -1,0 +1,1 @@
+"""Lines of numbers, read and written on threads: what the text codecs share. This is no codec itself."""

@@ -1,0 +1,76 @@
+"""Cut text into chunks of whole lines. A plain file is read by the thread that parses it, a stream by the caller."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from spio_cli.codecs.lines.encoding import long_line
+from spio_cli.codecs.lines.form import PADDING
+from spio_cli.core import limits
+from spio_cli.core.sources import FileSource, Source
+
+CHUNK_BYTES = 1 << 20
+
+
+class Chunk(NamedTuple):
+    """`text[start:end]` ends in a newline, and PADDING bytes follow it."""
+
+    text: bytearray
+    start: int
+    end: int
+    is_last: bool
+
+
+def chunk_loaders(source: Source, offset: int) -> Iterator[Callable[[], Chunk]]:
+    """The chunks from `offset` on, each as a function that any thread may call."""
+    if isinstance(source, FileSource):
+        return (partial(_read_chunk, source, at, at == offset) for at in range(offset, source.size(), CHUNK_BYTES))
+    return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset))
+
+
+def _read_chunk(source: Source, offset: int, is_first: bool) -> Chunk:
+    """The lines that start in the CHUNK_BYTES from `offset`."""
+    origin = offset if is_first else offset - 1
+    last = offset + CHUNK_BYTES - 1 - origin  # the first newline from here on ends the chunk
+    beyond = 1024
+    while True:
+        size = min(last + beyond, source.size() - origin)
+        text = bytearray(size + PADDING)
+        source.read_into(origin, memoryview(text)[:size])
+        at_end = origin + size == source.size()
+        start = 0 if is_first else text.find(b"\n", 0, last) + 1
+        if not (start or is_first):
+            return Chunk(text, 0, 0, False)
+        end = text.find(b"\n", last, size) + 1
+        if end:
+            return Chunk(text, start, end, at_end and end == size)
+        if at_end:
+            return _closed(text, start, size)
+        if beyond > limits.LINE_BYTES:
+            raise long_line()
+        beyond *= 8
+
+
+def _stream_chunks(source: Source, offset: int) -> Iterator[Chunk]:
+    stream, rest = source.stream(last_use=True), bytearray()
+    stream.read(offset)
+    while True:
+        text = bytearray(len(rest) + CHUNK_BYTES + PADDING)
+        text[: len(rest)] = rest
+        count = stream.readinto(memoryview(text)[len(rest) : -PADDING])  # type: ignore[attr-defined]
+        size = len(rest) + count
+        if count < CHUNK_BYTES:
+            yield _closed(text, 0, size)
+            return
+        end = text.rfind(b"\n", 0, size) + 1
+        rest = text[end:size]
+        if len(rest) > limits.LINE_BYTES:
+            raise long_line()
+        yield Chunk(text, 0, end, False)
+
+
+def _closed(text: bytearray, start: int, size: int) -> Chunk:
+    if size > start and text[size - 1] != ord("\n"):
+        text[size] = ord("\n")
+        size += 1
+    return Chunk(text, start, size, True)

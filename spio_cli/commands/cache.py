@@ -1,0 +1,47 @@
+"""spio cache"""
+
+import os
+
+import click
+
+from spio_cli.commands.helping import Choice, Command
+from spio_cli.core.errors import OutputError
+from spio_cli.core.units import counted
+
+
+@click.command(
+    "cache",
+    cls=Command,
+    short_help="Fill, empty or find the cache of compiled kernels.",
+    examples=(
+        ("In a Dockerfile, so that no run has to compile", "spio cache warm"),
+        ("Where is it?", "spio cache path"),
+    ),
+)
+@click.argument("action", type=Choice("action", ("warm", "clear", "path")))
+def command(action: str) -> None:
+    """Manage the kernels that spio compiles for this machine on first use.
+
+    warm compiles those that usual jobs need, clear removes them all, and path prints their folder: SPIO_CACHE_DIR, or
+    else the user's cache folder.
+    """
+    from spio_cli.native import cache
+
+    if action == "path":
+        print(cache.directory())
+    elif action == "clear":
+        entries = cache.entries()
+        try:
+            for entry in entries:
+                os.unlink(entry)
+        except OSError as error:
+            raise OutputError(f"cannot remove it: {error.strerror}", file=error.filename) from error
+        print(f"removed {counted(len(entries), 'kernel')}")
+    elif cache.is_usable():
+        from spio_cli.conversion.warming import exercise_kernels
+
+        exercise_kernels()
+        print(f"{counted(len(cache.entries()), 'kernel')} in {cache.directory()}")
+    else:
+        hint = "point SPIO_CACHE_DIR at a folder that you own and that others cannot write to"
+        raise OutputError("kernels cannot be kept here", file=cache.directory(), hint=hint)

@@ -1,0 +1,27 @@
+"""spio codecs"""
+
+import click
+
+from spio_cli.codecs.registry import CODECS
+from spio_cli.commands import shared
+from spio_cli.commands.helping import Command
+
+
+@click.command(
+    "codecs",
+    cls=Command,
+    short_help="List the file formats, and what each can hold.",
+    examples=(("Everything, for a script", "spio codecs --json"),),
+)
+@shared.json_option
+def command(as_json: bool) -> None:
+    """List every codec with its extensions and the layouts, value types, index widths and symmetries it can hold."""
+    from spio_cli.render import codec_table
+
+    if as_json:
+        from spio_cli.render.records import json_line
+
+        for codec in CODECS.values():
+            print(json_line(codec_table.record(codec)))
+    else:
+        codec_table.show(CODECS.values())

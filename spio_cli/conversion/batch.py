@@ -1,0 +1,130 @@
+"""Run one function over many files: here, in worker processes, or on a Dask cluster. One failure stops nothing."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from spio_cli.core import progress, sinks
+from spio_cli.core.errors import EXIT_INTERRUPTED, RequestError, SpioError, as_spio_error, missing_extra
+from spio_cli.native import kernels, threads
+
+_CONNECT_SECONDS = 10
+
+
+class Task(NamedTuple):
+    function: Callable[..., Any]
+    paths: tuple[str, ...]  # the input first
+    options: dict[str, Any]
+
+
+def attempt(task: Task) -> Any:
+    """The task's report, or its SpioError."""
+    try:
+        return task.function(*task.paths, **task.options)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if not isinstance(error, SpioError) and os.environ.get("SPIO_DEBUG"):
+            raise
+        return as_spio_error(error, task.paths[0]).with_traceback(None)
+
+
+def run_tasks(tasks: Sequence[Task], jobs: int | None = None, scheduler: str | None = None) -> Iterator[Any]:
+    """`attempt` for each task, in order. The jobs share the cores and the memory limit."""
+    if scheduler:
+        return _on_cluster(tasks, scheduler)
+    cores = (tasks[0].options.get("threads") if tasks else None) or threads.usable_cores()
+    jobs = min(jobs or cores, len(tasks))
+    if jobs <= 1 or any(task.paths[0] == "-" for task in tasks):
+        return map(attempt, tasks)
+    share = {"threads": max(cores // jobs, 1), "shared_by": jobs}
+    return _in_processes([task._replace(options=task.options | share) for task in tasks], jobs)
+
+
+def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
+
+    # A forked worker starts with everything imported, so start-up is paid once.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    done, is_isolating = 0, False
+    while done < len(tasks):
+        # After a worker dies, the next file runs alone, so that only the file that kills it gets the blame.
+        waiting = tasks[done : done + 1] if is_isolating else tasks[done:]
+        pool = ProcessPoolExecutor(min(jobs, len(waiting)), context, initializer=_start_worker)
+        try:
+            for outcome in pool.map(attempt, waiting, chunksize=max(min(len(waiting) // (32 * jobs), 8), 1)):
+                done += 1
+                yield outcome
+            is_isolating = False
+        except BrokenProcessPool:
+            if is_isolating:
+                done += 1
+                yield _died(waiting[0])
+            is_isolating = not is_isolating
+        except BaseException:
+            for worker in multiprocessing.active_children():
+                worker.terminate()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    import multiprocessing
+
+    def leave(*_: object) -> None:
+        sinks.discard_unfinished()
+        os._exit(EXIT_INTERRUPTED)
+
+    def outlive_no_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            leave()
+
+    progress.listeners.clear()
+    kernels.on_compile.clear()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends the workers
+    signal.signal(signal.SIGTERM, leave)
+    threading.Thread(target=outlive_no_parent, daemon=True).start()
+
+
+def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Iterator[Any]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise missing_extra("--scheduler", "dask") from error
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise RequestError(f"cannot reach a Dask scheduler at {scheduler}", hint="start one: dask scheduler") from error
+    with client:
+        futures = [client.submit(_attempt_on_worker, tuple(task), os.getcwd(), pure=False) for task in tasks]
+        for task, future in zip(tasks, futures, strict=True):
+            try:
+                yield future.result()
+            except KilledWorker:
+                yield _died(task)
+            except Exception as error:
+                hint = "the workers need the same spio and the same paths; --skip-existing resumes the run"
+                yield RequestError(f"the cluster failed: {error!r}", file=task.paths[0], hint=hint)
+
+
+def _attempt_on_worker(fields: tuple[Any, ...], folder: str) -> Any:
+    """A worker has its own working folder, and runs a task on each of its threads."""
+    from distributed import get_worker
+
+    function, paths, options = fields
+    worker = get_worker()
+    share = {"threads": options.get("threads") or 1, "shared_by": worker.state.nthreads}
+    if not options.get("memory_limit") and worker.memory_manager.memory_limit:
+        share["memory_limit"] = worker.memory_manager.memory_limit // 2  # Dask pauses a worker well before its limit
+    return attempt(Task(function, tuple(os.path.join(folder, path) for path in paths), options | share))
+
+
+def _died(task: Task) -> RequestError:
+    return RequestError("the process working on it was killed", file=task.paths[0], hint="try a lower --memory-limit")

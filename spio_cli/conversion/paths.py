@@ -1,0 +1,80 @@
+"""The files of a batch: walking folders, and naming each output."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatch
+from typing import NamedTuple
+
+from spio_cli.codecs import registry
+from spio_cli.codecs.opening import folder_entry
+from spio_cli.core import compression
+from spio_cli.core.errors import InputError, UsageError
+
+
+class Found(NamedTuple):
+    path: str
+    relative: str  # to the folder that was named, or the file's own name
+
+
+def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: str | None = None) -> list[Found]:
+    """Files as named, and every file below the folders, in order. Hidden names and links to folders are passed over."""
+
+    def is_excluded(found: Found) -> bool:
+        return any(fnmatch(name, glob) for glob in exclude for name in (*found, os.path.basename(found.relative)))
+
+    def walk(found: Found) -> Iterator[Found]:
+        if not os.path.isdir(found.path) or folder_entry(found.path):
+            yield found
+            return
+        try:
+            entries = sorted(os.scandir(found.path), key=lambda entry: entry.name)
+        except OSError:
+            yield found  # opening it reports the cause, without stopping the rest
+            return
+        for entry in entries:
+            child = Found(entry.path, os.path.join(found.relative, entry.name))
+            if entry.name.startswith(".") or is_excluded(child):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if os.path.realpath(entry.path) != skipped:
+                    yield from walk(child)
+            elif entry.is_file() or not os.path.exists(entry.path):
+                yield child
+
+    skipped, inputs = skip_folder and os.path.realpath(skip_folder), list[Found]()
+    for path in paths:
+        is_tree = os.path.isdir(path) and not folder_entry(path)
+        top = Found(path, "" if is_tree else os.path.basename(os.path.normpath(path)))
+        inputs += walk(top) if is_tree or not is_excluded(top) else []
+    if not inputs:
+        raise InputError("there are no files to read", hint="check the folders and --exclude")
+    return inputs
+
+
+def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
+    """`nos1.tar.gz` becomes `nos1.csr`. `to_codec` may be an extension, compressed or not, such as `mtx.gz`."""
+    codec, (plain, _) = registry.named(to_codec), compression.of_name(to_codec)
+    extension = f".{plain.lstrip('.').lower()}"
+    extension = (extension if extension in codec.extensions else codec.extensions[0]) + to_codec[len(plain) :]
+    outputs = [os.path.join(folder, _stem(found.relative) + extension) for found in inputs]
+    readers = {os.path.realpath(found.path): found.path for found in inputs}
+    writers: dict[str, str] = {}
+    for found, output in zip(inputs, outputs, strict=True):
+        real = os.path.realpath(output)
+        if real in writers:
+            message = f"{writers[real]} and {found.path} would both be written to {output}"
+            raise UsageError(message, hint="leave one out with --exclude")
+        if readers.get(real, found.path) != found.path:
+            message = f"{found.path} would be written over {output}, which is an input too"
+            raise UsageError(message, hint="use another --out-dir, or --exclude")
+        writers[real] = found.path
+    return outputs
+
+
+def _stem(name: str) -> str:
+    name = compression.of_name(name)[0]
+    codec = registry.for_path(name)
+    known = [extension for extension in codec.extensions if name.lower().endswith(extension)] if codec else []
+    stem = name[: -max(map(len, known))] if known else re.sub(r"\.[A-Za-z]+$", "", name)
+    return stem if os.path.basename(stem) else name

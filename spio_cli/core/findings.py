@@ -1,0 +1,74 @@
+"""What was noticed while working on one input. Library code reports here and never prints."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal, TypeAlias
+
+from spio_cli.core.errors import InputError, Place
+
+PLACES_KEPT = 5
+
+Severity: TypeAlias = Literal["detail", "note", "warning", "alert", "error"]
+"""A detail is shown only under -v, and an alert even under -q."""
+
+
+@dataclass
+class Finding:
+    rule: str
+    severity: Severity
+    message: str
+    count: int
+    places: list[Place]
+    hint: str | None = None
+
+
+class Findings:
+    """With `thorough` (for `verify`), readers also look for harmless faults, and carry on past fatal ones."""
+
+    def __init__(self, thorough: bool = False) -> None:
+        self.thorough = thorough
+        self.damaged = False  # a fatal fault was passed over, so the entries are not the file's matrix
+        self._found: dict[tuple[str, str], Finding] = {}
+
+    def add(
+        self,
+        severity: Severity,
+        rule: str,
+        message: str,
+        places: Iterable[Place] = (),
+        count: int = 1,
+        hint: str | None = None,
+    ) -> None:
+        """Faults under one rule add up to one finding, which keeps the first message."""
+        key = (rule, severity if severity in ("warning", "error") else message)
+        finding = self._found.setdefault(key, Finding(rule, severity, message, 0, [], hint))
+        finding.count += int(count)
+        finding.places += islice(places, PLACES_KEPT - len(finding.places))
+
+    def note(self, rule: str, message: str, hint: str | None = None) -> None:
+        """Something that spio assumed or did, which is no fault of the file."""
+        self.add("note", rule, message, hint=hint)
+
+    def warn(
+        self, rule: str, message: str, places: Iterable[Place] = (), count: int = 1, hint: str | None = None
+    ) -> None:
+        """A departure from the format whose meaning is clear."""
+        self.add("warning", rule, message, places, count, hint)
+
+    def fail(
+        self, rule: str, message: str, places: Iterable[Place] = (), count: int = 1, hint: str | None = None
+    ) -> None:
+        """A fault that leaves no matrix to speak of. It raises unless the reading is thorough."""
+        if not self.thorough:
+            raise InputError(message, rule=rule, place=next(iter(places), None), hint=hint)
+        self.damaged = True
+        self.add("error", rule, message, places, count, hint)
+
+    def fail_with(self, error: InputError) -> None:
+        if not self.thorough or error.rule is None:
+            raise error
+        self.fail(error.rule, error.message, [error.place] if error.place else [], hint=error.hint)
+
+    def all(self) -> list[Finding]:
+        return list(self._found.values())

@@ -1,0 +1,46 @@
+"""COO as an array of structures: one index array that holds row and column in turn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from spio_cli.core.arrays import Array
+from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.base import Layout
+from spio_cli.layouts.coo import scan_coordinates
+from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types, shifted
+from spio_cli.layouts.reading import Entries, Locate, Reading, in_array, require_size
+from spio_cli.layouts.row_bands import RowBands
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CooAos(Layout):
+    name = "coo-aos"
+    indices: Array
+    values: Array
+
+
+def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
+    index = types.index(matrix.shape, max(matrix.shape))
+
+    def pieces() -> Iterator[Piece]:
+        done = 0
+        for band in matrix.bands():
+            pairs = np.column_stack([band.entry_rows(), band.indices]).ravel()
+            yield Piece("indices", 2 * done, shifted(pairs, types.base, index))
+            yield Piece("values", done, band.values)
+            done += band.nnz
+
+    arrays = {"indices": ArraySpec(index, 2 * matrix.nnz), "values": ArraySpec(types.value, matrix.nnz)}
+    return Plan("coo-aos", matrix.shape, types.base, matrix.nnz, {}, arrays, pieces)
+
+
+def scan(coo: CooAos, reading: Reading) -> Iterator[Entries]:
+    require_size("indices", coo.indices, 2 * len(coo.values))
+
+    def read(start: int, stop: int) -> list[tuple[Array, Locate]]:
+        pairs, locate = coo.indices[2 * start : 2 * stop], in_array("indices", 2 * start)
+        return [(pairs[0::2], lambda k: locate(2 * k)), (pairs[1::2], lambda k: locate(2 * k + 1))]
+
+    return scan_coordinates(coo, coo.values, "values", read, reading)

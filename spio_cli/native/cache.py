@@ -1,0 +1,83 @@
+"""The folder of compiled kernels. It holds code that gets run, so it is used only while private to this user."""
+
+import contextlib
+import os
+import sys
+import zlib
+
+_SUFFIX = ".kernel"
+
+
+def directory() -> str:
+    if chosen := os.environ.get("SPIO_CACHE_DIR"):
+        return chosen
+    if sys.platform == "win32":
+        root = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+    elif sys.platform == "darwin":
+        root = os.path.expanduser("~/Library/Caches")
+    else:
+        root = os.environ.get("XDG_CACHE_HOME", "")
+        root = root if os.path.isabs(root) else os.path.expanduser("~/.cache")
+    return os.path.join(root, "spio")
+
+
+def fetch(name: str, key: bytes) -> bytes | None:
+    """The code stored under exactly this key, or None if it is missing, damaged or not to be trusted."""
+    try:
+        with open(_path(name, key), "rb") as file:
+            if not (_is_private(os.fstat(file.fileno())) and _is_private(os.stat(directory()))):
+                return None
+            entry = file.read()
+    except OSError:
+        return None
+    checksum, body = entry[:4], entry[4:]
+    return body[len(key) :] if checksum == _checksum(body) and body.startswith(key) else None
+
+
+def store(name: str, key: bytes, code: bytes) -> None:
+    """Add an entry atomically. With nowhere to write, do nothing: the kernel lives in memory."""
+    path = _path(name, key)
+    temporary = f"{path}.{os.urandom(6).hex()}"
+    try:
+        if not is_usable():
+            return
+        with open(temporary, "xb", opener=lambda file, flags: os.open(file, flags, 0o600)) as file:
+            file.write(_checksum(key + code) + key + code)
+        os.replace(temporary, path)
+    except OSError:
+        with contextlib.suppress(OSError):
+            os.unlink(temporary)
+
+
+def is_usable() -> bool:
+    """Create the folder if need be, and say whether kernels can be kept in it."""
+    folder = directory()
+    if folder.startswith("~"):  # there is no home to expand it to
+        return False
+    try:
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        return _is_private(os.stat(folder)) and os.access(folder, os.W_OK)
+    except OSError:
+        return False
+
+
+def entries() -> list[str]:
+    try:
+        return [os.path.join(directory(), name) for name in os.listdir(directory()) if _SUFFIX in name]
+    except OSError:
+        return []
+
+
+def _path(name: str, key: bytes) -> str:
+    # The whole key is inside the entry, so two keys with one checksum cost a recompile and nothing worse.
+    return os.path.join(directory(), f"{name}-{_checksum(key).hex()}{_SUFFIX}")
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "little")
+
+
+def _is_private(status: os.stat_result) -> bool:
+    if not hasattr(os, "geteuid"):
+        return True
+    return status.st_uid == os.geteuid() and not status.st_mode & 0o002

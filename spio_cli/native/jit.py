@@ -1,0 +1,91 @@
+"""What kernel modules import: the decorators and a few machine instructions. Only a cache miss loads this.
+
+A kernel takes pointers and scalars, allocates nothing, raises nothing, and returns an integer or nothing.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+
+Pointer: TypeAlias = Any
+"""The address of a NumPy array's first element. Indexing it checks no bounds."""
+Word: TypeAlias = Any
+"""A uint64. Numba turns uint64 mixed with a signed integer into a float, so cast both sides."""
+Scalar: TypeAlias = Any
+
+_Decorator: TypeAlias = Callable[[Callable[..., Any]], Any]
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+kernel: _Decorator = njit(**_OPTIONS)
+inlined: _Decorator = njit(forceinline=True, **_OPTIONS)
+# Lets sums be reordered and so vectorised: never for values that must be exact.
+reordering_kernel: _Decorator = njit(fastmath={"reassoc", "contract"}, **_OPTIONS)
+instruction: _Decorator = intrinsic
+
+_I64, _I128 = ir.IntType(64), ir.IntType(128)
+
+
+def inlined_as(signature: str) -> _Decorator:
+    """Like `inlined`, but compiled once, where numba would compile again for each literal argument."""
+    return njit(signature, forceinline=True, **_OPTIONS)
+
+
+def _word_address(builder: Any, pointer: Any, offset: Any) -> Any:
+    return builder.bitcast(builder.gep(pointer, [offset]), _I64.as_pointer())
+
+
+@instruction
+def load_word(_typing: Any, pointer: Any, offset: Any) -> Any:
+    """The eight bytes at `pointer + offset`, aligned or not."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.load(_word_address(builder, *arguments), align=1)
+
+    return types.uint64(pointer, types.int64), generate
+
+
+@instruction
+def store_word(_typing: Any, pointer: Any, offset: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _word_address(builder, *arguments[:2]), align=1)
+        return context.get_dummy_value()
+
+    return types.void(pointer, types.int64, types.uint64), generate
+
+
+@instruction
+def trailing_zeros(_typing: Any, word: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), generate
+
+
+@instruction
+def leading_zeros(_typing: Any, word: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), generate
+
+
+@instruction
+def multiply_high(_typing: Any, left: Any, right: Any) -> Any:
+    """The upper half of the 128-bit product."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        product = builder.mul(*(builder.zext(argument, _I128) for argument in arguments))
+        return builder.trunc(builder.lshr(product, _I128(64)), _I64)
+
+    return types.uint64(types.uint64, types.uint64), generate
+
+
+@instruction
+def float_bits(_typing: Any, value: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], _I64)
+
+    return types.uint64(types.float64), generate

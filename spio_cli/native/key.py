@@ -1,0 +1,61 @@
+"""Everything that a kernel's machine code depends on, found without importing numba."""
+
+import os
+import re
+import sys
+from functools import cache
+from importlib.util import find_spec, source_hash
+
+_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+_PROJECT_IMPORT = re.compile(rb"^from (spio_cli[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_CPU_FIELDS = ("vendor_id", "cpu family", "model", "flags", "Features", "CPU implementer", "CPU part")
+
+
+def kernel_key(module: str, name: str, signature: tuple[str, ...]) -> bytes:
+    return "\n".join([module, name, *signature, _sources(module), _toolchain(), describe_cpu(), "\0"]).encode()
+
+
+@cache
+def _sources(module: str) -> str:
+    """Hashes of the module and of every project module that it imports with `from`, however indirectly."""
+    hashes: dict[str, str] = {}
+    waiting = [module]
+    while waiting:
+        current = waiting.pop()
+        if current not in hashes:
+            source = _read(os.path.join(_ROOT, *current.split(".")) + ".py")
+            hashes[current] = source_hash(source).hex()
+            for parent, names in _PROJECT_IMPORT.findall(source):
+                waiting.append(parent.decode())
+                if os.path.isdir(os.path.join(_ROOT, *parent.decode().split("."))):
+                    waiting += [f"{parent.decode()}.{name}" for name in re.findall(r"\w+", names.decode())]
+    return " ".join(hashes.values())
+
+
+@cache
+def _toolchain() -> str:
+    files = [os.path.join(os.path.dirname(__file__), name) for name in ("compiler.py", "mcjit.py")]
+    for package in ("numba", "llvmlite"):
+        spec = find_spec(package)
+        files.append(os.path.join(os.path.dirname(spec.origin or "") if spec else "", "_version.py"))
+    settings = sorted(f"{name}={value!r}" for name, value in os.environ.items() if name.startswith("NUMBA_"))
+    return " ".join([sys.platform, *(source_hash(_read(file)).hex() for file in files), *settings])
+
+
+@cache
+def describe_cpu() -> str:
+    first_core = _read("/proc/cpuinfo", 8192).decode(errors="replace").partition("\n\n")[0]
+    lines = [line for line in first_core.splitlines() if line.startswith(_CPU_FIELDS)]
+    if any(line.startswith(("flags", "Features")) for line in lines):
+        return "\n".join(lines)
+    from spio_cli.native import mcjit
+
+    return mcjit.describe_cpu()
+
+
+def _read(path: str, size: int = -1) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(size)
+    except OSError:
+        return b""

@@ -1,0 +1,82 @@
+"""Lines for a terminal or a pipe, without rich: errors, notices and the summary of a conversion."""
+
+import os
+import re
+import sys
+from typing import TYPE_CHECKING, Any, TextIO
+
+from spio_cli.core.errors import SpioError, located
+from spio_cli.core.findings import Finding
+from spio_cli.core.units import counted, entries, format_size
+
+if TYPE_CHECKING:
+    from spio_cli.conversion.run import Conversion
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "hint": "1"}
+_EXCERPT_WIDTH = 100
+
+
+def printable(text: object) -> str:
+    """Text from a file or a file name, with everything that a terminal would act on spelt out."""
+    text = str(text)
+    if text.isprintable():
+        return text
+    text = re.sub("[\udc80-\udcff]", lambda match: f"\\x{ord(match[0]) & 0xFF:02x}", text.replace("\t", " "))
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def is_coloured(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def tell(label: str, text: str) -> None:
+    """One labelled line on stderr."""
+    shown = f"\x1b[{_COLOURS[label]}m{label}:\x1b[0m" if is_coloured(sys.stderr) else f"{label}:"
+    print(shown, printable(text), file=sys.stderr)
+
+
+def show_error(error: SpioError) -> None:
+    tell("error", str(error))
+    if error.excerpt:
+        line, column = error.excerpt
+        start = max(column - _EXCERPT_WIDTH + 20, 0)
+        before = printable(line[start:column])
+        print(f"  {before}{printable(line[column : start + _EXCERPT_WIDTH])}\n  {' ' * len(before)}^", file=sys.stderr)
+    if error.hint:
+        tell("hint", error.hint)
+
+
+def show_notices(file: str | None, notices: list[Finding], verbosity: int) -> None:
+    least = {"alert": -1, "detail": 1}
+    for notice in notices:
+        if verbosity >= least.get(notice.severity, 0):
+            count = f" ({notice.count:,} in all)" if notice.count > 1 and notice.severity == "warning" else ""
+            text = "; ".join(filter(None, [notice.message + count, notice.hint]))
+            where = None if notice.severity == "alert" else "<stdin>" if file == "-" else file
+            tell(
+                "warning" if notice.severity == "warning" else "note",
+                located(where, next(iter(notice.places), None), text),
+            )
+
+
+def describe_layout(layout: str, parameters: dict[str, Any]) -> str:
+    words = {key.replace("_", " "): value for key, value in parameters.items()}
+    if "block rows" in words:
+        words = {"block": f"{words.pop('block rows')}×{words.pop('block cols')}"} | words
+    details = ", ".join(key if value is True else f"{key} {value}" for key, value in words.items())
+    return f"{layout} ({details})" if details else layout
+
+
+def summary(report: "Conversion") -> str:
+    slots = report.padding + report.nnz
+    parts = [
+        f"{report.rows:,} × {report.cols:,}",
+        entries(report.nnz),
+        f"{describe_layout(report.layout, report.parameters)} {'pattern' if report.dtype == 'bool' else report.dtype}",
+        f"stored {report.symmetry}" if report.symmetry != "general" else "",
+        f"{report.padding / slots:.1%} padding" if report.padding else "no padding",
+        f"with {counted(report.objects - 1, 'more object')}" if report.objects > 1 else "",
+        format_size(report.file_bytes),
+        f"{report.seconds:.2f} s" + (" in bands" if report.in_bands else ""),
+    ]
+    return printable(f"{report.output}: {', '.join(filter(None, parts))}")
