@@ -1,5 +1,6 @@
 """The speed targets of convert, info and verify: `python benchmarks/run.py [SUITE...]` prints a Markdown table."""
 
+import compileall
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import inputs
 from timing import OUT, Timing, faster, race, row, run_once, scipy, spio, within
+
+import spio_cli
 
 KINDS = ("stencil", "graph", "symmetric")
 SMALL, MEDIUM, LARGE, HUGE = 20_000, 10**6, 10**7, 10**8
@@ -33,14 +36,23 @@ def reading() -> None:
             ours, peer = race(to_csr(source), scipy("mtx_to_csr", source), rounds=7 if size == LARGE else 15)
             faster(f"`.mtx` → `.csr`, {kind}, {name}", ours, peer, 2.5 if size == LARGE else 2)
             if size == LARGE:
-                row(f"its peak memory, {kind}", megabytes(ours), megabytes(peer), ours.peak_bytes / peer.peak_bytes, 1, False)
+                row(
+                    f"its peak memory, {kind}",
+                    megabytes(ours),
+                    megabytes(peer),
+                    ours.peak_bytes / peer.peak_bytes,
+                    1,
+                    False,
+                )
     packed = inputs.gzipped(inputs.mtx("stencil", LARGE))
     faster("`.mtx.gz` → `.csr`", *race(to_csr(packed), scipy("mtx_to_csr", packed), rounds=5), 3)
 
 
 def writing() -> None:
     source, layouts = inputs.mtx("stencil", LARGE), ("hyb", "ell", "hell")
-    plain, *padded = race(to_csr(source), *(spio("convert", source, OUT / "a.rsio", "--format", name) for name in layouts))
+    plain, *padded = race(
+        to_csr(source), *(spio("convert", source, OUT / "a.rsio", "--format", name) for name in layouts)
+    )
     for name, timing in zip(layouts, padded, strict=True):
         within(f"`.mtx` → {name.upper()}, against CSR", timing, plain, 1.25)
     binary = converted(source, "stencil.csr")
@@ -63,14 +75,19 @@ def codecs() -> None:
     for name, layout in (("stencil.csr", "csr"), ("stencil-hyb.rsio", "hyb")):
         binary = converted(source, name, "--format", layout)
         same = spio("convert", binary, OUT / "a.rsio", "--format", layout)
-        ours, start, copy = race(same, to_csr(tiny), ["cp", "--reflink=never", str(binary), str(OUT / "copy")], rounds=11)
+        ours, start, copy = race(
+            same, to_csr(tiny), ["cp", "--reflink=never", str(binary), str(OUT / "copy")], rounds=11
+        )
         allowed = Timing(start.seconds + 2 * copy.seconds, 0)
         within(f"{layout.upper()} → {layout.upper()}, against start-up and two copies", ours, allowed, 1)
     for layout in ("csc", "bsr"):
         command = spio("convert", packed, OUT / "a.npz", "--format", layout)
         faster(f"`.npz` CSR → {layout.upper()}", *race(command, scipy(f"npz_to_{layout}", packed, "a.npz")), 1.5)
     texts = [source, converted(source, "stencil.tsv"), converted(source, "stencil.rb")]
-    rates = [path.stat().st_size / timing.seconds / 1e6 for path, timing in zip(texts, race(*map(to_csr, texts)), strict=True)]
+    rates = [
+        path.stat().st_size / timing.seconds / 1e6
+        for path, timing in zip(texts, race(*map(to_csr, texts)), strict=True)
+    ]
     for name, rate in zip(("an edge list", "Rutherford-Boeing"), rates[1:], strict=True):
         row(f"reading {name}, against `.mtx`", f"{rate:.0f} MB/s", f"{rates[0]:.0f} MB/s", rate / rates[0], 0.5)
 
@@ -105,12 +122,20 @@ def batch() -> None:
     command = spio("convert", inputs.made("thousand", fill), "--out-dir", OUT, "--to", "rocalution")
     ours, peer = race(command, scipy("mtx_to_csr", source), rounds=5)
     each = ours.seconds / count
-    row("one of 1,000 files, against a SciPy process", f"{each * 1e3:.2f} ms", f"{peer.seconds:.3f} s", peer.seconds / each, 100)
+    row(
+        "one of 1,000 files, against a SciPy process",
+        f"{each * 1e3:.2f} ms",
+        f"{peer.seconds:.3f} s",
+        peer.seconds / each,
+        100,
+    )
 
 
 SUITES = {suite.__name__: suite for suite in (reading, writing, first_run, codecs, inspecting, scaling, batch)}
 
 if __name__ == "__main__":
+    # An installer compiles the bytecode; a checkout may lack it.
+    compileall.compile_dir(Path(spio_cli.__file__).parent, quiet=1)
     print("| job | spio | beside | ratio | target | |\n|---|---|---|---|---|---|")
     for chosen in sys.argv[1:] or SUITES:
         SUITES[chosen]()

@@ -52,14 +52,24 @@ def statistics(source: str, _target: str) -> None:
     (rows, cols), data = matrix.shape, matrix.data
     row_lengths, col_lengths = np.diff(matrix.indptr), np.bincount(matrix.indices, minlength=cols)
     entry_rows = np.repeat(np.arange(rows, dtype=np.int32), row_lengths)
-    offsets, magnitudes, diagonal, transpose = matrix.indices - entry_rows, abs(matrix), matrix.diagonal(), matrix.T.tocsr()
-    pattern, mirrored = (sp.csr_array((np.ones(m.nnz, bool), m.indices, m.indptr), m.shape) for m in (matrix, transpose))
+    offsets, magnitudes, diagonal, transpose = (
+        matrix.indices - entry_rows,
+        abs(matrix),
+        matrix.diagonal(),
+        matrix.T.tocsr(),
+    )
+    pattern, mirrored = (
+        sp.csr_array((np.ones(m.nnz, bool), m.indices, m.indptr), m.shape) for m in (matrix, transpose)
+    )
     digest = hashlib.sha256()
     for array in (matrix.indptr, matrix.indices.astype(np.int64), data):
         digest.update(array)
     padded = np.append(row_lengths, np.zeros(-rows % 64, np.int32))
     figures = [
-        [(n.min(), np.median(n), n.mean(), n.max(), n.std(), np.histogram(n)[0], (n == 0).sum()) for n in (row_lengths, col_lengths)],
+        [
+            (n.min(), np.median(n), n.mean(), n.max(), n.std(), np.histogram(n)[0], (n == 0).sum())
+            for n in (row_lengths, col_lengths)
+        ],
         (-offsets.min(), offsets.max(), np.count_nonzero(np.bincount(offsets + rows))),
         (pattern.multiply(mirrored).nnz, (matrix != transpose).nnz, (offsets == 0).sum(), (diagonal == 0).sum()),
         (data.min(), data.max(), (data == 0).sum(), np.isnan(data).sum(), np.isinf(data).sum()),

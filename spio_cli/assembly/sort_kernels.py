@@ -1,16 +1,6 @@
 """Triplets to sorted rows: count, scatter, then sort inside each row. Every step is stable."""
 
-from spio_cli.native.jit import Pointer, inlined, kernel
-
-_SHORT_RUN = 32
-
-
-@kernel
-def count_descents(keys: Pointer, first: int, last: int) -> int:
-    descents = 0
-    for entry in range(max(first, 1), last):
-        descents += keys[entry] < keys[entry - 1]
-    return descents
+from spio_cli.native.jit import Pointer, kernel
 
 
 @kernel
@@ -53,60 +43,43 @@ def partition(
 
 
 @kernel
-def count_disorder(pointers: Pointer, indices: Pointer, first: int, last: int) -> int:
-    """Entries whose index is not above the one before it in their row. One flat loop, so that it vectorises."""
-    start, count = pointers[first], 0
-    for entry in range(start + 1, pointers[last]):
-        count += indices[entry] <= indices[entry - 1]
-    for row in range(first + 1, last):
-        entry = pointers[row]
-        if start < entry < pointers[row + 1]:
-            count -= indices[entry] <= indices[entry - 1]
-    return count
-
-
-@inlined
-def _merge(
-    indices: Pointer, values: Pointer, start: int, middle: int, end: int, spare_indices: Pointer, spare_values: Pointer
-) -> None:
-    count = middle - start
-    for k in range(count):
-        spare_indices[k], spare_values[k] = indices[start + k], values[start + k]
-    left, right, out = 0, middle, start
-    while left < count and right < end:
-        left_index, right_index, left_value, right_value = (
-            spare_indices[left],
-            indices[right],
-            spare_values[left],
-            values[right],
-        )
-        takes_right = right_index < left_index
-        indices[out] = min(left_index, right_index)
-        values[out] = right_value if takes_right else left_value
-        left, right, out = left + 1 - takes_right, right + takes_right, out + 1
-    for k in range(count - left):
-        indices[out + k], values[out + k] = spare_indices[left + k], spare_values[left + k]
+def sort_short_rows(pointers: Pointer, indices: Pointer, values: Pointer, first: int, last: int, longest: int) -> None:
+    """By insertion."""
+    for row in range(first, last):
+        start = pointers[row]
+        if pointers[row + 1] - start <= longest:
+            for entry in range(start + 1, pointers[row + 1]):
+                index, value, slot = indices[entry], values[entry], entry
+                while slot > start and indices[slot - 1] > index:
+                    indices[slot] = indices[slot - 1]
+                    values[slot] = values[slot - 1]
+                    slot -= 1
+                indices[slot] = index
+                values[slot] = value
 
 
 @kernel
-def sort_rows(
-    pointers: Pointer, indices: Pointer, values: Pointer, first: int, last: int, spare_indices: Pointer,
-    spare_values: Pointer,
+def sort_long_rows(
+    pointers: Pointer, indices: Pointer, values: Pointer, rows: Pointer, count: int, bits: int, cursors: Pointer,
+    spare_indices: Pointer, spare_values: Pointer,
 ) -> None:  # fmt: skip
-    """Short runs by insertion, then merges. The spare arrays have room for the longest row."""
-    for row in range(first, last):
-        start, end = pointers[row], pointers[row + 1]
-        for low in range(start, end, _SHORT_RUN):
-            for entry in range(low + 1, min(low + _SHORT_RUN, end)):
-                index, value = indices[entry], values[entry]
-                slot = entry
-                while slot > low and indices[slot - 1] > index:
-                    indices[slot], values[slot] = indices[slot - 1], values[slot - 1]
-                    slot -= 1
-                indices[slot], values[slot] = index, value
-        width = _SHORT_RUN
-        while width < end - start:
-            for low in range(start, end - width, 2 * width):
-                if indices[low + width - 1] > indices[low + width]:
-                    _merge(indices, values, low, low + width, min(low + 2 * width, end), spare_indices, spare_values)
-            width *= 2
+    """By radix, a byte of the index at a time. The spare arrays have room for the longest row."""
+    for listed in range(count):
+        start = pointers[rows[listed]]
+        length = pointers[rows[listed] + 1] - start
+        for shift in range(0, bits, 8):
+            for byte in range(256):
+                cursors[byte] = 0
+            for k in range(length):
+                spare_indices[k] = indices[start + k]
+                spare_values[k] = values[start + k]
+                cursors[spare_indices[k] >> shift & 255] += 1
+            slot = start
+            for byte in range(256):
+                cursors[byte], slot = slot, slot + cursors[byte]
+            for k in range(length):
+                byte = spare_indices[k] >> shift & 255
+                slot = cursors[byte]
+                cursors[byte] = slot + 1
+                indices[slot] = spare_indices[k]
+                values[slot] = spare_values[k]

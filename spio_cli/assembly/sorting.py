@@ -3,11 +3,14 @@
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.layouts.band import Band, Triplets, prefix_sums
+from spio_cli.layouts.band import Band, Triplets, cut, prefix_sums
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels, as_bits
 
 kernels = Kernels("spio_cli.assembly.sort_kernels")
+
+_STRETCH = 1 << 18  # entries that are looked at together, so that disorder is found early and in cache
+_SHORT_ROW = 64
 
 
 def is_hypersparse(height: int, nnz: int) -> bool:
@@ -15,7 +18,8 @@ def is_hypersparse(height: int, nnz: int) -> bool:
 
 
 def is_ascending(keys: Array) -> bool:
-    return not any(threads.split(lambda *span: kernels.count_descents(keys, *span), len(keys)))
+    stretches = (keys[start : start + _STRETCH + 1] for start in range(0, len(keys), _STRETCH))
+    return not any((stretch[1:] < stretch[:-1]).any() for stretch in stretches)
 
 
 def group_rows(entries: Triplets, first_row: int, end_row: int, mirrored: Array | None = None) -> Band:
@@ -64,7 +68,15 @@ def count_by_row(
 
 def is_canonical(band: Band) -> bool:
     """Whether the indices of every row rise strictly."""
-    return not any(threads.run(lambda *span: kernels.count_disorder(band.pointers, band.indices, *span), band.spans()))
+    for first, last in cut(band.pointers, _STRETCH):
+        pointers = band.pointers[first : last + 1]
+        indices = band.indices[pointers[0] : pointers[-1]]
+        rises = np.empty(len(indices) + 1, bool)
+        np.greater(indices[1:], indices[:-1], out=rises[1:-1])
+        rises[pointers - pointers[0]] = True
+        if not rises.all():
+            return False
+    return True
 
 
 def sort_rows(band: Band) -> Band:
@@ -72,9 +84,12 @@ def sort_rows(band: Band) -> Band:
     indices, values = (array if array.flags.writeable else array.copy() for array in (band.indices, band.values))
 
     def sort(first: int, last: int) -> None:
-        longest = int(np.diff(band.pointers[first : last + 1]).max(initial=0))
-        spares = np.empty(longest, indices.dtype), as_bits(np.empty(longest, values.dtype))
-        kernels.sort_rows(band.pointers, indices, as_bits(values), first, last, *spares)
+        arrays, lengths = (band.pointers, indices, as_bits(values)), np.diff(band.pointers[first : last + 1])
+        kernels.sort_short_rows(*arrays, first, last, _SHORT_ROW)
+        if len(rows := first + np.flatnonzero(lengths > _SHORT_ROW)):
+            bits = int(indices[band.pointers[first] : band.pointers[last]].max()).bit_length()
+            spares = (np.empty(lengths.max(), array.dtype) for array in arrays[1:])
+            kernels.sort_long_rows(*arrays, rows, len(rows), bits, np.empty(256, np.int64), *spares)
 
     threads.run(sort, band.spans())
     return band._replace(indices=indices, values=values)

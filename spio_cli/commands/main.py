@@ -16,7 +16,7 @@ from spio_cli.core.errors import EXIT_INTERRUPTED, OutputError, SpioError, as_sp
 from spio_cli.core.options import unknown_name
 from spio_cli.render import plain
 
-COMMANDS = ("info", "convert", "verify", "codecs", "cache")
+COMMANDS = ("info", "convert", "verify", "bench", "codecs", "cache")
 EXIT_CLOSED_PIPE = 141
 
 

@@ -1,12 +1,14 @@
 """Parse a file's data lines on threads.
 
-Each thread takes a chunk, and runs the kernel over it, with the lenient path for each line that the kernel stops at.
+Each thread takes a chunk, and runs the plain kernel over it, with the lenient path for each line that it stops at.
+If it stops often, an oddity runs through the file, and the flexible kernel takes over: slower, and slow to compile.
 The results come back in order. Only then are line numbers known, so each chunk reports its oddities as a mark for
 each line, and they become findings here.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +27,11 @@ from spio_cli.layouts.reading import Entries
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
 
-kernels = Kernels("spio_cli.codecs.lines.parse_kernels")
+plain = Kernels("spio_cli.codecs.lines.plain_kernels")
+flexible = Kernels("spio_cli.codecs.lines.flexible_kernels")
 
 _MOST_FAULTS = 10_000
+_MOST_STOPS = 40
 
 # Marks that any text codec warns of, as (rule, message).
 WARNINGS = {
@@ -52,7 +56,7 @@ def parse_body(
 
     Values are bool, int64, float64 or complex128; a chunk of an integer file that holds a fraction comes as float64.
     """
-    parse = partial(_parse_chunk, form=form, most_faults=_MOST_FAULTS if findings.thorough else 1)
+    parse = partial(_parse_chunk, form=form, most_faults=_MOST_FAULTS if findings.thorough else 1, is_odd=Event())
     total = source.size() - offset if isinstance(source, FileSource) else None
     done = entries = faults = 0
     for parsed in threads.in_order(parse, chunk_loaders(source, offset), source.budget.chunks_in_flight):
@@ -87,17 +91,17 @@ def _warn(parsed: _Parsed, line: int, findings: Findings, warnings: Mapping[int,
             findings.warn(rule, message, (Place(line=line + at) for at in lines[:PLACES_KEPT].tolist()), len(lines))
 
 
-def _parse_chunk(load: Callable[[], Chunk], form: Form, most_faults: int) -> _Parsed:
+def _parse_chunk(load: Callable[[], Chunk], form: Form, most_faults: int, is_odd: Event) -> _Parsed:
     chunk = load()
-    parsed = _parse(chunk, form, most_faults)
+    parsed = _parse(chunk, form, most_faults, is_odd)
     if isinstance(parsed, _Parsed):
         return parsed
-    as_real = _parse(chunk, form._replace(kind=REAL), most_faults)
+    as_real = _parse(chunk, form._replace(kind=REAL), most_faults, is_odd)
     assert isinstance(as_real, _Parsed)
     return as_real._replace(first_fraction=parsed)
 
 
-def _parse(chunk: Chunk, form: Form, most_faults: int) -> _Parsed | int:
+def _parse(chunk: Chunk, form: Form, most_faults: int, is_odd: Event) -> _Parsed | int:
     """The chunk's entries; or the line at which an integer chunk turned out to be real."""
     text, at, end = np.frombuffer(chunk.text, np.uint8), chunk.start, chunk.end
     # Room for the shortest lines possible. Pages that stay untouched cost nothing.
@@ -107,9 +111,21 @@ def _parse(chunk: Chunk, form: Form, most_faults: int) -> _Parsed | int:
     words, line_marks = np.empty(room * form.value_fields, np.int64), np.empty(end - at, np.uint16)
     values = words if form.kind == INTEGER else words.view(np.float64)
     counts, settings, faults = np.zeros(2, np.int64), np.array(form, np.int64), list[tuple[int, InputError]]()
+    is_plain = form.index_fields == 2 and form.kind != ONE and form.point == ord(".")
+    gap = form.separator or (ord("\t") if chunk.text.find(b"\t", at, at + 64) >= 0 else ord(" "))
+    shape, stops = (gap, form.value_fields, form.kind == INTEGER, form.base, form.rows, form.cols), 0
 
     while len(faults) < most_faults:
-        at = kernels.parse_lines(text, at, end, settings, rows, cols, words, line_marks, counts)
+        if stops >= _MOST_STOPS:
+            is_odd.set()
+        if is_odd.is_set():
+            at = flexible.parse_lines(text, at, end, settings, rows, cols, words, line_marks, counts)
+        elif is_plain:
+            entry, line = counts.tolist()
+            at = plain.parse_lines(text, at, end, *shape, rows, cols, words, counts)
+            counts[1] += counts[0] - entry
+            line_marks[line : counts[1]] = marks.SEPARATED if form.separator else 0
+        stops += 1
         if at >= end:
             break
         entry, line = counts.tolist()

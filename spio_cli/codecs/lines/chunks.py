@@ -13,7 +13,7 @@ CHUNK_BYTES = 1 << 20
 
 
 class Chunk(NamedTuple):
-    """`text[start:end]` ends in a newline, and PADDING bytes follow it."""
+    """`text[start:end]` ends in a newline, and has PADDING bytes on either side."""
 
     text: bytearray
     start: int
@@ -31,21 +31,20 @@ def chunk_loaders(source: Source, offset: int) -> Iterator[Callable[[], Chunk]]:
 def _read_chunk(source: Source, offset: int, is_first: bool) -> Chunk:
     """The lines that start in the CHUNK_BYTES from `offset`."""
     origin = offset if is_first else offset - 1
-    last = offset + CHUNK_BYTES - 1 - origin  # the first newline from here on ends the chunk
+    last = PADDING + offset + CHUNK_BYTES - 1 - origin  # the first newline from here on ends the chunk
     beyond = 1024
     while True:
-        size = min(last + beyond, source.size() - origin)
-        text = bytearray(size + PADDING)
-        source.read_into(origin, memoryview(text)[:size])
-        at_end = origin + size == source.size()
-        start = 0 if is_first else text.find(b"\n", 0, last) + 1
-        if not (start or is_first):
-            return Chunk(text, 0, 0, False)
-        end = text.find(b"\n", last, size) + 1
-        if end:
-            return Chunk(text, start, end, at_end and end == size)
-        if at_end:
-            return _closed(text, start, size)
+        rest_of_file = PADDING + source.size() - origin
+        filled = min(last + beyond, rest_of_file)
+        text = bytearray(filled + PADDING)
+        source.read_into(origin, memoryview(text)[PADDING:filled])
+        start = PADDING if is_first else text.find(b"\n", PADDING, last) + 1
+        if not start:
+            return Chunk(text, PADDING, PADDING, False)
+        if end := text.find(b"\n", last, filled) + 1:
+            return Chunk(text, start, end, end == rest_of_file)
+        if filled == rest_of_file:
+            return _closed(text, start, filled)
         if beyond > limits.LINE_BYTES:
             raise long_line()
         beyond *= 8
@@ -55,18 +54,18 @@ def _stream_chunks(source: Source, offset: int) -> Iterator[Chunk]:
     stream, rest = source.stream(last_use=True), bytearray()
     stream.read(offset)
     while True:
-        text = bytearray(len(rest) + CHUNK_BYTES + PADDING)
-        text[: len(rest)] = rest
-        count = stream.readinto(memoryview(text)[len(rest) : -PADDING])  # type: ignore[attr-defined]
-        size = len(rest) + count
-        if count < CHUNK_BYTES:
-            yield _closed(text, 0, size)
+        kept = PADDING + len(rest)
+        text = bytearray(kept + CHUNK_BYTES + PADDING)
+        text[PADDING:kept] = rest
+        filled = kept + stream.readinto(memoryview(text)[kept:-PADDING])  # type: ignore[attr-defined]
+        if filled < kept + CHUNK_BYTES:
+            yield _closed(text, PADDING, filled)
             return
-        end = text.rfind(b"\n", 0, size) + 1
-        rest = text[end:size]
+        end = max(text.rfind(b"\n", 0, filled) + 1, PADDING)
+        rest = text[end:filled]
         if len(rest) > limits.LINE_BYTES:
             raise long_line()
-        yield Chunk(text, 0, end, False)
+        yield Chunk(text, PADDING, end, False)
 
 
 def _closed(text: bytearray, start: int, size: int) -> Chunk:

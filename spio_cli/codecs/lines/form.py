@@ -10,12 +10,12 @@ SKIPPED, COMMENT, FLOAT_INDEX, FLOAT_INTEGER, BARE_EXPONENT, SEPARATED, ROUNDED,
     1 << bit for bit in range(9)
 )
 
-PADDING = 32
-"""Readable bytes that the kernel needs after the end of the text."""
+PADDING = 64
+"""Readable bytes that the kernels need on either side of the text."""
 
 
 class Form(NamedTuple):
-    """The kernel gets these as an array, in this order."""
+    """The flexible kernel gets these as an array, in this order."""
 
     index_fields: int  # 0, 1 (a row) or 2
     value_fields: int  # 0, 1 or 2 (complex)

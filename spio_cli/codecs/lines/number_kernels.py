@@ -1,55 +1,26 @@
-"""Decimal text to numbers. Rounding follows Eisel and Lemire, and equals `float()` whenever it gives an answer."""
+"""Numbers in every spelling that can run through a whole file."""
 
-import numpy as np
 from numba import int64, uint64
 
+from spio_cli.codecs.lines.digit_kernels import INFINITY, TENS, nearest_double, non_digits, short_number
 from spio_cli.codecs.lines.form import BARE_EXPONENT, FLOAT_INTEGER, ROUNDED, SPELLING
-from spio_cli.native.jit import (
-    Pointer,
-    Word,
-    inlined,
-    inlined_as,
-    kernel,
-    leading_zeros,
-    load_word,
-    multiply_high,
-    trailing_zeros,
-)
+from spio_cli.native.jit import Pointer, Word, inlined, kernel, leading_zeros, load_word, trailing_zeros
 
 FAILED = -1
-INFINITY, NAN = 0x7FF0_0000_0000_0000, 0x7FF8_0000_0000_0000
+NAN = 0x7FF8_0000_0000_0000
 # A mark of this module's own: digits past the nineteenth were dropped.
 _TRUNCATED = 1 << 20
-_LOWEST_POWER, _HIGHEST_POWER = -342, 308
-_TENS = np.array([10**power for power in range(9)], np.uint64)
 
 
-def _power_of_five(power: int) -> tuple[int, int]:
-    """The leading 128 bits of 5**power, rounded as the method requires."""
-    if power >= 0:
-        scaled = 5**power << 128
-    else:
-        bits = (5**-power).bit_length()
-        scaled = (1 << (bits + 127 if power >= -27 else 2 * bits + 128)) // 5**-power + 1
-    return divmod(scaled >> (scaled.bit_length() - 128), 1 << 64)
-
-
-_FIVES = np.array([half for q in range(_LOWEST_POWER, _HIGHEST_POWER + 1) for half in _power_of_five(q)], np.uint64)
-
-
-@inlined_as("Tuple((int64, uint64))(CPointer(uint8), int64, uint64)")
+@inlined
 def read_digits(text: Pointer, at: int, number: Word) -> tuple[int, Word]:
-    """Append a run of digits to `number`, eight at a time. It wraps around past nineteen."""
+    """Append a run of digits to `number`, which wraps around past nineteen."""
     while True:
-        word = load_word(text, at) ^ uint64(0x3030303030303030)
-        count = trailing_zeros(((word + uint64(0x7676767676767676)) | word) & uint64(0x8080808080808080)) >> 3
-        half = uint64(32 - 4 * count)
-        word = (((word << half) << half) * uint64(2561) >> uint64(8)) & uint64(0x00FF00FF00FF00FF)
-        word = (word * uint64(6553601) >> uint64(16)) & uint64(0x0000FFFF0000FFFF)
-        number = number * _TENS[uint64(count)] + (word * uint64(42949672960001) >> uint64(32))
-        if count < 8:
+        count = trailing_zeros(non_digits(text, at) | 1 << 16)
+        number = number * TENS[uint64(count)] + short_number(text, at + count, count)
+        if count < 16:
             return at + count, number
-        at += 8
+        at += 16
 
 
 @kernel
@@ -105,31 +76,6 @@ def _read_decimal(text: Pointer, start: int, point: int) -> tuple[int, Word, int
 
 
 @inlined
-def _nearest_double(number: Word, power: int) -> int:
-    """The bits of the double nearest to number × 10**power."""
-    if number == uint64(0) or power < _LOWEST_POWER:
-        return 0
-    if power > _HIGHEST_POWER:
-        return INFINITY
-    zeros, entry = leading_zeros(number), uint64(2 * (power - _LOWEST_POWER))
-    number <<= uint64(zeros)
-    high, low = multiply_high(number, _FIVES[entry]), number * _FIVES[entry]
-    if high & uint64(0x1FF) == uint64(0x1FF):
-        carry = multiply_high(number, _FIVES[entry + uint64(1)])
-        low += carry
-        high += uint64(low < carry)
-    shift = (high >> uint64(63)) + uint64(9)
-    mantissa = int64(high >> shift)
-    exponent = (217706 * power >> 16) + int64(shift) - zeros + 1077
-    if exponent <= 0:
-        mantissa = mantissa >> (1 - exponent) if exponent > -63 else 0
-        return (mantissa + 1) >> 1
-    if low <= uint64(1) and -4 <= power <= 23 and mantissa & 3 == 1 and uint64(mantissa) << shift == high:
-        mantissa -= 1  # exactly halfway, so round to even
-    return INFINITY if exponent >= 2047 else ((exponent - 1) << 52) + ((mantissa + 1) >> 1)
-
-
-@inlined
 def read_real(text: Pointer, start: int, point: int) -> tuple[int, int, int]:
     """(end, the double's bits, marks), with FAILED for the end of anything that the lenient path must judge."""
     negative = text[start] == 45
@@ -141,9 +87,9 @@ def read_real(text: Pointer, start: int, point: int) -> tuple[int, int, int]:
         if word == 0x464E49 or word == 0x4E414E:
             return start + 3, sign | (INFINITY if word == 0x464E49 else NAN), 0
         return FAILED, 0, 0
-    bits = _nearest_double(number, power)
+    bits = nearest_double(number, power)
     if marks != FLOAT_INTEGER:
-        if marks & _TRUNCATED and bits != _nearest_double(number + uint64(1), power):
+        if marks & _TRUNCATED and bits != nearest_double(number + uint64(1), power):
             return FAILED, 0, 0
         if not marks & FLOAT_INTEGER and (power or leading_zeros(number) + trailing_zeros(number) < 11):
             marks |= ROUNDED

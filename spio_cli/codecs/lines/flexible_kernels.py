@@ -1,4 +1,4 @@
-"""The fast path over lines of numbers. It stops at any line that it does not fully understand."""
+"""Lines of numbers in any spacing, quoting and common spelling. It stops at any line that it does not fully understand."""
 
 from numba import int64, uint64
 

@@ -1,0 +1,117 @@
+"""Digits to integers, and integers to the nearest double by Eisel and Lemire's method, which equals `float()`.
+
+The instructions are spelt in LLVM because they compile at once, and every first run waits for the parser.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import int64, types, uint64
+
+from spio_cli.native.jit import Word, inlined, instruction, leading_zeros, multiply_high
+
+INFINITY = 0x7FF0_0000_0000_0000
+TENS = np.array([10**power for power in range(20)], np.uint64)
+
+_LOWEST_POWER, _HIGHEST_POWER = -342, 308
+_I64 = ir.IntType(64)
+
+
+def _power_of_five(power: int) -> tuple[int, int]:
+    """The leading 128 bits of 5**power, rounded as the method requires."""
+    if power >= 0:
+        scaled = 5**power << 128
+    else:
+        bits = (5**-power).bit_length()
+        scaled = (1 << (bits + 127 if power >= -27 else 2 * bits + 128)) // 5**-power + 1
+    return divmod(scaled >> (scaled.bit_length() - 128), 1 << 64)
+
+
+_FIVES = np.array([half for q in range(_LOWEST_POWER, _HIGHEST_POWER + 1) for half in _power_of_five(q)], np.uint64)
+
+
+@instruction
+def non_digits(_typing: Any, text: Any, at: Any) -> Any:
+    """Bit k is set unless `text[at + k]` is a digit. The bits from 32 up are all set."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), 32)
+        chunk = builder.load(builder.bitcast(builder.gep(arguments[0], arguments[1:]), vector.as_pointer()), align=1)
+        is_digit = builder.icmp_unsigned("<", builder.sub(chunk, vector([48] * 32)), vector([10] * 32))
+        return builder.not_(builder.zext(builder.bitcast(is_digit, ir.IntType(32)), _I64))
+
+    return types.int64(text, types.int64), generate
+
+
+def _eights(context: Any, builder: Any, arguments: Any, size: int) -> list[Any]:
+    """The `count` digits before `end`, in words of eight: pairs are joined, then fours, then eights, side by side."""
+    text, end, count = arguments
+
+    def lanes(bits: int) -> Any:
+        return ir.VectorType(ir.IntType(bits), 8 * size // bits)
+
+    def load(address: Any) -> Any:
+        return builder.load(builder.bitcast(address, lanes(8).as_pointer()), align=1)
+
+    masks = context.insert_const_bytes(builder.module, bytes(32) + b"\x0f" * 32, "digit_masks")
+    mask = load(builder.gep(masks, [builder.add(count, _I64(32 - size))]))
+    digits = builder.and_(load(builder.gep(text, [builder.sub(end, _I64(size))])), mask)
+    for bits, scale in ((16, 10), (32, 100)):
+        kind = lanes(bits)
+        digits = builder.mul(builder.bitcast(digits, kind), kind([(scale << bits // 2) + 1] * kind.count))
+        digits = builder.lshr(digits, kind([bits // 2] * kind.count))
+    kind, count = lanes(64), size // 8
+    digits = builder.bitcast(digits, kind)
+    high = builder.mul(builder.and_(digits, kind([0xFFFFFFFF] * count)), kind([10000] * count))
+    digits = builder.add(high, builder.lshr(digits, kind([32] * count)))
+    return [builder.extract_element(digits, _I64(lane)) for lane in range(count)]
+
+
+@instruction
+def short_number(_typing: Any, text: Any, end: Any, count: Any) -> Any:
+    """What the `count` digits before `end` spell, for a count from 0 to 16."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        high, low = _eights(context, builder, arguments, 16)
+        return builder.add(builder.mul(high, _I64(10**8)), low)
+
+    return types.uint64(text, types.int64, types.int64), generate
+
+
+@instruction
+def long_number(_typing: Any, text: Any, end: Any, count: Any) -> Any:
+    """The same for a count up to 24; but 10**19 or more comes out as 2**64 - 1."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        _, top, high, low = _eights(context, builder, arguments, 32)
+        number = builder.add(builder.add(builder.mul(top, _I64(10**16)), builder.mul(high, _I64(10**8))), low)
+        return builder.select(builder.icmp_unsigned("<", top, _I64(1000)), number, _I64(-1))
+
+    return types.uint64(text, types.int64, types.int64), generate
+
+
+@inlined
+def nearest_double(number: Word, power: int) -> int:
+    """The bits of the double nearest to number × 10**power."""
+    if not number or power < _LOWEST_POWER:
+        return 0
+    if power > _HIGHEST_POWER:
+        return INFINITY
+    zeros = leading_zeros(number)
+    entry = uint64(2 * (power - _LOWEST_POWER))
+    number <<= zeros
+    high = multiply_high(number, _FIVES[entry])
+    low = number * _FIVES[entry]
+    if high & 0x1FF == 0x1FF:
+        carry = multiply_high(number, _FIVES[entry | 1])
+        low += carry
+        high += uint64(low < carry)
+    shift = int64(high >> 63) + 9
+    mantissa = int64(high >> shift)
+    exponent = (217706 * power >> 16) + shift - zeros + 1076
+    if exponent < 0:
+        return 0 if exponent < -63 else ((mantissa >> -exponent) + 1) >> 1
+    if not low >> 1 and -4 <= power <= 23 and mantissa & 3 == 1 and mantissa << shift == int64(high):
+        mantissa -= 1  # exactly halfway, so round to even
+    return INFINITY if exponent >= 2046 else (exponent << 52) + ((mantissa + 1) >> 1)

@@ -1,0 +1,57 @@
+import io
+import json
+import os
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from spio_cli.commands.main import main
+
+os.environ["SPIO_DEBUG"] = "1"  # an unexpected exception must fail its test, not turn into a message
+
+settings.register_profile(
+    "spio", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("spio")
+
+
+class Result(NamedTuple):
+    code: int
+    raw: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.raw.decode()
+
+    @property
+    def records(self):
+        def refuse(constant):
+            raise AssertionError(f"{constant} is not JSON")
+
+        return [json.loads(line, parse_constant=refuse) for line in self.out.splitlines()]
+
+    @property
+    def record(self):
+        (only,) = self.records
+        return only
+
+
+@pytest.fixture
+def spio(tmp_path, monkeypatch):
+    """Run the command line in this process, in an empty folder. It must exit with `code`, unless that is None."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0, stdin=b""):
+        streams = [io.TextIOWrapper(io.BytesIO(data), encoding="utf-8") for data in (stdin, b"", b"")]
+        with monkeypatch.context() as patch:
+            for name, stream in zip(("stdin", "stdout", "stderr"), streams, strict=True):
+                patch.setattr(sys, name, stream)
+            found = main([str(argument) for argument in arguments])
+        result = Result(found, streams[1].buffer.getvalue(), streams[2].buffer.getvalue().decode())
+        assert code is None or found == code, f"exit {found}\n{result.err}\n{result.raw[:2000]}"
+        return result
+
+    return run
