@@ -1,0 +1,1 @@
+"""The built-in backends. Each module exports `backend`, as any plugin does."""
