@@ -90,6 +90,13 @@ def check_convert_options(options: Any) -> None:
         Converter("", Request(layout, changes, writing, budget))
 
 
+def check_verify_options(options: Any) -> None:
+    from spio_cli.checks.run import VerifyOptions, checked_options
+
+    with job(options, ReadOptions, VerifyOptions) as (_, _, wanted):
+        checked_options(wanted)
+
+
 @contextmanager
 def job(keywords: Any, *groups: Any) -> Iterator[tuple[Budget, *tuple[Any, ...]]]:
     """Sort the keywords into these groups of options, and hold the work inside to its threads."""

@@ -18,7 +18,7 @@ from spio_cli.core.errors import InputError, RequestError, entry_place
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.layouts.band import Band, Triplets, index_dtype
 from spio_cli.layouts.base import Layout
-from spio_cli.layouts.reading import Reading
+from spio_cli.layouts.reading import Reading, through
 from spio_cli.layouts.row_bands import entry_bytes
 
 # Room reserved when a header gives no count.
@@ -67,11 +67,14 @@ class _Assembly:
             raise InputError(f"a {header.symmetry} matrix must be square", rule="invalid_header")
         for data, locate, whole in self._item.scan(reading):
             data = data._replace(values=supported(data.values))
+            if self._findings.damaged:
+                data = data.triplets()
+                valid = np.flatnonzero((data.rows >= 0) & (data.cols >= 0))
+                data, locate = data.select(valid), through(valid, locate)
             if self._mirror:
                 data = data.triplets()
                 self._mirror.watch(data, locate)
-            # Arrays that were repaired to go on reading may point anywhere.
-            if data.nnz and not self._findings.damaged:
+            if data.nnz and not self._findings.scrambled:
                 self._as_stored, count = None if count else whole, count + 1
                 yield data
             del data, locate, whole
@@ -79,7 +82,7 @@ class _Assembly:
     def _in_memory(self, pile: Pile) -> Iterator[Band]:
         assert self._header.shape
         shape, entries = self._header.shape, pile.take()
-        if entries is None or self._findings.damaged:
+        if entries is None or self._findings.scrambled:
             return
         if isinstance(entries, Triplets):
             index, mirrored = index_dtype(*shape), None

@@ -73,7 +73,7 @@ def retyped(matrix: Matrix, name: str, findings: Findings, may_round: bool, hint
             )
         if count := int(np.count_nonzero(rounded)):
             findings.warn("rounded", f"values are rounded to {dtype}", count=count)
-            if vanished := int(np.count_nonzero(rounded & (values.cast(band.values, dtype) == 0))):
+            if vanished := int(np.count_nonzero((band.values != 0) & (values.cast(band.values, dtype) == 0))):
                 findings.warn("underflow", f"values too small for {dtype} become zero", count=vanished)
     return matrix.with_dtype(dtype)
 

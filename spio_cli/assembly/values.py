@@ -45,7 +45,7 @@ def promoted(values: Array, dtype: DType, findings: Findings) -> Array:
 class Losses(NamedTuple):
     """Masks over the values."""
 
-    rounded: Array  # comes out as a nearby number
+    rounded: Array  # comes out as a nearby number, or as a zero of the other sign
     broken: Array  # overflows, or loses a fraction or an imaginary part
 
 
@@ -76,7 +76,7 @@ def losses(values: Array, dtype: DType) -> Losses:
             inside = (
                 (values >= np.iinfo(dtype).min) & (values < -np.iinfo(dtype).min) if values.dtype.kind == "f" else True
             )
-            return Losses(nothing, ~(inside & (result.astype(values.dtype) == values)))
+            return Losses(np.signbit(values) & (values == 0), ~(inside & (result.astype(values.dtype) == values)))
         if values.dtype.kind == "i":
             return Losses(
                 (result >= -float(np.iinfo(values.dtype).min)) | (result.astype(values.dtype) != values), nothing

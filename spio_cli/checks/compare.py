@@ -7,6 +7,7 @@ import numpy as np
 
 from spio_cli.assembly import values
 from spio_cli.assembly.matching import Match, matched
+from spio_cli.assembly.mirror import are_equal
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import PLACES_KEPT
 from spio_cli.layouts.band import Triplets
@@ -14,7 +15,7 @@ from spio_cli.layouts.row_bands import RowBands
 
 
 class Tolerance(NamedTuple):
-    """Without `rtol` and `atol`, values must have the same bits in a type that holds both; any NaN equals any NaN."""
+    """Without `rtol` and `atol`, values must be equal, down to the sign of a real zero; any NaN equals any NaN."""
 
     rtol: float | None = None
     atol: float | None = None
@@ -88,9 +89,8 @@ def _identical(left: Array, right: Array) -> Array:
     wide = np.dtype(np.complex128 if "c" in kinds else np.float64)
     same = ~(values.losses(left, wide).rounded | values.losses(right, wide).rounded)
     left, right = values.cast(left, wide), values.cast(right, wide)
-    for one, other in ((left.real, right.real), (left.imag, right.imag))[: 1 + ("c" in kinds)]:
-        same &= (one.view(np.int64) == other.view(np.int64)) | (np.isnan(one) & np.isnan(other))
-    return same
+    same &= are_equal(left.real, right.real) & ((left.real != 0) | (np.signbit(left.real) == np.signbit(right.real)))
+    return same & are_equal(left.imag, right.imag) if "c" in kinds else same
 
 
 def _distance(left: Array, right: Array) -> Array:

@@ -1,12 +1,12 @@
 """The files of a batch: walking folders, and naming each output."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from typing import NamedTuple
 
 from spio_cli.codecs import registry
+from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.opening import folder_entry
 from spio_cli.core import compression
 from spio_cli.core.errors import InputError, UsageError
@@ -57,7 +57,7 @@ def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
     codec, (plain, _) = registry.named(to_codec), compression.of_name(to_codec)
     extension = f".{plain.lstrip('.').lower()}"
     extension = (extension if extension in codec.extensions else codec.extensions[0]) + to_codec[len(plain) :]
-    outputs = [os.path.join(folder, _stem(found.relative) + extension) for found in inputs]
+    outputs = [os.path.join(folder, stem_of(found.relative) + extension) for found in inputs]
     readers = {os.path.realpath(found.path): found.path for found in inputs}
     writers: dict[str, str] = {}
     for found, output in zip(inputs, outputs, strict=True):
@@ -70,11 +70,3 @@ def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
             raise UsageError(message, hint="use another --out-dir, or --exclude")
         writers[real] = found.path
     return outputs
-
-
-def _stem(name: str) -> str:
-    name = compression.of_name(name)[0]
-    codec = registry.for_path(name)
-    known = [extension for extension in codec.extensions if name.lower().endswith(extension)] if codec else []
-    stem = name[: -max(map(len, known))] if known else re.sub(r"\.[A-Za-z]+$", "", name)
-    return stem if os.path.basename(stem) else name

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from spio_cli.core.errors import InputError, Place
 
 PLACES_KEPT = 5
+_SCRAMBLING = ("invalid_offset_ptr", "invalid_row_length", "invalid_row_order")
 
 Severity: TypeAlias = Literal["detail", "note", "warning", "alert", "error"]
 """A detail is shown only under -v, and an alert even under -q."""
@@ -21,6 +22,7 @@ class Finding:
     count: int
     places: list[Place]
     hint: str | None = None
+    object: str | None = None  # in a file that has several
 
 
 class Findings:
@@ -30,6 +32,11 @@ class Findings:
         self.thorough = thorough
         self.damaged = False  # a fatal fault was passed over, so the entries are not the file's matrix
         self._found: dict[tuple[str, str], Finding] = {}
+
+    @property
+    def scrambled(self) -> bool:
+        """Whether even the rows that the entries belong to are in doubt."""
+        return any((rule, "error") in self._found for rule in _SCRAMBLING)
 
     def add(
         self,

@@ -104,7 +104,19 @@ def refuse_unknown(options: Mapping[str, Any]) -> None:
 
 
 def flag(name: str) -> str:
-    return {"from_codec": "--from", "to_codec": "--to", "layout": "--format"}.get(name, "--" + name.replace("_", "-"))
+    return {"from_codec": "--from", "to_codec": "--to", "layout": "--format", "operations": "--for"}.get(
+        name, "--" + name.replace("_", "-")
+    )
+
+
+def as_arguments(options: Any) -> list[str]:
+    """The command-line words for the fields of a group that are not at their defaults."""
+    words = []
+    for name, value in options._asdict().items():
+        if value != options._field_defaults[name]:
+            text = "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
+            words += [flag(name)] if value is True else [flag(name), text]
+    return words
 
 
 def unknown_name(what: str, name: object, known: Mapping[str, Any] | tuple[Any, ...]) -> UsageError:

@@ -11,6 +11,7 @@ from spio_cli.layouts.band import Triplets
 from spio_cli.layouts.base import Layout
 from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types, shifted
 from spio_cli.layouts.reading import (
+    INVALID,
     Entries,
     Locate,
     Reading,
@@ -74,6 +75,7 @@ def scan_coordinates(
         )
         if findings.thorough:
             down, right = np.diff(rows, prepend=previous[0]), np.diff(cols, prepend=previous[1])
-            report_unsorted(np.flatnonzero((down < 0) | ((down == 0) & (right < 0))), findings, stored[0][1])
+            descends = ((down < 0) | ((down == 0) & (right < 0))) & (rows != INVALID) & (cols != INVALID)
+            report_unsorted(np.flatnonzero(descends), findings, stored[0][1])
             previous = (rows[-1], cols[-1])
         yield Entries(Triplets(rows, cols, values[start:stop]), in_array(values_name, start))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -28,6 +29,8 @@ from spio_cli.native.kernels import Kernels, as_bits
 
 kernels = Kernels("spio_cli.layouts.filled_kernels")
 
+_occupied: WeakKeyDictionary[RowBands, Array] = WeakKeyDictionary()
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Dia(Layout):
@@ -37,6 +40,13 @@ class Dia(Layout):
 
 
 def occupied_diagonals(matrix: RowBands) -> Array:
+    """Their offsets, ascending. `info` needs them twice, so they are remembered while the matrix lives."""
+    if matrix not in _occupied:
+        _occupied[matrix] = _find_diagonals(matrix)
+    return _occupied[matrix]
+
+
+def _find_diagonals(matrix: RowBands) -> Array:
     rows, cols = matrix.shape
     if rows + cols > 16 * matrix.nnz:
         found = np.empty(0, np.int64)

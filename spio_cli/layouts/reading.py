@@ -13,6 +13,9 @@ from spio_cli.layouts.band import Band, Triplets, index_dtype
 from spio_cli.layouts.base import Layout, arrays_of
 from spio_cli.layouts.registry import LAYOUTS
 
+INVALID = -1
+"""Stands for a bad index once a thorough reading has reported it."""
+
 Locate: TypeAlias = Callable[[int], Place]
 
 
@@ -76,14 +79,14 @@ def windows(size: int, step: int) -> Iterator[tuple[int, int]]:
 def checked_indices(
     indices: Array, base: int, extent: int, shape: tuple[int, int], findings: Findings, locate: Locate
 ) -> Array:
-    """Stored indices below `extent`, counted from 0, in the type that bands of this shape use."""
+    """Stored indices below `extent`, counted from 0, in the type that bands of this shape use. Others become INVALID."""
     dtype = index_dtype(*shape)
     if len(indices) and not (base <= int(indices.min()) and int(indices.max()) < extent + base):
         outside = (indices < base) | (indices >= extent + base)
         bad = np.flatnonzero(outside)
         allowed = f"outside {base} to {extent - 1 + base}" if extent else "in a matrix with no room for entries"
         findings.fail("invalid_index", f"index {indices[bad[0]]} is {allowed}", first_places(bad, locate), len(bad))
-        indices = np.where(outside, base, indices)
+        indices = np.where(outside, base + INVALID, indices.astype(np.int64))
     return np.ascontiguousarray(indices - base if base else indices, dtype)
 
 
@@ -94,8 +97,10 @@ def check_order(pointers: Array, indices: Array, findings: Findings, locate: Loc
     starts = pointers[(pointers > 0) & (pointers < len(indices))] - 1
     descends = indices[1:] < indices[:-1]
     descends[starts] = False
+    if findings.damaged:
+        descends &= indices[1:] != INVALID
     report_unsorted(np.flatnonzero(descends) + 1, findings, locate)
-    if blocks:
+    if blocks and not findings.damaged:
         rows = np.repeat(np.arange(len(pointers) - 1), np.diff(pointers))
         order = np.lexsort((indices, rows))
         again = order[1:][(np.diff(rows[order]) == 0) & (np.diff(indices[order]) == 0)]
@@ -106,7 +111,7 @@ def check_order(pointers: Array, indices: Array, findings: Findings, locate: Loc
 
 
 def report_unsorted(positions: Array, findings: Findings, locate: Locate) -> None:
-    if len(positions) and not findings.damaged:
+    if len(positions) and not findings.scrambled:
         message = "an index is smaller than the one before it"
         findings.add("error", "invalid_sorting", message, first_places(positions, locate), len(positions))
 

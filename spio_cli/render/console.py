@@ -1,6 +1,8 @@
 """The rich console. Markup is off, so that text from a file stays text."""
 
+import re
 import sys
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -11,6 +13,12 @@ PIPED_WIDTH = 100
 
 
 class _Console(Console):
+    def print(self, *objects: Any, **options: Any) -> None:
+        """Without the blanks that pad tables, which would be pasted along; and a closed pipe raises as usual."""
+        with self.capture() as captured:
+            super().print(*objects, **options)
+        sys.stdout.write(re.sub(r"(?m) +$", "", captured.get()))
+
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError  # rich would exit with code 1
 

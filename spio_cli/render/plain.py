@@ -12,7 +12,7 @@ from spio_cli.core.units import counted, entries, format_size
 if TYPE_CHECKING:
     from spio_cli.conversion.run import Conversion
 
-_COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "hint": "1"}
+_COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "hint": "1", "ok": "1;32", "failed": "1;31"}
 _EXCERPT_WIDTH = 100
 
 
@@ -29,10 +29,13 @@ def is_coloured(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
+def coloured(text: str, meaning: str, stream: TextIO) -> str:
+    return f"\x1b[{_COLOURS[meaning]}m{text}\x1b[0m" if is_coloured(stream) else text
+
+
 def tell(label: str, text: str) -> None:
     """One labelled line on stderr."""
-    shown = f"\x1b[{_COLOURS[label]}m{label}:\x1b[0m" if is_coloured(sys.stderr) else f"{label}:"
-    print(shown, printable(text), file=sys.stderr)
+    print(coloured(f"{label}:", label, sys.stderr), printable(text), file=sys.stderr)
 
 
 def show_error(error: SpioError) -> None:

@@ -1,0 +1,62 @@
+"""The report of `info`. Its fields are the keys of the JSON; what was not computed is None."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from spio_cli.analysis.advice import Advice
+from spio_cli.analysis.costs import Cost
+from spio_cli.analysis.spy import Spy
+from spio_cli.analysis.structure import Structure
+from spio_cli.analysis.value_statistics import Values
+from spio_cli.core.findings import Finding
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str | None
+    layout: str
+    rows: int | None
+    cols: int | None
+    dtype: str | None
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Half-open ranges and (row, col, value), all counted from 0."""
+
+    rows: tuple[int, int]
+    cols: tuple[int, int]
+    entries: list[tuple[int, int, Any]]
+
+
+@dataclass(frozen=True)
+class Info:
+    file: str
+    codec: str
+    member_codec: str | None
+    compression: str | None
+    file_bytes: int | None
+    objects: list[Listed]
+    object: int  # the one that the rest describes
+    layout: str
+    parameters: dict[str, Any]
+    rows: int | None
+    cols: int | None
+    nnz: int | None
+    stored: int | None
+    dtype: str | None
+    index_type: str | None
+    pointer_type: str | None
+    base: int
+    symmetry: str
+    comments: list[str]
+    metadata: dict[str, str]
+    notices: list[Finding]
+    structure: Structure | None = None
+    values: Values | None = None
+    costs: list[Cost] | None = None
+    advice: Advice | None = None
+    fingerprint: str | None = None
+    slice: Excerpt | None = None
+    left_out: list[str] = field(default_factory=list)
+    _spy: Spy | None = field(default=None, repr=False)

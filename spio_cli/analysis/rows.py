@@ -1,0 +1,40 @@
+"""Each row's diagonal entry beside the rest of it: what norms, dominance and the diagonal's counts come from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spio_cli.core.arrays import Array
+from spio_cli.layouts.band import Band
+from spio_cli.native.kernels import Kernels
+
+kernels = Kernels("spio_cli.analysis.survey_kernels")
+
+# Decimal values that balance exactly, such as 0.3 against 0.1 and 0.2, must not fail by a rounding.
+_SLACK = 1 + 1e-14
+
+
+class RowSums(NamedTuple):
+    diagonal: Array  # its magnitude, or -1 where none is stored
+    others: Array
+
+    def totals(self) -> Array:
+        with np.errstate(over="ignore"):
+            return self.others + np.maximum(self.diagonal, 0)
+
+    def is_dominant(self) -> Array:
+        return np.maximum(self.diagonal, 0) >= self.others / _SLACK
+
+    def is_strictly_dominant(self) -> Array:
+        return self.diagonal / _SLACK > self.others
+
+
+def magnitudes(values: Array) -> Array:
+    with np.errstate(all="ignore"):
+        return np.abs(values.astype(np.complex128 if values.dtype.kind == "c" else np.float64, copy=False))
+
+
+def row_sums(band: Band, sizes: Array) -> RowSums:
+    sums = RowSums(np.empty(band.height), np.empty(band.height))
+    kernels.sum_rows(band.row_ids(), band.pointers, band.indices, sizes, band.height, *sums)
+    return sums

@@ -1,0 +1,52 @@
+"""One pass over sorted rows."""
+
+from spio_cli.native.jit import Pointer, kernel
+
+
+@kernel
+def sum_rows(
+    row_ids: Pointer, pointers: Pointer, indices: Pointer, magnitudes: Pointer, height: int, diagonal: Pointer,
+    others: Pointer,
+) -> None:  # fmt: skip
+    """For each row, the magnitude on the diagonal (-1 if none is stored) and the sum of the rest."""
+    for row in range(height):
+        own, total = -1.0, 0.0
+        for entry in range(pointers[row], pointers[row + 1]):
+            is_diagonal = indices[entry] == row_ids[row]
+            own = magnitudes[entry] if is_diagonal else own
+            total += 0.0 if is_diagonal else magnitudes[entry]
+        diagonal[row], others[row] = own, total
+
+
+@kernel
+def count_cells(
+    row_cells: Pointer, pointers: Pointer, indices: Pointer, height: int, scale: float, width: int, cells: Pointer
+) -> None:
+    for row in range(height):
+        for entry in range(pointers[row], pointers[row + 1]):
+            cell = int((indices[entry] + 0.5) * scale)
+            cells[row_cells[row] * width + (cell if cell < width else width - 1)] += 1
+
+
+@kernel
+def serialise(
+    row_ids: Pointer, pointers: Pointer, indices: Pointer, words: Pointer, is_integer: Pointer, height: int,
+    fields: int, out: Pointer,
+) -> int:  # fmt: skip
+    """The words that the fingerprint hashes. Returns how many there are."""
+    at = 0
+    for row in range(height):
+        start, count = at, 0
+        at += 2
+        for entry in range(pointers[row], pointers[row + 1]):
+            real = words[entry * fields]
+            imaginary = words[entry * fields + 1] if fields == 2 else 0
+            is_complex = imaginary << 1 != 0
+            if real != 0 or is_complex:
+                out[at] = indices[entry] | is_complex << 62 | (is_integer[entry] != 0) << 63
+                out[at + 1], out[at + 2] = real, imaginary
+                at += 2 + is_complex
+                count += 1
+        out[start], out[start + 1] = row_ids[row], count
+        at = at if count else start
+    return at

@@ -1,0 +1,127 @@
+"""`--require`: properties of the full matrix. Each check yields its faults, band by band."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from spio_cli.analysis.rows import magnitudes, row_sums
+from spio_cli.assembly import values
+from spio_cli.assembly.matching import Match, matched, mirror_mismatches
+from spio_cli.checks.rules import requirement_rule
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import Place, entry_place
+from spio_cli.core.findings import PLACES_KEPT, Findings
+from spio_cli.core.limits import INT32_MAX
+from spio_cli.layouts.band import Band
+from spio_cli.layouts.row_bands import RowBands
+
+
+class Fault(NamedTuple):
+    message: str
+    found: int
+    positions: list[tuple[int, ...]]  # (row, col) or (row,), from 0
+
+
+def check_requirement(name: str, matrix: RowBands, base: int, findings: Findings) -> None:
+    for message, count, positions in _CHECKS[name](matrix):
+        if count:
+            places = (
+                entry_place(at[0], at[1], base) if at[1:] else Place(row=at[0] + base, base=base) for at in positions
+            )
+            findings.add("error", requirement_rule(name), message, places, count)
+
+
+def _square(matrix: RowBands) -> Iterator[Fault]:
+    rows, cols = matrix.shape
+    yield Fault(f"the matrix is {rows:,} × {cols:,}, not square", rows != cols, [])
+
+
+def _fits_i32(matrix: RowBands) -> Iterator[Fault]:
+    for what, count in zip(("rows", "columns", "entries"), (*matrix.shape, matrix.nnz), strict=True):
+        yield Fault(f"{count:,} {what} need more than 32 bits", count > INT32_MAX, [])
+
+
+def _at_entries(message: str, band: Band, is_bad: Array) -> Fault:
+    bad = np.flatnonzero(is_bad)
+    return Fault(message, len(bad), [band.position_of(entry) for entry in bad[:PLACES_KEPT]])
+
+
+def _no_entry(message: str, is_bad: Callable[[Band], Array], matrix: RowBands) -> Iterator[Fault]:
+    return (_at_entries(message, band, is_bad(band)) for band in matrix.small_bands())
+
+
+def _every_row(message: str, good_rows: Callable[[Band], Array], rows: int, matrix: RowBands) -> Iterator[Fault]:
+    """The first `rows` rows must all be good. Bands may skip rows, so the faults are the gaps between good ones."""
+
+    def gaps(before: int, good: Array) -> Fault:
+        starts = np.append(before, good[:-1]) + 1
+        wide = np.flatnonzero(good > starts)[:PLACES_KEPT]
+        first = [(row,) for k in wide for row in range(starts[k], min(good[k], starts[k] + PLACES_KEPT))]
+        return Fault(message, int((good - starts).sum()), list(first))
+
+    last = -1
+    for band in matrix.small_bands():
+        if len(good := good_rows(band).astype(np.int64)):
+            yield gaps(last, good)
+            last = int(good[-1])
+    yield gaps(last, np.array([rows]))
+
+
+def _diagonal(message: str, must_be_one: bool, matrix: RowBands) -> Iterator[Fault]:
+    def good_rows(band: Band) -> Array:
+        return band.indices[(band.indices == band.entry_rows()) & (band.values == 1 if must_be_one else True)]
+
+    return _every_row(message, good_rows, min(matrix.shape), matrix)
+
+
+def _mirrors(symmetry: str, matrix: RowBands) -> Iterator[Fault]:
+    def judge(match: Match) -> Fault:
+        return _at_entries(
+            f"the matrix is not {symmetry}: an entry does not match its mirror",
+            match.left,
+            mirror_mismatches(match, symmetry),
+        )
+
+    yield from _square(matrix)
+    if matrix.shape[0] == matrix.shape[1] and matrix.symmetry != symmetry:
+        yield from matched(matrix, matrix.transposed(), judge)
+
+
+def _dominant(matrix: RowBands) -> Iterator[Fault]:
+    yield from _square(matrix)
+    for band in matrix.small_bands() if matrix.shape[0] == matrix.shape[1] else ():
+        weak = band.row_ids()[~row_sums(band, magnitudes(band.values)).is_dominant()]
+        yield Fault(
+            "a row's diagonal is outweighed by its other entries",
+            len(weak),
+            [(row,) for row in weak[:PLACES_KEPT].tolist()],
+        )
+
+
+def _leaves_float32(band: Band) -> Array:
+    def is_lost(part: Array) -> Array:
+        single = values.cast(part, np.dtype(np.float32))
+        return (np.isfinite(part) & np.isinf(single)) | ((part != 0) & (single == 0))
+
+    return is_lost(band.values.real) | is_lost(band.values.imag)
+
+
+_CHECKS: dict[str, Callable[[RowBands], Iterator[Fault]]] = {
+    "square": _square,
+    "symmetric": partial(_mirrors, "symmetric"),
+    "hermitian": partial(_mirrors, "hermitian"),
+    "skew": partial(_mirrors, "skew"),
+    "lower": partial(_no_entry, "an entry lies above the diagonal", lambda band: band.indices > band.entry_rows()),
+    "upper": partial(_no_entry, "an entry lies below the diagonal", lambda band: band.indices < band.entry_rows()),
+    "unit-diagonal": partial(_diagonal, "a diagonal entry is missing or is not 1", True),
+    "full-diagonal": partial(_diagonal, "a diagonal entry is missing", False),
+    "diagonally-dominant": _dominant,
+    "finite": partial(_no_entry, "a value is NaN or infinite", lambda band: ~np.isfinite(band.values)),
+    "no-empty-rows": lambda m: _every_row(
+        "a row is empty", lambda band: band.row_ids()[band.lengths() > 0], m.shape[0], m
+    ),
+    "fits-i32": _fits_i32,
+    "fits-float32": partial(_no_entry, "float32 would turn a value into infinity or zero", _leaves_float32),
+}

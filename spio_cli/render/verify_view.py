@@ -1,0 +1,43 @@
+"""The report of `verify` as lines of text."""
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from spio_cli.checks.report import Verification
+from spio_cli.core.findings import Finding
+from spio_cli.core.units import counted
+from spio_cli.render.plain import coloured, printable
+
+if TYPE_CHECKING:
+    from spio_cli.checks.pivots import Pivots
+
+
+def show(report: Verification, verbosity: int) -> None:
+    if verbosity < 0 and report.ok:
+        return
+    counts = [counted(count, noun) for count, noun in ((report.errors, "error"), (report.warnings, "warning")) if count]
+    word = "ok" if report.ok else "failed"
+    print(f"{printable(report.file)}: {', '.join([coloured(word, word, sys.stdout), *counts])}")
+    for finding in report.findings:
+        first, *rest = map(printable, finding_lines(finding))
+        print(f"  {coloured(finding.severity, finding.severity, sys.stdout)} {first}", *rest, sep="\n      ")
+    for pivots in report.pivots:
+        print(f"  {_pivot_line(pivots)}")
+
+
+def finding_lines(finding: Finding) -> Iterator[str]:
+    where = f" in {finding.object}" if finding.object else ""
+    yield f"{finding.rule}{where}: {finding.message}" + (f" ({finding.count:,} in all)" if finding.count > 1 else "")
+    yield from (f"at {place}" for place in finding.places)
+    if finding.hint:
+        yield f"hint: {finding.hint}"
+
+
+def _pivot_line(pivots: "Pivots") -> str:
+    parts = [f"{' '.join(filter(None, [pivots.operation, pivots.triangle]))} in {pivots.dtype}"]
+    if pivots.smallest_pivot is not None:
+        parts.append(
+            f"smallest pivot {pivots.smallest_pivot:.4g} in row {pivots.smallest_pivot_row} counting from {pivots.base}"
+        )
+    return ", ".join([*parts, counted(pivots.levels, "dependency level")])
