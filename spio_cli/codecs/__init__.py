@@ -4,6 +4,6 @@
 - `objects(source, options, findings) -> list[Item]`, which reads headers only;
 - `write(sink, outputs, writing)`, which gets each object's plan before any of its entries.
 
-One that holds several objects may add `can_follow(main, other) -> bool`, which judges two headers. One that writes
-a folder names its describing file in `DESCRIPTION`, and has `is_replaceable(folder) -> bool`.
+One that holds several objects may add `can_follow(main, other, following) -> bool`, which judges headers. One that
+writes a folder names its describing file in `DESCRIPTION`, and has `is_replaceable(folder) -> bool`.
 """

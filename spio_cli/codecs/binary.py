@@ -1,19 +1,19 @@
 """What the binary codecs share: a cursor for reading headers and arrays, and placing a plan's arrays in a sink."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from spio_cli.core.arrays import file_array
+from spio_cli.core.arrays import Array, file_array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.sinks import Sink
 from spio_cli.core.sources import Source
 from spio_cli.core.units import counted
-from spio_cli.layouts.plan import Plan
+from spio_cli.layouts.plan import Piece, Plan
 
 
 class Cursor:
@@ -48,6 +48,25 @@ class Cursor:
             findings.fail("trailing_bytes", message, [Place(byte=self.offset)], hint="the header may be damaged")
 
 
+def stored_pieces(plan: Plan, byte_order: str = "<") -> Iterator[tuple[str, int, Array]]:
+    """The plan's pieces as a file holds them: (array, offset in bytes, the bytes)."""
+    for name, start, data in plan.pieces():
+        stored = np.ascontiguousarray(data, plan.arrays[name].dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
+        yield name, start * stored.itemsize, stored.view(np.uint8)
+
+
+def in_order(plan: Plan, order: str) -> Plan:
+    """A dense plan with its values by "row" or by "column", for a format that has only one of the two."""
+    if plan.parameters["order"] == order or min(plan.shape) <= 1:
+        return plan
+
+    def pieces() -> Iterator[Piece]:
+        lines = plan.shape[::-1] if order == "row" else plan.shape
+        yield Piece("values", 0, plan.collect()["values"].reshape(lines).T.ravel())
+
+    return plan._replace(parameters={"order": order}, pieces=pieces)
+
+
 def write_arrays(sink: Sink, plan: Plan, contents: Iterable[bytes | str], byte_order: str = "<") -> None:
     """Append `contents` in order: bytes as they are, and for each name that array of the plan."""
     contents = list(contents)
@@ -59,6 +78,5 @@ def write_arrays(sink: Sink, plan: Plan, contents: Iterable[bytes | str], byte_o
         else:
             sink.write_at(offset, part)
         offset += size
-    for name, start, data in plan.pieces():
-        stored = np.ascontiguousarray(data, plan.arrays[name].dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
-        sink.write_at(starts[name] + start * stored.itemsize, stored.view(np.uint8))
+    for name, start, data in stored_pieces(plan, byte_order):
+        sink.write_at(starts[name] + start, data)

@@ -35,6 +35,7 @@ class Header:
     is_main: bool = False  # the format says that this object is the matrix
     is_assembled: bool = True  # if not, repeated positions are terms of a sum, and no fault
     codec: str | None = None  # the member's own, inside an archive
+    aliases: tuple[str, ...] = ()  # other names that --object accepts
 
     @property
     def nnz(self) -> int | None:
@@ -68,14 +69,15 @@ class Writing(NamedTuple):
     findings: Findings
     dialect: str | None = None
     existing: Source | None = None  # with --append, the file whose objects come first
+    index_type: str | None = None  # as asked for; a dense plan has no array that would show it
 
 
-def layout_item(layout: Layout, **header: Any) -> Item:
+def layout_item(layout: Layout, /, **header: Any) -> Item:
     """The item for a layout as stored. Its arrays need only `dtype`, `len` and slicing, so they can stay on disk."""
     arrays = arrays_of(layout)
     values = [array for name, array in arrays.items() if name.endswith("values")]
     index_type, pointer_type = index_types(arrays)
-    described = {
+    described: dict[str, Any] = {
         "layout": layout.name,
         "shape": layout.shape,
         "dtype": value_dtype(layout),

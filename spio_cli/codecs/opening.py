@@ -47,6 +47,7 @@ class Opened(NamedTuple):
                 return item
             raise UsageError(f"there are {len(self.items)} objects: {self.listing()}", hint="pick one with --object")
         named = [item for item in self.items if item.header.name == wanted]
+        named = named or [item for item in self.items if wanted in item.header.aliases]
         if len(named) == 1:
             return named[0]
         if not named and re.fullmatch(r"[0-9]{1,9}", str(wanted)) and int(wanted) < len(self.items):

@@ -112,7 +112,7 @@ class Converter:
         for position, item in enumerate(opened.items):
             if not any(item is chosen for chosen in main):
                 has_room = codec.several == "objects" or (codec.several == "vectors" and item.header.layout == "dense")
-                if has_room and can_follow(main[0].header, item.header):
+                if has_room and can_follow(main[0].header, item.header, [other.header for other in others]):
                     others.append(item)
                 else:
                     left.append(item.header.name or f"object {position}")
@@ -160,7 +160,8 @@ class Converter:
         with ExitStack() as stack:
             existing, count = self._existing(outputs, stack) if write.append else (None, 0)
             with self._open(outputs, count, sync=in_place or bool(existing)) as sink:
-                codec.module.write(sink, outputs, Writing(self._findings, self._request.layout.dialect, existing))
+                asked = self._request.layout
+                codec.module.write(sink, outputs, Writing(self._findings, asked.dialect, existing, asked.index_type))
         first, plan = outputs[0], outputs[0].plan
         index_type, pointer_type = index_types(plan.arrays)
         return Conversion(

@@ -18,7 +18,7 @@ from spio_cli.codecs.lines import lenient
 from spio_cli.codecs.lines.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.lines.form import INTEGER, ONE, REAL, Form
 from spio_cli.core import limits, progress
-from spio_cli.core.arrays import Array
+from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.sources import FileSource, Source
@@ -75,6 +75,22 @@ def parse_body(
         line += len(parsed.marks)
 
 
+def narrowed(part: Entries, dtype: DType) -> Array:
+    """The values in the type that was declared for them, which must hold them."""
+    values = part.data.values
+    if values.dtype == dtype or values.dtype.kind != dtype.kind:
+        return values
+    with np.errstate(all="ignore"):
+        narrow = values.astype(dtype)
+    lost = narrow != values if dtype.kind == "i" else np.isfinite(values) & ~np.isfinite(narrow)
+    if lost.any():
+        entry = int(np.argmax(lost))
+        wider = {"i": "int64", "f": "float64", "c": "complex128"}[dtype.kind]
+        message, hint = f"{values[entry]} does not fit {dtype}", f"read the file with --input-dtype {wider}"
+        raise InputError(message, rule="invalid_entry", place=part.locate(entry), hint=hint)
+    return narrow
+
+
 def _locate(line_marks: Array, first_line: int, entry: int) -> Place:
     return Place(line=first_line + int(np.flatnonzero(line_marks & marks.SKIPPED == 0)[entry]))
 
@@ -109,7 +125,7 @@ def _parse(chunk: Chunk, form: Form, most_faults: int, is_odd: Event) -> _Parsed
     index = index_dtype(form.rows, form.cols)
     rows, cols = (np.empty(room, index) if axis < form.index_fields else np.zeros(room, index) for axis in range(2))
     words, line_marks = np.empty(room * form.value_fields, np.int64), np.empty(end - at, np.uint16)
-    values = words if form.kind == INTEGER else words.view(np.float64)
+    values: Array = words if form.kind == INTEGER else words.view(np.float64)
     counts, settings, faults = np.zeros(2, np.int64), np.array(form, np.int64), list[tuple[int, InputError]]()
     is_plain = form.index_fields == 2 and form.kind != ONE and form.point == ord(".")
     gap = form.separator or (ord("\t") if chunk.text.find(b"\t", at, at + 64) >= 0 else ord(" "))

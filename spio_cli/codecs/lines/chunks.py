@@ -19,6 +19,7 @@ class Chunk(NamedTuple):
     start: int
     end: int
     is_last: bool
+    is_unended: bool = False  # the file lacks that last newline
 
 
 def chunk_loaders(source: Source, offset: int) -> Iterator[Callable[[], Chunk]]:
@@ -71,5 +72,5 @@ def _stream_chunks(source: Source, offset: int) -> Iterator[Chunk]:
 def _closed(text: bytearray, start: int, size: int) -> Chunk:
     if size > start and text[size - 1] != ord("\n"):
         text[size] = ord("\n")
-        size += 1
+        return Chunk(text, start, size + 1, True, True)
     return Chunk(text, start, size, True)

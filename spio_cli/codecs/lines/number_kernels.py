@@ -24,7 +24,7 @@ def read_digits(text: Pointer, at: int, number: Word) -> tuple[int, Word]:
 
 
 @kernel
-def _leading_digits(text: Pointer, at: int, end: int) -> tuple[Word, int, int]:
+def leading_digits(text: Pointer, at: int, end: int) -> tuple[Word, int, int]:
     """The first nineteen significant digits, how many follow them, and whether any of those is not zero."""
     number, dropped, marks = uint64(0), 0, 0
     while at < end:
@@ -52,7 +52,7 @@ def _read_decimal(text: Pointer, start: int, point: int) -> tuple[int, Word, int
     if count == 0:
         return FAILED, number, power, marks
     if count > 19:
-        number, dropped, truncated = _leading_digits(text, start, at)
+        number, dropped, truncated = leading_digits(text, start, at)
         power += dropped
         marks |= truncated
     letter = text[at]

@@ -11,8 +11,8 @@ from spio_cli.codecs.lines import form as marks
 from spio_cli.codecs.lines.encoding import plain_text
 from spio_cli.codecs.lines.form import INTEGER, ONE, REAL, Form
 from spio_cli.codecs.matrix_market.header import Preamble, read_preamble
-from spio_cli.core.arrays import Array, DType
-from spio_cli.core.errors import InputError, Place, UsageError
+from spio_cli.core.arrays import DType
+from spio_cli.core.errors import Place, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import ReadOptions
 from spio_cli.core.sources import Source
@@ -90,28 +90,12 @@ def _scan(source: Source, preamble: Preamble, header: Header, reading: Reading) 
             message = f"there are more than the {entries(declared)} that line {size_line.number} declares"
             findings.fail("count_mismatch", message, [part.locate(declared - found)], hint="correct the size line")
             return
-        part = part._replace(data=part.data._replace(values=_narrowed(part, dtype)))
+        part = part._replace(data=part.data._replace(values=body.narrowed(part, dtype)))
         yield _positioned(part, found, preamble) if preamble.banner.is_array else part
         found += part.data.nnz
     if found < declared and not findings.damaged:
         message = f"{entries(declared)} declared, but only {found:,} found"
         findings.fail("truncated", message, [Place(line=size_line.number)], hint="the file may be cut short")
-
-
-def _narrowed(part: Entries, dtype: DType) -> Array:
-    """The values in the type that was declared for them, which must hold them."""
-    values = part.data.values
-    if values.dtype == dtype or values.dtype.kind != dtype.kind:
-        return values
-    with np.errstate(all="ignore"):
-        narrow = values.astype(dtype)
-    lost = narrow != values if dtype.kind == "i" else np.isfinite(values) & ~np.isfinite(narrow)
-    if lost.any():
-        entry = int(np.argmax(lost))
-        wider = {"i": "int64", "f": "float64", "c": "complex128"}[dtype.kind]
-        message, hint = f"{values[entry]} does not fit {dtype}", f"read the file with --input-dtype {wider}"
-        raise InputError(message, rule="invalid_entry", place=part.locate(entry), hint=hint)
-    return narrow
 
 
 def _positioned(part: Entries, before: int, preamble: Preamble) -> Entries:
