@@ -1,7 +1,6 @@
 """What a file's comments, or the name of its dialect, say about it."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 from spio_cli.codecs.edges.table import Row, Table
@@ -13,6 +12,7 @@ from spio_cli.core.options import unknown_name
 OWN_COMMENT = " spio: rows={} cols={} entries={} base={} dtype={}"
 
 _OWN = re.compile(OWN_COMMENT.format(*[r"(\d{1,18})"] * 3, "([01])", "(float64|complex128|int64|pattern)").strip())
+_BANNER = re.compile(r"(matrix|vector)\W+(coordinate|array)\W+(real|integer|complex|pattern)", re.IGNORECASE)
 _KONECT = re.compile(r"\s*(sym|asym|bip)\b[\w\s-]*")
 _SNAP = re.compile(r"\s*Nodes:\s*\d+\s+Edges:\s*(\d{1,18})\b")
 
@@ -53,7 +53,7 @@ def known(table: Table, dialect: str | None) -> Known:
     if dialect is None and not found.is_binding and table.sample and _has_size_line(table):
         row = table.sample[0]
         raise InputError(
-            "this looks like the size line of a Matrix Market file that lost its banner",
+            "this looks like the size line of a Matrix Market file whose banner is lost or damaged",
             rule="invalid_header",
             place=Place(line=row.line.number),
             excerpt=(row.text, 0),
@@ -91,23 +91,24 @@ def _sizes(row: Row) -> list[int] | None:
 
 
 def _has_size_line(table: Table) -> bool:
-    """Whether the first line bounds all that follows, and either counts it or is shaped unlike it."""
+    """After the remains of a banner; or if the first line bounds what follows, and counts it or is unlike it."""
     first, *rest = table.sample
-    if table.titles or not (sizes := _sizes(first)) or sizes[2] < len(rest):
+    above = [*table.comments[:1], *(row.text for row in table.titles)]
+    if any(map(_BANNER.search, above)):
+        return True
+    has_header = any(len(row.cells) == len(first.cells) for row in table.titles[-1:])
+    if has_header or not (sizes := _sizes(first)) or sizes[2] < len(rest):
         return False
-    with suppress(TypeError, IndexError):
-        if all(lenient.whole(row.cells[axis]) <= sizes[axis] for row in rest for axis in (0, 1)):  # type: ignore[operator]
-            is_unlike = any(
-                len(row.cells) != len(first.cells) or not row.cells[2].lstrip("-").isdigit() for row in rest
-            )
-            return is_unlike or sizes[2] == len(rest) or not table.is_whole or _is_far_from(first, rest)
-    return False
-
-
-def _is_far_from(first: Row, rest: list[Row]) -> bool:
-    """A file that is also cut short: many lines follow, in ascending order, and the first is beyond them all."""
-    orders = ([(float(row.cells[a]), float(row.cells[1 - a])) for row in rest] for a in (0, 1))
-    return len(rest) > 4 and "," not in first.text and any(keys == sorted(keys) for keys in orders)
+    positions = [[lenient.whole(cell) for cell in [*row.cells, "", ""][:2]] for row in rest]
+    inside = [
+        (i, j) for i, j in positions if i is not None and j is not None and 0 <= i <= sizes[0] and 0 <= j <= sizes[1]
+    ]
+    if len(inside) < len(rest):
+        return False
+    is_unlike = any(len(row.cells) != len(first.cells) or not row.cells[2].lstrip("-").isdigit() for row in rest)
+    # A file that is cut short as well shows by its order, which only the first line breaks.
+    is_sorted = len(inside) > 4 and inside in (sorted(inside), sorted(inside, key=lambda position: position[::-1]))
+    return is_unlike or is_sorted or sizes[2] == len(rest) or not table.is_whole
 
 
 def _from_size_line(table: Table) -> Known:

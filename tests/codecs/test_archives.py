@@ -1,0 +1,99 @@
+"""tar and ZIP archives, made with the standard library."""
+
+import gzip
+import io
+import os
+import tarfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.io
+import scipy.sparse as sp
+
+import spio_cli
+from tests.support import assert_same, mtx_text, random_matrix, read_quietly
+
+MATRIX, LARGER = random_matrix(3, 3, 0.6), random_matrix(200, 200, 0.4)
+RHS = "%%MatrixMarket matrix array real general\n3 1\n1\n2\n3\n"
+COLLECTION = {
+    "GD_b/GD_b_aux.mtx": mtx_text(LARGER),
+    "GD_b/GD_b_b.mtx": RHS,
+    "GD_b/._GD_b.mtx": "\0\5\26\7",
+    "GD_b/GD_b_nodename.txt": "1 2\n3 4\n",
+    "GD_b/GD_b.mtx": mtx_text(MATRIX),
+}
+KINDS = ["in.tar", "in.tar.gz", "in.tar.xz", "in.zip"]
+
+
+def pack(path, members):
+    members = {name: text.encode() if isinstance(text, str) else text for name, text in members.items()}
+    if path.endswith("zip"):
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, data in members.items():
+                archive.writestr(name, data)
+        return path
+    with tarfile.open(path, "w:" + path.partition(".tar")[2][1:]) as archive:
+        for name, data in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return path
+
+
+@pytest.mark.parametrize("path", KINDS)
+def test_member_named_like_its_folder_is_the_matrix(spio, path):
+    said = spio("convert", pack(path, COLLECTION), "out.mtx").err
+    assert "GD_b_aux, GD_b_b" in said and "nodename" not in said
+    assert_same(scipy.io.mmread("out.mtx"), MATRIX)
+    assert sorted(os.listdir()) == [path, "out.mtx"]
+    for name in ("GD_b_aux", "GD_b_aux.mtx", "GD_b/GD_b_aux.mtx"):
+        assert_same(read_quietly(path, object=name), LARGER)
+
+
+@pytest.mark.parametrize("path", KINDS)
+def test_piped_archive_carries_every_member_over_with_the_matrix_first(spio, path):
+    spio("convert", "-", "out.mat", stdin=Path(pack(path, COLLECTION)).read_bytes())
+    assert [name for name, *_ in scipy.io.whosmat("out.mat")] == ["GD_b", "GD_b_aux", "GD_b_b"]
+    np.testing.assert_array_equal(scipy.io.loadmat("out.mat")["GD_b_b"], [[1], [2], [3]])
+
+
+@pytest.mark.parametrize("path", ["in.tar.gz", "in.zip"])
+@pytest.mark.parametrize("name", ["m.npz", "m.petsc", "m.h5", "m.mat", "m.rb.gz", "m.tsv"])
+def test_lone_member_may_have_any_codec(spio, path, name):
+    spio_cli.write(LARGER, name)
+    assert_same(read_quietly(pack(path, {"README": "About this file.\n", name: Path(name).read_bytes()})), LARGER)
+
+
+def test_no_member_is_guessed_at(spio):
+    pack("in.zip", {"a/m.mtx": mtx_text(MATRIX), "b/m.mtx": mtx_text(LARGER)})
+    assert "[1] b_m_mtx" in spio("convert", "in.zip", "out.mtx", code=2).err
+
+
+@pytest.mark.parametrize(("main", "cause"), [("\0" * 99, "no format"), (mtx_text(MATRIX) + "x\n", "GD_b/GD_b.mtx:")])
+def test_damaged_matrix_is_not_replaced_by_another_member(spio, main, cause):
+    assert cause in spio("convert", pack("in.tar", COLLECTION | {"GD_b/GD_b.mtx": main}), "out.mtx", code=3).err
+
+
+@pytest.mark.parametrize("path", KINDS)
+def test_archive_that_is_cut_short_is_refused(spio, path):
+    data = Path(pack(path, dict(reversed(COLLECTION.items())))).read_bytes()
+    said = spio("convert", "-", "out.mtx", stdin=data[: len(data) // 2], code=3).err
+    assert "fetch" in said
+
+
+def test_damaged_header_does_not_pass_for_the_end(spio):
+    data = Path(pack("in.tar", COLLECTION)).read_bytes().replace(b"GD_b/GD_b.mtx", b"GD_b/GD_c.mtx")
+    assert "damaged" in spio("convert", "-", "out.mtx", stdin=data, code=3).err
+
+
+def test_checksum_after_the_end_mark_is_checked(spio):
+    data = bytearray(gzip.compress(Path(pack("in.tar", COLLECTION)).read_bytes() + bytes(1 << 20)))
+    data[-6] ^= 1
+    assert "damaged" in spio("convert", "-", "out.mtx", stdin=bytes(data), code=3).err
+
+
+def test_npz_without_a_matrix_is_refused(spio):
+    np.savez("in.npz", x=sp.eye(2).toarray())
+    assert "no member" in spio("convert", "in.npz", "out.mtx", code=3).err
