@@ -45,7 +45,7 @@ class _Reader:
     def __init__(self, source: Source, scalar: str | None, findings: Findings) -> None:
         self._cursor, self._findings = Cursor(source), findings
         self._integer = np.dtype(">i8" if source.read(0, 4) == bytes(4) else ">i4")
-        self._scalar, self._is_told = scalar, scalar is not None
+        self._scalar, self._is_told, self._has_values = scalar, scalar is not None, False
 
     def items(self) -> Iterator[Item]:
         cursor = self._cursor
@@ -104,6 +104,7 @@ class _Reader:
     def _scalar_of(self, count: int) -> str:
         """The first type whose values end where another object starts, or the file ends."""
         source, start = self._cursor.source, self._cursor.offset
+        is_later, self._has_values = self._has_values, True
 
         def fits(size: int) -> bool:
             end = start + count * size
@@ -111,7 +112,7 @@ class _Reader:
 
         if self._scalar:
             half = _HALVES.get(self._scalar if self._is_told else self._scalar.replace("float64", "complex64"))
-            if not half or fits(_SIZES[self._scalar]) or not fits(_SIZES[half]) or start <= 32:
+            if not (half and is_later) or fits(_SIZES[self._scalar]) or not fits(_SIZES[half]):
                 return self._scalar
             self._findings.note("assumed", f"objects with values of half the size are read as {half}")
             return half

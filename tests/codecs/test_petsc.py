@@ -41,6 +41,7 @@ def test_scalar_type_that_had_to_be_assumed_is_stated(spio):
     Path("in").write_bytes(sparse(random_matrix(4, 4, 0.5)))
     assert "--input-dtype complex64" in spio("convert", "in", "a.mtx").err
     assert "--input-dtype" not in spio("convert", "in", "b.mtx", "--input-dtype", "float64").err
+    assert "taken as complex128" in spio("convert", "in", "c.mtx", "--input-dtype", "complex128", code=3).err
 
 
 def test_vectors_of_the_same_length_as_wider_values_do_not_mislead(spio):

@@ -45,13 +45,13 @@ def header_of(table: Table) -> tuple[list[str], Row | None]:
         spans_data = len(names) >= table.width if row else len(names) == table.width
         if spans_data and roles.count("row") == roles.count("column") == 1:
             return names, row
-    return next(((names, row) for names, row in candidates[:1] if row and len(names) == table.width), ([], None))
+    return next(((names, row) for names, row in candidates[:1] if row and len(names) == table.width > 1), ([], None))
 
 
 def choose(table: Table, is_complex: bool | None) -> Columns:
     """`is_complex` is None unless an option, a comment or the dialect has settled what a fourth column is."""
     names, line = header_of(table)
-    roles, width = _roles(names), max(table.width, len(names))
+    roles, width = _roles(names), max(table.width, len(names), 2)
 
     def fault(message: str, hint: str) -> InputError:
         row = line or table.sample[0]
