@@ -9,6 +9,7 @@ from spio_cli.codecs.containers import library_errors
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.sources import Source, StreamSource
+from spio_cli.native import threads
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
 _CHECK_BYTES = 1 << 18
@@ -47,12 +48,18 @@ class Zip:
         return start
 
     def check_stored(self, name: str, start: int) -> None:
-        from isal.isal_zlib import crc32
+        from isal.isal_zlib import crc32, crc32_combine
 
-        member, buffer, checksum = self.members[name], memoryview(bytearray(_CHECK_BYTES)), 0
-        for done in range(0, member.file_size, _CHECK_BYTES):
-            count = self._source.read_into(start + done, buffer[: member.file_size - done])
-            checksum = crc32(buffer[:count], checksum)
+        def sum_up(first: int, last: int) -> tuple[int, int]:
+            buffer, part = memoryview(bytearray(_CHECK_BYTES)), 0
+            for done in range(first, last, _CHECK_BYTES):
+                part = crc32(buffer[: self._source.read_into(start + done, buffer[: last - done])], part)
+            return part, last - first
+
+        # Finding the directory has unpacked all of a stream, so threads can share even that.
+        member, checksum = self.members[name], 0
+        for part, size in threads.split(sum_up, member.file_size, member.file_size // 8):
+            checksum = crc32_combine(checksum, part, size)
         if checksum != member.CRC:
             message, hint = f"{name} does not match its checksum", "fetch or write the file again"
             raise InputError(message, rule="damaged", place=Place(byte=start), hint=hint)

@@ -76,6 +76,7 @@ WARNINGS = {
     "pattern_with_values": mtx("1 1 1\n1 1 1", "pattern general"),
     "skew_diagonal": mtx("1 1 1\n1 1 0", "real skew-symmetric"),
     "rocalution_dialect": MAGIC + record(1, [0, 1, 1, 3], name="a.rsio") + bytes(8),
+    "blank_field": f"t\n{3:14}{1:14}{1:14}{1:14}\nrua{2:25}{1:14}{2:14}{0:14}\n{'(2I4)':16}{'(2I4)':16}(2E8.1)\n   1   3\n   1   2\n{1.5:16}\n".encode(),
     "inf": csr(values=(1, -np.inf, 3)),
     "nan": csr(values=(1, np.nan, 3)),
     "invalid_fill": mtx("2 2 1\n1 2 1", "real symmetric"),
@@ -132,7 +133,7 @@ def test_every_rule_has_its_test_and_every_rule_in_the_source_is_listed():
         path.read_text() for room in ("core", "layouts", "codecs", "checks") for path in (source / room).rglob("*.py")
     )
     named = set(re.findall(r'(?:rule=|findings\.(?:fail|warn)\(\s*)"(\w+)"', code))
-    assert named - set(RULES) <= {"nan_payload"}  # a writer's notice
+    assert named - set(RULES) <= {"nan_payload", "blocks_filled", "object_left"}  # notices of writers
 
 
 def test_all_findings_are_reported_with_counts_and_places(spio):
@@ -177,6 +178,8 @@ def test_index_rules_hold_for_every_layout(tmp_path, name):
 
     def rules_after(*changed):
         indices = getattr(layout, field).copy()
+        if name == "dia":
+            layout.values[:12] = 0  # so that no value leaves the matrix when its diagonal moves
         indices[[first, first + step]] = changed
         return [
             finding.rule

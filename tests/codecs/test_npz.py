@@ -126,3 +126,9 @@ def test_damaged_raw_description_is_refused(spio, old, new, cause):
     description = Path("in.raw/spio.json")
     description.write_text(description.read_text().replace(old, new))
     assert cause in spio("convert", "in.raw", "out.mtx", code=3).err
+
+
+def test_checksums_of_large_arrays_are_pieced_together(spio):
+    matrix = random_matrix(1000, 1000, 0.7)
+    spio_cli.write(matrix, "out.npz", verify=True)
+    assert_same(sp.load_npz("out.npz"), matrix)

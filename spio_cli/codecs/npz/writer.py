@@ -14,11 +14,13 @@ from spio_cli.codecs.npz.reader import VERSION_KEY
 from spio_cli.core.budget import Budget
 from spio_cli.core.sinks import Sink
 from spio_cli.layouts.plan import ArraySpec, Piece, Plan
+from spio_cli.native import threads
 
 _SCIPY_NAMES = {"pointers": "indptr", "rows": "row", "cols": "col", "values": "data"}
 # Sizes and offsets always stand in ZIP64's fields, so that small files take the path of huge ones.
 _SEE_ZIP64 = 0xFFFFFFFF
 _ZIP64_VERSION, _FIRST_DATE = 45, 0x21
+_SLICE_BYTES = 1 << 22
 
 
 class _Member(NamedTuple):
@@ -81,9 +83,12 @@ def _write_members(
         members[name] = reserved(names[name], npy.header(spec.dtype, shapes[name]), spec.nbytes)
     pieces: dict[str, list[tuple[int, int, int]]] = {name: [] for name in members}
     for name, offset, data in stored_pieces(plan):
-        member = members[name]
-        sink.write_at(member.offset + len(member.local_header(0)) + len(member.head) + offset, data)
-        pieces[name].append((offset, len(data), crc32(data.data)))
+        start = members[name].offset + len(members[name].local_header(0)) + len(members[name].head) + offset
+        # Other threads sum up the next slices while this one writes.
+        slices = {at: data.data[at : at + _SLICE_BYTES] for at in range(0, len(data), _SLICE_BYTES)}
+        for (at, view), part in zip(slices.items(), threads.in_order(crc32, slices.values()), strict=True):
+            sink.write_at(start + at, view)
+            pieces[name].append((offset + at, len(view), part))
     directory = b""
     for name, member in members.items():
         checksum = crc32(member.head)
