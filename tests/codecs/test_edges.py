@@ -26,6 +26,8 @@ def save(text, name="in"):
         'My matrix\n\n"row","col","value"\n"0","1","2.5"\n"2","0","-1"\n',
         "sep=;\nZeile;Spalte;Wert\n0;1;2,5\n2;0;-1\n",
         '0,1,"2,5"\n2,0,-1\n',
+        "x,y,value\n0,1,2.5\n2,0,-1\n",
+        "from,to,id,cost\n0,1,7,2.5\n2,0,8,-1\n",
         ",i,j,v\n0,0,1,2.5\n1,2,0,-1\n",
         "Weight\tTarget Node\tSource Node\n2.5\t1\t0\n-1\t0\t2\n",
         "u,v,label,timestamp,w\n0,1,a b,17,2.5\n2,0,,18,-1\n",

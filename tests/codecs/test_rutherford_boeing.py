@@ -117,6 +117,12 @@ def test_right_hand_sides_are_objects_and_are_written_again(spio):
         assert_same(read_quietly(path, object="solution"), np.array([[7, 9], [8, 10]]))
 
 
+def test_vector_may_be_as_long_as_a_row(spio):
+    lines = ["F" + f"{1:27}{0:14}", " 1 2 2 2", " 1", " 1.", " 4. 5.", " 6."]
+    save("RRA", (1, 3, 1, 0), ("(4I2)", "(2I2)", "(2F3.0)", "(2F3.0)"), *lines, rhs_lines=2)
+    assert read_quietly("in", object="rhs").values.tolist() == [4, 5, 6]
+
+
 def test_sparse_right_hand_side_is_read(spio):
     lines = ["M" + f"{1:27}{1:14}", " 1 2 3", " 1 2", " 1. 2.", " 1 2", " 2", " 9."]
     save("RUA", (2, 2, 2, 0), ("(3I2)", "(2I2)", "(2F3.0)", "(3F3.0)"), *lines, rhs_lines=3)

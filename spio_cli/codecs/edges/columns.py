@@ -13,9 +13,10 @@ _WORDS = {
     "time": "time timestamp date datetime ts unixts",
     "row": "row rows i source src from u",
     "column": "col cols column columns j target tgt dst dest destination to",
-    "value": "value values val weight weights w data x entry real re coefficient rating",
+    "value": "value values val weight weights w data entry real re coefficient rating",
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+_LONE_WORDS = {"v": "v"} | dict.fromkeys(("id", "index", "key", "label", "type"), "label")
 
 
 class Columns(NamedTuple):
@@ -26,8 +27,10 @@ class Columns(NamedTuple):
 
 def role_of(name: str) -> str | None:
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    roles = {_ROLES.get(word) for word in words} | {"v" if words == ["v"] else None}
-    return next((role for role in (*_WORDS, "v") if role in roles), None)
+    if len(words) == 1 and words[0] in _LONE_WORDS:
+        return _LONE_WORDS[words[0]]
+    roles = {_ROLES.get(word) for word in words}
+    return next((role for role in _WORDS if role in roles), None)
 
 
 def _roles(names: list[str]) -> list[str | None]:

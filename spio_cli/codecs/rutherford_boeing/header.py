@@ -37,7 +37,7 @@ class Preamble(NamedTuple):
     rows: int
     cols: int  # or elements
     blocks: dict[str, Block]  # in the order of the file
-    right_hand_sides: int
+    rhs_shape: tuple[int, int]
     is_whole: bool  # the blocks account for everything in the file
     last_line: TextLine
 
@@ -81,8 +81,12 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
     if findings.thorough and line_counts[1 : len(blocks) + 1] != [block.lines for block in blocks]:
         findings.warn("count_mismatch", "the line counts disagree with the sizes and formats", [Place(line=2)])
     has_fifth = len(lines) == 5 and lines[4].raw[:1].upper() in (b"F", b"M")
-    count, more = _right_hand_sides(lines[4], formats, rows, parts) if has_fifth else (0, [])
-    is_whole = not has_fifth or (sum(block.lines for block in more) == line_counts[4] and storage == "a")
+    rhs_shape, more, is_whole = (0, 0), list[Block](), not has_fifth
+    # Some writers give a rectangular matrix vectors as long as its rows, which only the line count shows.
+    for height in (rows, cols) if has_fifth and storage == "a" else ():
+        rhs_shape, more = _right_hand_sides(lines[4], formats, height, parts)
+        if is_whole := sum(block.lines for block in more) == line_counts[4]:
+            break
     if not is_whole:
         message = "the right-hand sides are left out: they are elemental, or do not take the lines that line 2 declares"
         findings.warn("object_left", message, [Place(line=5)])
@@ -94,7 +98,7 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
         rows=rows,
         cols=cols,
         blocks={block.name: block for block in blocks + (more if is_whole else [])},
-        right_hand_sides=count,
+        rhs_shape=rhs_shape,
         is_whole=is_whole,
         last_line=lines[4 if has_fifth else 3],
     )
@@ -111,7 +115,9 @@ def _formats(line: TextLine, kind: str) -> list[Format]:
     return known[:2] + [form._replace(is_integer=form.is_integer and kind == "i") for form in known[2:]]
 
 
-def _right_hand_sides(line: TextLine, formats: list[Format], rows: int, parts: int) -> tuple[int, list[Block]]:
+def _right_hand_sides(
+    line: TextLine, formats: list[Format], rows: int, parts: int
+) -> tuple[tuple[int, int], list[Block]]:
     letters = line.raw[:3].decode("latin-1").upper()
     count, stored, *_ = _counts(line, 3, 1, "the number of right-hand sides")
     names = [name for name, letter in COMPANIONS.items() if letter in letters]
@@ -119,4 +125,4 @@ def _right_hand_sides(line: TextLine, formats: list[Format], rows: int, parts: i
     if letters[0] == "M":
         structure = [Block("rhs_pointers", formats[0], count + 1), Block("rhs_indices", formats[1], stored)]
         blocks = [*structure, Block("rhs", formats[3], parts * stored), *blocks]
-    return count, blocks
+    return (rows, count), blocks

@@ -27,12 +27,12 @@ _PATTERN_STEP = 1 << 18
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[Item]:
     source = plain_text(source, findings)
     preamble = read_preamble(source, findings)
-    blocks, rows, count = preamble.blocks, preamble.rows, preamble.right_hand_sides
+    blocks, (rows, count) = preamble.blocks, preamble.rhs_shape
     if isinstance(source, FileSource):
         source.require(preamble.last_line.end, sum(block.count for block in blocks.values()), "the numbers")
     header = Header(
         layout="coo" if preamble.is_elemental else "csc",
-        shape=(rows, rows if preamble.is_elemental else preamble.cols),
+        shape=(preamble.rows, preamble.rows if preamble.is_elemental else preamble.cols),
         dtype=_dtype(preamble, "values"),
         stored=None if preamble.is_elemental else blocks["indices"].count,
         base=1,
@@ -66,8 +66,8 @@ def _dtype(preamble: Preamble, name: str) -> DType:
 def _scan_dense(source: Source, preamble: Preamble, name: str, reading: Reading) -> Iterator[Entries]:
     dtype = _dtype(preamble, name)
     parts = _values(read_blocks(source, preamble, [name], reading.findings), dtype)
-    shape = (preamble.rows, preamble.right_hand_sides)
-    return scan(Dense(shape=shape, order="column", values=np.concatenate([np.empty(0, dtype), *parts])), reading)
+    values = np.concatenate([np.empty(0, dtype), *parts])
+    return scan(Dense(shape=preamble.rhs_shape, order="column", values=values), reading)
 
 
 def _values(parts: Iterable[tuple[str, Array]], dtype: DType) -> Iterator[Array]:
