@@ -9,6 +9,7 @@ from spio_cli.core.options import flag
 
 OPERATIONS = ("spmv", "spmm", "spsv", "spsm", "sddmm", "spgemm", "spgeam", "ilu0", "ic0", "convert")
 SOLVES, FACTORISATIONS = ("spsv", "spsm"), ("ilu0", "ic0")
+TRANSPOSING = ("spmv", "spmm", *SOLVES)  # the rest get a matrix that was transposed beforehand
 DEFAULT_COLUMNS = 16
 
 _APPLIES_TO = {

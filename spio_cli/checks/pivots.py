@@ -75,9 +75,9 @@ def check_pivots(
     if pivot_tol is not None:
         small = known[(sizes > 0) & (sizes <= pivot_tol)]
         report("small_pivot", small, f"{name} meets a pivot of {pivot_tol:g} or less")
-    smallest = (float(sizes.min()), int(known[sizes.argmin()]) + base) if len(known) else (None, None)
+    smallest, its_row = (float(sizes.min()), int(known[sizes.argmin()]) + base) if len(known) else (None, None)
     firsts = (structural, numerical, nonpositive)
-    return Pivots(operation, triangle, working.name, base, *firsts, *smallest, overflow, pattern.levels(lower))
+    return Pivots(operation, triangle, working.name, base, *firsts, smallest, its_row, overflow, pattern.levels(lower))
 
 
 def working_dtype(stored: DType, asked: str | None) -> DType:

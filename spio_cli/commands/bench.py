@@ -47,8 +47,8 @@ _ROWS, _OPERATION, _GATE = "What to time", "The operation", "Comparing"
     metavar="OP",
     help=f"{', '.join(OPERATIONS)}. Default: spmv.",
 )
-@option(_OPERATION, "--transpose", is_flag=True, help="Work on the transpose, which is laid out beforehand.")
-@option(_OPERATION, "--conjugate", is_flag=True, help="Work on the conjugate.")
+@option(_OPERATION, "--transpose", is_flag=True, help="Apply the transpose of the matrix as laid out.")
+@option(_OPERATION, "--conjugate", is_flag=True, help="Conjugate the values first.")
 @option(_OPERATION, "--alpha", metavar="A", help="As in y = alpha·Ax + beta·y; may be complex, like 1+2j. Default: 1.")
 @option(_OPERATION, "--beta", metavar="B", help="Default: 0; for spgeam, 1.")
 @option(_OPERATION, "--columns", type=int, metavar="K", help="The width of a dense operand. Default: 16.")
@@ -88,7 +88,7 @@ def command(
     from spio_cli.bench.run import Bench
     from spio_cli.commands.outcomes import Outcomes
     from spio_cli.conversion.batch import Task
-    from spio_cli.render import bench_export, bench_table
+    from spio_cli.render import bench_export, bench_table, figures
 
     if as_json and as_csv:
         raise UsageError("--json and --csv do not go together")
@@ -98,7 +98,8 @@ def command(
     if not paths:
         raise UsageError("bench needs a file", hint="see `spio bench --help`")
     if plot:
-        bench_export.check_plot(plot)
+        figures.check_figure_path(plot)
+    options["layouts"] = options.pop("layout")
     bench, reports = Bench(options), []
     outcomes = Outcomes([Task(bench.run_file, (path,), {}) for path in paths], as_json, verbosity, jobs=1)
     for path, report in outcomes:
@@ -113,4 +114,7 @@ def command(
         bench_export.show_csv(reports)
     if plot and reports:
         bench_export.save_plot(reports, plot)
-    return max(outcomes.exit_code, EXIT_CHECK_FAILED * any(report.failures for report in reports))
+    for failure in (left_out := bench.left_out(paths)):
+        plain.tell("error", failure)
+    has_failed = bool(left_out) or any(report.failures for report in reports)
+    return max(outcomes.exit_code, EXIT_CHECK_FAILED * has_failed)

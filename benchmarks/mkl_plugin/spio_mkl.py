@@ -1,0 +1,71 @@
+"""Intel MKL's SpMV as a plugin of `spio bench`, with and without its inspector step."""
+
+import ctypes
+from functools import cache
+from importlib import metadata
+
+import numpy as np
+
+from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, Skip, Unavailable, host_device
+
+NON_TRANSPOSE, TRANSPOSE, GENERAL = 10, 11, 20
+ROW_MAJOR, COLUMN_MAJOR, AGGRESSIVE = 101, 102, 81
+EXPECTED_CALLS = 1_000_000
+
+
+class Description(ctypes.Structure):
+    _fields_ = (("type", ctypes.c_int), ("mode", ctypes.c_int), ("diag", ctypes.c_int))
+
+
+@cache
+def library() -> ctypes.CDLL:
+    return ctypes.CDLL(str(next(file for file in metadata.files("mkl") if "mkl_rt" in file.name).locate()))
+
+
+def call(name: str, *arguments: object) -> None:
+    if status := getattr(library(), f"mkl_sparse_{name}")(*arguments):
+        raise RuntimeError(f"mkl_sparse_{name} gave status {status}")
+
+
+def address(array: np.ndarray) -> ctypes.c_void_p:
+    return array.ctypes.data_as(ctypes.c_void_p)
+
+
+class Mkl(Backend):
+    def device(self) -> Device:
+        try:
+            library()
+        except (metadata.PackageNotFoundError, OSError) as error:
+            raise Unavailable("MKL is not installed", hint="pip install mkl") from error
+        return host_device(mkl=metadata.version("mkl"))
+
+    def methods(self, op: str, transpose: bool) -> list[Method]:
+        if op != "spmv":
+            return []
+        optimised = [Method(layout, "optimised", repacks=True) for layout in ("csr", "bsr")]
+        return [Method("csr", "plain"), *optimised]
+
+    def prepare(self, problem: Problem) -> Job:
+        matrix, handle, general = problem.matrix, ctypes.c_void_p(), Description(GENERAL, 0, 0)
+        if matrix.values.dtype.kind != "f" or {matrix.pointers.dtype.name, matrix.indices.dtype.name} != {"int32"}:
+            raise Skip("this plugin takes real values and 32-bit indices")
+        letter, real = ("d", ctypes.c_double) if matrix.values.itemsize == 8 else ("s", ctypes.c_float)
+        sizes = matrix.shape
+        if matrix.name == "bsr":
+            if (side := matrix.block_rows) != matrix.block_cols or (matrix.order == "row") == bool(matrix.base):
+                raise Skip("MKL takes square blocks, by rows from 0 or by columns from 1")
+            sizes = (COLUMN_MAJOR if matrix.base else ROW_MAJOR, sizes[0] // side, sizes[1] // side, side)
+        arrays = (matrix.pointers, matrix.pointers[1:], matrix.indices, matrix.values)
+        library().MKL_Set_Num_Threads(problem.threads)
+        call(f"{letter}_create_{matrix.name}", ctypes.byref(handle), matrix.base, *sizes, *map(address, arrays))
+        operation = TRANSPOSE if problem.transpose else NON_TRANSPOSE
+        if problem.algorithm == "optimised":
+            call("set_mv_hint", handle, operation, general, EXPECTED_CALLS)
+            call("set_memory_hint", handle, AGGRESSIVE)
+            call("optimize", handle)
+        x, y = address(problem.x), address(problem.y)
+        arguments = (operation, real(problem.alpha), handle, general, x, real(problem.beta), y)
+        return Job(lambda: call(f"{letter}_mv", *arguments), lambda: problem.y, close=lambda: call("destroy", handle))
+
+
+backend = Mkl()

@@ -1,0 +1,102 @@
+"""Products over layouts that store neighbouring rows side by side: ELL, HELL and DIA. A share is a range of rows."""
+
+from spio_cli.bench.backends.cpu.vector_kernels import (
+    LANES,
+    finish,
+    gather_padded,
+    load,
+    multiply_add,
+    prefetch,
+    scratch,
+    store,
+    zeros,
+)
+from spio_cli.native.jit import Pointer, kernel
+
+# Rows go a tile at a time, and its slots a few at a time: the sums stay in cache, and the streams stay few and long.
+_TILE, _STREAMS = 1024, 6
+_AHEAD = 96
+_HACK = 32
+
+
+@kernel
+def ell(
+    first: int, last: int, width: int, pitch: int, indices: Pointer, values: Pointer, base: int, x: Pointer, y: Pointer,
+    scalars: Pointer,
+) -> None:  # fmt: skip
+    alpha, beta, zero, sums = scalars[0], scalars[1], scalars[2], scratch(values, _TILE)
+    for top in range(first, last, _TILE):
+        height = min(_TILE, last - top)
+        whole = height - height % LANES
+        for i in range(height):
+            sums[i] = zero
+        for group in range(0, width, _STREAMS):
+            for i in range(0, whole, LANES):
+                part = load(sums, i)
+                for k in range(group, min(group + _STREAMS, width)):
+                    slot = k * pitch + top + i
+                    prefetch(values, slot + _AHEAD)
+                    prefetch(indices, slot + _AHEAD)
+                    part = multiply_add(part, load(values, slot), gather_padded(x, -base, indices, slot))
+                store(sums, i, part)
+        for i in range(whole, height):
+            for slot in range(top + i, width * pitch, pitch):
+                if indices[slot] >= 0:
+                    sums[i] += values[slot] * x[indices[slot] - base]
+        for i in range(height):
+            finish(y, top + i, sums[i], alpha, beta)
+
+
+@kernel
+def hell(
+    first: int, last: int, hack_size: int, offsets: Pointer, lengths: Pointer, is_reordered: int, order: Pointer,
+    indices: Pointer, values: Pointer, base: int, x: Pointer, y: Pointer, scalars: Pointer,
+) -> None:  # fmt: skip
+    """`first` is a multiple of 32."""
+    alpha, beta, sums = scalars[0], scalars[1], scratch(values, _HACK)
+    for top in range(first, last, _HACK):
+        height, width = min(_HACK, last - top), 0
+        for i in range(height):
+            width = max(width, lengths[top + i])
+        for i in range(0, _HACK, LANES):
+            store(sums, i, zeros(values))
+        start = offsets[top // hack_size] + top % hack_size
+        for column in range(start, start + width * hack_size, hack_size):
+            for i in range(0, _HACK, LANES):
+                prefetch(values, column + i + 8 * hack_size)
+                prefetch(indices, column + i + 8 * hack_size)
+                factors = gather_padded(x, -base, indices, column + i)
+                store(sums, i, multiply_add(load(sums, i), load(values, column + i), factors))
+        for i in range(height):
+            finish(y, order[top + i] if is_reordered else top + i, sums[i], alpha, beta)
+
+
+@kernel
+def dia(
+    first: int, last: int, rows: int, cols: int, count: int, offsets: Pointer, transposed: int, values: Pointer,
+    x: Pointer, y: Pointer, scalars: Pointer,
+) -> None:  # fmt: skip
+    """If `transposed`, then `rows`, `cols` and `offsets` are the transpose's, and values are found by column."""
+    alpha, beta, zero, sums = scalars[0], scalars[1], scalars[2], scratch(values, _TILE)
+    pitch = cols if transposed else rows
+    for top in range(first, last, _TILE):
+        height = min(_TILE, last - top)
+        for i in range(height):
+            sums[i] = zero
+        for group in range(0, count, _STREAMS):
+            end = min(group + _STREAMS, count)
+            low, high = min(offsets[group], offsets[end - 1]), max(offsets[group], offsets[end - 1])
+            whole = height - height % LANES if top + low >= 0 and top + height + high <= cols else 0
+            for i in range(0, whole, LANES):
+                part = load(sums, i)
+                for k in range(group, end):
+                    slot = k * pitch + top + i + transposed * offsets[k]
+                    prefetch(values, slot + _AHEAD)
+                    part = multiply_add(part, load(values, slot), load(x, top + i + offsets[k]))
+                store(sums, i, part)
+            for k in range(group, end):
+                col, slot = top + offsets[k], k * pitch + top + transposed * offsets[k]
+                for i in range(max(whole, -col), min(height, cols - col)):
+                    sums[i] += values[slot + i] * x[col + i]
+        for i in range(height):
+            finish(y, top + i, sums[i], alpha, beta)

@@ -1,0 +1,142 @@
+"""Products that go row by row: CSR, COO and BSR. `scalars` holds alpha, beta and zero in the values' type.
+
+A share of CSR or COO is a range of entries. It writes the rows that end in it, and carries out the start of the next.
+"""
+
+from typing import Any
+
+from spio_cli.bench.backends.cpu.vector_kernels import (
+    LANES,
+    finish,
+    gather,
+    load,
+    multiply_add,
+    prefetch,
+    scratch,
+    total,
+    zeros,
+)
+from spio_cli.native.jit import Pointer, Scalar, inlined, kernel, reordering_kernel
+
+_AHEAD = 256
+
+
+@inlined
+def _row_sum(indices: Pointer, values: Pointer, start: int, stop: int, base: int, x: Pointer, result: Scalar) -> Scalar:
+    if stop - start >= LANES:
+        sums = zeros(values)
+        while stop - start >= LANES:
+            prefetch(values, start + _AHEAD)
+            prefetch(indices, start + _AHEAD)
+            sums = multiply_add(sums, load(values, start), gather(x, -base, indices, start))
+            start += LANES
+        result = total(sums)
+    while start < stop:
+        result += values[start] * x[indices[start] - base]
+        start += 1
+    return result
+
+
+@kernel
+def csr(
+    first: int, last: int, start: int, stop: int, carry: Pointer, pointers: Pointer, indices: Pointer, values: Pointer,
+    base: int, x: Pointer, y: Pointer, scalars: Pointer,
+) -> None:  # fmt: skip
+    alpha, beta, zero = scalars[0], scalars[1], scalars[2]
+    for row in range(first, last):
+        end = pointers[row + 1] - base
+        prefetch(values, end + _AHEAD)
+        finish(y, row, _row_sum(indices, values, start, end, base, x, zero), alpha, beta)
+        start = end
+    carry[0] = alpha * _row_sum(indices, values, start, stop, base, x, zero)
+
+
+@kernel
+def coo(
+    first: int, last: int, start: int, stop: int, carry: Pointer, rows: Pointer, cols: Pointer, values: Pointer,
+    base: int, x: Pointer, y: Pointer, scalars: Pointer,
+) -> None:  # fmt: skip
+    alpha, beta, zero = scalars[0], scalars[1], scalars[2]
+    row, carry[0] = first, zero
+    while start < stop:
+        own, result = rows[start], zero
+        while start < stop and rows[start] == own:
+            result += values[start] * x[cols[start] - base]
+            start += 1
+        while row < own - base and beta != 1:
+            finish(y, row, zero, zero, beta)
+            row += 1
+        row = own - base
+        if row == last:
+            carry[0] = alpha * result
+        else:
+            finish(y, row, result, alpha, beta)
+            row += 1
+    while row < last and beta != 1:
+        finish(y, row, zero, zero, beta)
+        row += 1
+
+
+@kernel
+def add_carries(count: int, rows: Pointer, carries: Pointer, y: Pointer) -> None:
+    for share in range(count):
+        y[rows[share]] += carries[share]
+
+
+def __getattr__(name: str) -> Any:
+    """`bsr_3_2_row` is the kernel for blocks of 3 × 2 stored by rows: with constant sizes its loops unroll."""
+    if not name.startswith("bsr_"):
+        raise AttributeError(name)
+    height, width = map(int, name.split("_")[1:3])
+    down, across = (width, 1) if name.endswith("row") else (1, height)
+
+    def bsr(
+        first: int, last: int, pointers: Pointer, indices: Pointer, values: Pointer, base: int, x: Pointer, y: Pointer,
+        scalars: Pointer,
+    ) -> None:  # fmt: skip
+        alpha, beta, zero, sums = scalars[0], scalars[1], scalars[2], scratch(values, height)
+        for block_row in range(first, last):
+            for i in range(height):
+                sums[i] = zero
+            block, stop = pointers[block_row] - base, pointers[block_row + 1] - base
+            while block < stop:
+                start, col = block * height * width, (indices[block] - base) * width
+                for line in range(0, height * width, LANES):
+                    prefetch(values, start + line + _AHEAD)
+                for i in range(height):
+                    part = values[start + i * down] * x[col]
+                    for j in range(1, width):
+                        part += values[start + i * down + j * across] * x[col + j]
+                    sums[i] += part
+                block += 1
+            for i in range(height):
+                finish(y, block_row * height + i, sums[i], alpha, beta)
+
+    bsr.__qualname__ = name
+    return reordering_kernel(bsr)
+
+
+@reordering_kernel
+def sddmm(
+    first: int, last: int, pointers: Pointer, indices: Pointer, base: int, columns: int, right: Pointer, x: Pointer,
+    y: Pointer, scalars: Pointer,
+) -> None:  # fmt: skip
+    for row in range(first, last):
+        for entry in range(pointers[row] - base, pointers[row + 1] - base):
+            result, other = scalars[2], (indices[entry] - base) * columns
+            for k in range(columns):
+                result += x[row * columns + k] * right[other + k]
+            finish(y, entry, result, scalars[0], scalars[1])
+
+
+@kernel
+def read_all(data: Pointer, start: int, stop: int, result: Pointer) -> None:
+    """Four streams at once, as a product has, since one alone does not keep the memory busy."""
+    quarter = (stop - start) // (4 * LANES) * LANES
+    sums = zeros(data)
+    for at in range(start, start + quarter, LANES):
+        for stream in range(4):
+            prefetch(data, at + stream * quarter + _AHEAD)
+        sums = multiply_add(sums, load(data, at), load(data, at + quarter))
+        sums = multiply_add(sums, load(data, at + 2 * quarter), load(data, at + 3 * quarter))
+    result[0] = total(sums)

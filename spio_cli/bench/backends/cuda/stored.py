@@ -1,0 +1,114 @@
+"""The launches that multiply each layout as it is stored."""
+
+from typing import Any
+
+from spio_cli.bench.backends.cuda.program import Launch, Program, resident_threads, unroll_for
+from spio_cli.bench.backends.gpu import cupy
+from spio_cli.bench.protocol import Problem
+
+_TILE_STEPS = 8
+_FEWEST_SLOTS = 32  # that are worth a thread of their own
+
+
+def csr(problem: Problem) -> list[Launch]:
+    matrix, rows = problem.matrix, problem.matrix.shape[0]
+    arrays, mean = (matrix.pointers, matrix.indices, matrix.values), problem.nnz / rows
+    if problem.algorithm != "adaptive":
+        lanes = _lanes(mean / 4)
+        program = Program("csr", problem, LANES=lanes, UNROLL=unroll_for(mean / lanes + 0.49))
+        if problem.transpose:
+            return [program.scale(), program.product("scatter", rows * lanes, rows, *arrays)]
+        return [program.product("stream", rows * lanes, rows, *arrays)]
+    xp, size = cupy(), 32 * _TILE_STEPS
+    tiles = -(-(rows + problem.nnz) // size)
+    # Entries and row ends form one sequence. A tile's first row is the number of ends before the tile.
+    ends = matrix.pointers[1:] + xp.arange(-matrix.base, rows - matrix.base)
+    tile_rows, carries = xp.searchsorted(ends, xp.arange(tiles + 1) * size), xp.empty(tiles, matrix.values.dtype)
+    program = Program("csr", problem, LANES=1, UNROLL=_TILE_STEPS, THREADS=128)
+    return [
+        program.product("adaptive", 32 * tiles, tiles, rows, tile_rows, *arrays, carries),
+        program.product("add_carries", tiles, tiles, rows, tile_rows, carries),
+    ]
+
+
+def coo(problem: Problem) -> list[Launch]:
+    matrix = problem.matrix
+    return [Program("coo", problem).scale(), _add_coo(problem, matrix.rows, matrix.cols, matrix.values)]
+
+
+def ell(problem: Problem) -> list[Launch]:
+    matrix = problem.matrix
+    return _ell(problem, matrix.pitch or matrix.shape[0], matrix.indices, matrix.values)
+
+
+def hyb(problem: Problem) -> list[Launch]:
+    matrix = problem.matrix
+    launches = _ell(problem, matrix.shape[0], matrix.ell_indices, matrix.ell_values)
+    if len(matrix.coo_values):
+        launches.append(_add_coo(problem, matrix.coo_rows, matrix.coo_cols, matrix.coo_values))
+    return launches
+
+
+def hell(problem: Problem) -> list[Launch]:
+    xp, matrix, rows = cupy(), problem.matrix, problem.matrix.shape[0]
+    arrays = (matrix.hack_offsets, matrix.row_lengths, matrix.row_order, matrix.indices, matrix.values)
+    program = Program("ell", problem, HACK=matrix.hack_size, UNROLL=unroll_for(len(matrix.values) / rows))
+    if problem.transpose:
+        return [program.scale(), program.product("hell_scatter", rows, rows, *arrays)]
+    span = max(min(problem.nnz // resident_threads(), 256), _FEWEST_SLOTS)
+    launches = [program.product("hell", rows, rows, span, *arrays)]
+    if int(matrix.row_lengths.max()) > span:
+        widths = xp.pad(matrix.row_lengths, (0, -rows % 32)).reshape(-1, 32).max(1).astype(xp.int64)
+        counts = xp.maximum(widths - 1, 0) // span
+        ends = xp.cumsum(counts)
+        pieces = xp.arange(int(ends[-1]))
+        owners = xp.searchsorted(ends, pieces, "right")
+        places = (32 * owners, span * (ends[owners] - pieces))
+        launches.append(program.product("hell_rest", 32 * len(pieces), len(pieces), *places, rows, span, *arrays))
+    return launches
+
+
+def dia(problem: Problem) -> list[Launch]:
+    matrix = problem.matrix
+    kernel, (rows, cols) = ("dia_transposed", matrix.shape[::-1]) if problem.transpose else ("dia", matrix.shape)
+    return _by_rows(problem, kernel, rows, len(matrix.offsets), cols, matrix.offsets, matrix.values)
+
+
+def bsr(problem: Problem) -> list[Launch]:
+    matrix, block_rows = problem.matrix, len(problem.matrix.pointers) - 1
+    height, width, mean = matrix.block_rows, matrix.block_cols, len(matrix.indices) / block_rows
+    area, unroll = height * width, 4
+    if problem.transpose:
+        kernel, lanes, groups = "scatter", _lanes(mean * width / 2), block_rows
+    elif area > 32:
+        kernel, lanes, groups = "large_blocks", _lanes(mean * width / 4), block_rows * height
+    else:
+        kernel, lanes, groups = "small_blocks", max(_lanes(mean * area / 4), _lanes(2 * area - 1)), block_rows
+        unroll = unroll_for(mean / (lanes // area) + 0.49)
+    shape = {"HEIGHT": height, "WIDTH": width, "BY_ROWS": int(matrix.order == "row")}
+    program = Program("bsr", problem, LANES=lanes, UNROLL=unroll, **shape)
+    launch = program.product(kernel, groups * lanes, block_rows, matrix.pointers, matrix.indices, matrix.values)
+    return [program.scale(), launch] if problem.transpose else [launch]
+
+
+def _lanes(most: float) -> int:
+    """The largest power of two up to `most`, within a warp."""
+    return min(1 << max(int(most).bit_length() - 1, 0), 32)
+
+
+def _add_coo(problem: Problem, rows: Any, cols: Any, values: Any) -> Launch:
+    kernel, threads = ("scatter", len(values)) if problem.transpose else ("coo", -(-len(values) // 4))
+    return Program("coo", problem).product(kernel, threads, len(values), rows, cols, values)
+
+
+def _ell(problem: Problem, pitch: int, indices: Any, values: Any) -> list[Launch]:
+    kernel = "ell_scatter" if problem.transpose else "ell"
+    return _by_rows(problem, kernel, problem.matrix.shape[0], problem.matrix.width, pitch, indices, values)
+
+
+def _by_rows(problem: Problem, kernel: str, rows: int, width: int, *arguments: Any) -> list[Launch]:
+    shares = max(min(resident_threads() // rows, width // _FEWEST_SLOTS, 65535), 1)
+    span = -(-width // shares)
+    program = Program("ell", problem, HACK=32, UNROLL=unroll_for(span))
+    launch = program.product(kernel, rows, rows, width, span, *arguments, shares=shares)
+    return [program.scale(), launch] if shares > 1 or kernel == "ell_scatter" else [launch]

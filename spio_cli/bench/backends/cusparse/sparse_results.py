@@ -1,0 +1,145 @@
+"""cuSPARSE's operations that make a matrix. A run includes finding its size and allocating it."""
+
+import ctypes
+from collections.abc import Callable
+from contextlib import closing
+
+import numpy as np
+
+from spio_cli.bench.backends.cusparse.library import (
+    LETTERS,
+    VALUE_TYPES,
+    Descriptors,
+    bind,
+    buffer,
+    call,
+    handle,
+    require_i32,
+    workspace,
+)
+from spio_cli.bench.backends.gpu import cupy, downloaded
+from spio_cli.bench.protocol import Job, Problem
+from spio_cli.layouts.base import Layout
+from spio_cli.layouts.bsr import Bsr
+from spio_cli.layouts.coo import Coo
+from spio_cli.layouts.csc import Csc
+from spio_cli.layouts.csr import Csr
+
+
+def multiply(problem: Problem, made: Descriptors) -> Job:
+    xp, first, second, dtype = cupy(), problem.matrix, problem.second, problem.alpha.dtype
+    require_i32(first, second)
+    factors = (made.sparse(first, problem.nnz), made.sparse(second, len(second.values)))
+    shape = (first.shape[0], second.shape[1])
+
+    def make() -> Layout:
+        with closing(Descriptors()) as own:
+            pointers, nothing = xp.empty(shape[0] + 1, np.int32), xp.empty(0, np.int32)
+            empty = Csr(shape=shape, base=first.base, pointers=pointers, indices=nothing, values=xp.empty(0, dtype))
+            output, plan = own.sparse(empty, 0), own.create("SpGEMM_createDescr", "SpGEMM_destroyDescr")
+            operands = (problem.alpha, *factors, dtype.type(0), output)
+            arguments, spaces = (handle(), 0, 0, *operands, VALUE_TYPES[dtype.name], 0, plan), []
+            for step in ("SpGEMM_workEstimation", "SpGEMM_compute"):
+                size = ctypes.c_size_t()
+                call(step, *arguments, ctypes.byref(size), None)
+                spaces.append(buffer(size.value))
+                call(step, *arguments, ctypes.byref(size), spaces[-1])
+            sizes = [ctypes.c_int64() for _ in range(3)]
+            call("SpMatGetSize", output, *map(ctypes.byref, sizes))
+            indices, values = xp.empty(sizes[2].value, np.int32), xp.empty(sizes[2].value, dtype)
+            call("CsrSetPointers", output, pointers, indices, values)
+            call("SpGEMM_copy", *arguments)
+        return Csr(shape=shape, base=first.base, pointers=pointers, indices=indices, values=values)
+
+    return _job(make)
+
+
+def add(problem: Problem, made: Descriptors) -> Job:
+    xp, first, second, dtype = cupy(), problem.matrix, problem.second, problem.alpha.dtype
+    require_i32(first, second)
+    kind, name, start = made.legacy(first.base), f"{LETTERS[dtype.name]}csrgeam2", (handle(), *first.shape)
+    terms = [
+        part
+        for scalar, matrix in ((problem.alpha, first), (problem.beta, second))
+        for part in (scalar, kind, len(matrix.values), matrix.values, matrix.pointers, matrix.indices)
+    ]
+    patterns = [part for each in (first, second) for part in (kind, len(each.values), each.pointers, each.indices)]
+    pointers = xp.empty(first.shape[0] + 1, np.int32)
+    space = workspace(f"{name}_bufferSizeExt", *start, *terms, kind, None, pointers, None)
+
+    def make() -> Layout:
+        count = ctypes.c_int()
+        call("Xcsrgeam2Nnz", *start, *patterns, kind, pointers, ctypes.byref(count), space)
+        indices, values = xp.empty(count.value, np.int32), xp.empty(count.value, dtype)
+        call(name, *start, *terms, kind, values, pointers, indices, space)
+        return Csr(shape=first.shape, base=first.base, pointers=pointers, indices=indices, values=values)
+
+    return _job(make)
+
+
+def convert(problem: Problem, made: Descriptors) -> Job:
+    require_i32(problem.matrix)
+    return _job({"coo": _to_coo, "csc": _to_csc, "bsr": _to_bsr}[problem.target["layout"]](problem, made))
+
+
+def _to_coo(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
+    csr = problem.matrix
+
+    def make() -> Layout:
+        rows = cupy().empty_like(csr.indices)
+        call("Xcsr2coo", handle(), csr.pointers, problem.nnz, csr.shape[0], rows, csr.base)
+        return Coo(shape=csr.shape, base=csr.base, rows=rows, cols=csr.indices, values=csr.values)
+
+    return make
+
+
+def _to_csc(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
+    xp, csr = cupy(), problem.matrix
+    values, pointers, indices = (
+        xp.empty_like(csr.values),
+        xp.empty(csr.shape[1] + 1, np.int32),
+        xp.empty_like(csr.indices),
+    )
+    arrays, copies_values, algorithm = (csr.values, csr.pointers, csr.indices, values, pointers, indices), 1, 1
+    arguments = (handle(), *csr.shape, problem.nnz, *arrays, VALUE_TYPES[values.dtype.name], copies_values, csr.base)
+    run = bind("Csr2cscEx2", *arguments, algorithm, workspace("Csr2cscEx2_bufferSize", *arguments, algorithm))
+
+    def make() -> Layout:
+        run()
+        return Csc(shape=csr.shape, base=csr.base, pointers=pointers, indices=indices, values=values)
+
+    return make
+
+
+def _to_bsr(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
+    xp, csr, (height, width) = cupy(), problem.matrix, problem.target["block"]
+    order, kind, name = (
+        problem.target.get("order", "row"),
+        made.legacy(csr.base),
+        f"{LETTERS[csr.values.dtype.name]}csr2gebsr",
+    )
+    start, pattern = (handle(), order == "column", *csr.shape, kind), (csr.pointers, csr.indices)
+    space = workspace(f"{name}_bufferSize", *start, csr.values, *pattern, height, width)
+    down, across = -(-csr.shape[0] // height), -(-csr.shape[1] // width)
+
+    def make() -> Layout:
+        pointers, count = xp.empty(down + 1, np.int32), ctypes.c_int()
+        call("Xcsr2gebsrNnz", *start, *pattern, kind, pointers, height, width, ctypes.byref(count), space)
+        indices, values = xp.empty(count.value, np.int32), xp.empty(count.value * height * width, csr.values.dtype)
+        call(name, *start, csr.values, *pattern, kind, values, pointers, indices, height, width, space)
+        return Bsr(
+            shape=(down * height, across * width), base=csr.base, block_rows=height, block_cols=width, order=order,
+            pointers=pointers, indices=indices, values=values,
+        )  # fmt: skip
+
+    return make
+
+
+def _job(make: Callable[[], Layout]) -> Job:
+    latest: list[Layout] = []
+
+    def run() -> None:
+        latest.clear()
+        latest.append(make())
+
+    return Job(run, lambda: downloaded(latest[0]))

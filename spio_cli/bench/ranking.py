@@ -1,0 +1,46 @@
+"""Order the rows, and work out what follows from comparing them."""
+
+import math
+
+from spio_cli.bench.report import DeviceReport, Report, Row
+from spio_cli.bench.timing import NOISY_SPREAD
+from spio_cli.core.findings import Findings
+from spio_cli.core.units import counted, format_size
+
+
+def rank(report: Report, findings: Findings) -> None:
+    order = [device.name for device in report.devices]
+    report.results.sort(key=lambda row: (order.index(row.device), row.seconds or math.inf))
+    for device in report.devices:
+        timed = {k: row for k, row in enumerate(report.results) if row.device == device.name and row.seconds}
+        device.best = next(iter(timed), None)
+        device.best_stored = next((k for k, row in timed.items() if not row.repacks), None)
+        for row in timed.values():
+            row.bandwidth_share = (row.gbytes_per_second or 0) / device.gbytes_per_second
+            if report.operation["op"] != "convert":
+                row.break_even = _break_even(row, list(timed.values()))
+        _warn(device, list(timed.values()), findings)
+    report.failures += [f"{row.label}: {row.reason}" for row in report.results if row.status in ("wrong", "failed")]
+
+
+def _break_even(row: Row, ranked: list[Row]) -> int | None:
+    """The runs after which a row has repaid its extra set-up, against its backend's best plain CSR."""
+    csr = next((r for r in ranked if r.backend == row.backend and r.layout == "csr" and not r.repacks), None)
+    if not (csr and csr.seconds and row.seconds and row.seconds < csr.seconds):
+        return None
+    extra = set_up_seconds(row) - set_up_seconds(csr)
+    return max(math.ceil(extra / (csr.seconds - row.seconds)), 1)
+
+
+def set_up_seconds(row: Row) -> float:
+    return (row.convert_seconds or 0) + (row.analysis_seconds or 0)
+
+
+def _warn(device: DeviceReport, timed: list[Row], findings: Findings) -> None:
+    if noisy := [row for row in timed if (row.spread or 0) > NOISY_SPREAD]:
+        message = f"on {device.name}, the times of {counted(len(noisy), 'row')} vary by more than {NOISY_SPREAD:.0%}"
+        findings.warn(f"noisy:{device.name}", message, hint="stop other work, or raise --max-time")
+    moved = [(row.gbytes_per_second or 0) * (row.seconds or 0) * 1e9 for row in timed]
+    if device.cache_bytes and moved and min(moved) < device.cache_bytes:
+        message = f"the matrix fits in the {format_size(device.cache_bytes)} cache of {device.name}"
+        findings.warn(f"in_cache:{device.name}", message, hint="a larger one may rank the layouts otherwise")

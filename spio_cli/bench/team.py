@@ -1,0 +1,66 @@
+"""Kernel calls cheap enough to time: arguments bound once, and threads that wait on a bare lock."""
+
+import ctypes
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from spio_cli.native.kernels import Kernel
+
+Call: TypeAlias = Callable[[], object]
+
+
+class _Bindable(Kernel):
+    def bind(self, arguments: Sequence[Any]) -> Call:
+        """The arguments are contiguous arrays and integers. The call keeps the arrays alive."""
+        is_array = [isinstance(argument, np.ndarray) for argument in arguments]
+        pairs = list(zip(arguments, is_array, strict=True))
+        function = self._specialise(tuple(array and argument.dtype.char for argument, array in pairs))
+        passed = [each.ctypes.data_as(ctypes.c_void_p) if array else ctypes.c_int64(int(each)) for each, array in pairs]
+        slots = (ctypes.c_int64 * 2)()
+        return partial(function, slots, ctypes.byref(slots, 8), *passed)
+
+
+_kernels: dict[tuple[str, str], _Bindable] = {}
+
+
+def bound(module: str, name: str, *arguments: Any) -> Call:
+    return _kernels.setdefault((module, name), _Bindable(module, name)).bind(arguments)
+
+
+class Team:
+    """The caller and `size - 1` threads. The pool's futures would cost more than a small product."""
+
+    def __init__(self, size: int) -> None:
+        self._calls: Sequence[Call] = ()
+        self._gates = [(threading.Lock(), threading.Lock()) for _ in range(size - 1)]
+        self._is_closed = False
+        for number, (start, done) in enumerate(self._gates, 1):
+            start.acquire()
+            done.acquire()
+            threading.Thread(target=self._serve, args=(number, start, done), daemon=True).start()
+
+    def run(self, calls: Sequence[Call]) -> None:
+        """One call a member, side by side."""
+        self._calls, gates = calls, self._gates[: len(calls) - 1]
+        for start, _ in gates:
+            start.release()
+        calls[0]()
+        for _, done in gates:
+            done.acquire()
+
+    def close(self) -> None:
+        self._is_closed = True
+        for start, _ in self._gates:
+            if start.locked():
+                start.release()
+
+    def _serve(self, number: int, start: threading.Lock, done: threading.Lock) -> None:
+        while start.acquire() and not self._is_closed:
+            try:
+                self._calls[number]()
+            finally:
+                done.release()

@@ -1,0 +1,103 @@
+"""One row: move the operands, prepare, check the result, and only then time it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from spio_cli.bench import timing
+from spio_cli.bench.protocol import Backend, Job, Problem, Skip
+from spio_cli.bench.report import Row
+from spio_cli.bench.workloads import Workload
+from spio_cli.core.errors import RequestError
+from spio_cli.layouts.plan import Plan
+from spio_cli.native import kernels
+
+Result = TypeVar("Result")
+
+# An analysis is repeated without its one-off costs (loading code, growing pools) unless it takes longer than this.
+_REPEAT_SECONDS = 5
+
+
+class WrongResult(Exception):
+    pass
+
+
+class Ready(NamedTuple):
+    job: Job
+    transfer_seconds: float
+    analysis_seconds: float
+    error: float
+
+
+def timed(action: Callable[[], Result]) -> tuple[Result, float]:
+    """If a kernel had to be compiled on the way, the action is timed again."""
+    compiled: list[None] = []
+    kernels.on_compile.append(lambda: compiled.append(None))
+    try:
+        started = time.perf_counter()
+        result = action()
+        seconds = time.perf_counter() - started
+    finally:
+        kernels.on_compile.pop()
+    if not compiled:
+        return result, seconds
+    del result
+    return timed(action)
+
+
+@contextmanager
+def checked_job(backend: Backend, problem: Problem, workload: Workload) -> Iterator[Ready]:
+    def finished(action: Callable[[], Result]) -> tuple[Result, float]:
+        started, result = time.perf_counter(), action()
+        backend.clock(lambda: None, 0)  # waits for the device
+        return result, time.perf_counter() - started
+
+    uploaded, transfer = finished(lambda: backend.upload(problem))
+    job, analysis = finished(lambda: backend.prepare(uploaded))
+    if analysis < _REPEAT_SECONDS:
+        if job.close:
+            job.close()
+        del job
+        job, analysis = finished(lambda: backend.prepare(uploaded))
+    try:
+        timing.sample(backend, job, 1)
+        yield Ready(job, 0.0 if uploaded is problem else transfer, analysis, _error(job, workload))
+    finally:
+        if job.close:
+            job.close()
+
+
+def run_trial(row: Row, backend: Backend, problem: Problem, workload: Workload, plan: Plan, max_time: float) -> None:
+    """Fill in the row, whatever the backend does."""
+    try:
+        with checked_job(backend, problem, workload) as ready:
+            measured = timing.measure(backend, ready.job, max_time)
+            # State left by one run can spoil the next. With beta, each run changes what the result should be.
+            is_repeatable = not workload.beta or problem.op == "spgeam"
+            error = max(ready.error, _error(ready.job, workload) if is_repeatable else 0)
+    except WrongResult as wrong:
+        row.status, row.reason = "wrong", str(wrong)
+    except (Skip, RequestError) as skip:
+        row.status, row.reason = "skipped", str(skip)
+    except MemoryError:
+        row.status, row.reason = "skipped", "out of memory"
+    except (Exception, SystemExit) as failure:
+        row.status, row.reason = "failed", f"{type(failure).__name__}: {failure}"
+    else:
+        row.seconds, row.least_seconds, row.spread, row.runs = measured
+        row.error, row.transfer_seconds, row.analysis_seconds = error, ready.transfer_seconds, ready.analysis_seconds
+        padding = plan.padding if ready.job.padding is None else ready.job.padding
+        row.bytes, row.padding = ready.job.matrix_bytes or plan.nbytes, padding / max(padding + plan.nnz, 1)
+        row.gflops = workload.flops and workload.flops / measured.seconds / 1e9
+        row.gbytes_per_second = (row.bytes + workload.dense_bytes) / measured.seconds / 1e9
+
+
+def _error(job: Job, workload: Workload) -> float:
+    result: Any = job.result()
+    error = workload.error(result)
+    if error == float("inf"):
+        raise WrongResult("the result has the wrong shape, or elements that are unwritten or not finite")
+    if error > 1:
+        raise WrongResult(f"the result is off by {error:.3g} times what rounding may cause")
+    return error

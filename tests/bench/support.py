@@ -1,0 +1,118 @@
+"""Awkward matrices, and running a backend on them without timing."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from spio_cli.assembly.matrix import Matrix
+from spio_cli.bench import discovery
+from spio_cli.bench.candidates import keywords_of
+from spio_cli.bench.options import Operation
+from spio_cli.bench.protocol import Skip
+from spio_cli.bench.trial import checked_job
+from spio_cli.bench.workloads import workload_for
+from spio_cli.core.budget import Budget
+from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.band import Band
+from spio_cli.layouts.plan import plan_layout
+from tests.support import random_matrix
+
+FLOATS = ("float32", "float64", "complex64", "complex128")
+VARIANTS = {
+    "ell": [{}, {"pitch_align": 32}],
+    "hell": [{}, {"hack_size": 64, "reorder_rows": True}],
+    "hyb": [{}, {"partition": "max"}, {"ell_width": 0}],
+    "bsr": [{"block": (3, 3)}, {"block": (2, 5), "order": "column"}, {"block": (9, 8)}],
+}
+
+
+def as_matrix(matrix):
+    csr = sp.csr_array(matrix).sorted_indices()
+    band = Band(0, csr.indptr.astype(np.int64), csr.indices.astype(np.int32), csr.data)
+    return Matrix(csr.shape, csr.dtype, [band], Budget(), True)
+
+
+def revalued(pattern, dtype):
+    csr = sp.csr_array(pattern)
+    csr.sum_duplicates()
+    return sp.csr_array((random_matrix(1, csr.nnz, 1, dtype).data, csr.indices, csr.indptr), csr.shape)
+
+
+def awkward(dtype):
+    """By name. No side is a multiple of 32."""
+    gaps = random_matrix(1301, 203, 0.04).toarray()
+    gaps[:3] = gaps[40:700] = gaps[-300:] = 0
+    huge = random_matrix(75, 9001, 0.001).toarray()
+    huge[33], huge[74, ::20] = 1, 1
+    patterns = {
+        "one entry": np.ones((1, 1)),
+        "empty rows, tall": gaps,
+        "one huge row, wide": huge,
+        "banded": sp.diags_array([1.0] * 6, offsets=[-70, -1, 0, 1, 2, 70], shape=(4999, 4999)),
+        "dense": np.ones((67, 45)),
+    }
+    return {name: revalued(pattern, dtype) for name, pattern in patterns.items()}
+
+
+def far_apart(dtype):
+    """Columns too far apart for 16-bit offsets, a few of them popular."""
+    random = np.random.default_rng(0)
+    rows = (2501 * random.random(30000) ** 3).astype(int)
+    return revalued(sp.coo_array((np.ones(30000), (rows, (200003 * random.random(30000) ** 4).astype(int)))), dtype)
+
+
+def definite(dtype, size=203):
+    """Hermitian and dominant, with a full row and rows that hold only their diagonal."""
+    dense = random_matrix(size, size, 0.02, dtype).toarray() / 16
+    dense[size // 2] = 0.01
+    dense[5:9] = dense[:, 5:9] = 0
+    dense = dense + dense.conj().T
+    np.fill_diagonal(dense, abs(dense).sum(1) + 1)
+    return sp.csr_array(dense)
+
+
+def run_all(name, matrix, second=None, types=None, layouts=None, **operation):
+    """Every method of a backend, twice. A wrong result raises. Returns those that ran, and the others' reasons."""
+    backend, ran, skipped = discovery.load(name).backend, set(), {}
+    workload = workload_for(as_matrix(matrix), Operation(**operation), None if second is None else as_matrix(second))
+    op = workload.operation.op
+    for method in backend.methods(op, workload.transpose):
+        for variant in VARIANTS.get(method.layout, [{}]) if method.layout in (layouts or [method.layout]) else []:
+            dialect = "cusparse" if method.layout == "bell" else None
+            options = LayoutOptions(method.layout, dialect=dialect, **variant, **types or {})
+            layout = plan_layout(workload.matrix, LayoutOptions(**types or {}) if op == "convert" else options).build()
+            problem = workload.problem(layout, method.algorithm, keywords_of(options) if op == "convert" else {})
+            try:
+                with checked_job(backend, problem, workload) as ready:
+                    if not workload.beta:
+                        ready.job.reset and ready.job.reset()
+                        ready.job.run()
+                        assert workload.error(ready.job.result()) <= 1
+                ran.add((method.layout, method.algorithm))
+            except Skip as skip:
+                skipped[method.layout, method.algorithm] = str(skip)
+            except Exception as error:
+                error.add_note(f"{method} {variant} on {matrix.shape} with {operation}")
+                raise
+    return ran, skipped
+
+
+def run_other_operations(name, op, dtype):
+    """The operations besides SpMV, with each of their options. Returns the methods that ran."""
+    alpha = "0.5-2j" if "complex" in dtype else "-1.5"
+    if op in ("spsv", "spsm"):
+        cases = [{}, {"triangle": "upper", "alpha": alpha}, {"assume_unit_diagonal": True}, {"transpose": True}]
+    else:
+        cases = {
+            "spmm": [{"columns": 5}, {"alpha": alpha, "beta": "2"}, {"transpose": True}],
+            "sddmm": [{"columns": 5}, {"alpha": alpha, "beta": "2"}],
+            "spgemm": [{"alpha": alpha}],
+            "spgeam": [{"alpha": alpha, "beta": "2"}],
+            "ic0": [{}, {"triangle": "upper"}],
+        }.get(op, [{}])
+    is_square = op in ("spsv", "spsm", "ilu0", "ic0")
+    ran = set()
+    for matrix in [definite(dtype), definite(dtype, 1)] if is_square else awkward(dtype).values():
+        second = revalued(matrix[::-1], dtype) if op == "spgeam" else None
+        for base, case in enumerate(cases):
+            ran |= run_all(name, matrix, second, {"base": base % 2}, op=op, **case)[0]
+    return ran

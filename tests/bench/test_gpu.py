@@ -1,0 +1,142 @@
+"""Needs an NVIDIA GPU. benchmarks/gpu_check.py runs these, also under compute-sanitizer."""
+
+import os
+from contextlib import closing
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from spio_cli.bench import discovery
+from spio_cli.bench.backends.cusparse.dense_results import Factorisation
+from spio_cli.bench.backends.cusparse.library import Descriptors
+from spio_cli.bench.backends.gpu import cupy
+from spio_cli.bench.options import OPERATIONS
+from spio_cli.bench.protocol import Problem
+from spio_cli.checks.pivots import check_pivots
+from spio_cli.core.errors import RequestError
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.plan import plan_layout
+from tests.bench.support import FLOATS, as_matrix, awkward, definite, far_apart, run_all, run_other_operations
+from tests.support import random_matrix, read_quietly, save_mtx
+
+OWN = {("csr", name) for name in ("stream", "adaptive", "packed", "staged")}
+OWN |= {(layout, "default") for layout in ("coo", "ell", "hell", "hyb", "dia", "bsr")}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def cusparse():
+    try:
+        backend = discovery.load("cusparse").backend
+    except RequestError as error:
+        if os.environ.get("SPIO_REQUIRE_GPU"):
+            raise
+        pytest.skip(error.message)
+    cupy().cuda.set_allocator(None)  # a pool would hide an overrun from the sanitizer
+    return backend
+
+
+@pytest.mark.parametrize("name", awkward("float32"))
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_own_kernels_match_the_reference(dtype, name):
+    matrix, alpha = awkward(dtype)[name], "0.5-2j" if "complex" in dtype else "-1.5"
+    assert run_all("cuda", matrix) == (OWN, {})
+    assert run_all("cuda", matrix, alpha=alpha, beta="0.25") == (OWN, {})
+    assert len(run_all("cuda", matrix, transpose=True, alpha=alpha, beta="2")[0]) == 7
+    assert len(run_all("cuda", matrix, transpose=True)[0]) == 7
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_own_kernels_repack_columns_that_are_far_apart(dtype):
+    assert len(run_all("cuda", far_apart(dtype), types={"base": 1}, layouts=["csr", "coo"])[0]) == 5
+
+
+@pytest.mark.parametrize("name", ["one huge row, wide", "banded"])
+@pytest.mark.parametrize("types", [{"base": 1}, {"index_type": "i64"}, {"index_type": "u16", "base": 1}], ids=str)
+def test_every_index_type_and_base_works(types, name):
+    layouts = ["csr", "coo", "bsr"] if "u16" in types.values() else None
+    for transpose in (False, True):
+        ran, skipped = run_all("cuda", awkward("float64")[name], None, types, layouts, transpose=transpose)
+        assert ran and not skipped
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_cusparse_spmv_matches_the_reference(dtype):
+    for matrix in awkward(dtype).values():
+        assert len(run_all("cusparse", matrix)[0]) == 6
+        assert len(run_all("cusparse", matrix, types={"base": 1}, alpha="-2", beta="3")[0]) == 6
+        assert ("csr", "alg1") in run_all("cusparse", matrix, transpose=True)[0]
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("op", OPERATIONS[1:])
+def test_cusparse_runs_every_other_operation(op, dtype):
+    assert {layout for layout, _ in run_other_operations("cusparse", op, dtype)} & {"csr", "csc"}
+
+
+def product(backend, layout, nnz, x, algorithm="default"):
+    y, one = np.full((layout.shape[0], *x.shape[1:]), np.nan, x.dtype), x.dtype.type(1)
+    op = "spmv" if x.ndim == 1 else "spmm"
+    problem = Problem(op=op, algorithm=algorithm, matrix=layout, nnz=nnz, alpha=one, beta=one - one, x=x, y=y)
+    with closing(backend.prepare(backend.upload(problem))) as job:
+        job.run()
+        return job.result()
+
+
+@pytest.mark.parametrize("base", [0, 1])
+def test_cusparse_takes_sliced_ell_as_it_is_read(cusparse, tmp_path, base):
+    matrix, x = random_matrix(101, 77), np.arange(1.0, 78)
+    sell = read_quietly(save_mtx(tmp_path / "a.mtx", matrix), layout="sell", base=base)
+    assert sell.slice_offsets[0] == base
+    np.testing.assert_allclose(product(cusparse, sell, matrix.nnz, x), matrix.toarray() @ x, atol=1e-10)
+
+
+@pytest.mark.parametrize("side", [2, 4, 16])
+def test_cusparse_takes_blocked_ell_in_its_dialect(cusparse, tmp_path, side):
+    blocks = sp.kron(random_matrix(6, 9, 0.45), np.ones((side, side))).toarray()
+    dense = np.sign(abs(blocks)) * np.random.default_rng(0).integers(1, 9, blocks.shape)
+    options = {"layout": "bell", "dialect": "cusparse", "block": (side, side), "dtype": "float32"}
+    bell = read_quietly(save_mtx(tmp_path / "a.mtx", dense), **options)
+    x = np.random.default_rng(1).integers(-4, 5, (9 * side, 16)).astype(np.float32)
+    assert bell.width > 2 and (bell.indices == -1).any()
+    np.testing.assert_array_equal(product(cusparse, bell, np.count_nonzero(dense), x), dense @ x)
+
+
+def broken(fault, dtype):
+    """A definite matrix with one fault at row 70, and a later one that must not be the one named."""
+    matrix = definite(dtype).tolil()
+    for row in (70, 150) if fault != "none" else ():
+        matrix[row - 1 : row + 1, :] = 0
+        matrix[:, row - 1 : row + 1] = 0
+        corner = {"missing": 0, "eliminated": 1, "negative": 0.5, "stored zero": 77}[fault]
+        matrix[row - 1 : row + 1, row - 1 : row + 1] = [[4, 2 * (corner != 77)], [2 * (corner != 77), corner]]
+    matrix = sp.csr_array(matrix)
+    matrix.eliminate_zeros()
+    matrix.data[matrix.data == 77] = 0
+    return matrix
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("fault", ["none", "missing", "stored zero", "eliminated", "negative"])
+@pytest.mark.parametrize("op", ["ilu0", "ic0"])
+def test_verify_names_the_pivots_that_cusparse_names(cusparse, op, fault, dtype):
+    matrix, one = as_matrix(broken(fault, dtype)), np.dtype(dtype).type(1)
+    for base in (0, 1):
+        options = {"triangle": None, "unit_diagonal": False, "pivot_tol": None, "dtype": None}
+        ours = check_pivots(matrix, op, Findings(), base=base, **options)
+        csr = plan_layout(matrix, LayoutOptions(base=base)).build()
+        problem = Problem(op=op, algorithm="default", matrix=csr, nnz=matrix.nnz, alpha=one, beta=one, y=csr.values)
+        with closing(Descriptors()) as made:
+            theirs = Factorisation(cusparse.upload(problem), made)
+            assert theirs.zero_pivot() == ours.structural_zero_pivot
+            theirs.run()
+            found = {ours.structural_zero_pivot, ours.numerical_zero_pivot, ours.nonpositive_pivot} - {None}
+            assert theirs.zero_pivot() == min(found, default=None)
+        assert found == (set() if fault == "none" or (op, fault) == ("ilu0", "negative") else {70 + base})
+
+
+def test_the_command_times_the_gpu_by_default(spio, tmp_path):
+    record = spio("bench", save_mtx(tmp_path / "a.mtx", random_matrix(99, 70)), "--json", "--max-time", 0.01).record
+    assert {row["backend"] for row in record["results"] if row["status"] == "ok"} == {"cpu", "cuda"}
+    assert [device["convert_command"].split()[1] for device in record["devices"]] == ["convert"] * 2

@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from spio_cli.bench import discovery
+from spio_cli.bench.options import OPERATIONS
+from spio_cli.bench.protocol import Problem
+from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.plan import plan_layout
+from spio_cli.native import threads
+from tests.bench.support import as_matrix, awkward, far_apart, run_all, run_other_operations
+
+
+@pytest.fixture(autouse=True)
+def small_shares(monkeypatch):
+    """Five threads even for small matrices, so that rows get cut between them."""
+    monkeypatch.setattr(threads, "GRAIN", 64)
+    with threads.limited(5):
+        yield
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex64"])
+@pytest.mark.parametrize(("backend", "methods"), [("cpu", 8), ("scipy", 5)])
+def test_spmv_matches_the_reference_in_every_layout(backend, methods, dtype):
+    for matrix in awkward(dtype).values():
+        assert len(run_all(backend, matrix)[0]) == methods
+        scalars = {"alpha": "0.5-2j" if "complex" in dtype else "-1.5", "beta": "0.25"}
+        assert len(run_all(backend, matrix, types={"base": 1}, **scalars)[0]) == methods
+
+
+@pytest.mark.parametrize(("backend", "methods"), [("cpu", 7), ("scipy", 5)])
+def test_spmv_with_the_transpose_matches_the_reference(backend, methods):
+    for matrix in awkward("float64").values():
+        assert len(run_all(backend, matrix, transpose=True)[0]) == methods
+        assert len(run_all(backend, matrix, types={"base": 1}, transpose=True, alpha="2", beta="-1")[0]) == methods
+
+
+def test_packing_handles_columns_that_are_far_apart():
+    assert ("csr", "packed") in run_all("cpu", far_apart("float64"), types={"base": 1}, layouts=["csr"])[0]
+
+
+@pytest.mark.parametrize("index_type", ["u16", "i64"])
+def test_other_index_types_work(index_type):
+    matrix = awkward("float32")["one huge row, wide"]
+    assert len(run_all("cpu", matrix, types={"index_type": index_type, "base": 1}, layouts=["csr", "coo"])[0]) == 3
+
+
+def test_spmv_equals_the_dense_product():
+    """Without the harness's own reference in between."""
+    matrix, backend = awkward("float64")["empty rows, tall"], discovery.load("cpu").backend
+    x, scalars = np.arange(203.0), {"alpha": np.float64(2), "beta": np.float64(3)}
+    problem = Problem(op="spmv", algorithm="", matrix=None, nnz=matrix.nnz, x=x, threads=3, **scalars)
+    for method in backend.methods("spmv", False):
+        layout = plan_layout(as_matrix(matrix), LayoutOptions(method.layout, block=(1, 1))).build()
+        job = backend.prepare(replace(problem, algorithm=method.algorithm, matrix=layout, y=np.ones(1301)))
+        job.run()
+        job.close()
+        np.testing.assert_allclose(job.result(), 2 * matrix.toarray() @ x + 3, atol=1e-9)
+
+
+@pytest.mark.parametrize("op", OPERATIONS[1:])
+def test_every_other_operation_runs_on_the_processor(op):
+    assert run_other_operations("cpu", op, "complex128") | run_other_operations("scipy", op, "complex128")
+    assert run_other_operations("scipy", op, "float32") or op in ("sddmm", "ilu0", "ic0")
