@@ -117,10 +117,12 @@ def test_right_hand_sides_are_objects_and_are_written_again(spio):
         assert_same(read_quietly(path, object="solution"), np.array([[7, 9], [8, 10]]))
 
 
-def test_vector_may_be_as_long_as_a_row(spio):
-    lines = ["F" + f"{1:27}{0:14}", " 1 2 2 2", " 1", " 1.", " 4. 5.", " 6."]
-    save("RRA", (1, 3, 1, 0), ("(4I2)", "(2I2)", "(2F3.0)", "(2F3.0)"), *lines, rhs_lines=2)
-    assert read_quietly("in", object="rhs").values.tolist() == [4, 5, 6]
+def test_miscounted_lines_lose_a_right_hand_side_only_if_its_place_is_in_doubt(spio):
+    head, formats = ("RUA", (1, 1, 1, 0)), ("(2I2)", "(2I2)", "(2F3.0)", "(2F3.0)")
+    save(*head, formats, "F" + f"{1:27}{0:14}", " 1 2", " 1", " 1.", " 4.", rhs_lines=2)
+    assert entries_of("in", object="rhs") == [(0, 0, 4)]
+    save(*head, formats, "F" + f"{2:27}{0:14}", " 1 2", " 1", " 1.", " 4.", " 5.", rhs_lines=2)
+    assert "right-hand sides are left out" in spio("convert", "in", "out.rsio").err
 
 
 def test_sparse_right_hand_side_is_read(spio):

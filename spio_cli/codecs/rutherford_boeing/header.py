@@ -81,12 +81,10 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
     if findings.thorough and line_counts[1 : len(blocks) + 1] != [block.lines for block in blocks]:
         findings.warn("count_mismatch", "the line counts disagree with the sizes and formats", [Place(line=2)])
     has_fifth = len(lines) == 5 and lines[4].raw[:1].upper() in (b"F", b"M")
-    rhs_shape, more, is_whole = (0, 0), list[Block](), not has_fifth
-    # Some writers give a rectangular matrix vectors as long as its rows, which only the line count shows.
-    for height in (rows, cols) if has_fifth and storage == "a" else ():
-        rhs_shape, more = _right_hand_sides(lines[4], formats, height, parts)
-        if is_whole := sum(block.lines for block in more) == line_counts[4]:
-            break
+    rhs_shape, more = _right_hand_sides(lines[4], formats, rows, parts) if has_fifth else ((0, 0), [])
+    # Spare lines may mean that each vector starts a new one. With a lone vector they are only a miscount.
+    spare = line_counts[4] - sum(block.lines for block in more)
+    is_whole = not has_fifth or (storage == "a" and (spare == 0 or (spare > 0 and rhs_shape[1] == 1)))
     if not is_whole:
         message = "the right-hand sides are left out: they are elemental, or do not take the lines that line 2 declares"
         findings.warn("object_left", message, [Place(line=5)])
