@@ -15,7 +15,7 @@ from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.row_bands import RowBands
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Header:
     """What a file says of one object. A scan fills in what only the entries can tell."""
 

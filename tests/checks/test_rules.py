@@ -43,7 +43,7 @@ def hell(lengths=(1, 1), order=(1, 0)):
 
 
 ONE = np.int32([0]), np.array([1.0])
-RB_HEADER = f"t\n{3:14}{1:14}{1:14}{1:14}\nrua{2:25}{1:14}{2:14}{0:14}\n{'(2I4)':16}{'(2I4)':16}(2E8.1)\n".encode()
+RB_HEADER = f"t\n{4:14}{1:14}{1:14}{2:14}\nrua{3:25}{1:14}{3:14}{0:14}\n{'(2I4)':16}{'(3I4)':16}(2E8.1)\n".encode()
 ERRORS = {
     "truncated": csr()[:-1],
     "trailing_bytes": csr() + b"more",
@@ -77,10 +77,7 @@ WARNINGS = {
     "pattern_with_values": mtx("1 1 1\n1 1 1", "pattern general"),
     "skew_diagonal": mtx("1 1 1\n1 1 0", "real skew-symmetric"),
     "rocalution_dialect": MAGIC + record(1, [0, 1, 1, 3], name="a.rsio") + bytes(8),
-    "blank_field": RB_HEADER + b"   1   3
-   1   2
-             1.5
-",
+    "blank_field": RB_HEADER + b"   1   4\n   1   2   3\n             1.5\n     2.5\n",
     "inf": csr(values=(1, -np.inf, 3)),
     "nan": csr(values=(1, np.nan, 3)),
     "invalid_fill": mtx("2 2 1\n1 2 1", "real symmetric"),
