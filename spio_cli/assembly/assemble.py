@@ -86,7 +86,9 @@ class _Assembly:
             return
         if isinstance(entries, Triplets):
             index, mirrored = index_dtype(*shape), None
-            entries = Triplets(*(np.ascontiguousarray(array, index) for array in entries[:2]), entries.values)
+            entries = entries._replace(
+                rows=entries.rows.astype(index, copy=False), cols=entries.cols.astype(index, copy=False)
+            )
             if self._mirror and (self._mirror.saw_both_triangles or sorting.is_hypersparse(shape[0], entries.nnz)):
                 entries, self._is_tagged = self._mirror.tagged(entries), True
             elif self._mirror:

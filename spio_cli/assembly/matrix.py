@@ -23,7 +23,7 @@ class Matrix(RowBands):
     ) -> None:
         """`dtype` stands if there are no bands; otherwise they decide it."""
         self.shape, self.budget, self.in_memory, self.symmetry = shape, budget, in_memory, "general"
-        self.has_duplicates = False
+        self.has_duplicates = self._is_cast = False
         self.nnz, self._bands = 0, list[Any]()
         scratch = None if in_memory else Scratch(budget.temp_dir)
         for band in bands:
@@ -33,10 +33,12 @@ class Matrix(RowBands):
             else:
                 self._bands.append(band)
             del band  # before the next one is made
-        self.dtype = np.result_type(*{band[3].dtype for band in self._bands}) if self._bands else dtype
+        self.dtype = self._held_dtype(dtype)
 
     def bands(self, outline: bool = False) -> Iterator[Band]:
         if self.in_memory:
+            if not outline:
+                self._bands = [band._replace(values=cast(band.values, self.dtype)) for band in self._bands]
             yield from self._bands
             return
         entries = slice(0 if outline else None)
@@ -56,19 +58,27 @@ class Matrix(RowBands):
         return self._with(map(change, self.bands()), self.shape)
 
     def with_dtype(self, dtype: DType) -> "Matrix":
-        """Cast without a check. Bands on disk are cast as they are read."""
+        """Cast without a check. The bands are cast when they are next asked for."""
         if dtype == self.dtype:
             return self
-        result = (
-            self.mapped(lambda band: band._replace(values=cast(band.values, dtype))) if self.in_memory else copy(self)
-        )
-        result.dtype = dtype
+        # Two casts in a row are not one, so the first is carried out.
+        result = copy(self.mapped(lambda band: band) if self._is_cast else self)
+        result.dtype, result.as_stored, result._is_cast = dtype, None, True
+        return result
+
+    def before_cast(self) -> "Matrix":
+        """The matrix in the type that it is still held in, for a caller that casts a little at a time."""
+        result = copy(self)
+        result.dtype = self._held_dtype(self.dtype)
         return result
 
     def with_symmetry(self, symmetry: str) -> "Matrix":
         result = copy(self)
         result.symmetry = symmetry
         return result
+
+    def _held_dtype(self, otherwise: DType) -> DType:
+        return np.result_type(*{band[3].dtype for band in self._bands}) if self._bands else otherwise
 
     def _with(self, bands: Iterable[Band], shape: tuple[int, int]) -> "Matrix":
         result = Matrix(shape, self.dtype, bands, self.budget, self.in_memory)

@@ -1,6 +1,8 @@
 """Triplets to sorted rows: count, scatter, then sort inside each row. Every step is stable."""
 
-from spio_cli.native.jit import Pointer, kernel
+from spio_cli.native.jit import Pointer, kernel, prefetch_for_write
+
+_AHEAD = 24
 
 
 @kernel
@@ -17,17 +19,27 @@ def count_rows(
 @kernel
 def scatter(
     rows: Pointer, cols: Pointer, values: Pointer, mirrored: Pointer, first: int, last: int, origin: int, mirrors: int,
-    cursors: Pointer, out_cols: Pointer, out_values: Pointer,
+    moves_values: int, cursors: Pointer, out_cols: Pointer, out_values: Pointer,
 ) -> None:  # fmt: skip
+    """A pattern's values need no moving, which spares a cache miss an entry."""
     for entry in range(first, last):
+        if entry + 2 * _AHEAD < last:
+            prefetch_for_write(cursors, rows[entry + 2 * _AHEAD] - origin)
+            slot = cursors[rows[entry + _AHEAD] - origin]
+            prefetch_for_write(out_cols, slot)
+            prefetch_for_write(out_values, slot * moves_values)
         row, col = rows[entry], cols[entry]
         slot = cursors[row - origin]
         cursors[row - origin] = slot + 1
-        out_cols[slot], out_values[slot] = col, values[entry]
+        out_cols[slot] = col
+        if moves_values:
+            out_values[slot] = values[entry]
         if mirrors and row != col:
             slot = cursors[col - origin]
             cursors[col - origin] = slot + 1
-            out_cols[slot], out_values[slot] = row, mirrored[entry]
+            out_cols[slot] = row
+            if moves_values:
+                out_values[slot] = mirrored[entry]
 
 
 @kernel

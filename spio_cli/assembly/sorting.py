@@ -31,16 +31,16 @@ def group_rows(entries: Triplets, first_row: int, end_row: int, mirrored: Array 
         listed, ranks = np.unique(rows, return_inverse=True)
         rows, listed, origin, height = ranks.astype(rows.dtype), listed.astype(np.int64), 0, len(listed)
     if not mirrors and is_ascending(rows):
-        bounds = np.arange(origin, origin + height, dtype=rows.dtype)
-        if 8 * height < entries.nnz:
-            return Band(first_row, np.append(np.searchsorted(rows, bounds), entries.nnz), cols, values, listed)
         return Band(first_row, count_by_row(rows, cols, origin, height)[0], cols, values, listed)
 
     pointers, cursors = count_by_row(rows, cols, origin, height, mirrors=mirrors)
-    out_cols, out_values = np.empty(pointers[-1], cols.dtype), np.empty(pointers[-1], values.dtype)
+    out_cols, moves_values = np.empty(pointers[-1], cols.dtype), values.dtype != bool
+    out_values = np.empty(pointers[-1], values.dtype) if moves_values else np.ones(pointers[-1], bool)
     source = (rows, cols, as_bits(values), as_bits(values if mirrored is None else mirrored))
     threads.run(
-        lambda *span: kernels.scatter(*source, *span, origin, mirrors, cursors[span], out_cols, as_bits(out_values)),
+        lambda *span: kernels.scatter(
+            *source, *span, origin, mirrors, moves_values, cursors[span], out_cols, as_bits(out_values)
+        ),
         list(cursors),
     )
     return Band(first_row, pointers, out_cols, out_values, listed)

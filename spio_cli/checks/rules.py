@@ -29,7 +29,7 @@ RULES = (
     # Departures that `convert` forgives
     "encoding", "nonstandard_banner", "long_line", "comment_in_body", "commas", "index_as_float", "integer_as_float",
     "integer_as_real", "integer_rounded", "bare_exponent", "number_spelling", "pattern_with_values", "skew_diagonal",
-    "rocalution_dialect",
+    "rocalution_dialect", "blank_field",
     # The layout; the first seven are rocSPARSE's
     "inf", "nan", "invalid_offset_ptr", "invalid_index", "duplicate_entry", "invalid_sorting", "invalid_fill",
     "invalid_padding", "invalid_row_length", "invalid_row_order", "hyb_overlap",

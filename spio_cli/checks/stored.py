@@ -27,10 +27,11 @@ def check_stored(item: Item, any_order: bool, budget: Budget) -> tuple[Matrix | 
         matrix = assemble(item._replace(scan=watched), findings, budget)
     except InputError as error:
         findings.fail_with(error)
-    found = []
+    found: list[Finding] = []
     for finding in findings.all():
         if finding.rule == "duplicate_entry" and finding.places and finding.places[0].row is not None:
-            found += _duplicates(finding, item, "warning" if any_order else "error", budget)
+            if not any(earlier.rule == finding.rule for earlier in found):  # as a repeated block
+                found += _duplicates(finding, item, "warning" if any_order else "error", budget)
         else:
             found.append(
                 replace(finding, severity="warning") if any_order and finding.rule == "invalid_sorting" else finding

@@ -63,32 +63,76 @@ layout_parameters = together(
 )
 
 reading_options = together(
-    option("Reading", "--from", "from_codec", type=codec_choice(writes=False), metavar="CODEC", help="The input's codec. Default: known by content."),
-    option("Reading", "--object", metavar="NAME|INDEX", help="The record, variable, member or group to read; indices count from 0."),
+    option(
+        "Reading",
+        "--from",
+        "from_codec",
+        type=codec_choice(writes=False),
+        metavar="CODEC",
+        help="The input's codec. Default: known by content.",
+    ),
+    option(
+        "Reading",
+        "--object",
+        metavar="NAME|INDEX",
+        help="The record, variable, member or group to read; indices count from 0.",
+    ),
     choice("Reading", "input_base", "What a text file's indices count from."),
     choice("Reading", "input_dtype", "The value type, where the file does not record it.", metavar="TYPE"),
     option("Reading", "--input-shape", metavar="RxC|square|fit", help="The shape of an edge list."),
-    option("Reading", "--input-dialect", metavar="NAME", help="Whose conventions the file follows, where its content cannot tell."),
-)  # fmt: skip
+    option(
+        "Reading",
+        "--input-dialect",
+        metavar="NAME",
+        help="Whose conventions the file follows, where its content cannot tell.",
+    ),
+)
 
 threads_option = option("Resources", "--threads", type=int, metavar="N", help="Threads to use. Default: every core.")
 
 resource_options = together(
     threads_option,
-    option("Resources", "--memory-limit", metavar="SIZE", help="Work in bands beyond this, such as 512M. Default: what is available."),
+    option(
+        "Resources",
+        "--memory-limit",
+        metavar="SIZE",
+        help="Work in bands beyond this, such as 512M. Default: what is available.",
+    ),
     option("Resources", "--temp-dir", type=FOLDER, metavar="DIR", help="Where bands are spilled. Default: TMPDIR."),
-)  # fmt: skip
+)
 
 batch_options = together(
-    option("Many files", "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Files to work on at once. Default: one a core."),
-    option("Many files", "--exclude", multiple=True, metavar="GLOB", help="Leave out files and folders that match. May be repeated."),
-)  # fmt: skip
+    option(
+        "Many files",
+        "--jobs",
+        "-j",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Files to work on at once. Default: one a core.",
+    ),
+    option(
+        "Many files",
+        "--exclude",
+        multiple=True,
+        metavar="GLOB",
+        help="Leave out files and folders that match. May be repeated.",
+    ),
+)
 
 json_option = option(
     "Reporting", "--json", "as_json", is_flag=True, help="Print one JSON object a line for each input."
 )
 
 verbosity_options = together(
-    option("Reporting", "-q", "--quiet", "verbosity", flag_value=-1, type=int, default=0, help="Print only results asked for, and errors."),
+    option(
+        "Reporting",
+        "-q",
+        "--quiet",
+        "verbosity",
+        flag_value=-1,
+        type=int,
+        default=0,
+        help="Print only results asked for, and errors.",
+    ),
     option("Reporting", "-v", "--verbose", "verbosity", flag_value=1, type=int, default=0, help="Say more."),
-)  # fmt: skip
+)

@@ -4,6 +4,7 @@ import numpy as np
 
 from spio_cli.assembly import changes
 from spio_cli.assembly.matrix import Matrix
+from spio_cli.assembly.values import is_widening
 from spio_cli.codecs.items import Header, Output
 from spio_cli.codecs.registry import PATTERN, Codec
 from spio_cli.core.arrays import DType
@@ -51,7 +52,8 @@ def checked_plan(matrix: Matrix, options: LayoutOptions, findings: Findings) -> 
     spec = LAYOUTS[options.layout or "csr"]
     if spec.fills and matrix.has_duplicates:
         raise RequestError(f"{spec.name} cannot hold duplicate entries", hint="leave out --duplicates keep")
-    plan = plan_layout(matrix, options)
+    held = matrix.before_cast()
+    plan = plan_layout(held if is_widening(held.dtype, matrix.dtype) else matrix, options, matrix.dtype)
     _refuse_blow_up(matrix, plan, options)
     for rule, message in plan.warnings:
         findings.warn(rule, message)

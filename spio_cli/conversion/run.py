@@ -23,7 +23,7 @@ from spio_cli.layouts.base import index_types
 from spio_cli.layouts.registry import LAYOUTS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Conversion:
     """What was written. Where there are several objects, the figures are the first one's."""
 

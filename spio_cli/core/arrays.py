@@ -3,13 +3,12 @@
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
 from spio_cli.core.files import byte_view
 from spio_cli.core.sources import Source, StreamSource
 from spio_cli.native import threads
 
-Array: TypeAlias = NDArray[Any]
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 DType: TypeAlias = np.dtype[Any]
 
 
@@ -20,7 +19,7 @@ class _Readable(Protocol):
 class FileArray:
     """Stands in for a 1-D array in a layout as stored. Slices come back in this machine's byte order."""
 
-    def __init__(self, file: _Readable, offset: int, dtype: DTypeLike, count: int) -> None:
+    def __init__(self, file: _Readable, offset: int, dtype: DType | str, count: int) -> None:
         self._file, self._offset, self._stored = file, offset, np.dtype(dtype)
         self.dtype = self._stored.newbyteorder("=")
         self.size, self.itemsize = count, self.dtype.itemsize
@@ -47,7 +46,7 @@ class FileArray:
             threads.split(read, len(array))
 
 
-def file_array(source: Source, offset: int, dtype: DTypeLike, count: int, what: str) -> Any:
+def file_array(source: Source, offset: int, dtype: DType | str, count: int, what: str) -> Any:
     """A FileArray whose bytes are known to be there. It is typed Any so that it can fill a layout's field."""
     source.require(offset, count * np.dtype(dtype).itemsize, what)
     return FileArray(source, offset, dtype, count)

@@ -124,7 +124,8 @@ class StreamSource(Source):
 
     def size_up_to(self, most: int) -> int:
         while self._kept < most and not self._ended:
-            data = self._upstream().read(min(max(most - self._kept, _PULL), 1 << 22))
+            stream = self._upstream()
+            data = getattr(stream, "read1", stream.read)(min(max(most - self._kept, _PULL), 1 << 22))
             self._ended = not data
             self._keep(data)
         return min(self._kept, most)
@@ -188,7 +189,8 @@ class _Handover(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         if not self._left:
-            return self._rest.readinto(buffer)  # type: ignore[attr-defined]
+            # One read at a time, so that Ctrl-C is heard between them.
+            return self._rest.readinto1(buffer)  # type: ignore[attr-defined]
         count = self._start.readinto(memoryview(buffer)[: self._left])
         self._left -= count
         return count

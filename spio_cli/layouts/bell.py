@@ -49,7 +49,7 @@ def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
         raise UsageError("cuSPARSE's Blocked ELL has row order only", hint="leave out --order")
     side, shape, (down, across) = block.rows, block.padded(matrix.shape), block.counts(matrix.shape)
     width = max((int(count_blocks(band, block).max()) for band in matrix.blocks(side)), default=0)
-    index = types.index(shape, across)
+    index = types.index_for(shape, across)
 
     def pieces() -> Iterator[Piece]:
         starts, step = (np.arange(down) * width, 1) if by_rows else (np.arange(down), down)
@@ -77,7 +77,8 @@ def scan(bell: Bell, reading: Reading) -> Iterator[Entries]:
         return
 
     # Where each block, and each value of it, is stored: both by block row first.
-    blocks, slots = np.arange(len(bell.indices)), np.arange(len(bell.values))
+    blocks: Array = np.arange(len(bell.indices))
+    slots: Array = np.arange(len(bell.values))
     if bell.dialect == "cusparse":
         blocks, slots = blocks.reshape(down, width), slots.reshape(down, side, width, side).swapaxes(1, 2)
     else:

@@ -32,7 +32,7 @@ class Bsr(Layout):
 def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
     block, base = Block.asked(options), types.base
     shape, (down, across), count = block.padded(matrix.shape), block.counts(matrix.shape), total_blocks(matrix, block)
-    index, pointer = types.index(shape, across), types.pointer(shape, count + base)
+    index, pointer = types.index_for(shape, across), types.pointer_for(shape, count + base)
 
     def pieces() -> Iterator[Piece]:
         band = matrix.whole()

@@ -32,7 +32,7 @@ class Run(NamedTuple):
 
 def plan_compressed(layout: str, matrix: RowBands, types: Types, by_columns: bool) -> Plan:
     majors, minors = matrix.shape[::-1] if by_columns else matrix.shape
-    index, pointer = types.index(matrix.shape, minors), types.pointer(matrix.shape, matrix.nnz + types.base)
+    index, pointer = types.index_for(matrix.shape, minors), types.pointer_for(matrix.shape, matrix.nnz + types.base)
     matrix.budget.require_extent(majors, matrix.nnz, "columns" if by_columns else "rows")
 
     def pieces() -> Iterator[Piece]:

@@ -22,7 +22,7 @@ class CooAos(Layout):
 
 
 def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
-    index = types.index(matrix.shape, max(matrix.shape))
+    index = types.index_for(matrix.shape, max(matrix.shape))
 
     def pieces() -> Iterator[Piece]:
         done = 0

@@ -66,7 +66,7 @@ def _find_diagonals(matrix: RowBands) -> Array:
 
 def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
     rows, offsets = matrix.shape[0], occupied_diagonals(matrix)
-    index = types.index(matrix.shape, max(matrix.shape))
+    index = types.index_for(matrix.shape, max(matrix.shape))
 
     def pieces() -> Iterator[Piece]:
         yield Piece("offsets", 0, offsets.astype(index))

@@ -30,7 +30,7 @@ class Ell(Layout):
 
 def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
     rows, align = matrix.shape[0], options.pitch_align
-    index, width = types.index(matrix.shape, matrix.shape[1]), matrix.longest_row()
+    index, width = types.index_for(matrix.shape, matrix.shape[1]), matrix.longest_row()
     pitch = rows + -rows % (align or 1)
 
     def pieces() -> Iterator[Piece]:

@@ -39,8 +39,8 @@ def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
         slots = height * int(np.sort(_row_lengths(matrix))[::-height].sum())
     else:
         slots = height * slices.total_width(matrix, height)
-    index = types.index(matrix.shape, max(matrix.shape) if options.reorder_rows else matrix.shape[1])
-    pointer = types.pointer(matrix.shape, slots)
+    index = types.index_for(matrix.shape, max(matrix.shape) if options.reorder_rows else matrix.shape[1])
+    pointer = types.pointer_for(matrix.shape, slots)
 
     def pieces() -> Iterator[Piece]:
         order = np.argsort(-_row_lengths(matrix), kind="stable") if options.reorder_rows else None

@@ -40,7 +40,7 @@ def ell_width(matrix: RowBands, options: LayoutOptions) -> int:
 
 def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
     rows, base, width = matrix.shape[0], types.base, ell_width(matrix, options)
-    index = types.index(matrix.shape, max(matrix.shape))
+    index = types.index_for(matrix.shape, max(matrix.shape))
     overflow = sum(_overflow(band.lengths(), width) for band in matrix.bands(outline=True))
 
     def pieces() -> Iterator[Piece]:

@@ -30,7 +30,7 @@ def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
         raise RequestError(f"MCSR holds square matrices, and this one is {rows:,} × {cols:,}", hint="use --format csr")
     missing = rows - sum(np.count_nonzero(band.indices == band.entry_rows()) for band in matrix.bands())
     slots = matrix.nnz + int(missing)
-    index, pointer = types.index(matrix.shape, cols), types.pointer(matrix.shape, slots + base)
+    index, pointer = types.index_for(matrix.shape, cols), types.pointer_for(matrix.shape, slots + base)
 
     def pieces() -> Iterator[Piece]:
         band = matrix.whole()

@@ -13,6 +13,8 @@ from spio_cli.layouts.base import Layout
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.row_bands import RowBands
 
+_CAST_AT_ONCE = 1 << 17  # small enough to stay in cache until it is written
+
 
 class ArraySpec(NamedTuple):
     dtype: DType
@@ -39,13 +41,13 @@ class Types(NamedTuple):
     index_type: str | None = None
     pointer_type: str | None = None
 
-    def index(self, shape: tuple[int, int], extent: int) -> DType:
+    def index_for(self, shape: tuple[int, int], extent: int) -> DType:
         """The type for indices below `extent`. Unasked, it also holds the shape, as libraries expect."""
         if not self.index_type:
             return index_dtype(*shape)
         return _fitting(self.index_type, extent - 1 + self.base, "index", "--index-type")
 
-    def pointer(self, shape: tuple[int, int], largest: int) -> DType:
+    def pointer_for(self, shape: tuple[int, int], largest: int) -> DType:
         if self.pointer_type:
             return _fitting(self.pointer_type, largest, "pointer", "--pointer-type")
         wide_indices = self.index_type == "i64" or (not self.index_type and index_dtype(*shape).itemsize == 8)
@@ -93,9 +95,20 @@ class Plan(NamedTuple):
 
 
 def plan_layout(matrix: RowBands, options: LayoutOptions, dtype: DType | None = None) -> Plan:
-    """Size `options.layout`. A `dtype` other than the matrix's gives a plan that is good for its sizes only."""
-    types = Types(matrix.dtype if dtype is None else dtype, options.base or 0, options.index_type, options.pointer_type)
-    return LAYOUTS[options.layout or "csr"].module.plan(matrix, options, types)
+    """Size `options.layout`. With a `dtype`, the values are cast to it as the pieces go out, without a check."""
+    dtype = matrix.dtype if dtype is None else dtype
+    types = Types(dtype, options.base or 0, options.index_type, options.pointer_type)
+    plan: Plan = LAYOUTS[options.layout or "csr"].module.plan(matrix, options, types)
+
+    def cast_pieces() -> Iterator[Piece]:
+        for piece in plan.pieces():
+            if piece.array.endswith("values"):
+                for at in range(0, len(piece.data), _CAST_AT_ONCE):
+                    yield Piece(piece.array, piece.start + at, piece.data[at : at + _CAST_AT_ONCE].astype(dtype))
+            else:
+                yield piece
+
+    return plan if dtype == matrix.dtype else plan._replace(pieces=cast_pieces)
 
 
 def shifted(indices: Array, by: int, dtype: DType) -> Array:

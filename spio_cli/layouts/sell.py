@@ -28,7 +28,7 @@ class Sell(Layout):
 def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
     base, height = types.base, options.slice_size or DEFAULT_SLICE_SIZE
     count, slots = -(-matrix.shape[0] // height), height * slices.total_width(matrix, height)
-    index, pointer = types.index(matrix.shape, matrix.shape[1]), types.pointer(matrix.shape, slots + base)
+    index, pointer = types.index_for(matrix.shape, matrix.shape[1]), types.pointer_for(matrix.shape, slots + base)
 
     def pieces() -> Iterator[Piece]:
         for piece in slices.slice_pieces(slices.rows_of(matrix, height), height, matrix.window, base, index):

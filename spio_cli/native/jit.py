@@ -84,8 +84,12 @@ def multiply_high(_typing: Any, left: Any, right: Any) -> Any:
 
 
 @instruction
-def float_bits(_typing: Any, value: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(arguments[0], _I64)
+def prefetch_for_write(_typing: Any, pointer: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(builder.gep(arguments[0], arguments[1:]), ir.IntType(8).as_pointer())
+        settings = [ir.IntType(32)(setting) for setting in (1, 3, 1)]  # write, keep, data
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in (address, *settings)])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, *settings])
+        return context.get_dummy_value()
 
-    return types.uint64(types.float64), generate
+    return types.void(pointer, types.int64), generate

@@ -61,7 +61,7 @@ class Kernel:
         signature = tuple(_type_name(kind) for kind in kinds)
         with _loading:
             if kinds not in self._functions:
-                parameters = [_SCALARS.get(word, ctypes.c_void_p) for word in signature]
+                parameters: list[Any] = [_SCALARS.get(word, ctypes.c_void_p) for word in signature]
                 prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *parameters)
                 self._functions[kinds] = prototype(_address(self.module, self.name, signature))
         return self._functions[kinds]

@@ -152,11 +152,12 @@ def _parse(chunk: Chunk, form: Form, most_faults: int, is_odd: Event) -> _Parsed
             return line
         except InputError as error:
             faults.append((line, error))
+        is_comment = chunk.text[at:stop].lstrip().startswith(bytes([form.comment]))
         if found:
             for array, number in zip((rows, cols), found.indices, strict=False):
                 array[entry] = number
             values[entry * form.value_fields :][: len(found.values)] = found.values
-        line_marks[line] = found.marks if found else marks.SKIPPED
+        line_marks[line] = found.marks if found else marks.SKIPPED | marks.COMMENT * is_comment
         counts[:], at = (entry + bool(found), line + 1), stop
 
     count, lines = counts.tolist()

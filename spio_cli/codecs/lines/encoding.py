@@ -52,8 +52,9 @@ def head_lines(source: Source) -> Iterator[TextLine]:
     start = len(codecs.BOM_UTF8) if source.read(0, 3) == codecs.BOM_UTF8 else 0
     number, size = 1, 4096
     while block := source.read(start, size):
-        if start > limits.HEADER_BYTES:
-            raise InputError(f"the header is longer than {limits.HEADER_BYTES:,} bytes", rule="limit")
+        if start > limits.HEADER_BYTES or number > limits.HEADER_LINES:
+            message = f"the header has more than {limits.HEADER_BYTES:,} bytes or {limits.HEADER_LINES:,} lines"
+            raise InputError(message, rule="limit")
         *lines, rest = block.split(b"\n")
         if len(block) < size and rest:
             lines.append(rest)
@@ -62,7 +63,7 @@ def head_lines(source: Source) -> Iterator[TextLine]:
         for line in lines:
             yield TextLine(number, start, start + len(line) + 1, line.rstrip(b"\r"))
             number, start = number + 1, start + len(line) + 1
-        size = min(2 * size, 1 << 20) if lines else 2 * size
+        size = min(2 * size, 1 << 17) if lines else 2 * size
 
 
 def long_line(number: int | None = None) -> InputError:

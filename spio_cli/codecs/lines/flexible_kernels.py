@@ -1,4 +1,4 @@
-"""Lines of numbers in any spacing, quoting and common spelling. It stops at any line that it does not fully understand."""
+"""Lines of numbers in any spacing, quoting and common spelling. It stops at a line that it does not understand."""
 
 from numba import int64, uint64
 

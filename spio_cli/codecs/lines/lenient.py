@@ -1,20 +1,18 @@
 """The slow path for one line that the kernel stopped at: it knows the odd spellings, and words the errors."""
 
 import re
-from decimal import Decimal
 from typing import NamedTuple
 
 from spio_cli.codecs.lines import form as marks
 from spio_cli.codecs.lines.form import INTEGER, ONE, Form
 from spio_cli.core.errors import InputError
 
-_DECIMAL = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))(?:([eEdDqQ])([+-]?[0-9]+))?")
-_BARE_EXPONENT = re.compile(r"([+-]?(?:[0-9]+\.[0-9]*|\.[0-9]+))([+-][0-9]{3})")
-_SPECIAL = re.compile(
-    r"([+-]?)(?:(inf|infinity|1\.#inf0*(?:e\+0+)?)|[qs]?nan(?:\(\w*\))?|1\.#(?:ind|[qs]nan)0*(?:e\+0+)?)", re.IGNORECASE
-)
-_HEXADECIMAL = re.compile(r"[+-]?0x[0-9a-f]+\.?[0-9a-f]*p[+-]?[0-9]{1,5}", re.IGNORECASE)
-_PLAIN_INTEGER = re.compile(r"[+-]?[0-9]+")
+# Patterns as text, and `decimal` on demand: a file that is all plain needs neither, and would wait for both.
+_DECIMAL = r"([+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]+))(?:([eEdDqQ])([+-]?[0-9]+))?"
+_BARE_EXPONENT = r"([+-]?(?:[0-9]+\.[0-9]*|\.[0-9]+))([+-][0-9]{3})"
+_SPECIAL = r"(?i)([+-]?)(?:(inf|infinity|1\.#inf0*(?:e\+0+)?)|[qs]?nan(?:\(\w*\))?|1\.#(?:ind|[qs]nan)0*(?:e\+0+)?)"
+_HEXADECIMAL = r"(?i)[+-]?0x[0-9a-f]++\.?[0-9a-f]*p[+-]?[0-9]{1,5}"
+_PLAIN_INTEGER = r"[+-]?[0-9]+"
 _LOOKALIKES = str.maketrans({"\u2212": "-", "\ufeff": " ", "\u200b": " ", "\x1a": " "})
 
 
@@ -35,16 +33,16 @@ class Line(NamedTuple):
 
 def real(text: str) -> tuple[float, int] | None:
     """A number in any spelling with its marks, or None."""
-    if match := _DECIMAL.fullmatch(text):
+    if match := re.fullmatch(_DECIMAL, text):
         number = float(f"{match[1]}e{match[3] or 0}")
-        is_rounded = _PLAIN_INTEGER.fullmatch(text) and Decimal(text) != Decimal(number)
+        is_rounded = re.fullmatch(_PLAIN_INTEGER, text) and whole(text) != number
         return number, marks.ROUNDED if is_rounded else 0 if (match[2] or "e") in "eE" else marks.SPELLING
-    if match := _BARE_EXPONENT.fullmatch(text):
+    if match := re.fullmatch(_BARE_EXPONENT, text):
         return float(f"{match[1]}e{match[2]}"), marks.BARE_EXPONENT
-    if match := _SPECIAL.fullmatch(text):
+    if match := re.fullmatch(_SPECIAL, text):
         is_usual = text.lower().lstrip("+-") in ("inf", "infinity", "nan")
         return float(match[1] + ("inf" if match[2] else "nan")), 0 if is_usual else marks.SPELLING
-    if _HEXADECIMAL.fullmatch(text):
+    if re.fullmatch(_HEXADECIMAL, text):
         try:
             return float.fromhex(text), marks.SPELLING
         except OverflowError:
@@ -54,7 +52,11 @@ def real(text: str) -> tuple[float, int] | None:
 
 def whole(text: str) -> int | None:
     """A whole number below 10**40 in any decimal spelling, exactly, or None."""
-    match = _DECIMAL.fullmatch(text)
+    if text.isascii() and text.isdigit() and len(text) < 40:
+        return int(text)
+    from decimal import Decimal
+
+    match = re.fullmatch(_DECIMAL, text)
     if not match or len(match[3] or "") > 9:
         return None
     number = Decimal(f"{match[1]}e{match[3] or 0}")
@@ -101,7 +103,7 @@ def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
         return InputError(message, rule=rule, excerpt=(text, column), hint=hint)
 
     if "\r" in text.lstrip():
-        hint = "the file mixes line ends; save it with one kind"
+        hint: str | None = "the file mixes line ends; save it with one kind"
         raise fault("invalid_entry", "a carriage return stands inside the line", text.rindex("\r"), hint)
     fields, found = split(text, form)
     if not any(field.text for field in fields):
@@ -128,7 +130,7 @@ def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
         try:
             if position < form.index_fields:
                 line.indices.append(_index(number, word, position, form))
-                found |= 0 if _PLAIN_INTEGER.fullmatch(number) else marks.FLOAT_INDEX
+                found |= 0 if re.fullmatch(_PLAIN_INTEGER, number) else marks.FLOAT_INDEX
             else:
                 value, odd = _value(number, word, form)
                 line.values.append(value)
@@ -165,7 +167,7 @@ def _value(number: str, word: str, form: Form) -> tuple[int | float, int]:
         )
     if form.kind != INTEGER:
         return parsed
-    integer, is_plain = whole(number), bool(_PLAIN_INTEGER.fullmatch(number))
+    integer, is_plain = whole(number), bool(re.fullmatch(_PLAIN_INTEGER, number))
     if integer is not None and -(2**63) <= integer < 2**63:
         return integer, 0 if is_plain else marks.FLOAT_INTEGER
     if is_plain:

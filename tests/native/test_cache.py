@@ -1,0 +1,113 @@
+"""The kernel cache, through whole processes: what a warm run imports, and every way the cache can be wrong."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from spio_cli.native import cache, key
+from tests.support import SPIO
+
+KERNEL_CALL = """
+import sys, numpy as np
+from spio_cli.native import cache, elf, key
+{setup}
+from spio_cli.native.kernels import Kernels
+rows, counts = np.array([2, 0, 2], np.int32), np.zeros(3, np.int64)
+Kernels("spio_cli.assembly.sort_kernels").count_rows(rows, rows, 0, 3, 0, 0, 0, counts)
+assert counts.tolist() == [1, 0, 2]
+print(*(name for name in ("numba", "llvmlite") if name in sys.modules))
+"""
+
+
+def start(folder, setup="", **environment):
+    environment = os.environ | {"SPIO_CACHE_DIR": str(folder)} | environment
+    command = [sys.executable, "-c", KERNEL_CALL.format(setup=setup)]
+    return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+
+
+def imports_of(folder, setup="", **environment):
+    process = start(folder, setup, **environment)
+    output = process.communicate()[0]
+    assert process.returncode == 0
+    return output.split()
+
+
+def test_eight_first_runs_at_once_leave_one_entry_that_spares_the_next_run_numba(tmp_path):
+    processes = [start(tmp_path / "cache") for _ in range(8)]
+    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0] * 8
+    assert len(os.listdir(tmp_path / "cache")) == 1
+    assert (tmp_path / "cache").stat().st_mode & 0o077 == 0
+    assert "numba" not in imports_of(tmp_path / "cache")
+    assert imports_of(tmp_path / "cache", "elf.SUPPORTED = False") == ["llvmlite"]
+
+
+def test_damaged_entry_is_rebuilt(tmp_path):
+    imports_of(tmp_path)
+    (entry,) = tmp_path.iterdir()
+    entry.write_bytes(entry.read_bytes()[:-700] + bytes(700))
+    assert "numba" in imports_of(tmp_path)
+    assert "numba" not in imports_of(tmp_path)
+
+
+def test_entry_from_another_cpu_is_not_run_even_under_this_cpus_name(tmp_path):
+    imports_of(tmp_path / "other", "key.describe_cpu = lambda: 'another CPU'")
+    imports_of(tmp_path / "own")
+    (foreign,), (own,) = (tmp_path / "other").iterdir(), (tmp_path / "own").iterdir()
+    assert foreign.name != own.name
+    own.write_bytes(foreign.read_bytes())
+    assert "numba" in imports_of(tmp_path / "own")
+
+
+@pytest.mark.parametrize("home", ["/proc/no-such-home", os.devnull])
+def test_home_that_cannot_be_written_means_compiling_in_memory(home):
+    assert "numba" in imports_of("", HOME=home, XDG_CACHE_HOME="")
+
+
+def test_failing_object_route_falls_back_to_numbas_own_code(tmp_path):
+    setup = "from spio_cli.native import compiler\ndef fail(_): raise elf.LoadError\ncompiler.object_code = fail"
+    imports_of(tmp_path, setup)
+    assert os.listdir(tmp_path) == []
+
+
+def test_folder_that_others_can_write_is_neither_read_nor_filled(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPIO_CACHE_DIR", str(tmp_path))
+    cache.store("k", b"key", b"code")
+    assert cache.fetch("k", b"key") == b"code"
+    tmp_path.chmod(0o777)
+    cache.store("other", b"key", b"code")
+    assert cache.fetch("k", b"key") is None
+    assert len(cache.entries()) == 1
+
+
+def test_key_changes_with_the_source_of_an_inlined_helper(monkeypatch):
+    def current():
+        key._sources.cache_clear()
+        return key.kernel_key("spio_cli.codecs.lines.plain_kernels", "parse_lines", ("int64",))
+
+    before, read = current(), key._read
+    with monkeypatch.context() as patch:
+        patch.setattr(key, "_read", lambda path, *size: read(path, *size) + b"#" * path.endswith("digit_kernels.py"))
+        assert current() != before
+    assert current() == before
+
+
+def test_cache_command_prints_and_clears_only_its_own_entries(spio, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPIO_CACHE_DIR", str(tmp_path))
+    cache.store("k", b"key", b"code")
+    (tmp_path / "notes.txt").write_text("mine")
+    assert spio("cache", "path").out == f"{tmp_path}\n"
+    spio("cache", "clear")
+    assert os.listdir(tmp_path) == ["notes.txt"]
+
+
+def test_after_warming_the_main_job_imports_no_numba(tmp_path):
+    subprocess.run([*SPIO, "cache", "warm"], check=True)
+    (tmp_path / "a.mtx").write_text("%%MatrixMarket matrix coordinate integer symmetric\n3 3 2\n3 1 4\n2 1 5\n")
+    for job in (["convert", "a.mtx", "a.csr", "--format", "hyb"], ["info", "a.csr"], ["verify", "a.mtx"]):
+        command = [sys.executable, "-X", "importtime", *SPIO[1:], *job]
+        imports = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stderr
+        assert "numba" not in imports
+        assert "scipy" not in imports
+        assert job[0] == "info" or " rich" not in imports
