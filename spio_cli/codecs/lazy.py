@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.core.arrays import Array
+from spio_cli.core.arrays import Array, DType
 
 
 class _LazyArray:
