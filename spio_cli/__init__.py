@@ -1,8 +1,8 @@
 """Read, write, convert, describe and verify sparse matrices. The names in `__all__` are public; all else is private."""
 
-TYPE_CHECKING = False  # importing `typing` for the real one would slow every start
+from spio_cli.core.version import __version__ as __version__
 
-__version__ = "1.0.0"
+TYPE_CHECKING = False  # importing `typing` for the real one would slow every start
 
 __all__ = [
     "Bell", "Bsc", "Bsr", "CheckError", "Coo", "CooAos", "Csc", "Csr", "Dense", "Dia", "Ell", "Hell", "Hyb",

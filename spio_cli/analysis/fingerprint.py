@@ -1,9 +1,6 @@
 """A SHA-256 of the matrix itself, whatever file, layout, base, index width or value type holds it.
 
-Version 1 hashes the 16 bytes `spio matrix v1\\n\\0`, and then little-endian 64-bit words: rows and columns, and for each
-row that has an entry other than +0, its index, the number of such entries, and those entries by ascending column.
-An entry is its column and then its value: the float64 bits of its real part; and, with bit 62 of the column set, those
-of its imaginary part unless that is ±0. An integer that float64 cannot hold is an int64, with bit 63 set.
+The hashed bytes are specified in docs/info.md, and users pin the result: any change to them needs a new version.
 """
 
 import hashlib

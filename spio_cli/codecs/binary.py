@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.core.arrays import Array, DType, file_array
+from spio_cli.core.arrays import Array, DTypeLike, file_array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.sinks import Sink
@@ -26,7 +26,7 @@ class Cursor:
     def unpack(self, form: str, what: str) -> tuple[Any, ...]:
         return struct.unpack(form, self.take(struct.calcsize(form), what))
 
-    def array(self, dtype: DType | str, count: int, what: str) -> Any:
+    def array(self, dtype: DTypeLike, count: int, what: str) -> Any:
         """Step over an array, which is read only when it is sliced."""
         if count < 0:
             raise self.error(f"{what} cannot have {count:,} elements")

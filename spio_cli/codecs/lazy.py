@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.core.arrays import Array, DType
+from spio_cli.core.arrays import Array, DTypeLike
 
 
 class _LazyArray:
-    def __init__(self, dtype: DType | str, size: int, read: Callable[[int, int], Array]) -> None:
+    def __init__(self, dtype: DTypeLike, size: int, read: Callable[[int, int], Array]) -> None:
         self.dtype, self.size, self._read = np.dtype(dtype), size, read
 
     def __len__(self) -> int:
@@ -20,16 +20,16 @@ class _LazyArray:
         return np.ascontiguousarray(self._read(start, stop) if start < stop else [], self.dtype)
 
 
-def lazy(dtype: DType | str, size: int, read: Callable[[int, int], Array]) -> Any:
+def lazy(dtype: DTypeLike, size: int, read: Callable[[int, int], Array]) -> Any:
     """`read(start, stop)` gives the elements, in any type. It is typed Any so that it can fill a layout's field."""
     return _LazyArray(dtype, size, read)
 
 
-def constant(value: Any, dtype: DType | str, size: int) -> Any:
+def constant(value: Any, dtype: DTypeLike, size: int) -> Any:
     return lazy(dtype, size, lambda start, stop: np.full(stop - start, value, dtype))
 
 
-def section(array: Any, first: int, size: int, dtype: DType | str | None = None) -> Any:
+def section(array: Any, first: int, size: int, dtype: DTypeLike | None = None) -> Any:
     """`size` elements from `first` on, cast to `dtype`."""
     return lazy(array.dtype if dtype is None else dtype, size, lambda start, stop: array[first + start : first + stop])
 

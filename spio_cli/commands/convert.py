@@ -131,7 +131,8 @@ def command(
                 print(plain.summary(report), file=stream)
     if out_dir is not None and verbosity >= 0:
         failed, seconds = len(outcomes.errors), time.perf_counter() - started
-        text = f"{counted(len(tasks) - failed, 'file')} converted, {failed:,} failed, {len(skipped):,} skipped, {seconds:.2f} s"
+        converted = counted(len(tasks) - failed, "file")
+        text = f"{converted} converted, {failed:,} failed, {len(skipped):,} skipped, {seconds:.2f} s"
         print(text, file=sys.stderr if as_json else sys.stdout)
     return outcomes.exit_code
 

@@ -116,9 +116,8 @@ def command(
                 verify_view.show(report, verbosity)
     failed = sum(not report.ok for report in reports)
     if len(tasks) > 1 and verbosity >= 0 and not as_json:
-        print(
-            f"{counted(len(tasks), 'file')}: {len(reports) - failed:,} ok, {failed:,} failed, {len(outcomes.errors):,} not checked"
-        )
+        counts = f"{len(reports) - failed:,} ok, {failed:,} failed, {len(outcomes.errors):,} not checked"
+        print(f"{counted(len(tasks), 'file')}: {counts}")
     if junit:
         from spio_cli.render.junit import save_junit
 

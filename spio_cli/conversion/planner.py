@@ -103,6 +103,8 @@ def _completed(options: LayoutOptions, header: Header, codec: Codec, is_same_cod
     )
     if options.block is None and "block_rows" in header.parameters and options.layout != "bell":
         options = options._replace(block=own_options(header).block)
+    elif options.block is None and codec.dtypes == (PATTERN,):
+        options = options._replace(block=(1, 1))  # without values, the fill of larger blocks would become entries
     if options.order is None and options.dialect == "rocalution":
         options = options._replace(order="column")
     return options

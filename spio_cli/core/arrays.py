@@ -10,6 +10,7 @@ from spio_cli.native import threads
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 DType: TypeAlias = np.dtype[Any]
+DTypeLike: TypeAlias = DType | str | type[Any]
 
 
 class _Readable(Protocol):
@@ -19,7 +20,7 @@ class _Readable(Protocol):
 class FileArray:
     """Stands in for a 1-D array in a layout as stored. Slices come back in this machine's byte order."""
 
-    def __init__(self, file: _Readable, offset: int, dtype: DType | str, count: int) -> None:
+    def __init__(self, file: _Readable, offset: int, dtype: DTypeLike, count: int) -> None:
         self._file, self._offset, self._stored = file, offset, np.dtype(dtype)
         self.dtype = self._stored.newbyteorder("=")
         self.size, self.itemsize = count, self.dtype.itemsize
@@ -46,7 +47,7 @@ class FileArray:
             threads.split(read, len(array))
 
 
-def file_array(source: Source, offset: int, dtype: DType | str, count: int, what: str) -> Any:
+def file_array(source: Source, offset: int, dtype: DTypeLike, count: int, what: str) -> Any:
     """A FileArray whose bytes are known to be there. It is typed Any so that it can fill a layout's field."""
     source.require(offset, count * np.dtype(dtype).itemsize, what)
     return FileArray(source, offset, dtype, count)

@@ -79,7 +79,7 @@ def windows(size: int, step: int) -> Iterator[tuple[int, int]]:
 def checked_indices(
     indices: Array, base: int, extent: int, shape: tuple[int, int], findings: Findings, locate: Locate
 ) -> Array:
-    """Stored indices below `extent`, counted from 0, in the type that bands of this shape use. Others become INVALID."""
+    """Stored indices below `extent`, counted from 0, in the type of this shape's bands. Others become INVALID."""
     dtype = index_dtype(*shape)
     if len(indices) and not (base <= int(indices.min()) and int(indices.max()) < extent + base):
         outside = (indices < base) | (indices >= extent + base)

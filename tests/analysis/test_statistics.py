@@ -90,10 +90,21 @@ def test_values(tmp_path, matrix):
 
 @pytest.mark.parametrize(
     ("values", "expected"),
-    [([1.0, 1.0], "bool"), ([-128.0, 127.0], "int8"), ([128.0], "float32"), ([-0.0], "float32"), ([2.0**24 + 1], "int32"),
-     ([0.1], "float64"), ([2**53 + 1], "int64"), ([0.5j], "complex64"), ([0.1j], "complex128"), ([3 + 0j], "int8"),
-     ([np.nan, np.inf], "float32"), ([0.5] * 99 + [0.1], "float64")],
-)  # fmt: skip
+    [
+        ([1.0, 1.0], "bool"),
+        ([-128.0, 127.0], "int8"),
+        ([128.0], "float32"),
+        ([-0.0], "float32"),
+        ([2.0**24 + 1], "int32"),
+        ([0.1], "float64"),
+        ([2**53 + 1], "int64"),
+        ([0.5j], "complex64"),
+        ([0.1j], "complex128"),
+        ([3 + 0j], "int8"),
+        ([np.nan, np.inf], "float32"),
+        ([0.5] * 99 + [0.1], "float64"),
+    ],
+)
 def test_narrowest_type(tmp_path, values, expected):
     assert info_of(tmp_path, np.array([values])).values.narrowest_dtype == expected
 

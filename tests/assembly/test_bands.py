@@ -132,7 +132,8 @@ def test_thread_count_changes_no_byte(spio, monkeypatch, layout):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
 def test_peak_memory_stays_within_the_limit(tmp_path):
     scipy.io.mmwrite(tmp_path / "a.mtx", scattered(400_000, 400_000, 5_000_000), precision=3)
-    script = "import sys; from spio_cli.commands.main import main; main(sys.argv[1:]); print(open('/proc/self/status').read())"
+    script = "import sys; from spio_cli.commands.main import main; main(sys.argv[1:])\n"
+    script += "print(open('/proc/self/status').read())"
     job = ["convert", "a.mtx", "a.csr", "-q", "--memory-limit", "140M"]
     subprocess.run([*SPIO, *job], cwd=tmp_path, check=True)  # compiling is outside the limit
     status = subprocess.run([sys.executable, "-c", script, *job], cwd=tmp_path, capture_output=True, text=True).stdout

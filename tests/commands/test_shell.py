@@ -39,12 +39,21 @@ def test_help_imports_nothing_heavy(arguments):
 
 @pytest.mark.parametrize(
     ("line", "suggestion"),
-    [("convrt a b", "convert"), ("convert a b.csr --fromat hyb", "--format"), ("convert a b.csr --format hybrid", "mean hyb"),
-     ("convert a b --to petcs", "mean petsc"), ("verify a --require symetric", "mean symmetric"), ("convert a b.xyz", "--to"),
-     ("convert a b.rsio --ell-width 3", "--format hyb"), ("convert a b.rsio --format hell --hack-size 48", "32"),
-     ("convert a b.rsio --format hyb --partition user", "--ell-width"), ("convert a b c", "--out-dir"),
-     ("convert a b.csr --memory-limit lots", "512M"), ("verify a --rtol 1", "--against")],
-)  # fmt: skip
+    [
+        ("convrt a b", "convert"),
+        ("convert a b.csr --fromat hyb", "--format"),
+        ("convert a b.csr --format hybrid", "mean hyb"),
+        ("convert a b --to petcs", "mean petsc"),
+        ("verify a --require symetric", "mean symmetric"),
+        ("convert a b.xyz", "--to"),
+        ("convert a b.rsio --ell-width 3", "--format hyb"),
+        ("convert a b.rsio --format hell --hack-size 48", "32"),
+        ("convert a b.rsio --format hyb --partition user", "--ell-width"),
+        ("convert a b c", "--out-dir"),
+        ("convert a b.csr --memory-limit lots", "512M"),
+        ("verify a --rtol 1", "--against"),
+    ],
+)
 def test_wrong_usage_points_the_way(spio, line, suggestion):
     assert suggestion in spio(*line.split(), code=2).err
 

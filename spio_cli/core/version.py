@@ -1,0 +1,3 @@
+"""The version of spio."""
+
+__version__ = "1.0.0"
