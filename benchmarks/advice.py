@@ -13,7 +13,6 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parent.parent))  # a checkout need not be installed
 
 import numpy as np
-import scipy.sparse as sp
 import spmv_matrices as make
 
 import spio_cli
@@ -59,7 +58,7 @@ HELD_OUT = {
 
 def written(task: tuple[str, str]) -> str:
     name, path = task
-    sp.save_npz(path, make.with_random_values((FITTED | HELD_OUT)[name]()), compressed=False)
+    spio_cli.write(make.with_random_values((FITTED | HELD_OUT)[name]()), path)
     return path
 
 
@@ -77,17 +76,17 @@ def score(bench: Bench, path: str) -> dict:
 
 def pinned(words: list[str]) -> dict:
     """`convert`'s options as the keywords of a bench."""
-    options = command.make_context("bench", words).params
+    options = command.make_context("bench", list(words)).params
     keywords = {name: options[name] for name in LayoutOptions._fields if name in options}
-    return keywords | {"layouts": keywords.pop("layout") or ("csr",), "layout": None, "max_time": 0.05}
+    return keywords | {"layouts": keywords.pop("layout") or ("csr",), "layout": None, "max_time": 0.02}
 
 
 def main() -> None:
     names, scores = list(FITTED | HELD_OUT), {}
     with tempfile.TemporaryDirectory() as folder, Pool() as pool:
-        paths = pool.map(written, [(name, f"{folder}/{k}.npz") for k, name in enumerate(names)], 1)
+        paths = pool.map(written, [(name, f"{folder}/{k}.rsio") for k, name in enumerate(names)], 1)
         bench = Bench(
-            {"backends": ("cuda",), "algorithms": ("default", "stream", "adaptive"), "tune": True, "max_time": 0.05}
+            {"backends": ("cuda",), "algorithms": ("default", "stream", "adaptive"), "tune": True, "max_time": 0.02}
         )
         print("| matrix | advice | measured winner | advice's time over the winner's |\n|---|---|---|---|")
         for name, path in zip(names, paths, strict=True):

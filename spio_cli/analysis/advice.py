@@ -19,18 +19,35 @@ class Advice:
 def advise(costs: list[Cost], row_lengths: Lengths, shape: tuple[int, int]) -> Advice:
     """`row_lengths` is `lengths.summarise(lengths.count_lengths(matrix))`."""
     by_name = {cost.name: cost for cost in costs if cost.bytes is not None}
-    if "csr" not in by_name or (by_name["coo"].bytes or 0) < (by_name["csr"].bytes or 0) // 2:
+    if "csr" not in by_name:
         return _advice(by_name["coo"], "most rows are empty")
-    csr = by_name["csr"].bytes or 0
-    candidates = ["bsr", *(["dia"] if shape[0] <= shape[1] else [])]
-    if row_lengths.max <= 256:
-        candidates += ["hell-32", "hell-reordered"]
-    best = min((by_name[name] for name in candidates if name in by_name), key=lambda cost: cost.bytes or 0)
-    if (best.bytes or 0) > 1.15 * csr:
-        return _advice(by_name["csr"], "the rows are too uneven for a padded layout")
-    return _advice(
-        best, f"it reads {format_size(best.bytes or 0)} in regular strides, against CSR's {format_size(csr)}"
-    )
+    weights = _weights(row_lengths)
+    if shape[0] > shape[1]:
+        del weights["dia"]  # rocsparseio has no room for it
+    best = by_name[min((n for n in weights if n in by_name), key=lambda n: weights[n] * (by_name[n].bytes or 0))]
+    if best.name == "csr":
+        return _advice(best, "every regular layout would read too much more")
+    if best.name == "coo":
+        return _advice(best, "most rows are empty or nearly so")
+    sizes = (format_size(cost.bytes or 0) for cost in (best, by_name["csr"]))
+    return _advice(best, "it reads {} in regular strides, against CSR's {}".format(*sizes))
+
+
+def _weights(rows: Lengths) -> dict[str, float]:
+    """What a byte of each layout costs, fitted to an H100 by benchmarks/advice.py. On a tie the first wins."""
+    return {
+        # Finding where rows end costs little once they are long.
+        "csr": 1.0 if rows.mean > 128 else 1.13,
+        "coo": 1.0,
+        "dia": 1.0,
+        "bsr": 1.0,
+        "ell": 1.0,
+        "hyb-auto": 1.0,
+        "hyb-smallest": 1.0,
+        "hell-32": 1.05,
+        # Sorting parts rows that read the same elements of x. Rows as unequal as a power law's share few anyway.
+        "hell-reordered": 1.0 if rows.deviation > 4 * rows.mean else 1.2,
+    }
 
 
 def _advice(cost: Cost, reason: str) -> Advice:

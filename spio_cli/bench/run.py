@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli import __version__
 from spio_cli.assembly import changes
 from spio_cli.assembly.matrix import Matrix
 from spio_cli.bench import discovery, host, shell
@@ -26,6 +25,7 @@ from spio_cli.core.errors import RequestError, SpioError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import Changes, LayoutOptions, ReadOptions, Resources, flag, refuse_unknown, take
 from spio_cli.core.units import format_size
+from spio_cli.core.version import __version__
 from spio_cli.layouts.plan import Plan, plan_layout
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.native import threads
@@ -194,7 +194,9 @@ class Bench:
             "conjugate": operation.conjugate,
             "triangle": operation.triangle or ("lower" if operation.op in ("spsv", "spsm", "ic0") else None),
         }
-        output = shell.output_name(path, row.layout)
+        is_tall_dia = row.layout == "dia" and matrix.shape[0] > matrix.shape[1]
+        needs_npz = is_tall_dia or row.options.get("index_type") == "u16"  # rocsparseio has no room for these
+        output = shell.output_name(path, row.layout, "npz" if needs_npz else "rsio")
         return shell.command_line("convert", [path], {"output": output}, options, self.reading._asdict())
 
     def _devices(self) -> list[DeviceReport]:

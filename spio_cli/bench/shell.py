@@ -18,10 +18,10 @@ def command_line(verb: str, paths: list[str], *options: Mapping[str, Any]) -> st
     return " ".join(map(_quoted, words))
 
 
-def output_name(path: str, layout: str) -> str:
-    """In the current folder, and in a codec that holds every layout."""
+def output_name(path: str, layout: str, extension: str) -> str:
+    """In the current folder."""
     stem = os.path.basename(path.rstrip("/")).partition(".")[0]
-    return f"{stem if stem not in ('', '-') else 'matrix'}-{layout}.npz"
+    return f"{stem if stem not in ('', '-') else 'matrix'}-{layout}.{extension}"
 
 
 def _quoted(word: str) -> str:

@@ -8,7 +8,6 @@ from spio_cli.bench import discovery
 from spio_cli.bench.candidates import keywords_of
 from spio_cli.bench.options import Operation
 from spio_cli.bench.protocol import Skip
-from spio_cli.bench.trial import checked_job
 from spio_cli.bench.workloads import workload_for
 from spio_cli.core.budget import Budget
 from spio_cli.core.options import LayoutOptions
@@ -21,7 +20,7 @@ VARIANTS = {
     "ell": [{}, {"pitch_align": 32}],
     "hell": [{}, {"hack_size": 64, "reorder_rows": True}],
     "hyb": [{}, {"partition": "max"}, {"ell_width": 0}],
-    "bsr": [{"block": (3, 3)}, {"block": (2, 5), "order": "column"}, {"block": (9, 8)}],
+    "bsr": [{"block": (3, 3)}, {"block": (2, 5), "order": "column"}, {"block": (9, 8)}, {"block": (17, 16)}],
 }
 
 
@@ -82,11 +81,12 @@ def run_all(name, matrix, second=None, types=None, layouts=None, **operation):
             layout = plan_layout(workload.matrix, LayoutOptions(**types or {}) if op == "convert" else options).build()
             problem = workload.problem(layout, method.algorithm, keywords_of(options) if op == "convert" else {})
             try:
-                with checked_job(backend, problem, workload) as ready:
-                    if not workload.beta:
-                        ready.job.reset and ready.job.reset()
-                        ready.job.run()
-                        assert workload.error(ready.job.result()) <= 1
+                job = backend.prepare(backend.upload(problem))
+                for _ in range(1 if workload.beta else 2):
+                    job.reset and job.reset()
+                    job.run()
+                    assert workload.error(job.result()) <= 1
+                job.close and job.close()
                 ran.add((method.layout, method.algorithm))
             except Skip as skip:
                 skipped[method.layout, method.algorithm] = str(skip)

@@ -8,7 +8,7 @@ import pytest
 import scipy.sparse as sp
 
 from spio_cli.bench import discovery
-from spio_cli.bench.backends.cusparse.dense_results import Factorisation
+from spio_cli.bench.backends.cusparse import dense_results
 from spio_cli.bench.backends.cusparse.library import Descriptors
 from spio_cli.bench.backends.gpu import cupy
 from spio_cli.bench.options import OPERATIONS
@@ -79,7 +79,8 @@ def product(backend, layout, nnz, x, algorithm="default"):
     y, one = np.full((layout.shape[0], *x.shape[1:]), np.nan, x.dtype), x.dtype.type(1)
     op = "spmv" if x.ndim == 1 else "spmm"
     problem = Problem(op=op, algorithm=algorithm, matrix=layout, nnz=nnz, alpha=one, beta=one - one, x=x, y=y)
-    with closing(backend.prepare(backend.upload(problem))) as job:
+    with closing(Descriptors()) as made:
+        job = dense_results.product(backend.upload(problem), made)
         job.run()
         return job.result()
 
@@ -128,7 +129,7 @@ def test_verify_names_the_pivots_that_cusparse_names(cusparse, op, fault, dtype)
         csr = plan_layout(matrix, LayoutOptions(base=base)).build()
         problem = Problem(op=op, algorithm="default", matrix=csr, nnz=matrix.nnz, alpha=one, beta=one, y=csr.values)
         with closing(Descriptors()) as made:
-            theirs = Factorisation(cusparse.upload(problem), made)
+            theirs = dense_results.Factorisation(cusparse.upload(problem), made)
             assert theirs.zero_pivot() == ours.structural_zero_pivot
             theirs.run()
             found = {ours.structural_zero_pivot, ours.numerical_zero_pivot, ours.nonpositive_pivot} - {None}

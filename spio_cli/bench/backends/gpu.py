@@ -67,7 +67,8 @@ class GpuBackend(Backend):
         cupy().get_default_memory_pool().free_all_blocks()
         source = cupy().arange(min(1 << 27, cupy().cuda.runtime.memGetInfo()[0] // 32))
         target = cupy().empty_like(source)
-        return 2 * source.nbytes / min(self.clock(lambda: cupy().copyto(target, source), 1) for _ in range(7))
+        # Enough copies for an idle device to raise its clocks.
+        return 2 * source.nbytes / min(self.clock(lambda: cupy().copyto(target, source), 4) / 4 for _ in range(25))
 
 
 @cache

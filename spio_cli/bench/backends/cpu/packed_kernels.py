@@ -37,7 +37,8 @@ def classify(
 @kernel
 def pack(
     first: int, last: int, pieces: int, starts: Pointer, counts: Pointer, offsets: Pointer, kinds: Pointer,
-    code_starts: Pointer, indices: Pointer, values: Pointer, base: int, near: Pointer, far: Pointer, packed: Pointer,
+    code_starts: Pointer, indices: Pointer, values: Pointer, base: int, is_renamed: int, names: Pointer, near: Pointer,
+    far: Pointer, packed: Pointer,
 ) -> None:  # fmt: skip
     """The outputs start as zeros, which serve as padding."""
     for unit in range(first, last):
@@ -49,7 +50,7 @@ def pack(
                 if kind >= 0:
                     near[code + slot] = indices[entry] - base - kind
                 elif kind == _FAR:
-                    far[code + slot] = indices[entry] - base
+                    far[code + slot] = names[indices[entry]] if is_renamed else indices[entry] - base
                 elif lane == 0:
                     far[code + k] = indices[entry] - base
 
@@ -58,7 +59,7 @@ def pack(
 def multiply(
     first: int, last: int, near_at: int, far_at: int, pieces: int, rows: int, offsets: Pointer, kinds: Pointer,
     near: Pointer, far: Pointer, values: Pointer, is_sorted: int, targets: Pointer, partial_sums: Pointer, x: Pointer,
-    y: Pointer, scalars: Pointer,
+    far_x: Pointer, y: Pointer, scalars: Pointer,
 ) -> None:  # fmt: skip
     alpha, beta, results = scalars[0], scalars[1], scratch(values, LANES)
     slot = offsets[first]
@@ -73,7 +74,7 @@ def multiply(
             while slot < stop:
                 prefetch(values, slot + _AHEAD)
                 prefetch(far, far_at + _AHEAD)
-                sums = multiply_add(sums, load(values, slot), gather(x, 0, far, far_at))
+                sums = multiply_add(sums, load(values, slot), gather(far_x, 0, far, far_at))
                 slot, far_at = slot + LANES, far_at + LANES
         else:
             while slot < stop:
@@ -94,6 +95,12 @@ def multiply(
         else:
             for lane in range(LANES):
                 finish(y, top + lane, results[lane], alpha, beta)
+
+
+@kernel
+def gather_columns(first: int, last: int, columns: Pointer, x: Pointer, far_x: Pointer) -> None:
+    for name in range(first, last):
+        far_x[name] = x[columns[name]]
 
 
 @kernel

@@ -7,6 +7,7 @@ typedef POINTER Pointer;
 constexpr unsigned WARP = 0xffffffffu;
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
+#define ROOMY_KERNEL extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
 #define DEVICE __device__ __forceinline__
 // Every product ends with these parameters: y = alpha * A * x + beta * y.
 #define VECTORS const Value* __restrict__ x, Value* __restrict__ y, Value alpha, Value beta

@@ -1,14 +1,15 @@
 // CSR. The compiler is also given LANES, for `stream`.
 
-// LANES lanes a row, with no analysis.
-KERNEL stream(Size rows, const Pointer* pointers, const Index* indices, const Value* values, VECTORS) {
+// LANES lanes a row, with no analysis. Here registers for loads in flight are worth more than resident threads.
+ROOMY_KERNEL stream(Size rows, const Pointer* pointers, const Index* indices, const Value* values, VECTORS) {
     Size row = thread_number() / LANES;
     int lane = threadIdx.x % LANES;
     Value sum{};
     if (row < rows) {
         Size start = pointers[row] - BASE + lane;
         int count = (pointers[row + 1] - BASE - start + LANES - 1) / LANES;
-        sum = strided_sum(indices + start, values + start, LANES, count, Index(BASE), [=](Index j) { return x[j - BASE]; });
+        auto fetch = [=](Index col) { return x[col - BASE]; };
+        sum = strided_sum(indices + start, values + start, LANES, count, Index(BASE), fetch);
     }
     sum = group_sum(sum, LANES);
     if (row < rows && lane == 0) finish(y + row, sum, alpha, beta);
@@ -38,7 +39,9 @@ KERNEL adaptive(Size tiles, Size rows, const Size* tile_rows, const Pointer* poi
         value[k] = inside ? once(values + first + 32 * k + lane) : Value{};
     }
     int shift = max(__clz(ended) - 27, 0), lanes = 1 << shift;
-    auto bound = [=](int own) { return own > ended ? count : int(max(Size(pointers[first_row + own]) - BASE - first, Size(0))); };
+    auto bound = [=](int own) {
+        return own > ended ? count : int(max(Size(pointers[first_row + own]) - BASE - first, Size(0)));
+    };
     int start = bound(lane >> shift), stop = bound((lane >> shift) + 1);
 #pragma unroll
     for (int k = 0; k < UNROLL; k++) products[32 * k + lane] = value[k] * x[column[k] - BASE];

@@ -1,8 +1,9 @@
 // ELL, HELL and DIA: a thread a row, so that a warp reads neighbouring slots.
-// If there are too few rows to fill the device, the grid's second dimension shares out each row, `span` slots at a time.
+// With too few rows to fill the device, the grid's second dimension shares out each row, `span` slots at a time.
 
 DEVICE Value padded_sum(const Index* indices, const Value* values, Size stride, int count, const Value* x) {
-    return strided_sum(indices, values, stride, count, Index(-1), [=](Index j) { return j < 0 ? Value{} : x[j - BASE]; });
+    auto fetch = [=](Index col) { return col < 0 ? Value{} : x[col - BASE]; };
+    return strided_sum(indices, values, stride, count, Index(-1), fetch);
 }
 
 DEVICE void finish_share(Value* y, Value sum, Value alpha, Value beta) {
@@ -16,7 +17,8 @@ KERNEL ell(Size rows, Size width, Size span, Size pitch, const Index* indices, c
     finish_share(y + row, padded_sum(indices + start, values + start, pitch, min(span, width - first), x), alpha, beta);
 }
 
-KERNEL dia(Size rows, Size width, Size span, Size cols, const Index* __restrict__ offsets, const Value* values, VECTORS) {
+KERNEL dia(Size rows, Size width, Size span, Size cols, const Index* __restrict__ offsets, const Value* values,
+           VECTORS) {
     Size row = thread_number();
     if (row >= rows) return;
     int first = blockIdx.y * span, last = min(first + span, width);
@@ -37,7 +39,8 @@ KERNEL dia(Size rows, Size width, Size span, Size cols, const Index* __restrict_
 }
 
 // The compiler is also given HACK, the hack size. `order` is null unless the rows are reordered.
-#define HELL_ARRAYS const Pointer* offsets, const Index* lengths, const Index* order, const Index* indices, const Value* values
+#define HELL_ARRAYS \
+    const Pointer* offsets, const Index* lengths, const Index* order, const Index* indices, const Value* values
 
 // The first `span` slots of each row.
 KERNEL hell(Size rows, Size span, HELL_ARRAYS, VECTORS) {
@@ -49,7 +52,8 @@ KERNEL hell(Size rows, Size span, HELL_ARRAYS, VECTORS) {
 }
 
 // The rest of the long rows: a warp for each listed piece of `span` slots of 32 rows.
-KERNEL hell_rest(Size pieces, const Size* first_rows, const Size* first_slots, Size rows, Size span, HELL_ARRAYS, VECTORS) {
+KERNEL hell_rest(Size pieces, const Size* first_rows, const Size* first_slots, Size rows, Size span, HELL_ARRAYS,
+                 VECTORS) {
     Size piece = thread_number() / 32;
     if (piece >= pieces) return;
     Size row = first_rows[piece] + lane_number(), first = first_slots[piece];

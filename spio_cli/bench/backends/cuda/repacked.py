@@ -11,7 +11,7 @@ from spio_cli.bench.protocol import Problem, Skip
 _WINDOW_ROWS = 2048
 _WINDOW_THREADS, _POPULAR_THREADS = 512, 1024
 # Of a multiprocessor's shared memory. The rest is its cache, which loads in flight need.
-_WINDOW_SHARE, _POPULAR_SHARE = 0.48, 0.56
+_WINDOW_SHARE, _POPULAR_SHARE = 0.48, 0.84
 _POPULAR_UNROLL = 8
 _WORTHWHILE_HITS = 0.1
 

@@ -80,8 +80,10 @@ def bsr(problem: Problem) -> list[Launch]:
     area, unroll = height * width, 4
     if problem.transpose:
         kernel, lanes, groups = "scatter", _lanes(mean * width / 2), block_rows
-    elif area > 32:
+    elif area > 256:
         kernel, lanes, groups = "large_blocks", _lanes(mean * width / 4), block_rows * height
+    elif area > 32:
+        kernel, lanes, groups, unroll = "medium_blocks", 32, block_rows, max(192 // area, 1)
     else:
         kernel, lanes, groups = "small_blocks", max(_lanes(mean * area / 4), _lanes(2 * area - 1)), block_rows
         unroll = unroll_for(mean / (lanes // area) + 0.49)

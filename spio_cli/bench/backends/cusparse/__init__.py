@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from spio_cli.bench.backends.cusparse import dense_results, library, sparse_results
 from spio_cli.bench.backends.gpu import GpuBackend
-from spio_cli.bench.protocol import Device, Job, Method, Problem, Unavailable
+from spio_cli.bench.protocol import Device, Job, Method, Problem, Skip, Unavailable
 
 _OPERATIONS = {
     "spmv": dense_results.product,
@@ -35,6 +35,8 @@ class Cusparse(GpuBackend):
         return [Method(layout) for layout in _LAYOUTS.get(op, ("csr",)) if op in _OPERATIONS]
 
     def prepare(self, problem: Problem) -> Job:
+        if problem.matrix.name == "bell" and problem.alpha.dtype == "float32":
+            raise Skip("cuSPARSE may round Blocked ELL's float32 values to TF32, which fails the check")
         made = library.Descriptors()
         try:
             return replace(_OPERATIONS[problem.op](problem, made), close=made.close)
