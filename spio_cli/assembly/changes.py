@@ -1,6 +1,7 @@
 """The changes that options ask for, applied to an assembled matrix."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def apply(matrix: Matrix, changes: Changes, dtype: str | None, findings: Finding
     if dtype:
         matrix = retyped(matrix, dtype, findings, may_round=True)
     if changes.symmetry:
-        matrix = matrix.with_symmetry(_checked_symmetry(matrix, changes.symmetry))
+        matrix = matrix.with_symmetry(_checked_symmetry(matrix, changes.symmetry, findings))
     if matrix.symmetry == "hermitian" and matrix.dtype.kind != "c":
         matrix = matrix.with_symmetry("symmetric")
     return matrix
@@ -104,7 +105,7 @@ def _with_full_diagonal(matrix: Matrix) -> Matrix:
     return result
 
 
-def _checked_symmetry(matrix: Matrix, asked: str) -> str:
+def _checked_symmetry(matrix: Matrix, asked: str, findings: Findings) -> str:
     """Positions must mirror each other as well as values, or storing one triangle would change the stored zeros."""
     if asked in ("general", matrix.symmetry) or (asked == "auto" and matrix.symmetry != "general"):
         return matrix.symmetry if asked == "auto" else asked
@@ -122,6 +123,10 @@ def _checked_symmetry(matrix: Matrix, asked: str) -> str:
 
         fault = next(filter(None, matched(matrix, transpose, first_fault)), None)
         if fault is None:
+            if flips := sum(matched(matrix, transpose, partial(_zeros_of_other_sign, symmetry))) // 2:
+                findings.warn(
+                    "zero_sign", f"stored as one {symmetry} triangle, a mirrored zero changes its sign", count=flips
+                )
             return symmetry
         if asked != "auto":
             cause = "does not match its mirror" if fault[2] else "is a stored zero whose mirror is not stored"
@@ -130,3 +135,12 @@ def _checked_symmetry(matrix: Matrix, asked: str) -> str:
                 f"the matrix is not {asked}: this entry {cause}", place=entry_place(*fault[:2]), hint=hint
             )
     return "general"
+
+
+def _zeros_of_other_sign(symmetry: str, match: Match) -> int:
+    """Entries that equal their mirror only because 0 == -0. Both of a pair are counted."""
+    own, mirrors = match.left.values.real, match.partner_values().real
+    if own.dtype.kind != "f":
+        return 0
+    differs = (np.signbit(own) != np.signbit(mirrors)) != (symmetry == "skew")
+    return int(np.count_nonzero((own == 0) & differs & (match.left.indices != match.left.entry_rows())))

@@ -18,7 +18,8 @@ def mirrored_values(values: Array, symmetry: str) -> Array:
         return values
     if values.dtype.kind == "i" and len(values) and values.min() == np.iinfo(values.dtype).min:
         raise RequestError(
-            f"the skew mirror of {values.min()} does not fit {values.dtype}", hint="pass a wider --input-dtype"
+            f"the skew mirror of {values.min()} does not fit {values.dtype}",
+            hint="a text file can be read with --input-dtype float64",
         )
     return -values
 

@@ -98,4 +98,6 @@ def _distance(left: Array, right: Array) -> Array:
         high, low = np.maximum(left, right).astype(np.int64), np.minimum(left, right).astype(np.int64)
         return (high.view(np.uint64) - low.view(np.uint64)).astype(np.float64)
     with np.errstate(all="ignore"):
-        return np.abs(left.astype(complex) - right.astype(complex))
+        # Long integers need more than a double's digits, where the platform has them.
+        wide = np.clongdouble if np.int64 in (left.dtype, right.dtype) else np.complex128
+        return np.abs(left.astype(wide) - right.astype(wide)).astype(np.float64)

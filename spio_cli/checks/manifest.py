@@ -30,7 +30,7 @@ def read_manifest(path: str) -> list[Pinned]:
                 try:
                     record = json.loads(line)
                     if "error" in record:
-                        raise ValueError("it records an error")
+                        continue  # a file that info could not read pins nothing
                     file, pinned = os.fspath(record["file"]), normalised(record["fingerprint"])
                     chosen = record.get("object") if len(record.get("objects", ())) > 1 else None
                 except (ValueError, KeyError, TypeError, AttributeError, UsageError, RecursionError) as error:

@@ -135,7 +135,9 @@ def _judge(
 def _other_matrix(path: str, options: ReadOptions, budget: Budget, findings: Findings) -> Matrix:
     """The reading options apply only as far as the other file's codec leaves those things unsaid."""
     other_codec, own = None if is_stream(path) else recognise_path(path, budget), Findings()
-    unsaid = {name: getattr(options, name) for name in other_codec.unrecorded} if other_codec else {}
+    names = other_codec.unrecorded if other_codec else ()
+    names += ("input_base", "input_shape", "input_dialect") if other_codec and other_codec.last_resort else ()
+    unsaid = {name: getattr(options, name) for name in names}
     with open_input(path, ReadOptions(object=options.object, **unsaid), own, budget) as opened:
         try:
             item = opened.pick(options.object)

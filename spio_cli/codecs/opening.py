@@ -74,7 +74,10 @@ def open_input(
         codec = registry.named(options.from_codec) if options.from_codec else recognise(source)
         if codec is None:
             raise _unrecognised(source)
-        yield Opened(codec, source, list_objects(codec, source, options, findings))
+        items = list_objects(codec, source, options, findings)
+        if options.input_shape and not any(CODECS[item.header.codec or codec.name].last_resort for item in items):
+            findings.note("option_unused", "--input-shape is for edge lists; this file has a shape of its own")
+        yield Opened(codec, source, items)
 
 
 @contextmanager
@@ -92,7 +95,9 @@ def recognise(source: Source) -> Codec | None:
         if head and codec.reads and (codec.signature is None or re.match(codec.signature, head, re.DOTALL)):
             closer_look = getattr(codec.module, "recognise", None)
             if closer_look is None or closer_look(source):
-                return codec
+                # Any lines of numbers pass for the last resort. If the name claims another text format, it is a damaged one.
+                named = registry.for_path(source.name) if codec.last_resort else None
+                return named if named and named.reads and named.signature is None else codec
     return None
 
 

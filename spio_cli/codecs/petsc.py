@@ -121,6 +121,10 @@ class _Reader:
             raise InputError(
                 "complex quad-precision values are not supported", rule="invalid_header", place=Place(byte=start)
             )
+        if found == "float32":
+            self._findings.note(
+                "assumed", "PETSc files do not record their scalar type; by its length, this one is float32"
+            )
         if found in _LOOKALIKES:
             message = (
                 f"PETSc files do not record their scalar type; values of {_SIZES[found]} bytes are read as {found}"

@@ -123,16 +123,25 @@ json_option = option(
     "Reporting", "--json", "as_json", is_flag=True, help="Print one JSON object a line for each input."
 )
 
+
+def _note_quiet(context: click.Context, _option: click.Parameter, is_quiet: bool) -> None:
+    context.meta["spio.quiet"] = is_quiet
+
+
+def _verbosity(context: click.Context, _option: click.Parameter, is_verbose: bool) -> int:
+    return -1 if context.meta.get("spio.quiet") else int(bool(is_verbose))
+
+
 verbosity_options = together(
     option(
         "Reporting",
         "-q",
         "--quiet",
-        "verbosity",
-        flag_value=-1,
-        type=int,
-        default=0,
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_note_quiet,
         help="Print only results asked for, and errors.",
     ),
-    option("Reporting", "-v", "--verbose", "verbosity", flag_value=1, type=int, default=0, help="Say more."),
+    option("Reporting", "-v", "--verbose", "verbosity", is_flag=True, callback=_verbosity, help="Say more."),
 )

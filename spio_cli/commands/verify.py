@@ -9,6 +9,7 @@ from spio_cli.checks.rules import OPERATIONS, REQUIREMENTS, RULES
 from spio_cli.commands import shared
 from spio_cli.commands.helping import Choice, Command, option
 from spio_cli.commands.outcomes import Outcomes
+from spio_cli.core.budget import Budget
 from spio_cli.core.errors import EXIT_CHECK_FAILED, UsageError
 from spio_cli.core.units import counted
 from spio_cli.render import plain
@@ -94,13 +95,19 @@ def command(
     cannot be opened or recognised.
     """
     from spio_cli import api
+    from spio_cli.codecs.opening import recognise_path
     from spio_cli.conversion.batch import Task
     from spio_cli.conversion.paths import find_inputs
+    from spio_cli.core.sinks import is_stream
     from spio_cli.render import verify_view
 
     if not (paths or manifest) or (manifest and options["fingerprint"]):
         raise UsageError("verify takes files, and at most one of --manifest and --fingerprint")
     api.check_verify_options(options)
+    if junit and not is_stream(junit) and recognise_path(junit, Budget()):
+        raise UsageError(
+            "--junit would write over a matrix", file=junit, hint="it takes the report's name, such as report.xml"
+        )
     files = [found.path for found in find_inputs(paths, exclude)] if paths else []
     if manifest:
         tasks = _manifest_tasks(manifest, files, not paths or any(map(os.path.isdir, paths)), options)

@@ -1,6 +1,7 @@
 """Conversions that start or end in memory, for Python callers and for `bench`."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -33,10 +34,11 @@ def build(matrix: Matrix, options: LayoutOptions, findings: Findings) -> Layout:
 def item_of(layout: Layout, is_vector: bool = False) -> Item:
     """The caller's arrays are seen through read-only views, so that assembly sorts copies of them."""
 
-    def guarded(array: Array) -> Array:
+    def guarded(array: Any) -> Array:
         view = np.ascontiguousarray(array).reshape(-1)
         view.flags.writeable = False
         return view
 
-    views = {name: guarded(array) for name, array in arrays_of(layout).items()}
+    given = {name: value for name, value in vars(layout).items() if name != "shape" and isinstance(value, list | tuple)}
+    views = {name: guarded(array) for name, array in (arrays_of(layout) | given).items()}
     return layout_item(replace(layout, **views), is_vector=is_vector)  # type: ignore[arg-type]

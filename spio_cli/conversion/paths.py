@@ -64,7 +64,7 @@ def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
         real = os.path.realpath(output)
         if real in writers:
             message = f"{writers[real]} and {found.path} would both be written to {output}"
-            raise UsageError(message, hint="leave one out with --exclude")
+            raise UsageError(message, hint="name their common folder, so that the tree is kept; or --exclude one")
         if readers.get(real, found.path) != found.path:
             message = f"{found.path} would be written over {output}, which is an input too"
             raise UsageError(message, hint="use another --out-dir, or --exclude")

@@ -93,7 +93,7 @@ class Converter:
     def _refuse_sibling(self, codec: Codec) -> None:
         if not sinks.is_stream(self._path) and recognise_path(self._path, self._request.budget) is codec:
             raise UsageError(
-                f"it exists and is a {codec.name} file like the input, so it may be a second input",
+                f"it exists and is in the input's own codec, {codec.name}, so it may be a second input",
                 file=self._path,
                 hint="to replace it, name it with -o; to convert many files, use --out-dir",
             )
@@ -136,7 +136,7 @@ class Converter:
     def _prepare_companion(self, item: Item, opened: Opened, main: Output) -> Output | None:
         """It keeps its layout where it can, and follows the main matrix in base, index width and asked-for type."""
         asked, codec, header = self._request.layout, self._codec, item.header
-        dtype = main.plan.dtype.name if codec.one_dtype and main.plan.dtype != bool else asked.dtype
+        dtype = main.plan.dtype.name if codec.one_dtype else asked.dtype
         keeps_layout = header.layout in codec.layouts and (opened.codec is codec or header.layout == "dense")
         options = planner.own_options(header) if keeps_layout else LayoutOptions()
         options = options._replace(index_type=None if asked.index_type == "u16" else asked.index_type, base=asked.base)
@@ -144,13 +144,19 @@ class Converter:
             options = options._replace(dialect=asked.dialect, order=None)
         matrix = assemble(item, self._findings, self._request.budget)
         try:
+            if codec.one_dtype and main.plan.dtype == bool:
+                raise RequestError(f"in {codec.name}, nothing can follow a pattern")
             if dtype:
                 with suppress(*([] if codec.one_dtype else [RequestError])):
                     matrix = changes.retyped(matrix, dtype, self._findings, may_round=bool(asked.dtype))
                     options = options._replace(dtype=dtype)
             return planner.prepare(matrix, header, codec, options, opened.codec is codec, self._findings)
         except RequestError as error:
-            self._findings.warn("object_left", f"{opened.label(item)} is left out: {error.message}")
+            self._findings.warn(
+                "object_left",
+                f"{opened.label(item)} is left out: {error.message}",
+                hint="--dtype or another codec may keep it",
+            )
             return None
 
     def _write(self, outputs: list[Output], in_place: bool, path: str | None, input_codec: str | None) -> Conversion:
@@ -196,7 +202,7 @@ class Converter:
             check = partial(read_back, self._path, self._codec, outputs, objects_before, self._request.layout.dialect)
         if self._codec.folder:
             return sinks.open_folder(self._path, budget, self._codec.module.is_replaceable, sync, check)
-        return sinks.open_sink(self._path, budget, sync, check)
+        return sinks.open_sink(self._path, budget, sync, check, self._request.write.to_codec or "")
 
     def _existing(self, outputs: list[Output], stack: ExitStack) -> tuple[Source | None, int]:
         """The file to append to, and how many objects it has."""

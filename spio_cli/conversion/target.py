@@ -62,6 +62,8 @@ def check_codec_options(codec: Codec, options: LayoutOptions, changes: Changes, 
             )
             holds = ", ".join(map(str, getattr(codec, field))) or "none"
             raise RequestError(f"{codec.name} cannot hold {what} {asked}", hint=f"it has {holds}; --to {others} can")
+    if write.verify and not codec.reads:
+        raise RequestError(f"--verify cannot read back a {codec.name} file", hint="leave it out, or pick another codec")
     if write.append and not codec.appends:
         able = " or ".join(other.name for other in CODECS.values() if other.appends)
-        raise RequestError(f"spio cannot append to a {codec.name} file", hint=f"--append works with {able}")
+        raise RequestError(f"spio cannot append to {codec.name} files", hint=f"--append works with {able}")

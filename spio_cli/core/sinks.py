@@ -172,9 +172,14 @@ class FolderSink:
 
 
 @contextmanager
-def open_sink(path: str, budget: Budget, sync: bool = False, check: Check | None = None) -> Iterator[Sink]:
-    """Open a path, or standard output for "-". `sync` is for an output that replaces the only copy of its data."""
-    kind = compression.of_name(path)[1]
+def open_sink(
+    path: str, budget: Budget, sync: bool = False, check: Check | None = None, suffix: str = ""
+) -> Iterator[Sink]:
+    """Open a path, or standard output for "-". `sync` is for an output that replaces the only copy of its data.
+
+    The compression is the one that `suffix` ends in, or else the path.
+    """
+    kind = compression.of_name(suffix)[1] or compression.of_name(path)[1]
     with _reported(path), ExitStack() as stack:
         if is_stream(path):
             if check:

@@ -190,7 +190,7 @@ def _value_facts(values: Values) -> Iterator[tuple[str, str]]:
     norms = {"1": values.norm_1, "infinity": values.norm_inf, "Frobenius": values.norm_frobenius}
     yield "norms", _joined(*(f"{name}: {_number(norm)}" for name, norm in norms.items()))
     if values.dominance:
-        rows = f"not diagonally dominant; {values.dominant_rows:,} rows are"
+        rows = f"not diagonally dominant; dominant rows: {values.dominant_rows:,}"
         yield "dominance", rows if values.dominance == "none" else f"{values.dominance}ly diagonally dominant by rows"
 
 

@@ -41,12 +41,19 @@ def _roles(names: list[str]) -> list[str | None]:
 
 def header_of(table: Table) -> tuple[list[str], Row | None]:
     """The names of the columns, and their line unless that is a comment."""
-    candidates: list[tuple[list[str], Row | None]] = [(row.cells, row) for row in reversed(table.titles)]
+    # R writes quoted row labels in front of the data, and no name above them.
+    has_labels = bool(table.sample) and table.sample[0].text.startswith('"')
+    candidates: list[tuple[list[str], Row | None]] = [
+        ([""] * (has_labels and len(row.cells) == table.width - 1 > 1) + row.cells, row)
+        for row in reversed(table.titles)
+    ]
     candidates += [(split(comment, table.separator), None) for comment in table.comments[-1:]]
     for names, row in candidates:
         roles = _roles(names)
         spans_data = len(names) >= table.width if row else len(names) == table.width
-        if spans_data and roles.count("row") == roles.count("column") == 1:
+        # A comment such as "source -> target" is prose, unless it keeps the usual order or is nothing but names.
+        is_header = row or roles[:2] == ["row", "column"] or all(roles)
+        if spans_data and is_header and roles.count("row") == roles.count("column") == 1:
             return names, row
     return next(((names, row) for names, row in candidates[:1] if row and len(names) == table.width > 1), ([], None))
 
@@ -76,7 +83,9 @@ def choose(table: Table, is_complex: bool | None) -> Columns:
         if len(values) > 1 and not (len(values) == 2 and (is_complex or roles[values[1]] == "imaginary")):
             raise fault("several columns could hold the values", "call the right one value, or the two real and imag")
         left = ", ".join(repr(names[k]) for k in rest if k not in values and names[k])
-        return Columns((*indices, *values), width, f"these columns are ignored: {left}" if left else None)
+        remarks = [f"these columns are ignored: {left}"] if left else []
+        remarks += [f"by the comment above them, the columns are {', '.join(names)}"] * (not line and indices != (0, 1))
+        return Columns((*indices, *values), width, "; ".join(remarks) or None)
     if width <= 3:
         return Columns(tuple(range(width)), width)
     if is_complex is not None or not _holds_numbers(table, 3):

@@ -122,7 +122,7 @@ def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
         found |= marks.WITH_ONE
     elif extra:
         hint = "the data may be complex: correct the header" if len(extra) == form.value_fields == 1 else None
-        raise fault("invalid_entry", f"{len(fields)} fields, where {wanted} are expected", extra[0].column, hint)
+        raise fault("invalid_entry", f"{len(fields)} fields, where an entry has {wanted}", extra[0].column, hint)
 
     line = Line([], [], found)
     for position, (word, column) in enumerate(fields[:wanted]):

@@ -1,0 +1,96 @@
+"""Inputs and options that invite a silent mistake."""
+
+import gzip
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+import spio_cli
+from tests.support import entries_of, save_mtx
+
+
+@pytest.mark.parametrize("comment", ["source -> target", "i -> j", "row x column", "row by column"])
+def test_prose_above_an_edge_list_reorders_nothing(spio, comment):
+    Path("a.txt").write_text(f"# {comment}\n0 1 7\n1 2 9\n")
+    assert entries_of("a.txt") == [(0, 1, 7), (1, 2, 9)]
+
+
+def test_comment_that_does_reorder_the_columns_says_so(spio):
+    assert "col, row, value" in spio("convert", "-", "a.mtx", stdin=b"# col row value\n0 1 7\n").err
+    assert entries_of("a.mtx") == [(1, 0, 7)]
+
+
+@pytest.mark.parametrize(("text", "value"), [('"i","j"\n"1",2,3\n', 1), ('"i" "j" "x"\n"1" 2 3 0.5\n', 0.5)])
+def test_row_labels_of_r_are_no_indices(spio, text, value):
+    Path("a.txt").write_text(text)
+    assert entries_of("a.txt") == [(2, 3, value)]
+
+
+def test_cut_text_file_is_not_taken_for_an_edge_list(spio):
+    Path("a.smtx").write_text("4, 4, 7\n")
+    spio_cli.write(np.eye(3), "a.rb")
+    Path("a.rb").write_bytes(Path("a.rb").read_bytes()[:124])
+    for name in ("a.smtx", "a.rb"):
+        spio("convert", name, "a.npz", code=3)
+
+
+def test_single_precision_petsc_is_a_stated_assumption(spio):
+    spio_cli.write(np.float32([[1.5]]), "a.petsc")
+    assert "float32" in spio("convert", "a.petsc", "a.mtx").err
+
+
+@pytest.mark.parametrize(
+    ("symmetry", "mirror", "flips"), [("skew", 0.0, 1), ("skew", -0.0, 0), ("auto", -0.0, 1), ("auto", 0.0, 0)]
+)
+def test_storing_one_triangle_warns_if_a_zero_changes_its_sign(spio, symmetry, mirror, flips):
+    save_mtx("a.mtx", sp.coo_array(([0.0, mirror], ([0, 1], [1, 0]))))
+    assert ("sign" in spio("convert", "a.mtx", "b.mtx", "--symmetry", symmetry).err) == flips
+    spio("verify", "a.mtx", "--against", "b.mtx", code=flips)
+
+
+def test_junit_never_replaces_a_matrix(spio):
+    before = Path(save_mtx("a.mtx", np.eye(2))).read_bytes()
+    spio("verify", "--junit", "a.mtx", save_mtx("b.mtx", np.eye(2)), code=2)
+    assert Path("a.mtx").read_bytes() == before
+
+
+def test_compression_in_to_applies_to_a_pipe(spio):
+    save_mtx("a.mtx", np.eye(2))
+    assert gzip.decompress(spio("convert", "a.mtx", "-", "--to", "mtx.gz").raw) == Path("a.mtx").read_bytes()
+
+
+def test_verify_of_an_output_that_cannot_be_read_is_refused_up_front(spio):
+    spio("convert", "missing.mtx", "a.txt", "--verify", code=4)
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant < 63, reason="long double is a double here")
+def test_tolerance_sees_the_last_digit_of_a_long_integer(spio):
+    save_mtx("a.mtx", np.array([[2**53 + 1]]))
+    spio("verify", "a.mtx", "--against", save_mtx("b.mtx", np.array([[2.0**53]])), "--atol", "0.5", code=1)
+
+
+def test_reading_options_reach_an_edge_list_that_is_compared_with(spio):
+    Path("b.txt").write_text("1 1 1\n2 2 1\n")
+    spio("verify", save_mtx("a.mtx", np.eye(2)), "--against", "b.txt", "--input-base", "1")
+
+
+def test_manifest_with_an_unreadable_file_still_pins_the_others(spio):
+    os.mkdir("set")
+    save_mtx("set/a.mtx", np.eye(2))
+    Path("set/README").write_text("words")
+    Path("pins").write_bytes(spio("info", "set", "--json", code=3).raw)
+    assert spio("verify", "set", "--manifest", "pins", "--exclude", "README", "--json").record["ok"]
+
+
+def test_right_hand_side_is_left_with_a_notice_when_the_matrix_becomes_a_pattern(spio):
+    spio_cli.write(sp.eye_array(2), "a.rsio")
+    spio_cli.write(np.array([1.5, 2.5]), "a.rsio", append=True, output_name="b")
+    assert "b is left out" in spio("convert", "a.rsio", "a.rb", "--pattern").err
+
+
+def test_layout_made_of_lists_is_written(spio):
+    spio_cli.write(spio_cli.Csr(shape=(1, 2), pointers=[0, 1], indices=[1], values=[2.5]), "a.mtx")
+    assert entries_of("a.mtx") == [(0, 1, 2.5)]
