@@ -95,7 +95,7 @@ def recognise(source: Source) -> Codec | None:
         if head and codec.reads and (codec.signature is None or re.match(codec.signature, head, re.DOTALL)):
             closer_look = getattr(codec.module, "recognise", None)
             if closer_look is None or closer_look(source):
-                # Any lines of numbers pass for the last resort. If the name claims another text format, it is a damaged one.
+                # Any lines of numbers pass for the last resort, so a name that claims another format wins.
                 named = registry.for_path(source.name) if codec.last_resort else None
                 return named if named and named.reads and named.signature is None else codec
     return None
