@@ -7,6 +7,7 @@ own kernels, in the narrowest and the widest value type, under racecheck and syn
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -15,19 +16,32 @@ PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cachepro
 SANITIZER = ["compute-sanitizer", "--error-exitcode=1", "--report-api-errors=no", "--print-limit=10"]
 
 
-def run(title: str, prefix: list[str], *selection: str) -> bool:
-    print(f"== {title}", flush=True)
-    workers = ["-n", str(min(os.cpu_count() or 1, 12))]
-    command = [*prefix, *PYTEST, *workers, "tests/bench/test_gpu.py", *selection]
-    return not subprocess.run(command, cwd=ROOT, env=os.environ | {"SPIO_REQUIRE_GPU": "1"}, check=False).returncode
+OWN = "not test_cusparse and not verify"
+EXTREME_TYPES = "own_kernels and (float32 or complex128)"
+# The sanitizer's options, the tests, and the processes that share them. CuPy's own scan draws racecheck's warnings.
+SANITIZED = (
+    (["--tool=memcheck"], OWN, 7),
+    (["--tool=memcheck"], f"not ({OWN})", 6),
+    (["--tool=racecheck", "--kernel-name-exclude", "kns=cupy_"], EXTREME_TYPES, 3),
+    (["--tool=synccheck"], EXTREME_TYPES, 3),
+)
+
+
+def run(prefix: list[str], selection: str, workers: int) -> bool:
+    command = [*prefix, *PYTEST, "-n", str(workers), "-k", selection, "tests/bench/test_gpu.py"]
+    environment = os.environ | {"SPIO_REQUIRE_GPU": "1"}
+    result = subprocess.run(command, cwd=ROOT, env=environment, check=False, capture_output=True, text=True)
+    print(
+        f"== {' '.join(prefix[len(SANITIZER) :]) or 'results'} {selection}\n{result.stdout}{result.stderr}", flush=True
+    )
+    return not result.returncode
 
 
 def main() -> int:
-    passed = [run("results", [])]
+    passed = [run([], "", min(os.cpu_count() or 1, 16))]
     if "--sanitize" in sys.argv:
-        passed.append(run("memcheck", [*SANITIZER, "--tool=memcheck"]))
-        own = ("-k", "own_kernels and (float32 or complex128)")
-        passed += [run(tool, [*SANITIZER, f"--tool={tool}"], *own) for tool in ("racecheck", "synccheck")]
+        with ThreadPoolExecutor(len(SANITIZED)) as pool:
+            passed += pool.map(lambda each: run([*SANITIZER, *each[0]], *each[1:]), SANITIZED)
     return 0 if all(passed) else 1
 
 

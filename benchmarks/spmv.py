@@ -82,7 +82,8 @@ def final(bench: Bench, matrix: Matrix, report: Report, groups: dict[str, Group]
             for _ in range(ROUNDS)
         ]
     medians = {label: 1e6 * statistics.median(times[label] for times in rounds) for label in jobs}
-    winners = {name: min((row.label for row in rows), key=medians.__getitem__) for name, rows in entrants.items()}
+    raced = [row for row in report.results if row.label in medians]
+    winners = {name: min((r.label for r in raced if belongs(r)), key=medians.get) for name, belongs in groups.items()}
     return {name: (label.partition(" ")[2], medians[label]) for name, label in winners.items()}
 
 

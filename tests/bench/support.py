@@ -20,7 +20,13 @@ VARIANTS = {
     "ell": [{}, {"pitch_align": 32}],
     "hell": [{}, {"hack_size": 64, "reorder_rows": True}],
     "hyb": [{}, {"partition": "max"}, {"ell_width": 0}],
-    "bsr": [{"block": (3, 3)}, {"block": (2, 5), "order": "column"}, {"block": (9, 8)}, {"block": (17, 16)}],
+    "bsr": [
+        {"block": (3, 3)},
+        {"block": (2, 5), "order": "column"},
+        {"block": (6, 6)},
+        {"block": (9, 8)},
+        {"block": (17, 16)},
+    ],
 }
 
 

@@ -39,7 +39,7 @@ def test_spmv_with_the_transpose_matches_the_reference(backend, methods):
 
 def test_packing_handles_columns_that_are_far_apart():
     assert ("csr", "packed") in run_all("cpu", far_apart("float64"), types={"base": 1}, layouts=["csr"])[0]
-    evenly_used = sp.random_array((9000, 70001), density=3e-4, rng=np.random.default_rng(0))
+    evenly_used = sp.random_array((9000, 70001), density=3e-4, random_state=np.random.default_rng(0))
     assert ("csr", "packed") in run_all("cpu", evenly_used, layouts=["csr"])[0]
 
 
