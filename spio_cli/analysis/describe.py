@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from spio_cli.core.errors import UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import ReadOptions, as_arguments
 from spio_cli.layouts.dia import occupied_diagonals
+from spio_cli.native import threads
 
 _ADVISED_CODEC = CODECS["rocsparseio"]
 
@@ -57,6 +59,9 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, budget: Budge
 
 
 def _analysed(matrix: Matrix, header: Header, keeps_dtype: bool) -> dict[str, Any]:
+    # Hashing is serial, so it runs beside the rest; but bands on disk are read by one reader at a time.
+    hashing = partial(fingerprint, matrix)
+    hashed = threads.meanwhile(hashing) if matrix.in_memory and matrix.nnz > threads.GRAIN else hashing
     transpose = None if matrix.symmetry == "symmetric" and matrix.dtype.kind != "c" else matrix.transposed()
     unstored_zeros = (header.nnz or 0) - matrix.nnz if header.layout == "dense" else 0
     values, diagonal = value_statistics(matrix, transpose, unstored_zeros)
@@ -70,9 +75,9 @@ def _analysed(matrix: Matrix, header: Header, keeps_dtype: bool) -> dict[str, An
         "values": values,
         "costs": sizes,
         "advice": advice.advise(sizes, shape.row_lengths, matrix.shape),
-        "fingerprint": fingerprint(matrix),
         "left_out": [f"the cost of {cost.name}" for cost in sizes if cost.bytes is None],
         "_spy": spy.spy(matrix),
+        "fingerprint": hashed(),
     }
 
 

@@ -15,6 +15,9 @@ from spio_cli.layouts.plan import Piece
 from spio_cli.layouts.reading import Entries, Reading, first_places, in_array, require_size, windows
 from spio_cli.layouts.row_bands import RowBands
 
+# Few enough that each piece reuses the memory of the one before, which is cheaper than fresh pages.
+_SLOTS_AT_ONCE = 3 << 17
+
 
 def slice_widths(lengths: Array, height: int) -> Array:
     return np.maximum.reduceat(lengths, np.arange(0, len(lengths), height)) if len(lengths) else lengths
@@ -39,7 +42,7 @@ def slice_pieces(
         offsets = prefix_sums(widths) * height
         yield Piece("offsets", first_row // height, offsets[:-1] + done)
         yield Piece("row_lengths", first_row, rows.lengths)
-        for low, high in cut(offsets, window):
+        for low, high in cut(offsets, min(window, _SLOTS_AT_ONCE)):
             part = slice(low * height, high * height)
             some = rows._replace(starts=rows.starts[part], lengths=rows.lengths[part])
             indices, values = grid.fill(some, grid.Grid.sliced(widths[low:high], height), base, index)

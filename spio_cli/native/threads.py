@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import chain, islice, pairwise
 from typing import Any, TypeVar
@@ -76,6 +76,18 @@ def in_order(function: Callable[[Task], Result], tasks: Iterable[Task], most: in
     finally:
         for future in pending:
             future.cancel()
+
+
+def meanwhile(function: Callable[[], Result]) -> Callable[[], Result]:
+    """Start work that keeps one core busy and may use the pool. The function returned waits for its result."""
+    if count() == 1:
+        return function
+    from concurrent.futures import ThreadPoolExecutor
+
+    own = ThreadPoolExecutor(1, thread_name_prefix="spio")
+    future = own.submit(copy_context().run, function)
+    own.shutdown(wait=False)
+    return future.result
 
 
 @cache
