@@ -73,7 +73,7 @@ def test_examples_in_the_help_run(spio, command):
 
 def test_manual_names_every_rule_codec_layout_and_json_key(spio):
     def missing(page, names):
-        words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`]+)`", (ROOT / "docs" / page).read_text()))))
+        words = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs" / page).read_text()))))
         return sorted(set(names) - words)
 
     assert missing("checks.md", (rule for rule in RULES if not rule.startswith("require_"))) == []
