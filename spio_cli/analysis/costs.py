@@ -40,6 +40,8 @@ def layout_costs(matrix: RowBands, dtype: DType | None = None, block_size: int =
         "dia": LayoutOptions("dia"),
         "bsr": LayoutOptions("bsr", block=(side, side)),
     }
+    if side == 6:  # 36 values leave much of a second warp idle, so a GPU is faster on their quarters
+        candidates["bsr-split"] = LayoutOptions("bsr", block=(3, 3))
     return [_cost(matrix, name, options, dtype) for name, options in candidates.items()]
 
 

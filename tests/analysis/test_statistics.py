@@ -200,3 +200,9 @@ def test_corpus_file_has_one_fingerprint(spio, entry):
     }
     reading = [word for key, value in entry.get("options", {}).items() for word in (flags[key], value)]
     assert_one_fingerprint(spio, entry["path"], *reading, "--memory-limit", "200M")
+
+
+@pytest.mark.parametrize(("side", "advised"), [(3, "3x3"), (6, "3x3"), (8, "8x8")])
+def test_advice_for_natural_blocks(tmp_path, side, advised):
+    matrix = sp.kron(random_matrix(40, 40, 0.1), np.ones((side, side)), "csr")
+    assert info_of(tmp_path, matrix).advice.options == ["--format", "bsr", "--block", advised]
