@@ -79,7 +79,7 @@ def test_workers_end_with_the_batch_and_clean_up(number):
 
 def test_batch_on_a_dask_cluster_survives_a_killed_worker(spio):
     distributed = pytest.importorskip("distributed")
-    for seed in range(60):
+    for seed in range(200):
         save_mtx(f"in/{seed}.mtx", random_matrix(200, 200, seed=seed))
     spio("convert", "in", "--out-dir", "local", "--to", "rsio", "--format", "hyb")
     settings = {
@@ -99,7 +99,7 @@ def test_batch_on_a_dask_cluster_survives_a_killed_worker(spio):
         command = ["convert", "in", "--out-dir", "out", "--to", "rsio", "--format", "hyb", "--scheduler"]
         subprocess.run([*SPIO, *command, cluster.scheduler_address], check=True)
         killer.join()
-    assert done_at_kill[0] < 63
+    assert done_at_kill[0] < len(written("local"))
     assert [name for name in written() if ".spio-" not in name] == written("local")
     assert all(Path("out", name).read_bytes() == Path("local", name).read_bytes() for name in written("local"))
 
