@@ -24,6 +24,8 @@ def advise(costs: list[Cost], row_lengths: Lengths, shape: tuple[int, int]) -> A
     weights = _weights(row_lengths)
     if shape[0] > shape[1]:
         del weights["dia"]  # rocsparseio has no room for it
+    if "bsr-split" in by_name:
+        weights["bsr-split"] = weights.pop("bsr")
     best = by_name[min((n for n in weights if n in by_name), key=lambda n: weights[n] * (by_name[n].bytes or 0))]
     if best.name == "csr":
         return _advice(best, "every regular layout would read too much more")
