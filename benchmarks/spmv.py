@@ -24,7 +24,7 @@ from spio_cli.bench.trial import checked_job
 from spio_cli.bench.workloads import workload_for
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.plan import plan_layout
+from spio_cli.layouts.shared.plan import plan_layout
 
 GPU_TARGETS = dict(zip(FIVE, (1.15, 1.15, 1.25, 1.05, 1.0), strict=True))
 ROUNDS = 25

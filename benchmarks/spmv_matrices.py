@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from spio_cli.assembly.matrix import Matrix
 from spio_cli.core.budget import Budget
-from spio_cli.layouts.band import Band
+from spio_cli.matrix.band import Band
 
 
 def as_matrix(matrix: sp.sparray) -> Matrix:

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
         SpioWarning,
         UsageError,
     )
-    from spio_cli.layouts.base import Layout
     from spio_cli.layouts.bell import Bell
     from spio_cli.layouts.bsc import Bsc
     from spio_cli.layouts.bsr import Bsr
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
     from spio_cli.layouts.hyb import Hyb
     from spio_cli.layouts.mcsr import Mcsr
     from spio_cli.layouts.sell import Sell
+    from spio_cli.layouts.shared.base import Layout
 else:
 
     def __getattr__(name: str) -> object:
@@ -48,7 +48,7 @@ else:
             return getattr(import_module("spio_cli.api"), name)
         if name.endswith(("Error", "Warning")):
             return getattr(import_module("spio_cli.core.errors"), name)
-        module = {"Layout": "base", "CooAos": "coo_aos"}.get(name, name.lower())
+        module = {"Layout": "shared.base", "CooAos": "coo_aos"}.get(name, name.lower())
         return getattr(import_module(f"spio_cli.layouts.{module}"), name)
 
     def __dir__() -> list[str]:

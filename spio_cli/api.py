@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from spio_cli.checks.report import Verification
     from spio_cli.conversion.run import Conversion
     from spio_cli.core.keywords import ConvertKeywords, InfoKeywords, Path, ReadKeywords, VerifyKeywords, WriteKeywords
-    from spio_cli.layouts.base import Layout
+    from spio_cli.layouts.shared.base import Layout
 
 
 def read(path: Path, **options: Unpack[ReadKeywords]) -> Layout:
@@ -41,7 +41,7 @@ def write(matrix: Layout | Any, path: Path, **options: Unpack[WriteKeywords]) ->
     """Write a layout, a SciPy sparse matrix or a NumPy array. A layout stays what it is where the codec allows."""
     from spio_cli.conversion import in_memory
     from spio_cli.conversion.run import Converter, Request
-    from spio_cli.layouts.base import Layout
+    from spio_cli.layouts.shared.base import Layout
 
     is_layout = isinstance(matrix, Layout)
     item = in_memory.item_of(matrix if is_layout else from_scipy(matrix), getattr(matrix, "ndim", 2) == 1)

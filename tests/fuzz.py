@@ -21,8 +21,8 @@ from pathlib import Path
 import numpy as np
 
 import spio_cli
-from spio_cli.codecs.lines import body
 from spio_cli.codecs.registry import CODECS
+from spio_cli.codecs.text import body
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.native.kernels import Kernel
 from tests.support import mtx_text, random_matrix
@@ -54,14 +54,20 @@ def guard_kernels():
         for offset in (0, page + room):
             assert protect(ctypes.c_void_p(region.ctypes.data + offset), page, 0) == 0
 
-    def guarded(kernel, *arguments):
-        arrays = {id(a): a for a in arguments if isinstance(a, np.ndarray) and a.nbytes <= room}
+    def guarded(kernel, *positional, **arguments):
+        arrays = {
+            id(a): a for a in (*positional, *arguments.values()) if isinstance(a, np.ndarray) and a.nbytes <= room
+        }
         copies = {}
         for (key, array), region in zip(arrays.items(), regions, strict=False):
             start = page if guarded.at_start else page + room - array.nbytes
             copies[key] = region[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
             copies[key][...] = array
-        result = call(kernel, *(copies.get(id(argument), argument) for argument in arguments))
+        result = call(
+            kernel,
+            *(copies.get(id(a), a) for a in positional),
+            **{name: copies.get(id(a), a) for name, a in arguments.items()},
+        )
         for key, copy in copies.items():
             if arrays[key].flags.writeable:
                 arrays[key][...] = copy

@@ -8,8 +8,8 @@ import spio_cli
 from spio_cli.analysis.describe import InfoOptions
 from spio_cli.checks.run import VerifyOptions
 from spio_cli.core import keywords, options
-from spio_cli.layouts.base import arrays_of, parameters_of
 from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.base import arrays_of, parameters_of
 from tests.support import assert_same, random_matrix, save_mtx
 
 MATRIX = random_matrix(12, 12)

@@ -6,9 +6,9 @@ from spio_cli.analysis.lengths import count_lengths
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import RequestError
 from spio_cli.core.options import LayoutOptions, as_arguments
-from spio_cli.layouts.band import index_dtype
-from spio_cli.layouts.plan import plan_layout
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.plan import plan_layout
+from spio_cli.matrix.band import index_dtype
 
 
 @dataclass(frozen=True)

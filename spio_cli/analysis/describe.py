@@ -17,8 +17,8 @@ from spio_cli.analysis.value_statistics import value_statistics
 from spio_cli.assembly.assemble import assemble
 from spio_cli.assembly.changes import is_exact_in
 from spio_cli.assembly.matrix import Matrix
-from spio_cli.codecs.items import Header, Item
 from spio_cli.codecs.names import stem_of
+from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.opening import Opened, open_input
 from spio_cli.codecs.registry import CODECS
 from spio_cli.core.budget import Budget
@@ -88,7 +88,7 @@ def _command(path: str, reading: ReadOptions, options: list[str]) -> str:
     return shlex.join(["spio", "convert", source, target, *options, *as_arguments(reading)])
 
 
-def _of_file(path: str, opened: Opened, item: Item, findings: Findings) -> Info:
+def _of_file(path: str, opened: Opened, item: StoredObject, findings: Findings) -> Info:
     def listed(header: Header) -> Listed:
         rows, cols = header.shape or (None, None)
         return Listed(header.name, header.layout, rows, cols, None if header.dtype is None else header.dtype.name)

@@ -9,11 +9,11 @@ import struct
 
 import numpy as np
 
-from spio_cli.assembly import values
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import UsageError
-from spio_cli.layouts.band import Band
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix import values
+from spio_cli.matrix.band import Band
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
 

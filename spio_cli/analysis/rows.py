@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.layouts.band import Band
+from spio_cli.matrix.band import Band
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.analysis.survey_kernels")

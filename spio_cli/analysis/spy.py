@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.layouts.band import Band
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix.band import Band
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
 

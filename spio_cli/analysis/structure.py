@@ -6,11 +6,11 @@ import numpy as np
 
 from spio_cli.analysis.lengths import Lengths, count_lengths, summarise
 from spio_cli.analysis.value_statistics import Diagonal
-from spio_cli.assembly.matching import Match, matched, mirror_mismatches
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
-from spio_cli.layouts.blocks import Block, count_blocks
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.blocks import Block, count_blocks
+from spio_cli.matrix.matching import Match, matched, mirror_mismatches
 
 LARGEST_BLOCK = 8
 # Blocks are natural if there are at least this many entries for each zero of fill.

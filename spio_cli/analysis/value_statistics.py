@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spio_cli.analysis.rows import magnitudes, row_sums
-from spio_cli.assembly.values import losses
-from spio_cli.layouts.band import Band
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix.band import Band
+from spio_cli.matrix.values import losses
 from spio_cli.native import threads
 
 _BY_SIZE = ("bool", "int8", "float32", "int32", "float64", "int64", "complex64", "complex128")

@@ -5,27 +5,28 @@ from itertools import chain
 
 import numpy as np
 
-from spio_cli.assembly import duplicates, sorting
+from spio_cli.assembly import duplicates
 from spio_cli.assembly.matrix import Matrix
 from spio_cli.assembly.mirror import Mirror, mirrored_values
-from spio_cli.assembly.pile import Pile
-from spio_cli.assembly.spill import Spill
-from spio_cli.assembly.values import supported, supported_dtype
-from spio_cli.codecs.items import Header, Item
+from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.core.arrays import Array
 from spio_cli.core.budget import Budget
 from spio_cli.core.errors import InputError, RequestError, entry_place
 from spio_cli.core.findings import PLACES_KEPT, Findings
-from spio_cli.layouts.band import Band, Triplets, index_dtype
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.reading import Reading, through
 from spio_cli.layouts.row_bands import entry_bytes
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.reading import Reading, through
+from spio_cli.matrix import sorting
+from spio_cli.matrix.band import Band, Triplets, index_dtype
+from spio_cli.matrix.collector import Pile
+from spio_cli.matrix.spill import Spill
+from spio_cli.matrix.values import supported, supported_dtype
 
 # Room reserved when a header gives no count.
 _FIRST_GUESS = 1 << 24
 
 
-def assemble(item: Item, findings: Findings, budget: Budget, repeated: str = "sum") -> Matrix:
+def assemble(item: StoredObject, findings: Findings, budget: Budget, repeated: str = "sum") -> Matrix:
     """`repeated` is what --duplicates says."""
     return _Assembly(item, findings, budget, repeated).run()
 
@@ -37,7 +38,7 @@ def stored_entry_bytes(header: Header) -> int:
 
 
 class _Assembly:
-    def __init__(self, item: Item, findings: Findings, budget: Budget, repeated: str) -> None:
+    def __init__(self, item: StoredObject, findings: Findings, budget: Budget, repeated: str) -> None:
         self._item, self._header, self._findings, self._budget = item, item.header, findings, budget
         self._repeated = repeated if item.header.is_assembled else "sum"
         self._mirror = None if item.header.symmetry == "general" else Mirror(item.header, findings)

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from spio_cli.assembly import values
-from spio_cli.assembly.matching import Match, matched, mirror_mismatches
 from spio_cli.assembly.matrix import Matrix
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import RequestError, entry_place
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import Changes
-from spio_cli.layouts.band import Band, prefix_sums
+from spio_cli.matrix import values
+from spio_cli.matrix.band import Band, prefix_sums
+from spio_cli.matrix.matching import Match, matched, mirror_mismatches
 
 
 def apply(matrix: Matrix, changes: Changes, dtype: str | None, findings: Findings) -> Matrix:

@@ -4,7 +4,7 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
-from spio_cli.layouts.band import Band
+from spio_cli.matrix.band import Band
 
 
 def follow_in_row(band: Band, follows: Array) -> Array:

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.assembly import sorting
-from spio_cli.assembly.spill import Spill, saved
-from spio_cli.assembly.values import cast
 from spio_cli.core.arrays import DType
 from spio_cli.core.budget import Budget
-from spio_cli.core.files import Scratch
 from spio_cli.core.findings import Findings
-from spio_cli.layouts.band import Band, Triplets
+from spio_cli.files.scratch import Scratch
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix import sorting
+from spio_cli.matrix.band import Band, Triplets
+from spio_cli.matrix.spill import Spill, saved
+from spio_cli.matrix.values import cast
 
 
 class Matrix(RowBands):

@@ -3,12 +3,12 @@
 import numpy as np
 
 from spio_cli.assembly.duplicates import follow_in_row, without
-from spio_cli.codecs.items import Header
+from spio_cli.codecs.objects import Header
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError, entry_place
 from spio_cli.core.findings import PLACES_KEPT, Findings
-from spio_cli.layouts.band import Band, Triplets, index_dtype
-from spio_cli.layouts.reading import Locate, first_places
+from spio_cli.layouts.shared.reading import Locate, first_places
+from spio_cli.matrix.band import Band, Triplets, index_dtype
 
 
 def mirrored_values(values: Array, symmetry: str) -> Array:

@@ -6,8 +6,8 @@ import numpy as np
 
 from spio_cli.assembly.matrix import Matrix
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.blocks import Block, total_blocks
 from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.blocks import Block, total_blocks
 
 _BLOCK_SIDES = (2, 3, 4, 5, 6, 8)
 _TYPES = ("dtype", "index_type", "pointer_type", "base")

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from spio_cli.core.arrays import Array, DType
-from spio_cli.layouts.band import cut
+from spio_cli.matrix.band import cut
 
 _CHUNK = 1 << 20
 _MOST_PRODUCTS = 1 << 26

@@ -26,8 +26,8 @@ from spio_cli.core.findings import Findings
 from spio_cli.core.options import Changes, LayoutOptions, ReadOptions, Resources, flag, refuse_unknown, take
 from spio_cli.core.units import format_size
 from spio_cli.core.version import __version__
-from spio_cli.layouts.plan import Plan, plan_layout
 from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.plan import Plan, plan_layout
 from spio_cli.native import threads
 
 # Unless it was asked for by name, a large layout with this many slots an entry is not worth building.

@@ -1,34 +1,16 @@
 """Kernel calls cheap enough to time: arguments bound once, and threads that wait on a bare lock."""
 
-import ctypes
 import threading
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, TypeAlias
-
-import numpy as np
 
 from spio_cli.native.kernels import Kernel
 
 Call: TypeAlias = Callable[[], object]
 
 
-class _Bindable(Kernel):
-    def bind(self, arguments: Sequence[Any]) -> Call:
-        """The arguments are contiguous arrays and integers. The call keeps the arrays alive."""
-        is_array = [isinstance(argument, np.ndarray) for argument in arguments]
-        pairs = list(zip(arguments, is_array, strict=True))
-        function = self._specialise(tuple(array and argument.dtype.char for argument, array in pairs))
-        passed = [each.ctypes.data_as(ctypes.c_void_p) if array else ctypes.c_int64(int(each)) for each, array in pairs]
-        slots = (ctypes.c_int64 * 2)()
-        return partial(function, slots, ctypes.byref(slots, 8), *passed)
-
-
-_kernels: dict[tuple[str, str], _Bindable] = {}
-
-
 def bound(module: str, name: str, *arguments: Any) -> Call:
-    return _kernels.setdefault((module, name), _Bindable(module, name)).bind(arguments)
+    return Kernel(module, name).bound(**{f"_{k}": each for k, each in enumerate(arguments)})
 
 
 class Team:

@@ -1,5 +1,6 @@
 """One row: move the operands, prepare, check the result, and only then time it."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,8 +11,8 @@ from spio_cli.bench.protocol import Backend, Job, Problem, Skip
 from spio_cli.bench.report import Row
 from spio_cli.bench.workloads import Workload
 from spio_cli.core.errors import RequestError
-from spio_cli.layouts.plan import Plan
-from spio_cli.native import kernels
+from spio_cli.layouts.shared.plan import Plan
+from spio_cli.native.announcements import on_compiling
 
 Result = TypeVar("Result")
 
@@ -32,15 +33,12 @@ class Ready(NamedTuple):
 
 def timed(action: Callable[[], Result]) -> tuple[Result, float]:
     """If a kernel had to be compiled on the way, the action is timed again."""
-    compiled: list[None] = []
-    kernels.on_compile.append(lambda: compiled.append(None))
-    try:
+    has_compiled = threading.Event()
+    with on_compiling(has_compiled.set):
         started = time.perf_counter()
         result = action()
         seconds = time.perf_counter() - started
-    finally:
-        kernels.on_compile.pop()
-    if not compiled:
+    if not has_compiled.is_set():
         return result, seconds
     del result
     return timed(action)

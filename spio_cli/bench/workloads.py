@@ -17,9 +17,9 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.errors import CheckError, RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import index_dtype
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.plan import plan_layout
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import plan_layout
+from spio_cli.matrix.band import index_dtype
 from spio_cli.native import threads
 
 

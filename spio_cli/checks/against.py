@@ -4,7 +4,7 @@ from spio_cli.assembly.matrix import Matrix
 from spio_cli.checks.compare import Comparison, Difference, Tolerance, compare
 from spio_cli.core.errors import entry_place
 from spio_cli.core.findings import Findings
-from spio_cli.layouts.band import Band
+from spio_cli.matrix.band import Band
 
 
 def check_against(

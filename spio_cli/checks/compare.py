@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.assembly import values
-from spio_cli.assembly.matching import Match, matched
 from spio_cli.assembly.mirror import are_equal
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import PLACES_KEPT
-from spio_cli.layouts.band import Triplets
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix import values
+from spio_cli.matrix.band import Triplets
+from spio_cli.matrix.matching import Match, matched
 
 
 class Tolerance(NamedTuple):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from spio_cli.analysis.fingerprint import normalised
 from spio_cli.checks.report import Verification, verdict
-from spio_cli.codecs.lines.encoding import plain_text
 from spio_cli.codecs.names import stem_of
+from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.core.budget import Budget
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.findings import Finding
-from spio_cli.core.sources import open_source
+from spio_cli.files.sources import open_source
 
 
 class Pinned(NamedTuple):

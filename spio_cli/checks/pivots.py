@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from spio_cli.assembly.matrix import Matrix
-from spio_cli.assembly.values import cast
 from spio_cli.checks.factor_states import BLOCKED, MISSING, NEGATIVE, OVERFLOW, ZERO
 from spio_cli.checks.factors import Pattern
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import Place, RequestError, UsageError
 from spio_cli.core.findings import PLACES_KEPT, Findings
+from spio_cli.matrix.values import cast
 
 _NAMES = {"spsv": "the triangular solve", "ilu0": "ILU(0)", "ic0": "IC(0)"}
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.analysis.rows import magnitudes, row_sums
-from spio_cli.assembly import values
-from spio_cli.assembly.matching import Match, matched, mirror_mismatches
 from spio_cli.checks.rules import requirement_rule
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import Place, entry_place
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.limits import INT32_MAX
-from spio_cli.layouts.band import Band
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix import values
+from spio_cli.matrix.band import Band
+from spio_cli.matrix.matching import Match, matched, mirror_mismatches
 
 
 class Fault(NamedTuple):

@@ -15,7 +15,7 @@ from spio_cli.core.budget import Budget
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Finding, Findings
 from spio_cli.core.options import ReadOptions, flag, unknown_name
-from spio_cli.core.sinks import is_stream
+from spio_cli.files.sinks import is_stream
 
 
 class VerifyOptions(NamedTuple):

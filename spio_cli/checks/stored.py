@@ -7,14 +7,14 @@ import numpy as np
 
 from spio_cli.assembly.assemble import assemble, stored_entry_bytes
 from spio_cli.assembly.matrix import Matrix
-from spio_cli.codecs.items import Item
+from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.budget import Budget
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import PLACES_KEPT, Finding, Findings
-from spio_cli.layouts.reading import Entries, Reading, first_places
+from spio_cli.layouts.shared.reading import Entries, Reading, first_places
 
 
-def check_stored(item: Item, any_order: bool, budget: Budget) -> tuple[Matrix | None, list[Finding]]:
+def check_stored(item: StoredObject, any_order: bool, budget: Budget) -> tuple[Matrix | None, list[Finding]]:
     """The findings, and the matrix unless it is damaged. With `any_order`, the format allows disorder and repeats."""
     findings, matrix = Findings(thorough=True), None
 
@@ -48,7 +48,7 @@ def _check_finite(part: Entries, findings: Findings) -> None:
                 findings.warn(rule, f"a value is {what}", first_places(bad, part.locate), len(bad))
 
 
-def _duplicates(finding: Finding, item: Item, severity: str, budget: Budget) -> list[Finding]:
+def _duplicates(finding: Finding, item: StoredObject, severity: str, budget: Budget) -> list[Finding]:
     """Assembly knows the positions that repeat; a second scan finds where the file stores them."""
     copies = _stored_places(item, finding.places, budget)
     finding = replace(finding, severity=severity, message="a position is stored more than once")  # type: ignore[arg-type]
@@ -62,7 +62,7 @@ def _duplicates(finding: Finding, item: Item, severity: str, budget: Budget) -> 
     return [finding for finding in found if finding.count]
 
 
-def _stored_places(item: Item, positions: list[Place], budget: Budget) -> list[list[Place]]:
+def _stored_places(item: StoredObject, positions: list[Place], budget: Budget) -> list[list[Place]]:
     copies: dict[Place, list[Place]] = {position: [] for position in positions}
     try:
         for data, locate, _ in item.scan(
@@ -78,7 +78,7 @@ def _stored_places(item: Item, positions: list[Place], budget: Budget) -> list[l
     return list(copies.values())
 
 
-def _repeats_within_halves(item: Item, budget: Budget) -> int:
+def _repeats_within_halves(item: StoredObject, budget: Budget) -> int:
     findings = Findings(thorough=True)
     for half in ("ell_", "coo_"):
 

@@ -4,7 +4,7 @@ import os
 import re
 
 from spio_cli.codecs.registry import for_path
-from spio_cli.core import compression
+from spio_cli.files import compression
 
 
 def stem_of(name: str) -> str:

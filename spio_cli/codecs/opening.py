@@ -7,14 +7,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from spio_cli.codecs import registry
-from spio_cli.codecs.items import Item
+from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.registry import CODECS, Codec
 from spio_cli.core import limits
 from spio_cli.core.budget import Budget
 from spio_cli.core.errors import InputError, Place, SpioError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import ReadOptions
-from spio_cli.core.sources import Source, open_source
+from spio_cli.files.sources import Source, open_source
 
 _HEAD_BYTES = 1024
 _NOT_MATRICES = (
@@ -26,22 +26,22 @@ _NOT_MATRICES = (
 class Opened(NamedTuple):
     codec: Codec
     source: Source
-    items: list[Item]
+    items: list[StoredObject]
 
-    def label(self, item: Item) -> str:
+    def label(self, item: StoredObject) -> str:
         return item.header.name or f"object {self.position(item)}"
 
-    def position(self, item: Item) -> int:
+    def position(self, item: StoredObject) -> int:
         return next(k for k, other in enumerate(self.items) if other is item)
 
-    def obvious(self) -> Item | None:
+    def obvious(self) -> StoredObject | None:
         """The object that the format calls the matrix, or else the only one that could be."""
         matrices = [item for item in self.items if not item.header.is_vector]
         sparse = [item for item in matrices if item.header.layout != "dense"]
         main = [item for item in self.items if item.header.is_main]
         return next((group[0] for group in (main, sparse, matrices, self.items) if len(group) == 1), None)
 
-    def pick(self, wanted: str | int | None) -> Item:
+    def pick(self, wanted: str | int | None) -> StoredObject:
         if wanted is None:
             if item := self.obvious():
                 return item
@@ -56,7 +56,7 @@ class Opened(NamedTuple):
         raise UsageError(message, hint="--object takes a name, or the number in front of it")
 
     def listing(self, most: int = 20) -> str:
-        def describe(position: int, item: Item) -> str:
+        def describe(position: int, item: StoredObject) -> str:
             shape = " × ".join(map(str, item.header.shape or "??"))
             return " ".join(filter(None, [f"[{position}]", item.header.name, f"({item.header.layout}, {shape})"]))
 
@@ -93,7 +93,7 @@ def recognise(source: Source) -> Codec | None:
     head = source.read(0, _HEAD_BYTES)
     for codec in CODECS.values():
         if head and codec.reads and (codec.signature is None or re.match(codec.signature, head, re.DOTALL)):
-            closer_look = getattr(codec.module, "recognise", None)
+            closer_look = None if codec.package == "archives" else getattr(codec.module, "recognise", None)
             if closer_look is None or closer_look(source):
                 # Any lines of numbers pass for the last resort, so a name that claims another format wins.
                 named = registry.for_path(source.name) if codec.last_resort else None
@@ -108,12 +108,12 @@ def recognise_path(path: str, budget: Budget) -> Codec | None:
     return None
 
 
-def list_objects(codec: Codec, source: Source, options: ReadOptions, findings: Findings) -> list[Item]:
+def list_objects(codec: Codec, source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
     if not codec.reads:
         raise UsageError(f"spio writes {codec.name} files but does not read them")
     if codec.signature and not re.match(codec.signature, source.read(0, _HEAD_BYTES), re.DOTALL):
         raise InputError(f"this is no {codec.name} file", place=Place(byte=0), hint="leave out --from")
-    items: list[Item] = codec.module.objects(source, options, findings)
+    items: list[StoredObject] = codec.module.objects(source, options, findings)
     if not items and not findings.damaged:
         raise InputError("the file holds no matrix", rule="truncated")
     if len(items) > limits.OBJECTS:

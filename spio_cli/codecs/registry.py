@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from spio_cli.core import compression
 from spio_cli.core.options import SYMMETRIES, VALUE_TYPES, unknown_name
+from spio_cli.files import compression
 from spio_cli.layouts.registry import LAYOUTS
 
 PATTERN = "bool"
@@ -47,7 +47,9 @@ class Codec(NamedTuple):
 
     @property
     def module(self) -> Any:
-        return import_module(f"spio_cli.codecs.{self.package or self.name}")
+        return import_module(
+            "spio_cli.codecs." + ("archives" if self.package == "archives" else f"formats.{self.package or self.name}")
+        )
 
 
 # In the order in which they are tried on a file's content.
@@ -191,6 +193,7 @@ CODECS = {
             "the dump of rocsparseio-convert",
             (".txt",),
             reads=False,
+            package="rocsparseio_dump",
             layouts=("csr",),
             dtypes=("float64", "complex128", "int64"),
             banded=True,

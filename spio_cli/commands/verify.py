@@ -98,7 +98,7 @@ def command(
     from spio_cli.codecs.opening import recognise_path
     from spio_cli.conversion.batch import Task
     from spio_cli.conversion.paths import find_inputs
-    from spio_cli.core.sinks import is_stream
+    from spio_cli.files.sinks import is_stream
     from spio_cli.render import verify_view
 
     if not (paths or manifest) or (manifest and options["fingerprint"]):

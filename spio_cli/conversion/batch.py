@@ -7,9 +7,10 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from spio_cli.core import progress, sinks
+from spio_cli.core import progress
 from spio_cli.core.errors import EXIT_INTERRUPTED, RequestError, SpioError, as_spio_error, missing_extra
-from spio_cli.native import kernels, threads
+from spio_cli.files import sinks
+from spio_cli.native import threads
 
 _CONNECT_SECONDS = 10
 
@@ -87,7 +88,6 @@ def _start_worker() -> None:
             leave()
 
     progress.listeners.clear()
-    kernels.on_compile.clear()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends the workers
     signal.signal(signal.SIGTERM, leave)
     threading.Thread(target=outlive_no_parent, daemon=True).start()

@@ -8,14 +8,14 @@ import numpy as np
 from spio_cli.assembly import changes
 from spio_cli.assembly.assemble import assemble
 from spio_cli.assembly.matrix import Matrix
-from spio_cli.codecs.items import Item, layout_item
+from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.codecs.opening import open_input
 from spio_cli.conversion import planner
 from spio_cli.core.arrays import Array
 from spio_cli.core.budget import Budget
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import Changes, LayoutOptions, ReadOptions
-from spio_cli.layouts.base import Layout, arrays_of
+from spio_cli.layouts.shared.base import Layout, arrays_of
 
 
 def load(path: str, read: ReadOptions, asked: Changes, dtype: str | None, findings: Findings, budget: Budget) -> Matrix:
@@ -31,7 +31,7 @@ def build(matrix: Matrix, options: LayoutOptions, findings: Findings) -> Layout:
     return plan.build()
 
 
-def item_of(layout: Layout, is_vector: bool = False) -> Item:
+def item_of(layout: Layout, is_vector: bool = False) -> StoredObject:
     """The caller's arrays are seen through read-only views, so that assembly sorts copies of them."""
 
     def guarded(array: Any) -> Array:
@@ -41,4 +41,4 @@ def item_of(layout: Layout, is_vector: bool = False) -> Item:
 
     given = {name: value for name, value in vars(layout).items() if name != "shape" and isinstance(value, list | tuple)}
     views = {name: guarded(array) for name, array in (arrays_of(layout) | given).items()}
-    return layout_item(replace(layout, **views), is_vector=is_vector)  # type: ignore[arg-type]
+    return stored_layout(replace(layout, **views), is_vector=is_vector)  # type: ignore[arg-type]

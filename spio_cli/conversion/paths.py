@@ -8,8 +8,8 @@ from typing import NamedTuple
 from spio_cli.codecs import registry
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.opening import folder_entry
-from spio_cli.core import compression
 from spio_cli.core.errors import InputError, UsageError
+from spio_cli.files import compression
 
 
 class Found(NamedTuple):

@@ -4,17 +4,17 @@ import numpy as np
 
 from spio_cli.assembly import changes
 from spio_cli.assembly.matrix import Matrix
-from spio_cli.assembly.values import is_widening
-from spio_cli.codecs.items import Header, Output
+from spio_cli.codecs.objects import Header, Output
 from spio_cli.codecs.registry import PATTERN, Codec
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import LayoutOptions
 from spio_cli.core.units import entries, format_size
-from spio_cli.layouts.band import is_not_fill
-from spio_cli.layouts.plan import Plan, plan_layout
 from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.plan import Plan, plan_layout
+from spio_cli.matrix.band import is_not_fill
+from spio_cli.matrix.values import is_widening
 
 # For a type that a codec lacks, the types to try in its place.
 _STAND_INS = {

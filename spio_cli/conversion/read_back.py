@@ -3,7 +3,7 @@
 from spio_cli.assembly.assemble import assemble
 from spio_cli.assembly.changes import triangle
 from spio_cli.checks.compare import Tolerance, compare
-from spio_cli.codecs.items import Output
+from spio_cli.codecs.objects import Output
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.registry import Codec
 from spio_cli.core.errors import CheckError, InputError, entry_place

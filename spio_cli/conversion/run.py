@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 
 from spio_cli.assembly import changes
 from spio_cli.assembly.assemble import assemble, stored_entry_bytes
-from spio_cli.codecs.items import Item, Output, Writing
+from spio_cli.codecs.objects import Output, StoredObject, Writing
 from spio_cli.codecs.opening import Opened, naming, open_input, recognise_path
 from spio_cli.codecs.registry import Codec
 from spio_cli.conversion import planner, target
-from spio_cli.core import sinks
 from spio_cli.core.budget import Budget
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.core.findings import Finding, Findings
 from spio_cli.core.options import INDEX_TYPES, Changes, LayoutOptions, ReadOptions, WriteOptions
-from spio_cli.core.sources import Source
-from spio_cli.layouts.base import index_types
+from spio_cli.files import sinks
+from spio_cli.files.sources import Source
 from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.base import index_types
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class Converter:
             outputs += filter(None, [self._prepare_companion(item, opened, outputs[0]) for item in others])
             return self._write(outputs, in_place, path, opened.codec.name)
 
-    def convert_item(self, item: Item, keeps_layout: bool) -> Conversion:
+    def convert_item(self, item: StoredObject, keeps_layout: bool) -> Conversion:
         """With `keeps_layout`, what no option says is taken from the item, as far as the codec allows."""
         asked, header, codec = self._request.layout, item.header, self._codec
         if keeps_layout and asked.layout is None and header.layout in codec.layouts:
@@ -98,7 +98,7 @@ class Converter:
                 hint="to replace it, name it with -o; to convert many files, use --out-dir",
             )
 
-    def _choose(self, opened: Opened, wanted: str | int | None) -> tuple[list[Item], list[Item]]:
+    def _choose(self, opened: Opened, wanted: str | int | None) -> tuple[list[StoredObject], list[StoredObject]]:
         """The objects that the options apply to, and those that are carried along."""
         codec = self._codec
         if wanted is not None:
@@ -108,7 +108,7 @@ class Converter:
         else:
             main = [opened.pick(None)]
         can_follow = getattr(codec.module, "can_follow", lambda *headers: True)
-        others, left = list[Item](), list[str]()
+        others, left = list[StoredObject](), list[str]()
         for position, item in enumerate(opened.items):
             if not any(item is chosen for chosen in main):
                 has_room = codec.several == "objects" or (codec.several == "vectors" and item.header.layout == "dense")
@@ -122,7 +122,7 @@ class Converter:
             self._findings.note("objects_left", message, hint="--object picks another")
         return main, others
 
-    def _prepare(self, item: Item, source_codec: Codec) -> Output:
+    def _prepare(self, item: StoredObject, source_codec: Codec) -> Output:
         options, asked, _, budget = self._request
         header, size = item.header, stored_entry_bytes(item.header)
         obstacle = planner.unbanded_part(self._codec, options.layout or self._codec.layouts[0])
@@ -133,7 +133,7 @@ class Converter:
         )
         return planner.prepare(matrix, header, self._codec, options, source_codec is self._codec, self._findings)
 
-    def _prepare_companion(self, item: Item, opened: Opened, main: Output) -> Output | None:
+    def _prepare_companion(self, item: StoredObject, opened: Opened, main: Output) -> Output | None:
         """It keeps its layout where it can, and follows the main matrix in base, index width and asked-for type."""
         asked, codec, header = self._request.layout, self._codec, item.header
         dtype = main.plan.dtype.name if codec.one_dtype else asked.dtype

@@ -1,53 +1,9 @@
-"""An array that still lies in a file: slicing it reads that part."""
+"""Short names for NumPy's types."""
 
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-
-from spio_cli.core.files import byte_view
-from spio_cli.core.sources import Source, StreamSource
-from spio_cli.native import threads
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 DType: TypeAlias = np.dtype[Any]
 DTypeLike: TypeAlias = DType | str | type[Any]
-
-
-class _Readable(Protocol):
-    def read_into(self, offset: int, buffer: memoryview) -> int: ...
-
-
-class FileArray:
-    """Stands in for a 1-D array in a layout as stored. Slices come back in this machine's byte order."""
-
-    def __init__(self, file: _Readable, offset: int, dtype: DTypeLike, count: int) -> None:
-        self._file, self._offset, self._stored = file, offset, np.dtype(dtype)
-        self.dtype = self._stored.newbyteorder("=")
-        self.size, self.itemsize = count, self.dtype.itemsize
-        self.nbytes = count * self.itemsize
-
-    def __len__(self) -> int:
-        return self.size
-
-    def __getitem__(self, part: slice) -> Array:
-        start, stop, _ = part.indices(self.size)
-        array = np.empty(max(stop - start, 0), self.dtype)
-        self.read_into(start, array)
-        return array
-
-    def read_into(self, start: int, array: Array) -> None:
-        def read(first: int, last: int) -> None:
-            self._file.read_into(self._offset + (start + first) * self.itemsize, byte_view(array[first:last]))
-            if not self._stored.isnative:
-                array[first:last].byteswap(inplace=True)
-
-        if isinstance(self._file, StreamSource):
-            read(0, len(array))
-        else:
-            threads.split(read, len(array))
-
-
-def file_array(source: Source, offset: int, dtype: DTypeLike, count: int, what: str) -> Any:
-    """A FileArray whose bytes are known to be there. It is typed Any so that it can fill a layout's field."""
-    source.require(offset, count * np.dtype(dtype).itemsize, what)
-    return FileArray(source, offset, dtype, count)

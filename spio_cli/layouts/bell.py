@@ -12,11 +12,11 @@ import numpy as np
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import is_not_fill, prefix_sums
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.blocks import Block, block_entries, count_blocks, fill_blocks
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.reading import (
+from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.blocks import Block, block_entries, count_blocks, fill_blocks
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
+from spio_cli.layouts.shared.reading import (
     Entries,
     Reading,
     check_order,
@@ -27,7 +27,7 @@ from spio_cli.layouts.reading import (
     require_size,
     through,
 )
-from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix.band import is_not_fill, prefix_sums
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

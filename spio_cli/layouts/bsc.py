@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
 from spio_cli.layouts import bsr
-from spio_cli.layouts.base import Layout, arrays_of
-from spio_cli.layouts.blocks import Block
-from spio_cli.layouts.plan import Plan, Types
-from spio_cli.layouts.reading import Entries, Reading, transposed
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout, arrays_of
+from spio_cli.layouts.shared.blocks import Block
+from spio_cli.layouts.shared.plan import Plan, Types
+from spio_cli.layouts.shared.reading import Entries, Reading, transposed
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -7,13 +7,13 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import prefix_sums
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.blocks import Block, block_entries, count_blocks, fill_blocks, total_blocks
-from spio_cli.layouts.compressed import scan_runs
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types, shifted
-from spio_cli.layouts.reading import Entries, Reading, in_array, require_size, through
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.blocks import Block, block_entries, count_blocks, fill_blocks, total_blocks
+from spio_cli.layouts.shared.compressed import scan_runs
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types, shifted
+from spio_cli.layouts.shared.reading import Entries, Reading, in_array, require_size, through
+from spio_cli.matrix.band import prefix_sums
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -7,10 +7,10 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import Triplets
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types, shifted
-from spio_cli.layouts.reading import (
+from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types, shifted
+from spio_cli.layouts.shared.reading import (
     INVALID,
     Entries,
     Locate,
@@ -21,7 +21,7 @@ from spio_cli.layouts.reading import (
     require_size,
     windows,
 )
-from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix.band import Triplets
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

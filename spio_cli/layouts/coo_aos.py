@@ -7,11 +7,11 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.base import Layout
 from spio_cli.layouts.coo import scan_coordinates
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types, shifted
-from spio_cli.layouts.reading import Entries, Locate, Reading, in_array, require_size
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types, shifted
+from spio_cli.layouts.shared.reading import Entries, Locate, Reading, in_array, require_size
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
 from spio_cli.layouts import csr
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.compressed import plan_compressed
-from spio_cli.layouts.plan import Plan, Types
-from spio_cli.layouts.reading import Entries, Reading, transposed
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.compressed import plan_compressed
+from spio_cli.layouts.shared.plan import Plan, Types
+from spio_cli.layouts.shared.reading import Entries, Reading, transposed
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

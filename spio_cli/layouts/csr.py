@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import Band
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.compressed import plan_compressed, scan_runs
-from spio_cli.layouts.plan import Plan, Types
-from spio_cli.layouts.reading import Entries, Reading, in_array, require_size
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.compressed import plan_compressed, scan_runs
+from spio_cli.layouts.shared.plan import Plan, Types
+from spio_cli.layouts.shared.reading import Entries, Reading, in_array, require_size
+from spio_cli.matrix.band import Band
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -7,15 +7,15 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import Triplets, index_dtype, is_not_fill
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.reading import Entries, Reading, in_array, require_order, require_size, through, windows
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
+from spio_cli.layouts.shared.reading import Entries, Reading, in_array, require_order, require_size, through, windows
+from spio_cli.matrix.band import Triplets, index_dtype, is_not_fill
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels, as_bits
 
-kernels = Kernels("spio_cli.layouts.filled_kernels")
+kernels = Kernels("spio_cli.layouts.shared.filled_kernels")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

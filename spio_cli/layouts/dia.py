@@ -9,10 +9,10 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import Band, Triplets, index_dtype, is_not_fill
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.reading import (
+from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
+from spio_cli.layouts.shared.reading import (
     Entries,
     Reading,
     check_order,
@@ -23,11 +23,11 @@ from spio_cli.layouts.reading import (
     through,
     windows,
 )
-from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix.band import Band, Triplets, index_dtype, is_not_fill
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels, as_bits
 
-kernels = Kernels("spio_cli.layouts.filled_kernels")
+kernels = Kernels("spio_cli.layouts.shared.filled_kernels")
 
 _occupied: WeakKeyDictionary[RowBands, Array] = WeakKeyDictionary()
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts import grid
-from spio_cli.layouts.band import Band
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.reading import Entries, Reading, require_parameter, require_size, windows
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared import grid
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
+from spio_cli.layouts.shared.reading import Entries, Reading, require_parameter, require_size, windows
+from spio_cli.matrix.band import Band
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

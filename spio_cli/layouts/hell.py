@@ -9,13 +9,13 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts import grid, slices
-from spio_cli.layouts.band import index_dtype
-from spio_cli.layouts.base import Layout
 from spio_cli.layouts.ell import Ell
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.reading import Entries, Reading, first_places, in_array, require_parameter, require_size
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared import grid, slices
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
+from spio_cli.layouts.shared.reading import Entries, Reading, first_places, in_array, require_parameter, require_size
+from spio_cli.matrix.band import index_dtype
 
 DEFAULT_HACK_SIZE = 32
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts import coo, ell, grid
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.reading import Entries, Reading
+from spio_cli.layouts import coo, ell
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared import grid
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
+from spio_cli.layouts.shared.reading import Entries, Reading
 from spio_cli.native.kernels import as_bits
 
 

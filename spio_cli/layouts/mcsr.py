@@ -8,12 +8,12 @@ import numpy as np
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import Band, Triplets, index_dtype, is_not_fill
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.compressed import scan_runs
-from spio_cli.layouts.plan import ArraySpec, Piece, Plan, Types, shifted
-from spio_cli.layouts.reading import Entries, Reading, in_array, require_size, through, windows
 from spio_cli.layouts.row_bands import RowBands
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.compressed import scan_runs
+from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types, shifted
+from spio_cli.layouts.shared.reading import Entries, Reading, in_array, require_size, through, windows
+from spio_cli.matrix.band import Band, Triplets, index_dtype, is_not_fill
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

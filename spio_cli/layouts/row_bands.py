@@ -7,8 +7,8 @@ import numpy as np
 
 from spio_cli.core.arrays import DType
 from spio_cli.core.budget import Budget
-from spio_cli.layouts.band import Band, Triplets, cut, index_dtype, prefix_sums
-from spio_cli.layouts.base import Layout
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.matrix.band import Band, Triplets, cut, index_dtype, prefix_sums
 
 
 class RowBands(ABC):

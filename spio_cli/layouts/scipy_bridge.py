@@ -6,13 +6,13 @@ import numpy as np
 import scipy.sparse
 
 from spio_cli.core.findings import Findings
-from spio_cli.layouts.base import Layout, value_dtype
 from spio_cli.layouts.bsr import Bsr
 from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.dense import Dense
-from spio_cli.layouts.reading import Reading, scan
+from spio_cli.layouts.shared.base import Layout, value_dtype
+from spio_cli.layouts.shared.reading import Reading, scan
 
 
 def to_scipy(layout: Layout) -> Any:

@@ -1,26 +1,37 @@
 """Compile one kernel for one signature with numba, and cut it loose from numba's runtime."""
 
 import importlib
+import inspect
 from typing import Any
 
 import llvmlite.binding as llvm
 from numba import types
 
-from spio_cli.native import mcjit
+from spio_cli.native import announcements, mcjit
 from spio_cli.native.elf import ENTRY, LoadError, library_symbol
 
 
-def compile_kernel(module: str, name: str, signature: tuple[str, ...]) -> Any:
-    """Numba's compile result. In `signature`, "*int32" is a pointer and "int64" a scalar."""
+def compile_kernel(module: str, name: str, given: dict[str, str]) -> tuple[Any, list[str]]:
+    """Numba's compile result, and the kernel's parameters. Among the `given` types, "*int32" is a pointer."""
+    announcements.announce(name)
     function = getattr(importlib.import_module(module), name)
-    arguments = tuple(
-        types.CPointer(getattr(types, word[1:])) if word.startswith("*") else getattr(types, word) for word in signature
-    )
-    function.compile(arguments)
-    compiled = function.overloads[arguments]
+    parameters = list(inspect.signature(function.py_func).parameters)
+    if "_0" in given:
+        parameters = list(given)
+    if set(parameters) != set(given):
+        raise TypeError(f"{module}.{name} takes {', '.join(parameters)}, and was given {', '.join(given)}")
+    signature = tuple(_numba_type(given[parameter]) for parameter in parameters)
+    function.compile(signature)
+    compiled = function.overloads[signature]
     if compiled.signature.return_type not in (types.int64, types.none):
         raise TypeError(f"{module}.{name} must return an int64 or nothing")
-    return compiled
+    return compiled, parameters
+
+
+def _numba_type(name: str) -> Any:
+    if name.startswith("*"):
+        return types.CPointer(getattr(types, name[1:]))
+    return getattr(types, name)
 
 
 def address_in_process(compiled: Any) -> int:

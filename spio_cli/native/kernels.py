@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,14 @@ import numpy as np
 from spio_cli.native import cache, elf
 from spio_cli.native.key import kernel_key
 
-on_compile: list[Callable[[], None]] = []
-"""Called before each compilation, so that a front end can explain the wait."""
-
 _SCALARS = {"int64": ctypes.c_int64, "float64": ctypes.c_double}
+_SLOT_BYTES = 8
+_Slots = ctypes.c_int64 * 2
 _loading = threading.Lock()
 
 
 class Kernels:
-    """The kernels of one module, as attributes: `Kernels("spio_cli.layouts.grid_kernels").fill(array, 3)`."""
+    """The kernels of one module, as attributes: `Kernels("spio_cli.matrix.sort_kernels").scatter(rows=…)`."""
 
     def __init__(self, module: str) -> None:
         self._module = module
@@ -32,39 +32,63 @@ class Kernels:
 
 
 class Kernel:
-    """Arrays go in as pointers (bool as uint8), floats as float64 and all else as int64. The GIL is released."""
+    """Call it with each argument by its name. The GIL is released while it runs.
+
+    Arrays go in as pointers (bool as uint8), floats as float64 and all else as int64. The names are checked against
+    the kernel's parameters when it is compiled, and are part of its key in the cache.
+    """
 
     def __init__(self, module: str, name: str) -> None:
-        self.module, self.name = module, name
+        self.module = module
+        self.name = name
         self._functions: dict[tuple[Any, ...], Any] = {}
 
-    def __call__(self, *arguments: Any) -> int:
-        kinds: list[Any] = []
-        passed = []
-        for argument in arguments:
+    def __call__(self, *positional: Any, **arguments: Any) -> int:
+        arguments = {f"_{k}": each for k, each in enumerate(positional)} | arguments
+        call, result = self._prepared(arguments)
+        if call():
+            raise RuntimeError(f"kernel {self.name} raised an exception")
+        return result[0]
+
+    def bound(self, **arguments: Any) -> Callable[[], object]:
+        """The call with its arguments converted once, for timing. It keeps the arrays alive."""
+        call, _ = self._prepared(arguments)
+        call.__dict__["arrays"] = arguments
+        return call
+
+    def _prepared(self, arguments: dict[str, Any]) -> tuple["partial[int]", Any]:
+        """A call that returns 0 unless the kernel raised, and the slot in which it leaves its result."""
+        kinds = []
+        passed: list[Any] = []
+        for name, argument in arguments.items():
             if isinstance(argument, np.ndarray):
                 if not (argument.flags.c_contiguous and argument.dtype.isnative):
-                    raise TypeError(f"{self.name} needs contiguous arrays in this machine's byte order")
+                    raise TypeError(f"{self.name} needs {name} contiguous, and in this machine's byte order")
                 kinds.append(argument.dtype.char)
                 passed.append(argument.ctypes.data)
+            elif isinstance(argument, float):
+                kinds.append("float64")
+                passed.append(argument)
             else:
-                kinds.append(isinstance(argument, float))
-                passed.append(argument if kinds[-1] else int(argument))
-        function = self._functions.get(tuple(kinds)) or self._specialise(tuple(kinds))
-        # Numba's convention: status = f(&result, &exception, arguments...), where 0 means that it returned.
-        slots = (ctypes.c_int64 * 2)()
-        if function(slots, ctypes.byref(slots, 8), *passed):
-            raise RuntimeError(f"kernel {self.name} raised an exception")
-        return slots[0]
+                kinds.append("int64")
+                passed.append(int(argument))
+        key = (*arguments, *kinds)
+        if key not in self._functions:
+            self._specialise(key, dict(zip(arguments, map(_type_name, kinds), strict=True)))
+        function, order = self._functions[key]
+        # Numba's convention: status = f(&result, &exception, arguments...).
+        slots = _Slots()
+        return partial(function, slots, ctypes.byref(slots, _SLOT_BYTES), *[passed[at] for at in order]), slots
 
-    def _specialise(self, kinds: tuple[Any, ...]) -> Any:
-        signature = tuple(_type_name(kind) for kind in kinds)
+    def _specialise(self, key: tuple[str, ...], types: dict[str, str]) -> None:
         with _loading:
-            if kinds not in self._functions:
-                parameters: list[Any] = [_SCALARS.get(word, ctypes.c_void_p) for word in signature]
-                prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *parameters)
-                self._functions[kinds] = prototype(_address(self.module, self.name, signature))
-        return self._functions[kinds]
+            if key in self._functions:
+                return
+            address, parameters = _loaded(self.module, self.name, types)
+            c_types: list[Any] = [_SCALARS.get(types[name], ctypes.c_void_p) for name in parameters]
+            prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *c_types)
+            order = [list(types).index(name) for name in parameters]
+            self._functions[key] = (prototype(address), order)
 
 
 def as_bits(values: np.ndarray) -> np.ndarray:
@@ -72,29 +96,29 @@ def as_bits(values: np.ndarray) -> np.ndarray:
     return values if values.itemsize == 16 else values.view(f"u{values.itemsize}")
 
 
-def _type_name(kind: str | bool) -> str:
-    if isinstance(kind, bool):
-        return "float64" if kind else "int64"
+def _type_name(kind: str) -> str:
+    if kind in _SCALARS:
+        return kind
     return "*uint8" if kind == "?" else f"*{np.dtype(kind).name}"
 
 
-def _address(module: str, name: str, signature: tuple[str, ...]) -> int:
-    key = kernel_key(module, name, signature)
-    if code := cache.fetch(name, key):
+def _loaded(module: str, name: str, types: dict[str, str]) -> tuple[int, list[str]]:
+    """The kernel's address, and its parameters in their order. A cache entry has those on its first line."""
+    key = kernel_key(module, name, tuple(sorted(f"{parameter}: {kind}" for parameter, kind in types.items())))
+    if entry := cache.fetch(name, key):
+        first_line, _, code = entry.partition(b"\n")
         with contextlib.suppress(elf.LoadError):
-            return _load(code)
-    for listener in on_compile:
-        listener()
+            return _load(code), first_line.decode().split()
     from spio_cli.native import compiler
 
-    compiled = compiler.compile_kernel(module, name, signature)
+    compiled, parameters = compiler.compile_kernel(module, name, types)
     try:
         code = compiler.object_code(compiled)
         address = _load(code)
     except (elf.LoadError, RuntimeError, AttributeError):  # the last two: a numba or llvmlite that works otherwise
-        return compiler.address_in_process(compiled)
-    cache.store(name, key, code)
-    return address
+        return compiler.address_in_process(compiled), parameters
+    cache.store(name, key, " ".join(parameters).encode() + b"\n" + code)
+    return address, parameters
 
 
 def _load(code: bytes) -> int:

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from spio_cli.checks.report import Verification
 from spio_cli.core.budget import Budget
 from spio_cli.core.errors import SpioError
-from spio_cli.core.sinks import open_sink
+from spio_cli.files.sinks import open_sink
 from spio_cli.render.plain import printable
 from spio_cli.render.verify_view import finding_lines
 

@@ -6,7 +6,6 @@ import time
 from typing import Any
 
 from spio_cli.core import progress
-from spio_cli.native import kernels
 
 _PATIENCE_SECONDS = 0.7
 
@@ -22,13 +21,11 @@ class ProgressBar:
     def __enter__(self) -> "ProgressBar":
         if self._is_wanted:
             progress.listeners.append(self.update)
-            kernels.on_compile.append(self.say_compiling)
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._is_wanted:
             progress.listeners.remove(self.update)
-            kernels.on_compile.remove(self.say_compiling)
         self.hide()
 
     def update(self, stage: str, done: int, total: int | None) -> None:

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import spio_cli
 from spio_cli.codecs.registry import CODECS
-from spio_cli.layouts.base import arrays_of
 from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.base import arrays_of
 from tests.support import manifest, matrices, random_matrix, read_quietly, save_mtx
 
 

@@ -11,8 +11,8 @@ from spio_cli.bench.protocol import Skip
 from spio_cli.bench.workloads import workload_for
 from spio_cli.core.budget import Budget
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import Band
-from spio_cli.layouts.plan import plan_layout
+from spio_cli.layouts.shared.plan import plan_layout
+from spio_cli.matrix.band import Band
 from tests.support import random_matrix
 
 FLOATS = ("float32", "float64", "complex64", "complex128")

@@ -8,7 +8,7 @@ from spio_cli.bench import discovery
 from spio_cli.bench.options import OPERATIONS
 from spio_cli.bench.protocol import Problem
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.plan import plan_layout
+from spio_cli.layouts.shared.plan import plan_layout
 from spio_cli.native import threads
 from tests.bench.support import as_matrix, awkward, far_apart, run_all, run_other_operations
 

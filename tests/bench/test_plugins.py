@@ -11,7 +11,7 @@ from spio_cli.bench import discovery
 from spio_cli.bench.options import OPERATIONS, Operation
 from spio_cli.bench.workloads import workload_for
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.plan import plan_layout
+from spio_cli.layouts.shared.plan import plan_layout
 from tests.bench.support import as_matrix, definite
 from tests.support import ROOT, random_matrix, save_mtx
 

@@ -9,7 +9,7 @@ from spio_cli.checks.pivots import check_pivots
 from spio_cli.core.budget import Budget
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.core.findings import Findings
-from spio_cli.layouts.band import Band
+from spio_cli.matrix.band import Band
 from tests.support import random_matrix
 
 _ = None

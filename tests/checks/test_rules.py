@@ -15,7 +15,7 @@ import scipy.sparse as sp
 import spio_cli
 from spio_cli.checks.rules import REQUIREMENTS, RULES, requirement_rule
 from spio_cli.checks.stored import check_stored
-from spio_cli.codecs.items import layout_item
+from spio_cli.codecs.objects import stored_layout
 from spio_cli.core.budget import Budget
 from spio_cli.layouts.registry import LAYOUTS
 from tests.rocsparseio_bytes import MAGIC, csr_record, record, vector
@@ -131,7 +131,9 @@ def test_every_rule_has_its_test_and_every_rule_in_the_source_is_listed():
     assert [rule for rule in RULES if f'"{rule}"' not in tests and not rule.startswith("require_")] == []
     source = Path(spio_cli.__file__).parent
     code = "".join(
-        path.read_text() for room in ("core", "layouts", "codecs", "checks") for path in (source / room).rglob("*.py")
+        path.read_text()
+        for room in ("core", "files", "layouts", "codecs", "checks")
+        for path in (source / room).rglob("*.py")
     )
     named = set(re.findall(r'(?:rule=|findings\.(?:fail|warn)\(\s*)"(\w+)"', code))
     assert named - set(RULES) <= {"nan_payload", "blocks_filled", "object_left"}  # notices of writers
@@ -184,7 +186,7 @@ def test_index_rules_hold_for_every_layout(tmp_path, name):
         indices[[first, first + step]] = changed
         return [
             finding.rule
-            for finding in check_stored(layout_item(replace(layout, **{field: indices})), False, Budget())[1]
+            for finding in check_stored(stored_layout(replace(layout, **{field: indices})), False, Budget())[1]
         ]
 
     one, two = getattr(layout, field)[[first, first + step]]

@@ -5,7 +5,7 @@ from tests.support import ROOT
 
 OUT_OF_BOUNDS = """
 import numpy as np
-from spio_cli.assembly.sorting import kernels
+from spio_cli.matrix.sorting import kernels
 from tests.fuzz import guard_kernels
 guard_kernels()
 kernels.count_rows(np.int32([3]), np.int32([0]), 0, 1, 0, 0, 0, np.zeros(3, np.int64))

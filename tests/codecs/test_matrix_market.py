@@ -9,8 +9,8 @@ import scipy.io
 from hypothesis import given
 
 import spio_cli
-from spio_cli.codecs.lines import chunks, lenient
-from spio_cli.core import compression
+from spio_cli.codecs.text import chunks, lenient
+from spio_cli.files import compression
 from tests.support import assert_same, entries_of, matrices, mtx_text, random_matrix, read_quietly, save_mtx
 
 REAL = "%%MatrixMarket matrix coordinate real general\n"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import spio_cli
-from spio_cli.codecs.lines import body, printer
+from spio_cli.codecs.text import body, printer
 from tests.support import read_quietly
 
 COUNT = int(os.environ.get("SPIO_TEST_NUMBERS", 60_000))

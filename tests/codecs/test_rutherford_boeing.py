@@ -8,7 +8,7 @@ import scipy.io
 import scipy.sparse as sp
 
 import spio_cli
-from spio_cli.codecs.rutherford_boeing import fortran
+from spio_cli.codecs.formats.rutherford_boeing import fortran
 from tests.support import assert_same, entries_of, random_matrix, read_quietly
 
 

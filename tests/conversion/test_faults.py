@@ -13,9 +13,10 @@ import numpy as np
 import pytest
 
 import spio_cli
-from spio_cli.codecs import rocalution
-from spio_cli.codecs.lines import chunks
-from spio_cli.core import compression, files, limits
+from spio_cli.codecs.formats import rocalution
+from spio_cli.codecs.text import chunks
+from spio_cli.core import limits
+from spio_cli.files import compression, offsets
 from tests.rocsparseio_bytes import MAGIC, record, vector
 from tests.support import SPIO, assert_same, random_matrix, save_mtx
 
@@ -44,9 +45,9 @@ def wait_for(condition):
 STALLED_WRITER = """
 import sys, time
 from spio_cli.__main__ import run
-from spio_cli.core import files
-write_at = files.write_at
-files.write_at = lambda *arguments: (write_at(*arguments), time.sleep(600))
+from spio_cli.files import offsets
+write_at = offsets.write_at
+offsets.write_at = lambda *arguments: (write_at(*arguments), time.sleep(600))
 run()
 """
 
@@ -91,7 +92,7 @@ def test_no_space_left_names_the_way_out(spio, monkeypatch):
     def fail(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(files, "write_at", fail)
+    monkeypatch.setattr(offsets, "write_at", fail)
     assert "free some space" in spio("convert", "a.mtx", "out.csr", code=5).err
     assert_untouched()
 

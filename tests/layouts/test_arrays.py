@@ -12,7 +12,7 @@ from spio_cli.conversion import in_memory
 from spio_cli.core.budget import Budget
 from spio_cli.core.findings import Findings
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.plan import Types, plan_layout
+from spio_cli.layouts.shared.plan import Types, plan_layout
 from tests.support import assert_same, entries_of, matrices, random_matrix, save_mtx
 
 bases = st.sampled_from([0, 1])

@@ -15,7 +15,7 @@ from spio_cli.native import cache, elf, key
 {setup}
 from spio_cli.native.kernels import Kernels
 rows, counts = np.array([2, 0, 2], np.int32), np.zeros(3, np.int64)
-Kernels("spio_cli.assembly.sort_kernels").count_rows(rows, rows, 0, 3, 0, 0, 0, counts)
+Kernels("spio_cli.matrix.sort_kernels").count_rows(rows, rows, 0, 3, 0, 0, 0, counts)
 assert counts.tolist() == [1, 0, 2]
 print(*(name for name in ("numba", "llvmlite") if name in sys.modules))
 """
@@ -84,7 +84,7 @@ def test_folder_that_others_can_write_is_neither_read_nor_filled(tmp_path, monke
 def test_key_changes_with_the_source_of_an_inlined_helper(monkeypatch):
     def current():
         key._sources.cache_clear()
-        return key.kernel_key("spio_cli.codecs.lines.plain_kernels", "parse_lines", ("int64",))
+        return key.kernel_key("spio_cli.codecs.text.plain_kernels", "parse_lines", ("int64",))
 
     before, read = current(), key._read
     with monkeypatch.context() as patch:

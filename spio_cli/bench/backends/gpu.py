@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spio_cli.bench.protocol import Backend, Device, Problem, Unavailable
-from spio_cli.layouts.base import Layout, arrays_of
+from spio_cli.layouts.shared.base import Layout, arrays_of
 
 _INSTALL = "pip install 'spio-cli[cuda13]' (or cuda12, as the driver has it); in a clone: pip install '.[cuda13]'"
 

@@ -13,9 +13,9 @@ from spio_cli.bench.team import Team
 from spio_cli.checks.factors import Pattern
 from spio_cli.core.budget import Budget
 from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.band import Band, index_dtype
-from spio_cli.layouts.base import Layout
-from spio_cli.layouts.plan import plan_layout, shifted
+from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.plan import plan_layout, shifted
+from spio_cli.matrix.band import Band, index_dtype
 
 _LAYOUTS = {
     "spmv": ("csr", "coo", "ell", "hell", "hyb", "dia", "bsr"),

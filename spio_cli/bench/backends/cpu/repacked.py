@@ -9,7 +9,7 @@ from spio_cli.bench.backends.packing import plan_units
 from spio_cli.bench.protocol import Problem
 from spio_cli.bench.team import bound
 from spio_cli.core.arrays import Array
-from spio_cli.layouts.band import index_dtype, prefix_sums
+from spio_cli.matrix.band import index_dtype, prefix_sums
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from spio_cli.bench.backends.gpu import cupy, device_properties
 from spio_cli.bench.protocol import Problem
-from spio_cli.layouts.base import arrays_of, index_types
+from spio_cli.layouts.shared.base import arrays_of, index_types
 
 Launch: TypeAlias = Callable[[], object]
 

@@ -19,11 +19,11 @@ from spio_cli.bench.backends.cusparse.library import (
 )
 from spio_cli.bench.backends.gpu import cupy, downloaded
 from spio_cli.bench.protocol import Job, Problem
-from spio_cli.layouts.base import Layout
 from spio_cli.layouts.bsr import Bsr
 from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.shared.base import Layout
 
 
 def multiply(problem: Problem, made: Descriptors) -> Job:

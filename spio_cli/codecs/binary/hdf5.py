@@ -1,0 +1,94 @@
+"""Reading HDF5 through h5py, for Binsparse and MAT 7.3. Nothing outside the file is ever followed."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import h5py
+import numpy as np
+
+from spio_cli.codecs.binary.computed_arrays import computed_array
+from spio_cli.core import limits
+from spio_cli.core.arrays import Array, DType
+from spio_cli.core.errors import InputError
+from spio_cli.files.library_errors import library_errors
+from spio_cli.files.sources import Source
+
+_DEEPEST = 8
+_EXPANSION = 1100  # a little more than deflate can reach
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[Any]:
+    """The root group. A file is opened for each use, since one left open would outlive its source."""
+    with library_errors("the HDF5 data"), h5py.File(source.seekable(), "r") as file:
+        yield file
+
+
+def child(group: Any, name: str) -> Any:
+    """A member of a group, or None if there is none or it is a link to elsewhere."""
+    return group[name] if isinstance(group.get(name, getlink=True), h5py.HardLink) else None
+
+
+def walk(root: Any) -> Iterator[Any]:
+    """The root, and each group and dataset below it once, apart from MATLAB's own "#refs#"."""
+    waiting, seen = [(root, 0)], set()
+    while waiting:
+        node, depth = waiting.pop()
+        if node is not None and node.id not in seen:
+            seen.add(node.id)
+            if len(seen) > 4 * limits.OBJECTS:
+                raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule="limit")
+            yield node
+            if is_group(node) and depth < _DEEPEST:
+                waiting += [(child(node, name), depth + 1) for name in reversed(list(node)) if name[:1] != "#"]
+
+
+def is_group(node: Any) -> bool:
+    return isinstance(node, h5py.Group)
+
+
+def text_attribute(node: Any, name: str) -> str | None:
+    """A string attribute, of fixed or of variable length."""
+    if name not in node.attrs:
+        return None
+    attribute = node.attrs.get_id(name)
+    if attribute.get_type().get_class() != h5py.h5t.STRING or attribute.shape not in ((), (1,)):
+        return None
+    value = np.ravel(node.attrs[name])[0]
+    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).rstrip("\0")
+
+
+def flat_array(source: Source, dataset: Any, what: str) -> Any:
+    """A dataset of one or two dimensions in C order, read when it is sliced."""
+    if not isinstance(dataset, h5py.Dataset) or dataset.shape is None or len(dataset.shape) > 2:
+        raise InputError(f"the dataset {what} is missing, or is no array", rule="invalid_header")
+    dtype, path, size = _dtype(dataset.dtype, what), dataset.name, math.prod(dataset.shape)
+    width = dataset.shape[1] if len(dataset.shape) == 2 else 1
+    if dataset.is_virtual or dataset.external:
+        raise InputError(f"the dataset {what} is kept in another file", rule="invalid_header")
+    room = limits.SLACK_BYTES + _EXPANSION * source.size() if dataset.chunks else source.size()
+    if max(size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize > room:
+        raise InputError(f"the dataset {what} claims more than the file could hold", rule="truncated")
+    if size and not dataset.chunks and dataset.id.get_storage_size() < size * dataset.dtype.itemsize:
+        raise InputError(f"the dataset {what} was never written", rule="truncated")
+
+    def read(start: int, stop: int) -> Array:
+        with opened(source) as file:
+            stored = file[path]
+            data = np.ravel(stored[start // width : -(-stop // width)] if stored.shape else stored[()])
+        if data.dtype.names:
+            parts, data = data, np.empty(len(data), dtype)
+            data.real, data.imag = parts["real"], parts["imag"]
+        return data[start % width :][: stop - start]
+
+    return computed_array(dtype, size, read)
+
+
+def _dtype(stored: DType, what: str) -> DType:
+    if stored.names == ("real", "imag") and all(stored[part].kind in "iuf" for part in stored.names):
+        return np.dtype(np.complex64 if stored["real"] == np.float32 else np.complex128)
+    if stored.kind not in "biufc":
+        raise InputError(f"the dataset {what} holds no numbers", rule="invalid_header")
+    return np.dtype(stored.name)

@@ -1,0 +1,68 @@
+"""Any layout, from its name, parameters and arrays as a file describes them. spio's own npz and raw forms do that."""
+
+from collections.abc import Mapping
+from dataclasses import MISSING, fields
+from typing import Any
+
+from spio_cli.codecs.objects import Output, StoredObject, stored_layout
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError
+from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.reading import with_declared_count
+
+VERSION = 1
+_WORDS = ("order", "dialect")
+
+
+def describe(output: Output) -> dict[str, Any]:
+    """Everything but the arrays, as numbers and words."""
+    plan = output.plan
+    shape = [int(plan.shape[0])] if output.is_vector else [int(side) for side in plan.shape]
+    parameters = {name: value if name in _WORDS else int(value) for name, value in plan.parameters.items()}
+    return {"layout": plan.layout, "shape": shape, "base": plan.base, "nnz": int(plan.nnz), **parameters}
+
+
+def require_version(version: object) -> None:
+    if version != VERSION:
+        message = f"the file has version {version!r:.20}, and this spio knows {VERSION}"
+        raise InputError(message, rule="invalid_header", hint="a newer spio may read it")
+
+
+def whole_number(value: object, what: str) -> int:
+    if type(value) is not int or not 0 <= value <= limits.DIMENSION:
+        raise InputError(f"{what} must be a whole number below 2⁶², not {value!r:.40}", rule="invalid_header")
+    return value
+
+
+def shape_of(sides: object) -> tuple[tuple[int, int], bool]:
+    """The shape from a list of one or two numbers, and whether it is a vector's."""
+    if not isinstance(sides, list) or len(sides) not in (1, 2):
+        raise InputError(f"the shape must have one or two numbers, not {sides!r:.60}", rule="invalid_header")
+    rows, cols = (whole_number(side, "a side of the shape") for side in [*sides, 1][:2])
+    return (rows, cols), len(sides) == 1
+
+
+def described_object(
+    description: Mapping[str, Any], arrays: Mapping[str, Any], name: str | None = None
+) -> StoredObject:
+    layout = description.get("layout")
+    if not isinstance(layout, str) or layout not in LAYOUTS:
+        raise InputError(f"the layout {layout!r:.40} is unknown", rule="invalid_header")
+    spec, (shape, is_vector) = LAYOUTS[layout], shape_of(description.get("shape"))
+    given: dict[str, Any] = {"shape": shape}
+    for field in fields(spec.layout_class):
+        if field.name in given:
+            continue
+        is_array = "ndarray" in str(field.type).lower()
+        if field.name not in (arrays if is_array else description):
+            if field.default is MISSING:
+                raise InputError(f"the {layout} layout lacks its {field.name}", rule="invalid_header")
+        elif is_array:
+            given[field.name] = arrays[field.name]
+        else:
+            value = description[field.name]
+            given[field.name] = str(value) if field.name in _WORDS else whole_number(value, field.name)
+    item = stored_layout(spec.layout_class(**given), name=name, is_vector=is_vector)
+    if spec.fills:
+        return item
+    return item._replace(scan=with_declared_count(item.scan, whole_number(description.get("nnz"), "nnz")))

@@ -1,6 +1,0 @@
-"""Edge lists and triplets: a line for each entry, in whatever dialect."""
-
-from spio_cli.codecs.edges.reader import objects, recognise
-from spio_cli.codecs.edges.writer import write
-
-__all__ = ["objects", "recognise", "write"]

@@ -1,0 +1,105 @@
+"""Write Binsparse: the main matrix in the root group, and each other object in a group of its own."""
+
+import json
+import re
+from typing import Any
+
+import h5py
+import numpy as np
+
+from spio_cli.codecs.binary.placing import stored_pieces
+from spio_cli.codecs.formats.binsparse.reader import STRUCTURES
+from spio_cli.codecs.objects import Output, Writing
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import LayoutOptions
+from spio_cli.files.sinks import Sink
+from spio_cli.layouts.shared.plan import Plan, plan_layout
+
+# The specification says "0.1", which the Python reference implementation rejects.
+_VERSION = "0.1.0"
+_DATASETS = {
+    "pointers": "pointers_to_1",
+    "indices": "indices_1",
+    "rows": "indices_0",
+    "cols": "indices_1",
+    "values": "values",
+}
+# An attribute must fit in 64 KiB, and JSON can spell a character in twelve bytes.
+_COMMENT_CHARACTERS, _NAME_CHARACTERS = 4500, 500
+
+
+def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
+    outputs = [_in_full(output) if output.plan.layout == "dense" else output for output in outputs]
+    with sink.seekable() as file:
+        # h5py only lays the file out. The arrays go straight to their places, in whatever pieces they come.
+        with h5py.File(file, "w") as root:
+            offsets = []
+            for position, output in enumerate(outputs):
+                group = root.create_group(_group_name(root, output.name, position)) if position else root
+                offsets.append(_lay_out(group, output, position, writing.findings))
+        for output, starts in zip(outputs, offsets, strict=True):
+            for name, offset, data in stored_pieces(output.plan):
+                if name in starts and len(data):
+                    file.seek(starts[name] + offset)
+                    file.write(data.data)
+
+
+def _in_full(output: Output) -> Output:
+    """Readers expect `structure` of sparse formats only."""
+    if output.symmetry == "general":
+        return output
+    options = LayoutOptions(layout="dense", order=output.plan.parameters["order"])
+    return output._replace(plan=plan_layout(output.full, options), symmetry="general")
+
+
+def _group_name(root: Any, name: str | None, position: int) -> str:
+    name = re.sub(r"[^\w.-]|^\.", "_", name or f"object_{position}", flags=re.ASCII)[:_NAME_CHARACTERS]
+    while name in root:
+        name += f"_{position}"
+    return name
+
+
+def _format(plan: Plan, is_vector: bool) -> str:
+    if plan.layout != "dense":
+        return plan.layout.upper().replace("COO", "COOR")
+    return "DVEC" if is_vector else "DMATR" if plan.parameters["order"] == "row" else "DMATC"
+
+
+def _lay_out(group: Any, output: Output, position: int, findings: Findings) -> dict[str, int]:
+    """Describe the object and make room for its arrays. Returns where each one starts."""
+    plan, types, starts = output.plan, {}, {}
+    for name, (dtype, size) in plan.arrays.items():
+        dataset = _DATASETS[name]
+        if dtype.kind == "b":
+            types[dataset] = "iso[bint8]"
+            group.create_dataset(dataset, data=np.ones(1, np.uint8), track_times=False)
+            continue
+        part = np.empty(0, dtype).real.dtype
+        types[dataset] = f"complex[{part}]" if dtype.kind == "c" else dtype.name
+        settings = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        settings.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
+        shape = (size * dtype.itemsize // part.itemsize,)
+        created = group.create_dataset(dataset, shape, part.newbyteorder("<"), dcpl=settings, track_times=False)
+        starts[name] = created.id.get_offset() if size else 0
+    keys = {
+        "version": _VERSION,
+        "format": _format(plan, output.is_vector),
+        "shape": [int(side) for side in plan.shape[: 1 if output.is_vector else 2]],
+        "number_of_stored_values": int(plan.arrays["values"].size),
+        "data_types": types,
+    }
+    if output.symmetry != "general":
+        keys["structure"] = f"{STRUCTURES[output.symmetry]}_lower"
+        message = "only the lower triangle is stored, which readers that ignore `structure` take for the whole matrix"
+        findings.note("one_triangle", message, hint="--symmetry general stores both")
+    comment = "\n".join(output.comments)
+    if len(comment) > _COMMENT_CHARACTERS:
+        findings.note("comments_cut", f"the comments are cut to {_COMMENT_CHARACTERS:,} characters")
+    own = {
+        "name": (output.name or "")[:_NAME_CHARACTERS],
+        "comment": comment[:_COMMENT_CHARACTERS],
+        "position": position,
+    }
+    # A string of fixed length, since the C library reads no other.
+    group.attrs["binsparse"] = np.bytes_(json.dumps({"binsparse": keys} | {k: v for k, v in own.items() if v}))
+    return starts

@@ -1,0 +1,63 @@
+"""rocSPARSE's bsmtx: sizes in scalars, the block's sides, block pointers and block columns. Every block is full."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from spio_cli.codecs.binary.computed_arrays import constant
+from spio_cli.codecs.objects import Header, Output, StoredObject, Writing
+from spio_cli.codecs.text import integer_lines
+from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError, Place
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import ReadOptions
+from spio_cli.files.sinks import Sink
+from spio_cli.files.sources import Source
+from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.reading import Entries, Reading, scan
+
+# Nothing in the file grows with the blocks, so a few bytes could stand for any number of entries.
+_FREE_ENTRIES, _ENTRIES_PER_BLOCK = 1 << 22, 1 << 16
+
+
+def recognise(source: Source) -> bool:
+    first, second, pointers = integer_lines.first_lines(plain_text(source), 3)
+    sizes, block = integer_lines.as_sizes(first, 3), integer_lines.as_sizes(second, 2)
+    if not sizes or not block or not all(block) or pointers[:1] != [b"0"]:
+        return False
+    last = integer_lines.as_sizes(pointers[-1:], 1) or [-1]
+    is_whole = (len(pointers) - 1) * block[0] == sizes[0] and last[0] * block[0] * block[1] == sizes[2]
+    return is_whole or len(pointers) > 4
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    source = plain_text(source, findings)
+    names = ("rows", "columns", "entries"), ("block rows", "block columns")
+    (rows, cols, nnz, height, width), comments, line = integer_lines.read_sizes(source, *names)
+    if not height or not width or rows % height or cols % width or nnz % (height * width):
+        message = f"{height} × {width} blocks do not divide {rows} × {cols} with {nnz:,} entries"
+        raise InputError(message, rule="invalid_header", place=Place(line=line.number))
+    blocks = nnz // (height * width)
+    if nnz > min(_FREE_ENTRIES + _ENTRIES_PER_BLOCK * blocks, limits.DIMENSION):
+        raise InputError(f"blocks of {height} × {width} are too large", rule="limit", place=Place(line=line.number))
+    base, block = options.input_base or 0, {"block_rows": height, "block_cols": width, "order": "row"}
+
+    def entries(reading: Reading) -> Iterator[Entries]:
+        pointers, indices = integer_lines.read_arrays(source, line, rows // height + 1, blocks, reading.findings)
+        arrays = {"pointers": pointers, "indices": indices, "values": constant(True, bool, nnz)}
+        return scan(LAYOUTS["bsr"].layout_class(shape=(rows, cols), base=base, **block, **arrays), reading)
+
+    header = Header("bsr", (rows, cols), np.dtype(bool), nnz, base=base, parameters=block, comments=comments)
+    return [StoredObject(header, entries)]
+
+
+def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
+    plan = outputs[0].plan
+    if plan.padding:
+        message = "bsmtx records only whole blocks, so their empty positions become entries"
+        writing.findings.warn("blocks_filled", message, count=plan.padding, hint="--block 1x1 keeps the pattern")
+    arrays, block = plan.collect(), (plan.parameters["block_rows"], plan.parameters["block_cols"])
+    sink.write(b"%d %d %d\n%d %d\n" % (*plan.shape, plan.arrays["values"].size, *block))
+    integer_lines.write_line(sink, arrays["pointers"])
+    integer_lines.write_line(sink, arrays["indices"])

@@ -1,0 +1,6 @@
+"""Edge lists and triplets: a line for each entry, in whatever dialect."""
+
+from spio_cli.codecs.formats.edges.reader import objects, recognise
+from spio_cli.codecs.formats.edges.writer import write
+
+__all__ = ["objects", "recognise", "write"]

@@ -1,0 +1,101 @@
+"""Which column holds what: by the header's names where they tell, and else by position, with a word on it."""
+
+import re
+from typing import NamedTuple
+
+from spio_cli.codecs.formats.edges.table import Row, Table, is_number, split
+from spio_cli.codecs.text import lenient
+from spio_cli.core.errors import InputError, Place
+
+# Where a name has words of several roles, the first role listed wins.
+_WORDS = {
+    "imaginary": "imag imaginary im",
+    "time": "time timestamp date datetime ts unixts",
+    "row": "row rows i source src from u",
+    "column": "col cols column columns j target tgt dst dest destination to",
+    "value": "value values val weight weights w data entry real re coefficient rating",
+}
+_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+_LONE_WORDS = {"v": "v"} | dict.fromkeys(("id", "index", "key", "label", "type"), "label")
+
+
+class Columns(NamedTuple):
+    picked: tuple[int, ...]  # the row's, the column's, and those of the value
+    width: int
+    remark: str | None = None  # what was assumed or left out
+
+
+def role_of(name: str) -> str | None:
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    if len(words) == 1 and words[0] in _LONE_WORDS:
+        return _LONE_WORDS[words[0]]
+    roles = {_ROLES.get(word) for word in words}
+    return next((role for role in _WORDS if role in roles), None)
+
+
+def _roles(names: list[str]) -> list[str | None]:
+    """A lone v is a column in "u v", and a value in "i j v"."""
+    roles = [role_of(name) for name in names]
+    return [("value" if "column" in roles else "column") if role == "v" else role for role in roles]
+
+
+def header_of(table: Table) -> tuple[list[str], Row | None]:
+    """The names of the columns, and their line unless that is a comment."""
+    # R writes quoted row labels in front of the data, and no name above them.
+    has_labels = bool(table.sample) and table.sample[0].text.startswith('"')
+    candidates: list[tuple[list[str], Row | None]] = [
+        ([""] * (has_labels and len(row.cells) == table.width - 1 > 1) + row.cells, row)
+        for row in reversed(table.titles)
+    ]
+    candidates += [(split(comment, table.separator), None) for comment in table.comments[-1:]]
+    for names, row in candidates:
+        roles = _roles(names)
+        spans_data = len(names) >= table.width if row else len(names) == table.width
+        # A comment such as "source -> target" is prose, unless it keeps the usual order or is nothing but names.
+        is_header = row or roles[:2] == ["row", "column"] or all(roles)
+        if spans_data and is_header and roles.count("row") == roles.count("column") == 1:
+            return names, row
+    return next(((names, row) for names, row in candidates[:1] if row and len(names) == table.width > 1), ([], None))
+
+
+def choose(table: Table, is_complex: bool | None) -> Columns:
+    """`is_complex` is None unless an option, a comment or the dialect has settled what a fourth column is."""
+    names, line = header_of(table)
+    roles, width = _roles(names), max(table.width, len(names), 2)
+
+    def fault(message: str, hint: str) -> InputError:
+        row = line or table.sample[0]
+        place = Place(line=row.line.number)
+        return InputError(message, rule="invalid_header", place=place, excerpt=(row.text, 0), hint=hint)
+
+    if roles.count("row") == roles.count("column") == 1:
+        indices = (roles.index("row"), roles.index("column"))
+    elif names and (roles[0] not in ("row", None) or roles[1] not in ("column", None) or not all(names[:2])):
+        raise fault("the header does not show which columns hold the indices", "call them row and col")
+    else:
+        indices = (0, 1)
+    rest = [k for k in range(width) if k not in indices]
+    if names:
+        values = [k for k in rest if roles[k] == "value"] or [
+            k for k in rest if names[k] and roles[k] is None and k > min(indices) and _holds_numbers(table, k)
+        ]
+        values += [k for k in rest if roles[k] == "imaginary" and values and is_complex is not False][:1]
+        if len(values) > 1 and not (len(values) == 2 and (is_complex or roles[values[1]] == "imaginary")):
+            raise fault("several columns could hold the values", "call the right one value, or the two real and imag")
+        left = ", ".join(repr(names[k]) for k in rest if k not in values and names[k])
+        remarks = [f"these columns are ignored: {left}"] if left else []
+        remarks += [f"by the comment above them, the columns are {', '.join(names)}"] * (not line and indices != (0, 1))
+        return Columns((*indices, *values), width, "; ".join(remarks) or None)
+    if width <= 3:
+        return Columns(tuple(range(width)), width)
+    if is_complex is not None or not _holds_numbers(table, 3):
+        used = 4 if is_complex else 3
+        return Columns(tuple(range(used)), width, f"what follows column {used} is ignored" if width > used else None)
+    if width == 4 and any(lenient.whole(row.cells[3]) is None for row in table.sample if len(row.cells) == 4):
+        return Columns((0, 1, 2, 3), width, "the fourth column is read as the imaginary part")
+    hint = "--input-dtype complex128 reads it as the first, and float64 ignores all after the third column"
+    raise fault("the fourth column could be an imaginary part or something else, such as a time", hint)
+
+
+def _holds_numbers(table: Table, column: int) -> bool:
+    return any(len(row.cells) > column and is_number(row.cells[column]) for row in table.sample)

@@ -1,0 +1,191 @@
+"""Read an edge list on the threaded parser, and state all that had to be assumed."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from spio_cli.codecs import registry
+from spio_cli.codecs.formats.edges import columns, dialects, rewriting
+from spio_cli.codecs.formats.edges.table import Table, is_data, read_table
+from spio_cli.codecs.objects import Header, StoredObject
+from spio_cli.codecs.text import body, lenient
+from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.codecs.text.form import INTEGER, REAL, Form
+from spio_cli.core import limits
+from spio_cli.core.arrays import DType
+from spio_cli.core.errors import InputError, Place, UsageError
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import ReadOptions
+from spio_cli.core.units import counted, entries
+from spio_cli.files.sources import Source
+from spio_cli.layouts.shared.reading import Entries, Reading, require_shape
+from spio_cli.matrix.band import Triplets, index_dtype
+
+
+def recognise(source: Source) -> bool:
+    source = plain_text(source)
+    if b"\0" in source.read(0, 1024):
+        return False
+    table, named = read_table(source), registry.for_path(source.name)
+    if any(map(dialects.is_own, table.comments)) or (named and named.last_resort and (table.titles or table.sample)):
+        return True
+    return 2 * sum(is_data(row.cells) for row in table.sample) > len(table.sample) + len(table.titles) // 4
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    reader = _Reader(plain_text(source, findings), options)
+    return [StoredObject(reader.header, reader.scan)]
+
+
+class _Reader:
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        table = read_table(source)
+        known = dialects.known(table, options.input_dialect)
+        table = table._replace(sample=table.sample[known.has_size_line :])
+        self._source, self._table, self._known = source, table, known
+        self._shape = options.input_shape or known.shape
+        self._is_base_assumed = options.input_base is None and known.base is None
+        asked = options.input_dtype or known.dtype
+        if not table.sample:
+            self._require_shape_alone()
+            self._columns = columns.Columns((0, 1), 2)
+        else:
+            self._columns = columns.choose(table, "complex" in asked if asked else known.is_complex)
+        self._point = _decimal_mark(table, self._columns.picked[2:])
+        shape = None if self._shape is None or isinstance(self._shape, str) else (self._shape[0], self._shape[1])
+        require_shape(shape or (0, 0))
+        has_zero = any("0" in row.cells[:2] for row in table.sample)
+        usual_base = int(known.has_size_line and not has_zero) if known.base is None else known.base
+        names = columns.header_of(table)
+        comments = table.comments[:-1] if names[0] and not names[1] else table.comments
+        self.header = Header(
+            layout="coo",
+            shape=shape,
+            dtype=self._dtype(options.input_dtype, known.dtype),
+            stored=known.entries if known.is_binding else None,
+            base=usual_base if options.input_base is None else options.input_base,
+            symmetry=known.symmetry,
+            triangle=known.triangle,
+            comments=[comment for comment in comments if not dialects.is_own(comment)],
+        )
+
+    def _require_shape_alone(self) -> None:
+        titles = self._table.titles
+        if len(titles) > 1:
+            hint = "each line must start with two whole numbers; ids that are names have to be numbered first"
+            place, excerpt = Place(line=titles[1].line.number), (titles[1].text, 0)
+            raise InputError("no line holds an entry", rule="invalid_entry", place=place, excerpt=excerpt, hint=hint)
+        if not isinstance(self._shape, tuple | list):
+            hint = "if the matrix is empty, give its shape with --input-shape RxC"
+            raise InputError("the file holds no entries", rule="truncated", hint=hint)
+
+    def _dtype(self, asked: str | None, declared: str | None) -> DType:
+        picked, sample = self._columns.picked[2:], self._table.sample
+        found = ("bool", "float64", "complex128")[len(picked)]
+        if asked == "float128" or (asked and sample and (not picked or ("complex" in asked) != (len(picked) == 2))):
+            message = f"lines with {counted(len(picked), 'number')} for a value cannot be read as {asked}"
+            raise UsageError(message, hint="--dtype changes the type after reading")
+        if declared and sample and len(picked) != {"bool": 0, "complex128": 2}.get(declared, 1):
+            place = Place(line=sample[0].line.number)
+            raise InputError("the columns do not suit the dtype in spio's comment", rule="invalid_header", place=place)
+        cells = [row.cells[k] for row in sample for k in picked if k < len(row.cells)]
+        is_integer = found == "float64" and all(re.fullmatch(r"[+-]?[0-9]{1,19}", cell) for cell in cells)
+        needs_integer = is_integer and 2**53 < max((abs(int(cell)) for cell in cells), default=0) < 2**63
+        return np.dtype(asked or declared or ("int64" if needs_integer else found))
+
+    def scan(self, reading: Reading) -> Iterator[Entries]:
+        header, findings = self.header, reading.findings
+        assert header.dtype is not None
+        is_sized, count, reach, has_zero = isinstance(self._shape, tuple | list), 0, (0, 0), False
+        self._state_assumptions(findings)
+        header.shape = header.shape if is_sized else reach
+        for part in self._parts(header.shape if is_sized else None, findings):
+            rows, cols, _ = part.data.triplets()
+            if self._is_base_assumed and not has_zero:
+                has_zero = not (rows.all() and cols.all())
+            if not is_sized:
+                reach = (max(reach[0], int(rows.max()) + 1), max(reach[1], int(cols.max()) + 1))
+                header.shape = reach if self._shape == "fit" and header.symmetry == "general" else (max(reach),) * 2
+                rows, cols = (indices.astype(index_dtype(*reach), copy=False) for indices in (rows, cols))
+            count += len(rows)
+            yield Entries(Triplets(rows, cols, body.narrowed(part, header.dtype)), part.locate)
+        self._check_count(count, findings)
+        header.stored = count
+        if self._is_base_assumed and count:
+            doubt = "" if has_zero or header.base else ", though none is 0"
+            hint = f"--input-base {1 - header.base} counts from {1 - header.base}" if doubt or header.base else None
+            findings.note("assumed", f"indices are taken to count from {header.base}{doubt}", hint=hint)
+        if not is_sized and self._shape is None:
+            message = f"the matrix is taken to be square, {max(reach):,} × {max(reach):,}, by its largest index"
+            findings.note("assumed", message, hint="--input-shape takes RxC, or fit for the largest of each column")
+
+    def _parts(self, shape: tuple[int, int] | None, findings: Findings) -> Iterator[Entries]:
+        table, (picked, width, _), header = self._table, self._columns, self.header
+        if not table.sample:
+            return iter(())
+        source, first, separator = self._source, table.sample[0].line, table.separator
+        offset, has_rest = first.start, width > len(picked)
+        # The parser takes a run of tabs for one, so an empty cell would let an ignored column slip into its place.
+        if picked != tuple(range(len(picked))) or self._point == separator or (has_rest and separator == "\t"):
+            source, offset, separator = rewriting.rewritten(source, offset, separator, picked), 0, rewriting.SEPARATOR
+        form = Form(
+            2,
+            len(picked) - 2,
+            INTEGER if header.dtype is not None and header.dtype.kind == "i" else REAL,
+            header.base,
+            *(shape or (limits.DIMENSION, limits.DIMENSION)),
+            separator=0 if separator in " \t" else ord(separator),
+            point=ord(self._point),
+            quotes=True,
+            ignores_rest=has_rest,
+            other_comment=ord("#"),
+        )
+        return body.parse_body(source, offset, first.number, form, findings, body.WARNINGS | body.ROUNDING)
+
+    def _state_assumptions(self, findings: Findings) -> None:
+        names, line = columns.header_of(self._table)
+        if titles := [row for row in self._table.titles if row is not line]:
+            message = (
+                f"{counted(len(titles), 'line')} of text above the data, from line {titles[0].line.number}, ignored"
+            )
+            findings.note("assumed", message)
+        if line and self._table.sample and not all(columns.role_of(names[k]) for k in self._columns.picked):
+            roles = zip(
+                self._columns.picked, ("the row", "the column", "the value", "its imaginary part"), strict=False
+            )
+            findings.note("assumed", ", ".join(f"{names[k]!r} is read as {role}" for k, role in roles))
+        if self._columns.remark:
+            findings.note("assumed", self._columns.remark)
+        if self._point == ",":
+            findings.note("assumed", "commas in values are read as decimal marks")
+        if self._known.is_undirected and self.header.symmetry == "general":
+            message = "the graph is undirected, and each edge is read in the direction listed"
+            findings.note("assumed", message, hint="--input-dialect undirected adds the other direction")
+
+    def _check_count(self, count: int, findings: Findings) -> None:
+        declared = self._known.entries
+        if declared is None or declared == count or findings.damaged:
+            return
+        message = f"the header declares {entries(declared)}, and there are {count:,}"
+        if self._known.is_binding:
+            hint = "the file may be cut short; if lines were added or removed on purpose, correct the header"
+            findings.fail("truncated" if count < declared else "count_mismatch", message, hint=hint)
+        else:
+            findings.warn("count_mismatch", message)
+
+
+def _decimal_mark(table: Table, value_columns: tuple[int, ...]) -> str:
+    cells = [(row, row.cells[k]) for row in table.sample for k in value_columns if k < len(row.cells)]
+    with_comma = [(row, cell) for row, cell in cells if "," in cell and lenient.real(cell.replace(",", "."))]
+    if not with_comma or sum("." in cell for _, cell in cells) > len(with_comma):
+        return "."
+    if all(re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", cell) for _, cell in with_comma):
+        row, cell = with_comma[0]
+        raise InputError(
+            f"the comma in {cell} could mark decimals or thousands",
+            rule="invalid_entry",
+            place=Place(line=row.line.number),
+            hint="save the numbers with a decimal point, and without grouping",
+        )
+    return ","

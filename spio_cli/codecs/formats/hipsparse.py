@@ -1,0 +1,47 @@
+"""The `.bin` files of hipSPARSE's tests: three int32 sizes, and a CSR of int32 and float64."""
+
+import struct
+
+import numpy as np
+
+from spio_cli.codecs.binary.cursor import Cursor
+from spio_cli.codecs.binary.placing import write_arrays
+from spio_cli.codecs.objects import Output, StoredObject, Writing, stored_layout
+from spio_cli.core.errors import RequestError
+from spio_cli.core.findings import Findings
+from spio_cli.core.limits import INT32_MAX
+from spio_cli.core.options import ReadOptions
+from spio_cli.files.sinks import Sink
+from spio_cli.files.sources import Source
+from spio_cli.layouts.csr import Csr
+
+_SIZES = struct.Struct("<3i")
+
+
+def recognise(source: Source) -> bool:
+    """There is no magic. The length or the pointers must bear the sizes out, so that a damaged file is known too."""
+    head = source.read(0, 1024)
+    rows, cols, nnz = _SIZES.unpack_from(head)
+    pointers = np.frombuffer(head, "<i4", min(len(head) // 4 - 3, rows + 1), _SIZES.size)
+    do_ascend = bool((pointers[1:] >= pointers[:-1]).all() and pointers[-1] <= nnz)
+    if do_ascend and pointers[-1] > 0 and cols > 0 and (len(pointers) <= rows or pointers[-1] == nnz):
+        return True
+    size = _SIZES.size + 4 * (rows + 1) + 12 * nnz
+    return source.size_up_to(size + 1) == size
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    cursor = Cursor(source)
+    rows, cols, nnz = cursor.unpack(_SIZES.format, "the header")
+    pointers = cursor.array("<i4", rows + 1, "the row pointers")
+    indices = cursor.array("<i4", nnz, "the column indices")
+    values = cursor.array("<f8", nnz, "the values")
+    cursor.expect_end(findings)
+    return [stored_layout(Csr(shape=(rows, cols), pointers=pointers, indices=indices, values=values))]
+
+
+def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
+    plan = outputs[0].plan
+    if max(*plan.shape, plan.nnz) > INT32_MAX or plan.arrays["pointers"].dtype != np.int32:
+        raise RequestError("hipsparse has 32-bit sizes and pointers only", hint="--to rocsparseio has 64-bit ones")
+    write_arrays(sink, plan, [_SIZES.pack(*plan.shape, plan.nnz), "pointers", "indices", "values"])

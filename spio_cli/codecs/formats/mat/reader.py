@@ -1,0 +1,59 @@
+"""List the matrices of a MAT file of any version, and make sense of SuiteSparse's `Problem` struct."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from spio_cli.codecs.formats.mat import version4, version5
+from spio_cli.codecs.objects import StoredObject
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import ReadOptions
+from spio_cli.files.sources import Source
+from spio_cli.layouts.shared.reading import Entries, Reading
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    items = list(islice(filter(_is_matrix, _variables(source)), limits.OBJECTS + 1))
+    if not items:
+        raise InputError("the file has no variable that is a sparse or a numeric matrix")
+    by_name = {item.header.name: item for item in items}
+    if main := by_name.get("Problem.A"):
+        main.header.is_main = True
+        zeros = by_name.get("Problem.Zeros")
+        items = [item for item in items if item is not main and item is not zeros]
+        items.insert(0, _with_zeros(main, zeros) if zeros else main)
+    return items
+
+
+def _variables(source: Source) -> Iterator[StoredObject]:
+    if b"\0" in source.read(0, 4):  # later versions start with text for this very purpose
+        return version4.variables(source)
+    if source.read_exactly(0, version5.HEADER_BYTES, "the header")[-4:] in (b"\0\2IM", b"\2\0MI"):
+        from spio_cli.codecs.formats.mat import version73
+
+        return iter(version73.variables(source))
+    return version5.variables(source)
+
+
+def _is_matrix(item: StoredObject) -> bool:
+    """A lone number in a struct, such as `Problem.id`, is a setting."""
+    header = item.header
+    return header.layout != "dense" or "." not in (header.name or "") or (header.stored or 0) > 1
+
+
+def _with_zeros(matrix: StoredObject, zeros: StoredObject) -> StoredObject:
+    """MATLAB drops stored zeros, so SuiteSparse marks their places in a second matrix."""
+    header = matrix.header
+    if zeros.header.shape != header.shape:
+        raise InputError("Problem.Zeros does not have the shape of Problem.A", rule="invalid_header")
+    header.stored = (header.stored or 0) + (zeros.header.stored or 0)
+
+    def scan(reading: Reading) -> Iterator[Entries]:
+        yield from matrix.scan(reading)
+        for data, locate, _ in zeros.scan(reading):
+            yield Entries(data._replace(values=np.zeros(data.nnz, header.dtype)), locate)
+
+    return StoredObject(header, scan)

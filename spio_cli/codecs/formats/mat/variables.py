@@ -1,0 +1,26 @@
+"""A MATLAB variable as an item, whichever version of the file holds it."""
+
+from typing import Any
+
+from spio_cli.codecs.binary.computed_arrays import section
+from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.core.errors import InputError, Place
+from spio_cli.layouts.csc import Csc
+from spio_cli.layouts.dense import Dense
+from spio_cli.layouts.shared.reading import require_size
+
+
+def dense(name: str, shape: tuple[int, int], values: Any) -> StoredObject:
+    require_size(name, values, shape[0] * shape[1])
+    return stored_layout(Dense(shape=shape, order="column", values=values), name=name, is_vector=shape[1] == 1)
+
+
+def sparse(name: str, shape: tuple[int, int], pointers: Any, indices: Any, values: Any) -> StoredObject:
+    """The last pointer counts the entries. The other two arrays may have room for more."""
+    require_size(f"{name}.jc", pointers, shape[1] + 1)
+    nnz = int(pointers[shape[1] :][0]) if pointers.dtype.kind in "iu" else -1
+    if not 0 <= nnz <= min(len(indices), len(values)):
+        message = f"{name} has room for {min(len(indices), len(values)):,} entries, but its pointers end at {nnz:,}"
+        raise InputError(message, rule="invalid_offset_ptr", place=Place(array="pointers", position=shape[1]))
+    csc = Csc(shape=shape, pointers=pointers, indices=section(indices, 0, nnz), values=section(values, 0, nnz))
+    return stored_layout(csc, name=name)

@@ -1,0 +1,59 @@
+"""MAT version 4: five integers, a name, and a table of numbers by columns. A sparse matrix is a table of triplets."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from spio_cli.codecs.binary.computed_arrays import complex_from_parts, computed_array, section
+from spio_cli.codecs.binary.cursor import Cursor
+from spio_cli.codecs.formats.mat.variables import dense
+from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import InputError, Place
+from spio_cli.files.sources import Source
+from spio_cli.layouts.coo import Coo
+from spio_cli.layouts.shared.reading import transposed
+
+_TYPES = ("f8", "f4", "i4", "i2", "u2", "u1")
+_NUMERIC, _TEXT, _SPARSE = range(3)
+
+
+def variables(source: Source) -> Iterator[StoredObject]:
+    cursor, order = Cursor(source), "<" if source.read(2, 2) == b"\0\0" else ">"
+    while not cursor.at_end():
+        code, rows, cols, is_complex, name_bytes = cursor.unpack(f"{order}5i", "a variable's header")
+        precision, kind = divmod(code - (1000 if order == ">" else 0), 10)
+        is_known = 0 <= precision < len(_TYPES) and kind <= _SPARSE and is_complex in (0, 1)
+        if not is_known or min(rows, cols) < 0 or not 0 < name_bytes < 4096:
+            raise cursor.error("this is no header of a version 4 variable", back=20)
+        name = cursor.take(name_bytes, "a variable's name").partition(b"\0")[0].decode(errors="replace")
+        parts = [cursor.array(order + _TYPES[precision], rows * cols, name) for _ in range(1 + is_complex)]
+        if kind == _SPARSE:
+            yield _triplets(name, parts[0], rows, cols)
+        elif kind == _NUMERIC and rows * cols:
+            parts = [section(part, 0, len(part), np.float64) for part in parts]
+            yield dense(name, (rows, cols), complex_from_parts(*parts) if is_complex else parts[0])
+
+
+def _triplets(name: str, table: Any, height: int, width: int) -> StoredObject:
+    """The last row of the table holds the shape."""
+    if not height or width not in (3, 4):
+        raise InputError(f"the sparse variable {name} must have 3 or 4 columns", rule="invalid_header")
+
+    def whole(start: int, stop: int) -> Array:
+        numbers = table[start:stop].astype(np.float64)
+        is_bad = ~((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53))
+        if is_bad.any():
+            place = Place(array=name, position=start + int(is_bad.argmax()))
+            raise InputError(f"{numbers[is_bad][0]} is no index", rule="invalid_entry", place=place)
+        return numbers
+
+    numbers, nnz = computed_array(np.int64, 2 * height, whole), height - 1
+    shape = (int(numbers[nnz:height][0]), int(numbers[height + nnz :][0]))
+    parts = [section(table, column * height, nnz, np.float64) for column in range(2, width)]
+    values = complex_from_parts(*parts) if width == 4 else parts[0]
+    # The entries go by columns, so it is the transpose that is a sorted COO.
+    rows, cols = section(numbers, height, nnz), section(numbers, 0, nnz)
+    item = stored_layout(Coo(shape=shape[::-1], base=1, rows=rows, cols=cols, values=values), name=name, shape=shape)
+    return item._replace(scan=lambda reading: transposed(item.scan(reading)))

@@ -1,0 +1,40 @@
+"""MAT version 7.3: HDF5, with a group for each sparse variable and each struct."""
+
+from typing import Any
+
+import numpy as np
+
+from spio_cli.codecs.binary import hdf5
+from spio_cli.codecs.binary.computed_arrays import constant, section
+from spio_cli.codecs.formats.mat.variables import dense, sparse
+from spio_cli.codecs.objects import StoredObject
+from spio_cli.files.sources import Source
+
+_NUMERIC = ("double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)))
+
+
+def variables(source: Source) -> list[StoredObject]:
+    items = []
+    with hdf5.opened(source) as file:
+        for node in hdf5.walk(file):
+            kind, name = hdf5.text_attribute(node, "MATLAB_class"), node.name.strip("/").replace("/", ".")
+            if kind not in _NUMERIC or "MATLAB_empty" in node.attrs:
+                continue
+            if hdf5.is_group(node):
+                items.append(_sparse(source, node, name, kind == "logical"))
+            elif len(node.shape) == 2:  # HDF5 sees a dense matrix transposed
+                items.append(dense(name, node.shape[::-1], hdf5.flat_array(source, node, name)))
+    return items
+
+
+def _sparse(source: Source, group: Any, name: str, is_logical: bool) -> StoredObject:
+    def array(field: str, dtype_if_absent: type | None = None) -> Any:
+        dataset = hdf5.child(group, field)
+        if dataset is None and dtype_if_absent:  # as it is when there are no entries
+            return constant(0, dtype_if_absent, 0)
+        return hdf5.flat_array(source, dataset, f"{name}/{field}")
+
+    pointers, values = array("jc"), array("data", np.float64)
+    shape = (int(np.ravel(group.attrs["MATLAB_sparse"])[0]), max(len(pointers) - 1, 0))
+    values = section(values, 0, len(values), bool) if is_logical else values
+    return sparse(name, shape, pointers, array("ir", np.uint64), values)

@@ -1,0 +1,128 @@
+"""Read an npz that `scipy.sparse.save_npz` or spio wrote."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from spio_cli.codecs.binary import layout_description
+from spio_cli.codecs.binary.computed_arrays import constant, section
+from spio_cli.codecs.formats.npz.npy import Npy
+from spio_cli.codecs.objects import Header, StoredObject, stored_layout
+from spio_cli.core.errors import InputError
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import ReadOptions
+from spio_cli.files.sources import Source
+from spio_cli.files.zip_archive import Zip
+from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.reading import Entries, Reading, in_array, require_size, through, windows
+from spio_cli.matrix.band import Triplets, index_dtype, is_not_fill
+
+VERSION_KEY = "spio_version"
+
+
+def recognise(source: Source) -> bool:
+    """One whose directory is damaged is left for the plain ZIP reader to refuse."""
+    with suppress(InputError):
+        return not Zip(source).members.keys().isdisjoint(["format.npy", f"{VERSION_KEY}.npy"])
+    return False
+
+
+class _Members:
+    """The arrays by name, each opened when it is first asked for."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._archive = source, Zip(source)
+        self.opened: dict[str, Npy] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return f"{name}.npy" in self._archive.members
+
+    def __getitem__(self, name: str) -> Npy:
+        if name not in self:
+            hint = "an npz holds a matrix if scipy.sparse.save_npz or spio wrote it"
+            raise InputError(f"there is no array {name!r}", rule="invalid_header", hint=hint)
+        if name not in self.opened:
+            self.opened[name] = Npy(self._source, self._archive, f"{name}.npy")
+        return self.opened[name]
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    members = _Members(source)
+    item = _own_item(members) if VERSION_KEY in members else _scipy_item(members)
+
+    def checked_scan(reading: Reading) -> Iterator[Entries]:
+        for member in members.opened.values():
+            member.check()
+        return item.scan(reading)
+
+    return [item._replace(scan=checked_scan)]
+
+
+def _own_item(members: _Members) -> StoredObject:
+    layout_description.require_version(members[VERSION_KEY].small())
+    description = {name: members[name].small() for name in ("layout", "shape", "nnz")}
+    spec, arrays = LAYOUTS.get(str(description["layout"])), {}
+    for name in spec.layout_class.__dataclass_fields__ if spec else ():
+        if name in members and name not in description:
+            if members[name].shape:
+                arrays[name] = members[name].flat()
+            else:
+                description[name] = members[name].small()
+    return layout_description.described_object(description, arrays)
+
+
+def _scipy_item(members: _Members) -> StoredObject:
+    layout = members["format"].small()
+    shape, is_vector = layout_description.shape_of(members["shape"].small())
+    if layout not in ("csr", "csc", "bsr", "coo", "dia"):
+        raise InputError(f"SciPy's format {layout!r:.20} is unknown", rule="invalid_header")
+    data = members["data"]
+    if layout == "dia":
+        return _diagonals(shape, members["offsets"].flat(), data)
+    fields: dict[str, Any] = {"values": data.flat(3 if layout == "bsr" else 1)}
+    if layout == "coo":
+        fields["rows"], fields["cols"] = _coordinates(members, is_vector)
+    else:
+        fields |= {"pointers": members["indptr"].flat(), "indices": members["indices"].flat()}
+    if layout == "bsr":
+        fields |= {"block_rows": data.shape[1], "block_cols": data.shape[2]}
+    # SciPy stores a 1-D array as one row, which is the same as one compressed column.
+    layout = "csc" if is_vector and layout == "csr" else layout
+    return stored_layout(LAYOUTS[layout].layout_class(shape=shape, **fields), is_vector=is_vector)
+
+
+def _coordinates(members: _Members, is_vector: bool) -> tuple[Any, Any]:
+    if "coords" not in members:
+        rows, cols = members["row"].flat(), members["col"].flat()
+        return (cols, rows) if is_vector else (rows, cols)
+    coords = members["coords"].flat(2)
+    count = members["coords"].shape[1]
+    require_size("coords", coords, count if is_vector else 2 * count)
+    return section(coords, 0, count), constant(0, coords.dtype, count) if is_vector else section(coords, count, count)
+
+
+def _diagonals(shape: tuple[int, int], offsets: Any, data: Npy) -> StoredObject:
+    values = data.flat(2)
+    require_size("offsets", offsets, data.shape[0])
+    if offsets.dtype.kind not in "iu":
+        raise InputError(f"offsets holds {offsets.dtype}, not integers", rule="invalid_header")
+    header = Header("dia", shape, values.dtype, len(values), index_type=offsets.dtype.name)
+    return StoredObject(header, partial(_scan_diagonals, shape, offsets, values, data.shape[1]))
+
+
+def _scan_diagonals(
+    shape: tuple[int, int], offsets: Any, data: Any, length: int, reading: Reading
+) -> Iterator[Entries]:
+    """SciPy goes along a diagonal by column, and lets slots outside the matrix hold anything."""
+    offsets, index = offsets[:].astype(np.int64), index_dtype(*shape)
+    for start, stop in windows(len(data), reading.limit):
+        values = data[start:stop]
+        kept = np.flatnonzero(is_not_fill(values))
+        diagonals, cols = np.divmod(kept + start, length)
+        rows = cols - offsets[diagonals]
+        inside = (rows >= 0) & (rows < shape[0]) & (cols < shape[1])
+        entries = Triplets(rows.astype(index), cols.astype(index), values[kept]).select(inside)
+        yield Entries(entries, through(kept[inside], in_array("data", start)))

@@ -1,0 +1,49 @@
+"""rocALUTION's binary CSR: a line of text, a version, three sizes, and the arrays."""
+
+import struct
+
+import numpy as np
+
+from spio_cli.codecs.binary.cursor import Cursor
+from spio_cli.codecs.binary.placing import write_arrays
+from spio_cli.codecs.objects import Output, StoredObject, Writing, stored_layout
+from spio_cli.core.errors import RequestError
+from spio_cli.core.findings import Findings
+from spio_cli.core.limits import INT32_MAX
+from spio_cli.core.options import ReadOptions
+from spio_cli.files.sinks import Sink
+from spio_cli.files.sources import Source
+from spio_cli.layouts.csr import Csr
+
+MAGIC = b"#rocALUTION binary csr file\n"
+# rocSPARSE's readers know only the narrow form, so it is written whenever the sizes fit.
+NARROW_VERSION, FIRST_WIDE_VERSION, WIDE_VERSION = 10602, 30000, 30200
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    cursor = Cursor(source, len(MAGIC))
+    (version,) = cursor.unpack("<i", "the header")
+    sizes = "<3q" if version >= FIRST_WIDE_VERSION else "<3i"
+    rows, cols, nnz = cursor.unpack(sizes, "the header")
+    if min(rows, cols, nnz) < 0:
+        raise cursor.error(f"the sizes {rows}, {cols} and {nnz} are impossible", back=struct.calcsize(sizes))
+    pointers = cursor.array("<i8" if nnz > INT32_MAX else "<i4", rows + 1, "the row pointers")
+    indices = cursor.array("<i4", nnz, "the column indices")
+    # Nothing marks a file as complex but its length; one that is nearer to that length is a damaged complex one.
+    is_complex = source.size_up_to(cursor.offset + 16 * nnz) - cursor.offset > 12 * nnz
+    if options.input_dtype in ("float64", "complex128"):
+        is_complex = options.input_dtype == "complex128"
+    values = cursor.array("<c16" if is_complex else "<f8", nnz, "the values")
+    cursor.expect_end(findings)
+    return [stored_layout(Csr(shape=(rows, cols), pointers=pointers, indices=indices, values=values))]
+
+
+def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
+    plan = outputs[0].plan
+    if (plan.arrays["pointers"].dtype == np.int64) != (plan.nnz > INT32_MAX):
+        message = "rocalution has 64-bit pointers only when there are 2³¹ entries or more"
+        raise RequestError(message, hint="leave out --pointer-type, or write --to rocsparseio")
+    sizes = (*plan.shape, plan.nnz)
+    narrow = max(sizes) <= INT32_MAX
+    header = struct.pack("<4i", NARROW_VERSION, *sizes) if narrow else struct.pack("<i3q", WIDE_VERSION, *sizes)
+    write_arrays(sink, plan, [MAGIC + header, "pointers", "indices", "values"])

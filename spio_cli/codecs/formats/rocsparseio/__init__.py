@@ -1,0 +1,6 @@
+"""rocsparseio: a magic string, then named records back to back."""
+
+from spio_cli.codecs.formats.rocsparseio.reader import objects
+from spio_cli.codecs.formats.rocsparseio.writer import write
+
+__all__ = ["objects", "write"]

@@ -1,0 +1,140 @@
+"""List the records of a rocsparseio file without reading their arrays."""
+
+from typing import Any, NamedTuple
+
+from spio_cli.codecs.binary.cursor import Cursor
+from spio_cli.codecs.formats.rocsparseio import groups, records
+from spio_cli.codecs.formats.rocsparseio.records import MAGIC, NAME_BYTES, ORDERS, RECORDS, TYPES
+from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError, Place
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import ReadOptions, unknown_name
+from spio_cli.files.sources import Source
+from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.reading import require_size, transposed
+
+
+class _Stored(NamedTuple):
+    start: int
+    name: str
+    kind: int
+    fields: dict[str, int]
+    arrays: dict[str, Any]
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    if options.input_dialect not in (None, "rocsparse", "rocalution"):
+        raise unknown_name("dialect of rocsparseio", options.input_dialect, ("rocsparse", "rocalution"))
+    stored, items, position = _records(source, findings), [], 0
+    while position < len(stored):
+        record, position = stored[position], position + 1
+        owner, slash, word = record.name.rpartition("/")
+        if record.kind == records.VECTOR and slash and word in groups.GROUPS and record.arrays["values"].dtype == "i8":
+            vectors = [
+                (r.name, r.arrays["values"]) for r in stored[position : position + 8] if r.kind == records.VECTOR
+            ]
+            item, members = groups.read_group(owner, word, record.arrays["values"], vectors)
+            position += members
+        else:
+            item = _item(record, options.input_dialect, findings)
+        if item.header.name in ("", records.UNNAMED):
+            item.header.name = None
+        items.append(item)
+    # The main matrix comes first, and is the only record that rocALUTION reads.
+    if items and not items[0].header.is_vector:
+        items[0].header.is_main = True
+    return items
+
+
+def _records(source: Source, findings: Findings) -> list[_Stored]:
+    cursor = Cursor(source)
+    if cursor.take(len(MAGIC), "the magic string").partition(b"\0")[0] != MAGIC.rstrip(b"\0"):
+        raise cursor.error("this version of rocsparseio is unknown", len(MAGIC), "spio reads ROCSPARSEIO.1")
+    stored: list[_Stored] = []
+    while not cursor.at_end():
+        start = cursor.offset
+        if len(stored) >= limits.OBJECTS:
+            raise InputError(f"the file has more than {limits.OBJECTS:,} records", rule="limit")
+        if stored and (extra := source.size_up_to(start + NAME_BYTES + 24) - start) < NAME_BYTES + 24:
+            message = f"the last {extra} bytes are too few for another record"
+            findings.fail("trailing_bytes", message, [Place(byte=start)], hint="the file may be cut short")
+            break
+        try:
+            stored.append(_record(cursor))
+        except InputError as error:
+            findings.fail_with(error)
+            break
+    return stored
+
+
+def _record(cursor: Cursor) -> _Stored:
+    start = cursor.offset
+    name_last = _is_vector_with_name_last(cursor.source.read(start, NAME_BYTES + 24))
+    name = b"" if name_last else cursor.take(NAME_BYTES, "a record's name")
+    (kind,) = cursor.unpack("<Q", "a record's kind")
+    if kind not in RECORDS:
+        raise cursor.error(f"record kind {kind} is unknown", 8)
+    record = RECORDS[kind]
+    fields = dict(zip(record.fields, cursor.unpack(f"<{len(record.fields)}Q", "a record's header"), strict=True))
+    for position, (field, value) in enumerate(fields.items()):
+        is_switch = field in ("direction", "order", "base", "coo_base")
+        if value > (len(TYPES) - 1 if field.startswith(":") else 1 if is_switch else limits.DIMENSION):
+            what = f"the type of {field[1:]}" if field.startswith(":") else f"the field '{field}'"
+            raise cursor.error(f"{what} cannot be {value}", 8 * (len(fields) - position))
+    name = cursor.take(NAME_BYTES, "a record's name") if name_last else name
+    arrays = {}
+    for array in record.arrays:
+        dtype = TYPES[fields[f":{array}"]].newbyteorder("<")
+        if kind in (records.VECTOR, records.DENSE):
+            count = fields["rows"] * fields.get("cols", 1)
+        else:
+            size, count = cursor.unpack("<2Q", f"the frame of {array}")
+            if size != dtype.itemsize:
+                raise cursor.error(f"{array} has elements of {size} bytes, but its type is {dtype.name}", 16)
+        arrays[array] = cursor.array(dtype, count, f"the array {array}")
+    return _Stored(start, name.partition(b"\0")[0].decode(errors="replace"), kind, fields, arrays)
+
+
+def _is_vector_with_name_last(head: bytes) -> bool:
+    """Upstream writes a vector's kind, type and length before its name. An empty name starts with zeros too."""
+    kind, code, length = (int.from_bytes(head[at : at + 8], "little") for at in (0, 8, 16))
+    return kind == records.VECTOR and code < len(TYPES) and bool(code or length or head[24:25].strip(b"\0"))
+
+
+def _item(record: _Stored, dialect: str | None, findings: Findings) -> StoredObject:
+    kind, fields = record.kind, record.fields
+    if kind in records.COUNTED:
+        require_size(records.COUNTED[kind], record.arrays[records.COUNTED[kind]], fields["count"])
+    shape = (fields["rows"] * fields.get("block_rows", 1), fields.get("cols", 1) * fields.get("block_cols", 1))
+    if kind == records.DIA and shape[0] > shape[1] and fields["count"]:
+        message = "a DIA record has no room for a matrix with more rows than columns"
+        raise InputError(message, rule="invalid_header", place=Place(byte=record.start))
+    parameters: dict[str, Any] = {
+        key: fields[key] for key in ("base", "width", "block_rows", "block_cols") if key in fields
+    }
+    if fields.get("coo_base", fields.get("base")) != fields.get("base"):
+        parameters["coo_base"] = fields["coo_base"]
+    if "order" in fields:
+        parameters["order"] = "column" if _is_rocalution(record, dialect, findings) else ORDERS[fields["order"]]
+    layout_class = LAYOUTS[RECORDS[kind].layouts[fields.get("direction", 0)]].layout_class
+    layout = layout_class(shape=shape, **parameters, **record.arrays)
+    item = stored_layout(layout, name=record.name, is_vector=kind == records.VECTOR)
+    if kind == records.MODIFIED and fields["direction"]:
+        item.header.parameters["direction"] = "column"
+        return item._replace(scan=lambda reading: transposed(item.scan(reading)))
+    return item
+
+
+def _is_rocalution(record: _Stored, dialect: str | None, findings: Findings) -> bool:
+    if dialect == "rocsparse" or not records.is_mislabelled_by_rocalution(record.kind, record.fields):
+        return False
+    if dialect is None and records.looks_like_file_name(record.name):
+        findings.warn(
+            "rocalution_dialect",
+            f"record {record.name!r} is named like one of rocALUTION's, so it is read column-major despite its label",
+            [Place(byte=record.start)],
+            hint="--input-dialect rocsparse or rocalution settles it",
+        )
+        return True
+    return dialect == "rocalution"

@@ -1,0 +1,128 @@
+"""Read lines of Fortran fields. The kernel stops at any line that it does not fully understand."""
+
+from numba import int64, uint64
+
+from spio_cli.codecs.text.digit_kernels import nearest_double
+from spio_cli.codecs.text.number_kernels import FAILED, leading_digits, read_digits
+from spio_cli.native.jit import Pointer, inlined, kernel, load_word, trailing_zeros
+
+_NEWLINE, _BLANK = 10, 32
+_ONES = 0x0101010101010101
+
+
+@inlined
+def _line_end(text: Pointer, at: int) -> int:
+    while True:
+        word = load_word(text, at) ^ uint64(_NEWLINE * _ONES)
+        zeros = (word - uint64(_ONES)) & ~word & (uint64(_ONES) << uint64(7))
+        if zeros:
+            return at + (trailing_zeros(zeros) >> 3)
+        at += 8
+
+
+@inlined
+def _skip_blanks(text: Pointer, at: int) -> int:
+    """Control characters count as blanks, so that a line of nothing else is an empty one."""
+    while text[at] <= _BLANK and text[at] != _NEWLINE:
+        at += 1
+    return at
+
+
+@kernel
+def skip_lines(text: Pointer, at: int, end: int, most: int, counts: Pointer) -> int:
+    """Step over `most` lines that are not empty. `counts` gets how many lines there were, and how many of those."""
+    lines = filled = 0
+    while at < end:
+        first = _skip_blanks(text, at)
+        if text[first] != _NEWLINE:
+            if filled == most:
+                break
+            filled += 1
+        at = _line_end(text, first) + 1
+        lines += 1
+    counts[0], counts[1] = lines, filled
+    return at
+
+
+@inlined
+def _read_number(text: Pointer, at: int, is_integer: int, decimals: int, scale: int) -> tuple[int, int]:
+    """(end, the integer or the double's bits)."""
+    while text[at] == _BLANK:
+        at += 1
+    sign = int64(text[at] == 45)
+    start = at + (sign | (text[at] == 43))
+    at, number = read_digits(text, start, uint64(0))
+    count, power = at - start, -decimals
+    if is_integer:
+        return at if 0 < count < 19 else FAILED, int64(number) * (1 - 2 * sign)
+    if text[at] == 46:
+        end, number = read_digits(text, at + 1, number)
+        count, power, at = count + end - at - 1, at + 1 - end, end
+    if count == 0:
+        return FAILED, 0
+    is_cut = 0
+    if count > 19:
+        number, dropped, is_cut = leading_digits(text, start, at)
+        power += dropped
+    has_letter = (text[at] | 33) == 101  # e, E, d or D
+    if has_letter or text[at] == 43 or text[at] == 45:
+        at += has_letter
+        is_small = text[at] == 45
+        at += is_small | (text[at] == 43) | (text[at] == _BLANK)
+        exponent, first = 0, at
+        while 48 <= text[at] <= 57 and at - first < 4:
+            exponent = 10 * exponent + text[at] - 48
+            at += 1
+        if at == first:
+            return FAILED, 0
+        power += -exponent if is_small else exponent
+    else:
+        power -= scale
+    bits = nearest_double(number, power)
+    if is_cut and bits != nearest_double(number + uint64(1), power):
+        return FAILED, 0
+    return at, bits | sign << 63
+
+
+@kernel
+def _read_line(
+    text: Pointer, at: int, count: int, width: int, is_integer: int, decimals: int, scale: int, out: Pointer, done: int
+) -> int:
+    """Fields of `width`, or between blanks if that is 0. Returns where the next line starts."""
+    end = _line_end(text, at) if width else 0
+    for field in range(done, done + count):
+        stop = min(at + width, end)
+        if width:  # a mark keeps the digits of the next field apart
+            kept, text[stop] = text[stop], 0
+        at, out[field] = _read_number(text, at, is_integer, decimals, scale)
+        if width:
+            while at != FAILED and (text[at] == _BLANK or text[at] == 13):
+                at += 1
+            text[stop] = kept
+        if at == FAILED or (at != stop if width else text[at] > _BLANK and text[at] != 45):
+            return FAILED
+    at = _skip_blanks(text, at)
+    return at + 1 if text[at] == _NEWLINE else FAILED
+
+
+@kernel
+def read_lines(
+    text: Pointer, at: int, count: int, per_line: int, width: int, decimals: int, scale: int, is_integer: int,
+    out: Pointer, progress: Pointer,
+) -> int:  # fmt: skip
+    """Fill `out` from `progress[0]` to `count`. The text has the lines for that. Returns where it stopped."""
+    done = progress[0]
+    while done < count:
+        first = _skip_blanks(text, at)
+        if text[first] == _NEWLINE:
+            at = first + 1
+            continue
+        due, past = min(per_line, count - done), FAILED
+        for attempt in range(2 if width else 1):
+            if past == FAILED:
+                past = _read_line(text, at, due, attempt * width, is_integer, decimals, scale, out, done)
+        if past == FAILED:
+            break
+        at, done = past, done + due
+    progress[0] = done
+    return at

@@ -1,0 +1,81 @@
+"""Fortran's formats, and the slow path for a line that the kernel stopped at."""
+
+import re
+from typing import NamedTuple
+
+from spio_cli.codecs.text import lenient
+from spio_cli.core.errors import InputError
+
+_FORMAT = re.compile(
+    r"\((?:([+-]?\d{1,2})P,?)?([1-9]\d{0,5})?(\()?(?:([+-]?\d{1,2})P,?)?(?:(\d{1,2})X,)?"
+    r"(I|E[SN]?|[DFG])(\d{1,3})?(?:\.(\d{1,3})(?:E\d)?)?(?(3)\))\)"
+)
+_REAL = re.compile(r"([+-]?)([0-9]*)(\.[0-9]*)?(?:[EDQ]([+-]?[0-9]{1,9})|([+-][0-9]{1,9}))?")
+_INTEGER = re.compile(r"[+-]?[0-9]{1,19}")
+_CARD_NUMBER = 72  # punched cards were numbered from this column on
+
+
+class Format(NamedTuple):
+    per_line: int
+    width: int  # 0 if the format gives none, and blanks separate the fields
+    decimals: int = 0  # implied in a field that has no point
+    scale: int = 0  # the power of ten that divides a field with no exponent
+    is_integer: bool = True
+
+    def lines(self, count: int) -> int:
+        return -(-count // self.per_line)
+
+
+def parse_format(text: str) -> Format | None:
+    match = _FORMAT.fullmatch("".join(text.upper().split()))
+    if not match:
+        return None
+    scale, repeat, _, inner_scale, gap, letter, width, decimals = match.groups()
+    sizes = int(repeat or 1), int(width) + int(gap or 0) if width else 0
+    return (
+        Format(*sizes) if letter == "I" else Format(*sizes, int(decimals or 0), int(scale or inner_scale or 0), False)
+    )
+
+
+def parse_line(text: str, form: Format, count: int, is_last: bool) -> tuple[list[int | float], bool]:
+    """The line's `count` numbers, and whether a blank field stood for 0.
+
+    Blanks are tried before widths, since some writers (SciPy is one) do not keep to the widths that they declare.
+    """
+    words = text.split()
+    numbers = [_number(word, form) for word in words[: count + 1]]
+    if len(numbers) == count and None not in numbers:
+        return [number for number in numbers if number is not None], False
+
+    def fault(message: str, column: int) -> InputError:
+        if is_last:
+            return InputError(message, rule="truncated", excerpt=(text, column), hint="the file looks cut short")
+        hint = "check the counts and formats on lines 3 and 4"
+        return InputError(message, rule="invalid_entry", excerpt=(text, column), hint=hint)
+
+    end = count * form.width
+    is_numbered = end <= _CARD_NUMBER and not text[end:_CARD_NUMBER].strip() and len(text) <= 80
+    if not form.width or (text[end:].strip() and not is_numbered):
+        raise fault(f"this line does not hold the {count} numbers that are due", min(end, len(text)))
+    found, has_blank = list[int | float](), False
+    for column in range(0, end, form.width):
+        field = text[column : column + form.width].replace(" ", "")
+        if not field and (is_last or form.is_integer):
+            raise fault(f"the line has {len(found)} of its {count} numbers", min(column, len(text)))
+        if (number := _number(field or "0", form)) is None:
+            raise fault(f"{field[:40]!r} is not {'an integer' if form.is_integer else 'a number'}", column)
+        found.append(number)
+        has_blank |= not field
+    return found, has_blank
+
+
+def _number(field: str, form: Format) -> int | float | None:
+    if form.is_integer:
+        return int(field) if _INTEGER.fullmatch(field) and -(2**63) <= int(field) < 2**63 else None
+    match = _REAL.fullmatch(field.upper())
+    if not match or not (match[2] or len(match[3] or "") > 1):
+        special = lenient.real(field)
+        return special[0] if special and "n" in field.lower() else None
+    sign, whole, fraction, exponent, bare_exponent = match.groups()
+    power = int(exponent or bare_exponent or -form.scale) - (0 if fraction else form.decimals)
+    return float(f"{sign}{whole}{fraction or ''}e{power}")

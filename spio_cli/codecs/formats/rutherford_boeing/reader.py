@@ -1,0 +1,164 @@
+"""The matrix and its right-hand sides. Pointers and indices are held, and the values stream past them."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from spio_cli.codecs.formats.rutherford_boeing.body import read_blocks
+from spio_cli.codecs.formats.rutherford_boeing.header import COMPANIONS, Preamble, read_preamble
+from spio_cli.codecs.objects import Header, StoredObject
+from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.core import limits
+from spio_cli.core.arrays import Array, DType
+from spio_cli.core.errors import InputError, Place
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import ReadOptions
+from spio_cli.files.sources import FileSource, Source
+from spio_cli.layouts.dense import Dense
+from spio_cli.layouts.shared.compressed import checked_offsets
+from spio_cli.layouts.shared.reading import Entries, Reading, checked_indices, in_array, scan, windows
+from spio_cli.matrix.band import Triplets, index_dtype, prefix_sums
+
+_PATTERN_STEP = 1 << 18
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    source = plain_text(source, findings)
+    preamble = read_preamble(source, findings)
+    blocks, (rows, count) = preamble.blocks, preamble.rhs_shape
+    if isinstance(source, FileSource):
+        source.require(preamble.last_line.end, sum(block.count for block in blocks.values()), "the numbers")
+    header = Header(
+        layout="coo" if preamble.is_elemental else "csc",
+        shape=(preamble.rows, preamble.rows if preamble.is_elemental else preamble.cols),
+        dtype=_dtype(preamble, "values"),
+        stored=None if preamble.is_elemental else blocks["indices"].count,
+        base=1,
+        symmetry=preamble.symmetry,
+        comments=[preamble.title] if preamble.title else [],
+        is_main=True,
+        is_assembled=not preamble.is_elemental,
+    )
+    items = [StoredObject(header, partial(_scan_sparse, source, preamble, header, ("pointers", "indices", "values")))]
+    for name in filter(blocks.__contains__, COMPANIONS if count else ()):
+        source.size()  # each object takes a pass of its own, so a pipe has to be kept
+        dtype = _dtype(preamble, name)
+        if name == "rhs" and "rhs_pointers" in blocks:
+            header = Header("csc", (rows, count), dtype, blocks["rhs_indices"].count, name, base=1)
+            names = ("rhs_pointers", "rhs_indices", "rhs")
+            items.append(StoredObject(header, partial(_scan_sparse, source, preamble, header, names)))
+        else:
+            order = {"order": "column"}
+            header = Header("dense", (rows, count), dtype, rows * count, name, parameters=order, is_vector=count == 1)
+            items.append(StoredObject(header, partial(_scan_dense, source, preamble, name)))
+    return items
+
+
+def _dtype(preamble: Preamble, name: str) -> DType:
+    if name not in preamble.blocks:
+        return np.dtype(bool)
+    is_integer = preamble.blocks[name].form.is_integer
+    return np.dtype(np.complex128 if preamble.kind == "c" else np.int64 if is_integer else np.float64)
+
+
+def _scan_dense(source: Source, preamble: Preamble, name: str, reading: Reading) -> Iterator[Entries]:
+    dtype = _dtype(preamble, name)
+    parts = _values(read_blocks(source, preamble, [name], reading.findings), dtype)
+    values = np.concatenate([np.empty(0, dtype), *parts])
+    return scan(Dense(shape=preamble.rhs_shape, order="column", values=values), reading)
+
+
+def _values(parts: Iterable[tuple[str, Array]], dtype: DType) -> Iterator[Array]:
+    """The two numbers of a complex value can lie in different parts."""
+    left = np.empty(0)
+    for _, numbers in parts:
+        if dtype.kind == "c":
+            numbers = np.concatenate([left, numbers]) if len(left) else numbers
+            numbers, left = np.split(numbers, [len(numbers) // 2 * 2])
+        if len(numbers):
+            yield numbers.view(dtype)
+
+
+def _scan_sparse(
+    source: Source, preamble: Preamble, header: Header, names: tuple[str, str, str], reading: Reading
+) -> Iterator[Entries]:
+    assert header.shape and header.dtype is not None
+    findings, shape = reading.findings, header.shape
+    parts = read_blocks(source, preamble, names, findings)
+    pointer_parts, index_parts, done = list[Array](), [np.empty(0, index_dtype(*shape))], 0
+    for name, numbers in parts:
+        if name == names[0]:
+            pointer_parts.append(numbers)
+        elif name == names[1]:
+            index_parts.append(checked_indices(numbers, 1, shape[0], shape, findings, in_array(name, done)))
+            done += len(numbers)
+            source.budget.require(2 * done * index_parts[0].itemsize, "holding the row indices of this format")
+        else:
+            parts = chain([(name, numbers)], parts)
+            break
+    indices = np.concatenate(index_parts)
+    del index_parts
+    pointers = _checked_pointers(names[0], np.concatenate(pointer_parts), len(indices), findings)
+    if findings.damaged:
+        return
+    columns = _Columns(pointers, indices) if header.is_assembled else _Elements(pointers, indices, preamble)
+    values, done = _values(parts, header.dtype), 0
+    if header.dtype.kind == "b":
+        values = (np.ones(stop - start, bool) for start, stop in windows(columns.count, _PATTERN_STEP))
+    for part in values:
+        yield Entries(columns.entries(done, part), in_array(names[2], done))
+        done += len(part)
+
+
+def _checked_pointers(name: str, stored: Array, count: int, findings: Findings) -> Array:
+    for position, expected, verb in ((0, 1, "start"), (len(stored) - 1, count + 1, "end")):
+        if stored[position] != expected:
+            message = f"the pointers {verb} at {stored[position]:,}, but must {verb} at {expected:,}"
+            findings.fail("invalid_offset_ptr", message, [in_array(name)(position)])
+    return checked_offsets(name, stored, 0, 1, 0, count, findings)
+
+
+def _runs(pointers: Array, start: int, stop: int, dtype: DType) -> Array:
+    """For each position from `start` to `stop`, the number of the run that holds it."""
+    first, last = int(np.searchsorted(pointers, start, "right")) - 1, int(np.searchsorted(pointers, stop))
+    return np.repeat(np.arange(first, last, dtype=dtype), np.diff(np.clip(pointers[first : last + 1], start, stop)))
+
+
+class _Columns:
+    def __init__(self, pointers: Array, indices: Array) -> None:
+        self._pointers, self._indices, self.count = pointers, indices, len(indices)
+
+    def entries(self, start: int, values: Array) -> Triplets:
+        stop = start + len(values)
+        return Triplets(self._indices[start:stop], _runs(self._pointers, start, stop, self._indices.dtype), values)
+
+
+class _Elements:
+    """Each variable of an element has a column of its dense block: all of it, or the part from the diagonal down."""
+
+    def __init__(self, pointers: Array, variables: Array, preamble: Preamble) -> None:
+        self._variables, self._symmetry, sizes = variables, preamble.symmetry, np.diff(pointers)
+        own = np.arange(len(variables)) + (self._symmetry == "skew")
+        self._tops = np.repeat(pointers[:-1], sizes) if self._symmetry == "general" else own
+        self._pointers = prefix_sums(np.repeat(pointers[1:], sizes) - self._tops)
+        self.count = int(self._pointers[-1])
+        if preamble.kind == "p":
+            if self.count > limits.FREE_EXTENT // 16 + limits.ENTRY_BYTES * len(variables):
+                raise InputError(f"the elements stand for {self.count:,} entries", rule="limit")
+        elif self.count != (declared := preamble.blocks["values"].count // (2 if preamble.kind == "c" else 1)):
+            message = f"the elements have {self.count:,} values, but line 3 declares {declared:,}"
+            raise InputError(message, rule="count_mismatch", place=Place(line=3))
+
+    def entries(self, start: int, values: Array) -> Triplets:
+        stop = start + len(values)
+        owners = _runs(self._pointers, start, stop, np.dtype(np.int64))
+        rows = self._variables[self._tops[owners] + np.arange(start, stop) - self._pointers[owners]]
+        cols = self._variables[owners]
+        if self._symmetry == "general":
+            return Triplets(rows, cols, values)
+        # An element lists its variables in any order, so its lower triangle need not lie in the matrix's.
+        if self._symmetry != "symmetric":
+            values = np.where(rows < cols, -values if self._symmetry == "skew" else values.conj(), values)
+        return Triplets(np.maximum(rows, cols), np.minimum(rows, cols), values)

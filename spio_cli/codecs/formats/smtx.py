@@ -1,0 +1,51 @@
+"""DLMC's smtx: a line of sizes, a line of row pointers and a line of columns. There are no values."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from spio_cli.codecs.binary.computed_arrays import constant
+from spio_cli.codecs.objects import Header, Output, StoredObject, Writing
+from spio_cli.codecs.text import integer_lines
+from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.core.findings import Findings
+from spio_cli.core.options import ReadOptions
+from spio_cli.files.sinks import Sink
+from spio_cli.files.sources import Source
+from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.shared.reading import Entries, Reading, scan
+
+
+def recognise(source: Source) -> bool:
+    """The sizes alone look like a triplet, so the lines after them decide."""
+    first, pointers, indices, beyond = integer_lines.first_lines(plain_text(source), 4)
+    sizes = integer_lines.as_sizes(first, 3)
+    if not sizes or pointers[:1] != [b"0"] or not all(word.isdigit() for word in pointers):
+        return False
+    if len(pointers) > 4 or b"," in b"".join(first):
+        return True
+    rows, _, nnz = sizes
+    is_whole = len(pointers) == rows + 1 and pointers[-1] == b"%d" % nnz and not beyond
+    could_be_triplets = len(pointers) == len(indices) == 3 and ".smtx" not in source.name
+    return is_whole and (len(indices) == nnz or len(indices) > 4) and not could_be_triplets
+
+
+def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+    source = plain_text(source, findings)
+    (rows, cols, nnz), comments, size_line = integer_lines.read_sizes(source, ("rows", "columns", "entries"))
+    base = options.input_base or 0
+
+    def entries(reading: Reading) -> Iterator[Entries]:
+        pointers, indices = integer_lines.read_arrays(source, size_line, rows + 1, nnz, reading.findings)
+        ones = constant(True, bool, nnz)
+        return scan(Csr(shape=(rows, cols), base=base, pointers=pointers, indices=indices, values=ones), reading)
+
+    return [StoredObject(Header("csr", (rows, cols), np.dtype(bool), nnz, base=base, comments=comments), entries)]
+
+
+def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
+    plan = outputs[0].plan
+    arrays = plan.collect()
+    sink.write(b"%d, %d, %d\n" % (*plan.shape, plan.nnz))
+    integer_lines.write_line(sink, arrays["pointers"])
+    integer_lines.write_line(sink, arrays["indices"])

@@ -1,6 +1,0 @@
-"""rocsparseio: a magic string, then named records back to back."""
-
-from spio_cli.codecs.rocsparseio.reader import objects
-from spio_cli.codecs.rocsparseio.writer import write
-
-__all__ = ["objects", "write"]

@@ -1,7 +1,0 @@
-"""Rutherford-Boeing and Harwell-Boeing: compressed columns in Fortran's fixed-width fields."""
-
-from spio_cli.codecs.rutherford_boeing.header import recognise
-from spio_cli.codecs.rutherford_boeing.reader import objects
-from spio_cli.codecs.rutherford_boeing.writer import can_follow, write
-
-__all__ = ["can_follow", "objects", "recognise", "write"]

@@ -1,0 +1,176 @@
+"""The slow path for one line that the kernel stopped at: it knows the odd spellings, and words the errors."""
+
+import re
+from typing import NamedTuple
+
+from spio_cli.codecs.text import form as marks
+from spio_cli.codecs.text.form import INTEGER, ONE, Form
+from spio_cli.core.errors import InputError
+
+# Patterns as text, and `decimal` on demand: a file that is all plain needs neither, and would wait for both.
+_DECIMAL = r"([+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]+))(?:([eEdDqQ])([+-]?[0-9]+))?"
+_BARE_EXPONENT = r"([+-]?(?:[0-9]+\.[0-9]*|\.[0-9]+))([+-][0-9]{3})"
+_SPECIAL = r"(?i)([+-]?)(?:(inf|infinity|1\.#inf0*(?:e\+0+)?)|[qs]?nan(?:\(\w*\))?|1\.#(?:ind|[qs]nan)0*(?:e\+0+)?)"
+_HEXADECIMAL = r"(?i)[+-]?0x[0-9a-f]++\.?[0-9a-f]*p[+-]?[0-9]{1,5}"
+_PLAIN_INTEGER = r"[+-]?[0-9]+"
+_LOOKALIKES = str.maketrans({"\u2212": "-", "\ufeff": " ", "\u200b": " ", "\x1a": " "})
+
+
+class NotIntegerError(Exception):
+    """An integer file holds a value that is none, so it has to be read as real."""
+
+
+class Field(NamedTuple):
+    text: str
+    column: int
+
+
+class Line(NamedTuple):
+    indices: list[int]  # from 0
+    values: list[int | float]
+    marks: int
+
+
+def real(text: str) -> tuple[float, int] | None:
+    """A number in any spelling with its marks, or None."""
+    if match := re.fullmatch(_DECIMAL, text):
+        number = float(f"{match[1]}e{match[3] or 0}")
+        is_rounded = re.fullmatch(_PLAIN_INTEGER, text) and whole(text) != number
+        return number, marks.ROUNDED if is_rounded else 0 if (match[2] or "e") in "eE" else marks.SPELLING
+    if match := re.fullmatch(_BARE_EXPONENT, text):
+        return float(f"{match[1]}e{match[2]}"), marks.BARE_EXPONENT
+    if match := re.fullmatch(_SPECIAL, text):
+        is_usual = text.lower().lstrip("+-") in ("inf", "infinity", "nan")
+        return float(match[1] + ("inf" if match[2] else "nan")), 0 if is_usual else marks.SPELLING
+    if re.fullmatch(_HEXADECIMAL, text):
+        try:
+            return float.fromhex(text), marks.SPELLING
+        except OverflowError:
+            return None
+    return None
+
+
+def whole(text: str) -> int | None:
+    """A whole number below 10**40 in any decimal spelling, exactly, or None."""
+    if text.isascii() and text.isdigit() and len(text) < 40:
+        return int(text)
+    from decimal import Decimal
+
+    match = re.fullmatch(_DECIMAL, text)
+    if not match or len(match[3] or "") > 9:
+        return None
+    number = Decimal(f"{match[1]}e{match[3] or 0}")
+    if not number:
+        return 0
+    return int(number) if 0 <= number.adjusted() < 40 and number == int(number) else None
+
+
+def decoded(raw: bytes) -> str:
+    """A line as text, with the characters that editors slip in turned into the plain ones."""
+    try:
+        text = raw.decode()
+    except UnicodeDecodeError:
+        text = raw.decode("latin-1")
+    return text.translate(_LOOKALIKES).rstrip()
+
+
+def split(text: str, form: Form) -> tuple[list[Field], int]:
+    """A line's fields and marks. A comment may end the line, after a blank."""
+    found = 0
+    if comment := re.search(rf"(?:^|\s)[{re.escape(chr(form.comment) + chr(form.other_comment))}]", text):
+        text, found = text[: comment.start()], marks.COMMENT
+    fields = [Field(match[0], match.start()) for match in re.finditer(r"\S+", text)]
+    separator = re.escape(chr(form.separator or ord(",")))
+    if re.search(separator, text):
+        cell = rf'(?:^|(?<={separator}))\s*("[^"]*"(?=\s*(?:{separator}|$))|[^{separator}]*)'
+        cells = [Field(match[1].rstrip(), match.start(1)) for match in re.finditer(cell, text)]
+        while cells and cells[-1].text in ("", '""'):
+            cells.pop()
+        # Unless the file is known to have them, commas separate only if that explains the whole line.
+        is_plain = len(cells) == form.index_fields + form.value_fields and all(len(c.text.split()) == 1 for c in cells)
+        if is_plain or not cells or (form.separator and (form.quotes or len(fields) == 1)):
+            fields, found = cells, found | marks.SEPARATED
+    if form.quotes:
+        fields = [Field(re.sub(r'^"\s*(.*?)\s*"$', r"\1", text), column) for text, column in fields]
+    return fields, found
+
+
+def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
+    """The line's entry, None if it has none, or an InputError that lacks only its line number."""
+    text = decoded(raw)
+
+    def fault(rule: str, message: str, column: int, hint: str | None = None) -> InputError:
+        return InputError(message, rule=rule, excerpt=(text, column), hint=hint)
+
+    if "\r" in text.lstrip():
+        hint: str | None = "the file mixes line ends; save it with one kind"
+        raise fault("invalid_entry", "a carriage return stands inside the line", text.rindex("\r"), hint)
+    fields, found = split(text, form)
+    if not any(field.text for field in fields):
+        return None
+    wanted = form.index_fields + (0 if form.kind == ONE else form.value_fields)
+    is_pattern = wanted == form.index_fields
+    if len(fields) < wanted:
+        hint = "the file looks cut short" if is_last else None
+        missing = "has no value" if len(fields) == form.index_fields else f"has {len(fields)} of its {wanted} fields"
+        raise fault("truncated" if is_last else "invalid_entry", f"the entry {missing}", len(text), hint)
+    extra = [] if form.ignores_rest else fields[wanted:]
+    if is_pattern and len(extra) == 1 and real(extra[0].text):
+        if real(extra[0].text) != (1.0, 0):
+            hint = "if the values count, the matrix is real, not pattern: correct the header"
+            raise fault("invalid_entry", "the matrix is a pattern, but this entry has a value", extra[0].column, hint)
+        found |= marks.WITH_ONE
+    elif extra:
+        hint = "the data may be complex: correct the header" if len(extra) == form.value_fields == 1 else None
+        raise fault("invalid_entry", f"{len(fields)} fields, where an entry has {wanted}", extra[0].column, hint)
+
+    line = Line([], [], found)
+    for position, (word, column) in enumerate(fields[:wanted]):
+        number = word.replace(".", "?").replace(",", ".") if form.point == ord(",") else word
+        try:
+            if position < form.index_fields:
+                line.indices.append(_index(number, word, position, form))
+                found |= 0 if re.fullmatch(_PLAIN_INTEGER, number) else marks.FLOAT_INDEX
+            else:
+                value, odd = _value(number, word, form)
+                line.values.append(value)
+                found |= odd
+        except InputError as error:
+            error.excerpt = (text, column)
+            raise
+    return line._replace(marks=found)
+
+
+def _index(number: str, word: str, axis: int, form: Form) -> int:
+    noun, extent = (("row", form.rows), ("column", form.cols))[axis]
+    index = whole(number)
+    if index is None:
+        raise InputError(f"{noun} index {word[:40]!r} is not a whole number", rule="invalid_entry")
+    if index < form.base:
+        hint = "if the whole file counts from 0, pass --input-base 0" if index == 0 else None
+        raise InputError(
+            f"{noun} index {index}, but this file counts from {form.base}", rule="invalid_index", hint=hint
+        )
+    if index - form.base >= extent:
+        hint = "check the declared size" + (", and --input-base" if index == extent else "")
+        raise InputError(f"{noun} {index} is beyond the {extent} {noun}s declared", rule="invalid_index", hint=hint)
+    return index - form.base
+
+
+def _value(number: str, word: str, form: Form) -> tuple[int | float, int]:
+    parsed = real(number)
+    if parsed is None:
+        is_comma = real(word.replace(",", ".")) is not None and form.point != ord(",")
+        hint = "it looks like a decimal comma; write the file with decimal points" if is_comma else None
+        raise InputError(
+            f"{word[:40]!r} is not a number" if word else "a value is missing", rule="invalid_entry", hint=hint
+        )
+    if form.kind != INTEGER:
+        return parsed
+    integer, is_plain = whole(number), bool(re.fullmatch(_PLAIN_INTEGER, number))
+    if integer is not None and -(2**63) <= integer < 2**63:
+        return integer, 0 if is_plain else marks.FLOAT_INTEGER
+    if is_plain:
+        hint = "--input-dtype float64 reads it rounded"
+        raise InputError(f"{word[:40]} does not fit int64", rule="invalid_entry", hint=hint)
+    raise NotIntegerError

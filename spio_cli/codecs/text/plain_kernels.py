@@ -1,0 +1,86 @@
+"""The fastest path: lines of `row col [number [number]]` as programs write them. It stops at anything else."""
+
+from numba import int64, uint64
+
+from spio_cli.codecs.text.digit_kernels import TENS, long_number, nearest_double, non_digits, short_number
+from spio_cli.native.jit import Pointer, inlined, kernel, trailing_zeros
+
+
+@inlined
+def _read_index(text: Pointer, at: int) -> tuple[int, int]:
+    """(end, number), with -1 for a number that has no digits or more than sixteen."""
+    while text[at] == 32:
+        at += 1
+    count = trailing_zeros(non_digits(text, at))
+    return at + count, int64(short_number(text, at + count, count)) if 0 < count <= 16 else -1
+
+
+@inlined
+def _read_value(text: Pointer, at: int, is_integer: int) -> tuple[int, int]:
+    """(end, the integer or the double's bits), with -1 for the end of a number that this path does not take."""
+    while text[at] == 32:
+        at += 1
+    sign = int64(text[at] == 45)
+    stops = non_digits(text, at) ^ sign
+    count = trailing_zeros(stops) - sign
+    if not 0 < count <= 15:
+        return -1, 0
+    at += sign + count
+    number, power = short_number(text, at, count), 0
+    if is_integer:
+        return at, int64(number) * (1 - 2 * sign)
+    if text[at] == 46:
+        decimals = trailing_zeros(stops & (stops - 1)) - sign - count - 1
+        at += 1 + decimals
+        if decimals > 24:
+            return -1, 0
+        fraction = long_number(text, at, decimals)
+        # Nineteen digits fit a word, not counting zeros in front.
+        if count + decimals <= 19:
+            fraction += number * TENS[uint64(decimals)]
+        elif number or fraction >= TENS[19]:
+            return -1, 0
+        number, power = fraction, -decimals
+    if text[at] | 32 == 101:
+        is_small = text[at + 1] == 45
+        at += 2 + (is_small | (text[at + 1] == 43))
+        exponent = text[at - 1] - 48
+        if not 0 <= exponent <= 9:
+            return -1, 0
+        while 48 <= text[at] <= 57 and exponent < 1000:
+            exponent = 10 * exponent + text[at] - 48
+            at += 1
+        power += -exponent if is_small else exponent
+    return at, nearest_double(number, power) | sign << 63
+
+
+@kernel
+def parse_lines(
+    text: Pointer, start: int, end: int, gap: int, value_fields: int, is_integer: int, base: int, height: int,
+    width: int, rows: Pointer, cols: Pointer, values: Pointer, entries: Pointer,
+) -> int:  # fmt: skip
+    """Go on from entry `entries[0]`. Returns the start of the line that stopped it, or `end`."""
+    entry = entries[0]
+    while start < end:
+        at, row = _read_index(text, start)
+        if text[at] != gap:
+            break
+        at, col = _read_index(text, at + 1)
+        if uint64(row - base) >= uint64(height) or uint64(col - base) >= uint64(width):
+            break
+        rows[entry] = row - base
+        cols[entry] = col - base
+        field = 0
+        while field < value_fields and at > 0 and text[at] == gap:
+            at, values[entry * value_fields + field] = _read_value(text, at + 1, is_integer)
+            field += 1
+        if at < 0 or field < value_fields:
+            break
+        if text[at] == 13 or text[at] == 32:
+            at += 1
+        if text[at] != 10:
+            break
+        start = at + 1
+        entry += 1
+    entries[0] = entry
+    return start

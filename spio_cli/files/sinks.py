@@ -1,0 +1,296 @@
+"""Bytes going out. A file appears under its name whole or not at all; pipes and devices are written directly."""
+
+import errno
+import os
+import stat
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, BinaryIO
+
+from spio_cli.core import progress
+from spio_cli.core.budget import Budget
+from spio_cli.core.errors import OutputError, RequestError
+from spio_cli.core.units import format_size
+from spio_cli.files import compression, offsets
+from spio_cli.files.scratch import Scratch
+
+Check = Callable[[str], None]
+"""Looks at the finished output, under its temporary name, and raises to keep it from its place."""
+
+_unfinished: set[str] = set()
+
+
+class Sink(ABC):
+    """Append with `write`; or `reserve` room and fill every byte of it with `write_at`, in any order."""
+
+    def __init__(self, name: str, budget: Budget) -> None:
+        self.name, self.budget = name, budget
+        self.size = 0  # before compression
+        self.file_bytes = 0
+
+    @abstractmethod
+    def write_at(self, offset: int, data: Any) -> None:
+        """The sink may keep `data` for a while: do not change it afterwards."""
+
+    def reserve(self, size: int) -> int:
+        self.size += size
+        return self.size - size
+
+    def write(self, data: Any) -> None:
+        view = offsets.byte_view(data)
+        self.size += len(view)
+        self.write_at(self.size - len(view), view)
+
+    @contextmanager
+    def seekable(self) -> Iterator[BinaryIO]:
+        """A file object, for libraries that write a whole output themselves."""
+        scratch = Scratch(self.budget.temp_dir)
+        with open(scratch.file.fileno(), "r+b", closefd=False) as file:
+            yield file
+            file.seek(0)
+            while data := file.read(1 << 22):
+                self.write(data)
+
+    def finish(self) -> None:
+        self.file_bytes = self.size
+
+
+class _FileSink(Sink):
+    def __init__(self, name: str, budget: Budget, file: BinaryIO) -> None:
+        super().__init__(name, budget)
+        self._file = file
+        self._written = 0
+
+    def reserve(self, size: int) -> int:
+        if size > 1 << 20 and hasattr(os, "posix_fallocate"):
+            self._allocate(size)
+        return super().reserve(size)
+
+    def _allocate(self, size: int) -> None:
+        disk = os.fstatvfs(self._file.fileno())
+        if disk.f_blocks and size > disk.f_bfree * disk.f_frsize:
+            free = format_size(disk.f_bavail * disk.f_frsize)
+            raise OSError(errno.ENOSPC, f"it needs {format_size(size)}, and the disk has {free} free")
+        with suppress(OSError):  # only a speed-up; the writes report any real trouble
+            os.posix_fallocate(self._file.fileno(), self.size, size)
+
+    def write_at(self, offset: int, data: Any) -> None:
+        view = offsets.byte_view(data)
+        offsets.write_at(self._file, offset, view)
+        self._written += len(view)
+        if self._written < self.size:
+            progress.report("writing", self._written, self.size)
+
+    @contextmanager
+    def seekable(self) -> Iterator[BinaryIO]:
+        with open(self._file.fileno(), "r+b", closefd=False) as file:
+            yield file
+            self.size = file.seek(0, os.SEEK_END)
+
+
+class _StreamSink(Sink):
+    """A pipe or a compressor. What arrives early waits for its turn, in memory or in a scratch file."""
+
+    def __init__(self, name: str, budget: Budget, file: BinaryIO, kind: compression.Compression | None) -> None:
+        super().__init__(name, budget)
+        self._file = file
+        self._compressor = kind.compressor() if kind else None
+        self._sent = self._held = 0
+        self._waiting: dict[int, memoryview | tuple[int, int]] = {}
+        self._scratch: Scratch | None = None
+        self._block = bytearray()
+
+    def write_at(self, offset: int, data: Any) -> None:
+        view = offsets.byte_view(data)
+        if not view:
+            return
+        if offset != self._sent:
+            self._waiting[offset] = self._hold(view)
+            return
+        self._send(view)
+        while held := self._waiting.pop(self._sent, None):
+            self._send(self._release(held))
+
+    def finish(self) -> None:
+        assert self._sent == self.size, "reserved room was left unwritten"
+        if self._compressor:
+            self._emit(self._compressor.compress(self._block) + self._compressor.flush())
+        self._file.flush()
+
+    def _hold(self, view: memoryview) -> memoryview | tuple[int, int]:
+        if self._held + len(view) <= self.budget.usable // 16:
+            self._held += len(view)
+            return memoryview(bytes(view))  # a view would keep its whole band alive
+        self._scratch = self._scratch or Scratch(self.budget.temp_dir)
+        return self._scratch.append(view), len(view)
+
+    def _release(self, held: memoryview | tuple[int, int]) -> memoryview:
+        if isinstance(held, memoryview):
+            self._held -= len(held)
+            return held
+        assert self._scratch
+        view = memoryview(bytearray(held[1]))
+        self._scratch.read_into(held[0], view)
+        return view
+
+    def _send(self, view: memoryview) -> None:
+        self._sent += len(view)
+        if not self._compressor:
+            self._emit(view)
+            return
+        # Blocks of one size, so that the compressed bytes do not depend on how the work was cut.
+        while view:
+            room = (1 << 19) - len(self._block)
+            self._block += view[:room]
+            view = view[room:]
+            if len(self._block) == 1 << 19:
+                self._emit(self._compressor.compress(self._block))
+                self._block = bytearray()
+
+    def _emit(self, data: bytes | memoryview) -> None:
+        view = memoryview(data)
+        self.file_bytes += len(view)
+        while view:
+            view = view[self._file.write(view) :]
+
+
+class FolderSink:
+    """An output that is a folder of files."""
+
+    def __init__(self, name: str, budget: Budget, folder: str, stack: ExitStack) -> None:
+        self.name, self.budget, self._folder, self._stack = name, budget, folder, stack
+        self._sinks: list[Sink] = []
+
+    def file(self, name: str) -> Sink:
+        file = self._stack.enter_context(open(os.path.join(self._folder, name), "x+b", buffering=0))  # noqa: SIM115
+        self._sinks.append(_FileSink(name, self.budget, file))
+        return self._sinks[-1]
+
+    @property
+    def file_bytes(self) -> int:
+        return sum(sink.size for sink in self._sinks)
+
+
+@contextmanager
+def open_sink(
+    path: str, budget: Budget, sync: bool = False, check: Check | None = None, suffix: str = ""
+) -> Iterator[Sink]:
+    """Open a path, or standard output for "-". `sync` is for an output that replaces the only copy of its data.
+
+    The compression is the one that `suffix` ends in, or else the path.
+    """
+    kind = compression.of_name(suffix)[1] or compression.of_name(path)[1]
+    with _reported(path), ExitStack() as stack:
+        if is_stream(path):
+            if check:
+                raise RequestError("--verify cannot read back a pipe or a device", file=path, hint="write to a file")
+            file = sys.stdout.buffer if path == "-" else stack.enter_context(open(path, "ab", buffering=0))
+            sink: Sink = _StreamSink(path, budget, file, kind)
+        else:
+            file = stack.enter_context(_replacing(os.path.realpath(path), sync, check))
+            sink = _StreamSink(path, budget, file, kind) if kind else _FileSink(path, budget, file)
+        yield sink
+        sink.finish()
+
+
+@contextmanager
+def open_folder(
+    path: str, budget: Budget, is_replaceable: Callable[[str], bool], sync: bool = False, check: Check | None = None
+) -> Iterator[FolderSink]:
+    """Like `open_sink`. An existing folder is replaced only if it is empty or `is_replaceable` vouches for it."""
+    if is_stream(path) or compression.of_name(path)[1]:
+        raise RequestError("this codec writes a folder, which cannot be piped or compressed", file=path)
+    target = os.path.realpath(path)
+    with _reported(path), _temporary_beside(target) as temporary, _temporary_beside(target) as old:
+        if os.path.exists(target) and not (
+            os.path.isdir(target) and (not os.listdir(target) or is_replaceable(target))
+        ):
+            raise OutputError("it exists, and holds more than a matrix", file=path, hint="name a new or empty folder")
+        os.mkdir(temporary)
+        try:
+            with ExitStack() as stack:
+                yield FolderSink(path, budget, temporary, stack)
+            if sync and hasattr(os, "sync"):
+                os.sync()
+            if check:
+                check(temporary)
+            if os.path.exists(target):
+                os.rename(target, old)
+            os.rename(temporary, target)
+        finally:
+            if os.path.exists(old) and not os.path.exists(target):
+                os.rename(old, target)
+
+
+def is_stream(path: str) -> bool:
+    if path in ("-", "/dev/stdout", "/dev/stderr") or path.startswith("/dev/fd/"):
+        return True
+    try:
+        mode = os.stat(path).st_mode
+    except (OSError, ValueError):
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
+
+
+@contextmanager
+def _replacing(target: str, sync: bool, check: Check | None) -> Iterator[BinaryIO]:
+    mode = None
+    with suppress(FileNotFoundError):
+        mode = os.stat(target).st_mode
+        if stat.S_ISDIR(mode):
+            raise OSError(errno.EISDIR, "it is a folder")
+        # A rename would get past the file's permissions, so honour them here.
+        if not mode & 0o222 or not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "it is read-only")
+    with _temporary_beside(target) as temporary:
+        with open(temporary, "x+b", buffering=0) as file:
+            if mode is not None:
+                with suppress(OSError):
+                    os.chmod(temporary, stat.S_IMODE(mode))
+            yield file
+            if sync:
+                os.fsync(file.fileno())
+        if check:
+            check(temporary)
+        os.replace(temporary, target)
+
+
+@contextmanager
+def _temporary_beside(target: str) -> Iterator[str]:
+    """A free name. Whatever still has it at the end is removed."""
+    name = os.path.join(os.path.dirname(target), f".spio-{os.urandom(6).hex()}.tmp")
+    _unfinished.add(name)
+    try:
+        yield name
+    finally:
+        _remove(name)
+        _unfinished.discard(name)
+
+
+def discard_unfinished() -> None:
+    """For a process that is about to end without unwinding."""
+    for name in list(_unfinished):
+        _remove(name)
+
+
+def _remove(name: str) -> None:
+    if os.path.isdir(name):
+        import shutil
+
+        shutil.rmtree(name, ignore_errors=True)
+    with suppress(OSError):
+        os.unlink(name)
+
+
+@contextmanager
+def _reported(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        hints = {errno.ENOENT: "create its folder first", errno.ENOSPC: "free some space, or write to another disk"}
+        message = f"cannot write: {error.strerror or error}"
+        raise OutputError(message, file=path, hint=hints.get(error.errno or 0)) from error

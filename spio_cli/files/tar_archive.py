@@ -1,0 +1,88 @@
+"""The members of a tar file. A compressed one is unpacked again for each pass, so none of it is kept."""
+
+import tarfile
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, BinaryIO, cast
+
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError, Place
+from spio_cli.files.library_errors import library_errors
+from spio_cli.files.sources import FileSource, Source, StreamSource
+from spio_cli.files.windows import window
+
+_BLOCK_BYTES = 1 << 18
+
+
+class _Tape:
+    """A source read at any offset, by winding on or by starting again. To tarfile it is a file."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._position = source, 0
+        self._stream: BinaryIO | None = None
+        self._start, self._block = 0, b""
+
+    def read_into(self, offset: int, buffer: memoryview) -> int:
+        """At least one byte, unless the data ends before `offset`."""
+        if isinstance(self._source, FileSource):
+            return self._source.read_into(offset, buffer)
+        if self._stream is None or offset < self._start:
+            self._stream, self._start, self._block = self._source.stream(), 0, b""
+        while offset >= self._start + len(self._block):
+            stream, self._stream = self._stream, None  # one that fails is not used again
+            block = stream.read(_BLOCK_BYTES)
+            self._stream = stream
+            if not block:
+                return 0
+            self._start, self._block = self._start + len(self._block), block
+        part = memoryview(self._block)[offset - self._start :][: len(buffer)]
+        buffer[: len(part)] = part
+        return len(part)
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= limits.HEADER_BYTES:
+            raise InputError(f"a tar header claims {size:,} bytes", rule="limit", place=Place(byte=self._position))
+        buffer, done = memoryview(bytearray(size)), 0
+        while done < size and (count := self.read_into(self._position + done, buffer[done:])):
+            done += count
+        self._position += done
+        return bytes(buffer[:done])
+
+    def seek(self, offset: int) -> None:
+        self._position = offset
+
+    def tell(self) -> int:
+        return self._position
+
+
+def members(source: Source) -> Iterator[Source]:
+    """The regular files in order. What is read of one before the next is asked for costs no second pass."""
+    tape, what = _Tape(source), "the tar archive"
+    with library_errors(what):
+        archive = tarfile.TarFile(fileobj=cast(Any, tape), errors="replace")
+    for _ in range(limits.ARCHIVE_MEMBERS + 1):
+        with library_errors(what):
+            member = archive.next()
+        if member is None:
+            _require_end(tape, archive.offset)
+            return
+        if member.size < 0:
+            raise InputError(f"{member.name} has a negative size", rule="damaged", place=Place(byte=member.offset))
+        if member.isfile() and not member.issparse():
+            yield StreamSource(member.name, source.budget, None, partial(_open, tape, member))
+    raise InputError(f"the archive has more than {limits.ARCHIVE_MEMBERS:,} members", rule="limit")
+
+
+def _open(tape: _Tape, member: tarfile.TarInfo, last_use: bool) -> BinaryIO:
+    return window(tape.read_into, member.offset_data, member.size, f"the member {member.name}")
+
+
+def _require_end(tape: _Tape, offset: int) -> None:
+    """tarfile takes a damaged header for the end. Reading on to the real one checks the compression's checksum."""
+    tape.seek(offset)
+    block, hint = tape.read(tarfile.BLOCKSIZE), "fetch the file again"
+    if len(block) < tarfile.BLOCKSIZE:
+        raise InputError("the tar archive has no end mark", rule="truncated", place=Place(byte=offset), hint=hint)
+    if any(block):
+        raise InputError("a header in the tar archive is damaged", rule="damaged", place=Place(byte=offset), hint=hint)
+    tape.read_into(offset + limits.SLACK_BYTES, memoryview(bytearray(1)))

@@ -1,0 +1,29 @@
+"""One stream that lies inside another, such as the member of an archive."""
+
+import io
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+from spio_cli.core.errors import InputError, Place
+
+
+def window(read_into: Callable[[int, memoryview], int], offset: int, size: int, what: str) -> BinaryIO:
+    """A stream of the `size` bytes at `offset`, all of which must be there."""
+    return io.BufferedReader(_Window(read_into, offset, offset + size, what))
+
+
+class _Window(io.RawIOBase):
+    def __init__(self, read_into: Callable[[int, memoryview], int], start: int, end: int, what: str) -> None:
+        self._read_into, self._position, self._end, self._what = read_into, start, end, what
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        view = memoryview(buffer)[: self._end - self._position]
+        count = self._read_into(self._position, view) if view else 0
+        if view and not count:
+            message, hint = f"the file ends inside {self._what}", "it is cut short; fetch it again"
+            raise InputError(message, rule="truncated", place=Place(byte=self._position), hint=hint)
+        self._position += count
+        return count

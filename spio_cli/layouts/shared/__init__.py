@@ -1,0 +1,1 @@
+"""What the layouts have in common. Nothing here is a layout."""

@@ -1,0 +1,1 @@
+"""The `Matrix`, its bands and stores, sorting and spilling, and value types."""
