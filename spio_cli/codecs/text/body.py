@@ -126,7 +126,7 @@ def _parse(chunk: Chunk, form: Form, most_faults: int, is_odd: Event) -> _Parsed
     rows, cols = (np.empty(room, index) if axis < form.index_fields else np.zeros(room, index) for axis in range(2))
     words, line_marks = np.empty(room * form.value_fields, np.int64), np.empty(end - at, np.uint16)
     values: Array = words if form.kind == INTEGER else words.view(np.float64)
-    counts, settings, faults = np.zeros(2, np.int64), np.array(form, np.int64), list[tuple[int, InputError]]()
+    counts, faults = np.zeros(2, np.int64), list[tuple[int, InputError]]()
     is_plain = form.index_fields == 2 and form.kind != ONE and form.point == ord(".")
     gap = form.separator or (ord("\t") if chunk.text.find(b"\t", at, at + 64) >= 0 else ord(" "))
     shape, stops = (gap, form.value_fields, form.kind == INTEGER, form.base, form.rows, form.cols), 0
@@ -135,7 +135,28 @@ def _parse(chunk: Chunk, form: Form, most_faults: int, is_odd: Event) -> _Parsed
         if stops >= _MOST_STOPS:
             is_odd.set()
         if is_odd.is_set():
-            at = flexible.parse_lines(text, at, end, settings, rows, cols, words, line_marks, counts)
+            at = flexible.parse_lines(
+                text=text,
+                start=at,
+                end=end,
+                index_fields=form.index_fields,
+                value_fields=form.value_fields,
+                kind=form.kind,
+                base=form.base,
+                height=form.rows,
+                width=form.cols,
+                separator=form.separator,
+                point=form.point,
+                quotes=form.quotes,
+                ignores_rest=form.ignores_rest,
+                comment=form.comment,
+                other_comment=form.other_comment,
+                rows=rows,
+                cols=cols,
+                values=words,
+                marks=line_marks,
+                counts=counts,
+            )
         elif is_plain:
             entry, line = counts.tolist()
             at = plain.parse_lines(text, at, end, *shape, rows, cols, words, counts)

@@ -9,12 +9,21 @@ import numpy as np
 from llvmlite import ir
 from numba import int64, types, uint64
 
+from spio_cli.codecs.text.characters import ZERO
 from spio_cli.native.jit import Word, inlined, instruction, leading_zeros, multiply_high
 
 INFINITY = 0x7FF0_0000_0000_0000
-TENS = np.array([10**power for power in range(20)], np.uint64)
+WORD_DIGITS = 19
+"""Any number of so many digits fits a uint64, and any of fewer an int64."""
+SHORT_DIGITS = 16
+LONG_DIGITS = 24
+TENS = np.array([10**power for power in range(WORD_DIGITS + 1)], np.uint64)
 
-_LOWEST_POWER, _HIGHEST_POWER = -342, 308
+_LOWEST_POWER = -342
+_HIGHEST_POWER = 308
+_LOG2_OF_TEN = 217706  # times 2**16
+_FRACTION_BITS = 52
+_HIGHEST_EXPONENT = 2046
 _I64 = ir.IntType(64)
 
 
@@ -38,7 +47,8 @@ def non_digits(_typing: Any, text: Any, at: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), 32)
         chunk = builder.load(builder.bitcast(builder.gep(arguments[0], arguments[1:]), vector.as_pointer()), align=1)
-        is_digit = builder.icmp_unsigned("<", builder.sub(chunk, vector([48] * 32)), vector([10] * 32))
+        digits = builder.sub(chunk, vector([ZERO] * 32))
+        is_digit = builder.icmp_unsigned("<", digits, vector([10] * 32))
         return builder.not_(builder.zext(builder.bitcast(is_digit, ir.IntType(32)), _I64))
 
     return types.int64(text, types.int64), generate
@@ -61,16 +71,16 @@ def _eights(context: Any, builder: Any, arguments: Any, size: int) -> list[Any]:
         kind = lanes(bits)
         digits = builder.mul(builder.bitcast(digits, kind), kind([(scale << bits // 2) + 1] * kind.count))
         digits = builder.lshr(digits, kind([bits // 2] * kind.count))
-    kind, count = lanes(64), size // 8
+    kind = lanes(64)
     digits = builder.bitcast(digits, kind)
-    high = builder.mul(builder.and_(digits, kind([0xFFFFFFFF] * count)), kind([10000] * count))
-    digits = builder.add(high, builder.lshr(digits, kind([32] * count)))
-    return [builder.extract_element(digits, _I64(lane)) for lane in range(count)]
+    high = builder.mul(builder.and_(digits, kind([0xFFFFFFFF] * kind.count)), kind([10000] * kind.count))
+    digits = builder.add(high, builder.lshr(digits, kind([32] * kind.count)))
+    return [builder.extract_element(digits, _I64(lane)) for lane in range(kind.count)]
 
 
 @instruction
 def short_number(_typing: Any, text: Any, end: Any, count: Any) -> Any:
-    """What the `count` digits before `end` spell, for a count from 0 to 16."""
+    """What the `count` digits before `end` spell, for a count from 0 to SHORT_DIGITS."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         high, low = _eights(context, builder, arguments, 16)
@@ -81,7 +91,7 @@ def short_number(_typing: Any, text: Any, end: Any, count: Any) -> Any:
 
 @instruction
 def long_number(_typing: Any, text: Any, end: Any, count: Any) -> Any:
-    """The same for a count up to 24; but 10**19 or more comes out as 2**64 - 1."""
+    """The same for a count up to LONG_DIGITS; but 10**19 or more comes out as 2**64 - 1."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         _, top, high, low = _eights(context, builder, arguments, 32)
@@ -103,15 +113,15 @@ def nearest_double(number: Word, power: int) -> int:
     number <<= zeros
     high = multiply_high(number, _FIVES[entry])
     low = number * _FIVES[entry]
-    if high & 0x1FF == 0x1FF:
+    if high & 0x1FF == 0x1FF:  # a carry from the table's lower word could reach the mantissa
         carry = multiply_high(number, _FIVES[entry | 1])
         low += carry
         high += uint64(low < carry)
     shift = int64(high >> 63) + 9
     mantissa = int64(high >> shift)
-    exponent = (217706 * power >> 16) + shift - zeros + 1076
+    exponent = (_LOG2_OF_TEN * power >> 16) + shift - zeros + 1076
     if exponent < 0:
         return 0 if exponent < -63 else ((mantissa >> -exponent) + 1) >> 1
     if not low >> 1 and -4 <= power <= 23 and mantissa & 3 == 1 and mantissa << shift == int64(high):
         mantissa -= 1  # exactly halfway, so round to even
-    return INFINITY if exponent >= 2046 else (exponent << 52) + ((mantissa + 1) >> 1)
+    return INFINITY if exponent >= _HIGHEST_EXPONENT else (exponent << _FRACTION_BITS) + ((mantissa + 1) >> 1)

@@ -6,16 +6,22 @@ from typing import NamedTuple
 REAL, INTEGER, ONE = range(3)
 
 # One bit each, in a 16-bit word for each line.
-SKIPPED, COMMENT, FLOAT_INDEX, FLOAT_INTEGER, BARE_EXPONENT, SEPARATED, ROUNDED, SPELLING, WITH_ONE = (
-    1 << bit for bit in range(9)
-)
+SKIPPED = 1 << 0  # the line holds no entry
+COMMENT = 1 << 1
+FLOAT_INDEX = 1 << 2  # an index is written like 3.0
+FLOAT_INTEGER = 1 << 3  # and so is an integer value
+BARE_EXPONENT = 1 << 4  # 1.5-300
+SEPARATED = 1 << 5  # by something other than blanks
+ROUNDED = 1 << 6  # an integer is too long for a double
+SPELLING = 1 << 7  # one that C's strtod may not read
+WITH_ONE = 1 << 8  # a pattern's entry carries the value 1
 
 PADDING = 64
 """Readable bytes that the kernels need on either side of the text."""
 
 
 class Form(NamedTuple):
-    """The flexible kernel gets these as an array, in this order."""
+    """What each data line of a file holds, and how it is punctuated."""
 
     index_fields: int  # 0, 1 (a row) or 2
     value_fields: int  # 0, 1 or 2 (complex)

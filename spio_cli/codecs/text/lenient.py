@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from spio_cli.codecs.text import form as marks
+from spio_cli.codecs.text.characters import COMMA
+from spio_cli.codecs.text.encoding import as_text
 from spio_cli.codecs.text.form import INTEGER, ONE, Form
 from spio_cli.core.errors import InputError
 
@@ -13,7 +15,13 @@ _BARE_EXPONENT = r"([+-]?(?:[0-9]+\.[0-9]*|\.[0-9]+))([+-][0-9]{3})"
 _SPECIAL = r"(?i)([+-]?)(?:(inf|infinity|1\.#inf0*(?:e\+0+)?)|[qs]?nan(?:\(\w*\))?|1\.#(?:ind|[qs]nan)0*(?:e\+0+)?)"
 _HEXADECIMAL = r"(?i)[+-]?0x[0-9a-f]++\.?[0-9a-f]*p[+-]?[0-9]{1,5}"
 _PLAIN_INTEGER = r"[+-]?[0-9]+"
+_LONGEST_WHOLE = 40
+_LONGEST_EXPONENT = 9
+
 _LOOKALIKES = str.maketrans({"\u2212": "-", "\ufeff": " ", "\u200b": " ", "\x1a": " "})
+# A byte that is not UTF-8 counts as Latin-1, so that a no-break space from Windows is a blank.
+_STRAY_BYTES = {ord(as_text(bytes([byte]))): chr(byte) for byte in range(0x80, 0x100)}
+_PLAIN_CHARACTERS = _LOOKALIKES | _STRAY_BYTES
 
 
 class NotIntegerError(Exception):
@@ -35,13 +43,16 @@ def real(text: str) -> tuple[float, int] | None:
     """A number in any spelling with its marks, or None."""
     if match := re.fullmatch(_DECIMAL, text):
         number = float(f"{match[1]}e{match[3] or 0}")
-        is_rounded = re.fullmatch(_PLAIN_INTEGER, text) and whole(text) != number
-        return number, marks.ROUNDED if is_rounded else 0 if (match[2] or "e") in "eE" else marks.SPELLING
+        if re.fullmatch(_PLAIN_INTEGER, text) and whole(text) != number:
+            return number, marks.ROUNDED
+        is_usual = match[2] in (None, "e", "E")
+        return number, 0 if is_usual else marks.SPELLING
     if match := re.fullmatch(_BARE_EXPONENT, text):
         return float(f"{match[1]}e{match[2]}"), marks.BARE_EXPONENT
     if match := re.fullmatch(_SPECIAL, text):
         is_usual = text.lower().lstrip("+-") in ("inf", "infinity", "nan")
-        return float(match[1] + ("inf" if match[2] else "nan")), 0 if is_usual else marks.SPELLING
+        word = "inf" if match[2] else "nan"
+        return float(match[1] + word), 0 if is_usual else marks.SPELLING
     if re.fullmatch(_HEXADECIMAL, text):
         try:
             return float.fromhex(text), marks.SPELLING
@@ -52,47 +63,56 @@ def real(text: str) -> tuple[float, int] | None:
 
 def whole(text: str) -> int | None:
     """A whole number below 10**40 in any decimal spelling, exactly, or None."""
-    if text.isascii() and text.isdigit() and len(text) < 40:
+    if text.isascii() and text.isdigit() and len(text) < _LONGEST_WHOLE:
         return int(text)
     from decimal import Decimal
 
     match = re.fullmatch(_DECIMAL, text)
-    if not match or len(match[3] or "") > 9:
+    if not match or len(match[3] or "") > _LONGEST_EXPONENT:
         return None
     number = Decimal(f"{match[1]}e{match[3] or 0}")
     if not number:
         return 0
-    return int(number) if 0 <= number.adjusted() < 40 and number == int(number) else None
+    is_whole = 0 <= number.adjusted() < _LONGEST_WHOLE and number == int(number)
+    return int(number) if is_whole else None
 
 
 def decoded(raw: bytes) -> str:
     """A line as text, with the characters that editors slip in turned into the plain ones."""
-    try:
-        text = raw.decode()
-    except UnicodeDecodeError:
-        text = raw.decode("latin-1")
-    return text.translate(_LOOKALIKES).rstrip()
+    return as_text(raw).translate(_PLAIN_CHARACTERS).rstrip()
 
 
 def split(text: str, form: Form) -> tuple[list[Field], int]:
     """A line's fields and marks. A comment may end the line, after a blank."""
     found = 0
-    if comment := re.search(rf"(?:^|\s)[{re.escape(chr(form.comment) + chr(form.other_comment))}]", text):
-        text, found = text[: comment.start()], marks.COMMENT
+    comment_signs = re.escape(chr(form.comment) + chr(form.other_comment))
+    if comment := re.search(rf"(?:^|\s)[{comment_signs}]", text):
+        text = text[: comment.start()]
+        found |= marks.COMMENT
     fields = [Field(match[0], match.start()) for match in re.finditer(r"\S+", text)]
-    separator = re.escape(chr(form.separator or ord(",")))
-    if re.search(separator, text):
-        cell = rf'(?:^|(?<={separator}))\s*("[^"]*"(?=\s*(?:{separator}|$))|[^{separator}]*)'
-        cells = [Field(match[1].rstrip(), match.start(1)) for match in re.finditer(cell, text)]
-        while cells and cells[-1].text in ("", '""'):
-            cells.pop()
+    separator = chr(form.separator or COMMA)
+    if separator in text:
+        cells = _cells(text, separator)
         # Unless the file is known to have them, commas separate only if that explains the whole line.
-        is_plain = len(cells) == form.index_fields + form.value_fields and all(len(c.text.split()) == 1 for c in cells)
-        if is_plain or not cells or (form.separator and (form.quotes or len(fields) == 1)):
-            fields, found = cells, found | marks.SEPARATED
+        has_every_field = len(cells) == form.index_fields + form.value_fields
+        explains_line = has_every_field and all(len(cell.text.split()) == 1 for cell in cells)
+        is_expected = form.separator and (form.quotes or len(fields) == 1)
+        if explains_line or is_expected or not cells:
+            fields = cells
+            found |= marks.SEPARATED
     if form.quotes:
-        fields = [Field(re.sub(r'^"\s*(.*?)\s*"$', r"\1", text), column) for text, column in fields]
+        fields = [Field(re.sub(r'^"\s*(.*?)\s*"$', r"\1", field.text), field.column) for field in fields]
     return fields, found
+
+
+def _cells(text: str, separator: str) -> list[Field]:
+    """What stands between separators, less the empty cells at the end."""
+    separator = re.escape(separator)
+    cell = rf'(?:^|(?<={separator}))\s*("[^"]*"(?=\s*(?:{separator}|$))|[^{separator}]*)'
+    cells = [Field(match[1].rstrip(), match.start(1)) for match in re.finditer(cell, text)]
+    while cells and cells[-1].text in ("", '""'):
+        cells.pop()
+    return cells
 
 
 def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
@@ -111,9 +131,10 @@ def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
     wanted = form.index_fields + (0 if form.kind == ONE else form.value_fields)
     is_pattern = wanted == form.index_fields
     if len(fields) < wanted:
-        hint = "the file looks cut short" if is_last else None
         missing = "has no value" if len(fields) == form.index_fields else f"has {len(fields)} of its {wanted} fields"
-        raise fault("truncated" if is_last else "invalid_entry", f"the entry {missing}", len(text), hint)
+        if is_last:
+            raise fault("truncated", f"the entry {missing}", len(text), "the file looks cut short")
+        raise fault("invalid_entry", f"the entry {missing}", len(text))
     extra = [] if form.ignores_rest else fields[wanted:]
     if is_pattern and len(extra) == 1 and real(extra[0].text):
         if real(extra[0].text) != (1.0, 0):
@@ -124,33 +145,37 @@ def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
         hint = "the data may be complex: correct the header" if len(extra) == form.value_fields == 1 else None
         raise fault("invalid_entry", f"{len(fields)} fields, where an entry has {wanted}", extra[0].column, hint)
 
-    line = Line([], [], found)
+    indices = []
+    values = []
     for position, (word, column) in enumerate(fields[:wanted]):
-        number = word.replace(".", "?").replace(",", ".") if form.point == ord(",") else word
+        number = word
+        if form.point == COMMA:  # then a point makes it no number
+            number = word.replace(".", "?").replace(",", ".")
         try:
             if position < form.index_fields:
-                line.indices.append(_index(number, word, position, form))
-                found |= 0 if re.fullmatch(_PLAIN_INTEGER, number) else marks.FLOAT_INDEX
+                indices.append(_index(number, word, position, form))
+                if not re.fullmatch(_PLAIN_INTEGER, number):
+                    found |= marks.FLOAT_INDEX
             else:
                 value, odd = _value(number, word, form)
-                line.values.append(value)
+                values.append(value)
                 found |= odd
         except InputError as error:
             error.excerpt = (text, column)
             raise
-    return line._replace(marks=found)
+    return Line(indices=indices, values=values, marks=found)
 
 
 def _index(number: str, word: str, axis: int, form: Form) -> int:
-    noun, extent = (("row", form.rows), ("column", form.cols))[axis]
+    noun = "column" if axis else "row"
+    extent = form.cols if axis else form.rows
     index = whole(number)
     if index is None:
         raise InputError(f"{noun} index {word[:40]!r} is not a whole number", rule="invalid_entry")
     if index < form.base:
+        message = f"{noun} index {index}, but this file counts from {form.base}"
         hint = "if the whole file counts from 0, pass --input-base 0" if index == 0 else None
-        raise InputError(
-            f"{noun} index {index}, but this file counts from {form.base}", rule="invalid_index", hint=hint
-        )
+        raise InputError(message, rule="invalid_index", hint=hint)
     if index - form.base >= extent:
         hint = "check the declared size" + (", and --input-base" if index == extent else "")
         raise InputError(f"{noun} {index} is beyond the {extent} {noun}s declared", rule="invalid_index", hint=hint)
@@ -160,14 +185,14 @@ def _index(number: str, word: str, axis: int, form: Form) -> int:
 def _value(number: str, word: str, form: Form) -> tuple[int | float, int]:
     parsed = real(number)
     if parsed is None:
-        is_comma = real(word.replace(",", ".")) is not None and form.point != ord(",")
+        message = f"{word[:40]!r} is not a number" if word else "a value is missing"
+        is_comma = real(word.replace(",", ".")) is not None and form.point != COMMA
         hint = "it looks like a decimal comma; write the file with decimal points" if is_comma else None
-        raise InputError(
-            f"{word[:40]!r} is not a number" if word else "a value is missing", rule="invalid_entry", hint=hint
-        )
+        raise InputError(message, rule="invalid_entry", hint=hint)
     if form.kind != INTEGER:
         return parsed
-    integer, is_plain = whole(number), bool(re.fullmatch(_PLAIN_INTEGER, number))
+    integer = whole(number)
+    is_plain = re.fullmatch(_PLAIN_INTEGER, number)
     if integer is not None and -(2**63) <= integer < 2**63:
         return integer, 0 if is_plain else marks.FLOAT_INTEGER
     if is_plain:

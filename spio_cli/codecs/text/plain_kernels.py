@@ -2,53 +2,79 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.digit_kernels import TENS, long_number, nearest_double, non_digits, short_number
+from spio_cli.codecs.text.characters import (
+    BLANK,
+    LOWER_CASE_BIT,
+    LOWER_E,
+    MINUS,
+    NEWLINE,
+    NINE,
+    PLUS,
+    POINT,
+    RETURN,
+    ZERO,
+)
+from spio_cli.codecs.text.digit_kernels import (
+    LONG_DIGITS,
+    SHORT_DIGITS,
+    TENS,
+    WORD_DIGITS,
+    long_number,
+    nearest_double,
+    non_digits,
+    short_number,
+)
 from spio_cli.native.jit import Pointer, inlined, kernel, trailing_zeros
+
+_FAILED = -1
+_EXACT_DIGITS = 15  # a double holds any integer of so many
 
 
 @inlined
 def _read_index(text: Pointer, at: int) -> tuple[int, int]:
-    """(end, number), with -1 for a number that has no digits or more than sixteen."""
-    while text[at] == 32:
+    """(end, number), with _FAILED for a number that has no digits or too many."""
+    while text[at] == BLANK:
         at += 1
     count = trailing_zeros(non_digits(text, at))
-    return at + count, int64(short_number(text, at + count, count)) if 0 < count <= 16 else -1
+    return at + count, int64(short_number(text, at + count, count)) if 0 < count <= SHORT_DIGITS else _FAILED
 
 
 @inlined
 def _read_value(text: Pointer, at: int, is_integer: int) -> tuple[int, int]:
-    """(end, the integer or the double's bits), with -1 for the end of a number that this path does not take."""
-    while text[at] == 32:
+    """(end, the integer or the double's bits), with _FAILED for the end of a number that this path does not take."""
+    while text[at] == BLANK:
         at += 1
-    sign = int64(text[at] == 45)
+    sign = int64(text[at] == MINUS)
     stops = non_digits(text, at) ^ sign
     count = trailing_zeros(stops) - sign
-    if not 0 < count <= 15:
-        return -1, 0
+    if not 0 < count <= _EXACT_DIGITS:
+        return _FAILED, 0
     at += sign + count
-    number, power = short_number(text, at, count), 0
+    number = short_number(text, at, count)
+    power = 0
     if is_integer:
         return at, int64(number) * (1 - 2 * sign)
-    if text[at] == 46:
+    if text[at] == POINT:
         decimals = trailing_zeros(stops & (stops - 1)) - sign - count - 1
         at += 1 + decimals
-        if decimals > 24:
-            return -1, 0
+        if decimals > LONG_DIGITS:
+            return _FAILED, 0
         fraction = long_number(text, at, decimals)
-        # Nineteen digits fit a word, not counting zeros in front.
-        if count + decimals <= 19:
+        # More digits fit a word only if they start with zeros.
+        if count + decimals <= WORD_DIGITS:
             fraction += number * TENS[uint64(decimals)]
-        elif number or fraction >= TENS[19]:
-            return -1, 0
-        number, power = fraction, -decimals
-    if text[at] | 32 == 101:
-        is_small = text[at + 1] == 45
-        at += 2 + (is_small | (text[at + 1] == 43))
-        exponent = text[at - 1] - 48
+        elif number or fraction >= TENS[WORD_DIGITS]:
+            return _FAILED, 0
+        number = fraction
+        power = -decimals
+    if text[at] | LOWER_CASE_BIT == LOWER_E:
+        is_small = text[at + 1] == MINUS
+        at += 2 + (is_small | (text[at + 1] == PLUS))
+        exponent = text[at - 1] - ZERO
         if not 0 <= exponent <= 9:
-            return -1, 0
-        while 48 <= text[at] <= 57 and exponent < 1000:
-            exponent = 10 * exponent + text[at] - 48
+            return _FAILED, 0
+        while ZERO <= text[at] <= NINE and exponent < 1000:
+            exponent = 10 * exponent + text[at] - ZERO
             at += 1
         power += -exponent if is_small else exponent
     return at, nearest_double(number, power) | sign << 63
@@ -76,9 +102,9 @@ def parse_lines(
             field += 1
         if at < 0 or field < value_fields:
             break
-        if text[at] == 13 or text[at] == 32:
+        if text[at] == RETURN or text[at] == BLANK:
             at += 1
-        if text[at] != 10:
+        if text[at] != NEWLINE:
             break
         start = at + 1
         entry += 1

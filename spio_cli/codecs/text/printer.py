@@ -17,8 +17,10 @@ from spio_cli.native.kernels import Kernels
 kernels = Kernels("spio_cli.codecs.text.print_kernels")
 
 CHUNK_ENTRIES = 1 << 15
-SCRIBBLE = 64
-INTEGER_BYTES, REAL_BYTES = 21, 25  # the longest, with a separator
+SCRIBBLE = 64  # room for what the kernels write past the end of their text
+# The longest numbers, with a separator.
+INTEGER_BYTES = 21
+REAL_BYTES = 25
 
 Part = TypeVar("Part")
 
@@ -35,7 +37,8 @@ def write_entries(sink: Sink, matrix: RowBands, base: int, separator: str, findi
 
     def format_band(band: Band) -> Array:
         warn_of_nan_payloads(band.values, findings)
-        return format_lines(band.triplets()[:2], band.values, base, separator)
+        rows, cols, _ = band.triplets()
+        return format_lines((rows, cols), band.values, base, separator)
 
     write_in_order(sink, format_band, matrix.small_bands(CHUNK_ENTRIES), matrix.nnz)
 
@@ -48,11 +51,24 @@ def write_values(sink: Sink, values: Array, findings: Findings) -> None:
 
 def format_lines(indices: tuple[Array, ...], values: Array, base: int = 0, separator: str = " ") -> Array:
     words, fields = as_words(values)
-    rows, cols = indices or (np.empty(0, np.int32),) * 2
-    out = np.empty(len(values) * (len(indices) * INTEGER_BYTES + fields * REAL_BYTES) + SCRIBBLE, np.uint8)
-    is_real, is_single = values.dtype.kind in "fc", values.dtype.char in "fF"
-    shape = (len(values), len(indices), fields, is_real, is_single)
-    return out[: kernels.write_lines(rows, cols, words, *shape, base, ord(separator), out)]
+    no_indices = np.empty(0, np.int32)
+    rows, cols = indices or (no_indices, no_indices)
+    line_bytes = len(indices) * INTEGER_BYTES + fields * REAL_BYTES
+    out = np.empty(len(values) * line_bytes + SCRIBBLE, np.uint8)
+    size = kernels.write_lines(
+        rows=rows,
+        cols=cols,
+        values=words,
+        count=len(values),
+        index_fields=len(indices),
+        value_fields=fields,
+        is_real=values.dtype.kind in "fc",
+        is_single=values.dtype.char in "fF",
+        base=base,
+        separator=ord(separator),
+        out=out,
+    )
+    return out[:size]
 
 
 def as_words(values: Array) -> tuple[Array, int]:
@@ -62,14 +78,18 @@ def as_words(values: Array) -> tuple[Array, int]:
     if values.dtype.kind == "i":
         return values.astype(np.int64, copy=False), 1
     fields = 2 if values.dtype.kind == "c" else 1
-    return np.ascontiguousarray(values).view(f"i{values.itemsize // fields}").astype(np.int64, copy=False), fields
+    bits = np.ascontiguousarray(values).view(f"i{values.itemsize // fields}")
+    return bits.astype(np.int64, copy=False), fields
 
 
 def warn_of_nan_payloads(values: Array, findings: Findings) -> None:
-    if values.dtype.kind in "fc":
-        parts = np.ascontiguousarray(values).view(values.real.dtype)
-        nans = parts[np.isnan(parts)]
-        if len(nans) and (
-            count := np.count_nonzero(as_words(np.abs(nans))[0] != as_words(np.full(1, np.nan, nans.dtype))[0])
-        ):
-            findings.warn("nan_payload", "text keeps a NaN's sign but not its payload bits", count=int(count))
+    if values.dtype.kind not in "fc":
+        return
+    parts = np.ascontiguousarray(values).view(values.real.dtype)
+    nans = parts[np.isnan(parts)]
+    if not len(nans):
+        return
+    bits, _ = as_words(np.abs(nans))
+    usual_bits, _ = as_words(np.full(1, np.nan, nans.dtype))
+    if count := int(np.count_nonzero(bits != usual_bits)):
+        findings.warn("nan_payload", "text keeps a NaN's sign but not its payload bits", count=count)

@@ -2,10 +2,17 @@
 
 from numba import int64, uint64
 
+from spio_cli.codecs.text.characters import CLOSING_BRACKET, COMMA, NEWLINE, as_word
 from spio_cli.codecs.text.print_kernels import write_integer, write_real
 from spio_cli.native.jit import Pointer, kernel, store_word
 
-_LINE, _COL, _VAL, _BLANK = (int.from_bytes(word, "little") for word in (b"line: ", b" col = ", b", val = ", b" ("))
+_LINE = as_word(b"line: ")
+_LINE_BYTES = 6
+_COL = as_word(b" col = ")
+_COL_BYTES = 7
+_VAL = as_word(b", val = ")
+_VAL_BYTES = 8
+_OPENING = as_word(b" (")
 
 
 @kernel
@@ -17,23 +24,23 @@ def write_rows(
     at = 0
     for row in range(height):
         store_word(out, at, uint64(_LINE))
-        at = write_integer(out, at + 6, first_row + row)
-        out[at] = 10
+        at = write_integer(out, at + _LINE_BYTES, first_row + row)
+        out[at] = NEWLINE
         at += 1
         for entry in range(pointers[row], pointers[row + 1]):
             store_word(out, at, uint64(_COL))
-            at = write_integer(out, at + 7, indices[entry])
+            at = write_integer(out, at + _COL_BYTES, indices[entry])
             store_word(out, at, uint64(_VAL))
-            store_word(out, at + 8, uint64(_BLANK))
-            at += 8 + fields
+            store_word(out, at + _VAL_BYTES, uint64(_OPENING))
+            at += _VAL_BYTES + fields  # a lone number overwrites both brackets
             for field in range(entry * fields, (entry + 1) * fields):
                 if is_real:
                     at = write_real(out, at, int64(values[field]), int64(0), int64(1))
                 else:
                     at = write_integer(out, at, values[field])
-                out[at] = 44
+                out[at] = COMMA
                 at += 1
-            out[at - 1] = 41
+            out[at - 1] = CLOSING_BRACKET
             at += fields - 1
-            out[at - 1] = 10
+            out[at - 1] = NEWLINE
     return at

@@ -25,7 +25,8 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         for band in matrix.blocks():
             printer.warn_of_nan_payloads(band.values, writing.findings)
             lines = band.pointers + np.arange(band.height + 1)
-            yield from (band.part(*span) for span in cut(lines, printer.CHUNK_ENTRIES))
+            for first, last in cut(lines, printer.CHUNK_ENTRIES):
+                yield band.part(first, last)
 
     printer.write_in_order(sink, _format_band, parts(), matrix.nnz + matrix.shape[0])
 
@@ -33,5 +34,14 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
 def _format_band(band: Band) -> Array:
     words, fields = printer.as_words(band.values)
     out = np.empty(band.height * _ROW_BYTES + band.nnz * _ENTRY_BYTES + printer.SCRIBBLE, np.uint8)
-    arrays = (band.pointers, band.indices.astype(np.int64), words)
-    return out[: kernels.write_rows(*arrays, band.first_row, band.height, fields, band.values.dtype.kind != "i", out)]
+    size = kernels.write_rows(
+        pointers=band.pointers,
+        indices=band.indices.astype(np.int64),
+        values=words,
+        first_row=band.first_row,
+        height=band.height,
+        fields=fields,
+        is_real=band.values.dtype.kind != "i",
+        out=out,
+    )
+    return out[:size]

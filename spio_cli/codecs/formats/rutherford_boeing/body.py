@@ -46,22 +46,30 @@ def read_blocks(
     source: Source, preamble: Preamble, wanted: Collection[str], findings: Findings
 ) -> Iterator[tuple[str, Array]]:
     """The numbers of the wanted blocks in pieces, each with its block's name. It also sees that the rest is there."""
-    blocks, start, in_flight = list(preamble.blocks.values()), preamble.last_line, source.budget.chunks_in_flight // 2
-    loaded = threads.in_order(_count, chunk_loaders(source, start.end), in_flight or 1)
+    blocks = list(preamble.blocks.values())
+    offset = preamble.last_line.end
+    line = preamble.last_line.number
+    in_flight = max(source.budget.chunks_in_flight // 2, 1)  # for each of the two stages
+    loaded = threads.in_order(_count, chunk_loaders(source, offset), in_flight)
     parse = partial(_parse_chunk, blocks=blocks, wanted=wanted)
-    total = source.size() - start.end if isinstance(source, FileSource) else None
-    due, line, filled, done = sum(block.lines for block in blocks), start.number, 0, 0
-    for counted, numbers, with_blanks, rest in threads.in_order(parse, _numbered(loaded, line + 1), in_flight or 1):
-        if with_blanks:
-            places = map(counted.place, with_blanks)
-            findings.warn("blank_field", "a blank field is read as 0, as Fortran does", places, len(with_blanks))
-        yield from numbers
-        line, filled = line + counted.lines, filled + counted.filled
+    total = source.size() - offset if isinstance(source, FileSource) else None
+    due = sum(block.lines for block in blocks)
+    filled = 0
+    done = 0
+    for parsed in threads.in_order(parse, _numbered(loaded, line + 1), in_flight):
+        counted = parsed.counted
+        if parsed.with_blanks:
+            places = map(counted.place, parsed.with_blanks)
+            findings.warn("blank_field", "a blank field is read as 0, as Fortran does", places, len(parsed.with_blanks))
+        yield from parsed.numbers
+        line += counted.lines
+        filled += counted.filled
         done += counted.chunk.end - counted.chunk.start
         progress.report("reading", done, total)
         if filled > due:
             if preamble.is_whole:
-                findings.warn("trailing_bytes", "text follows the last number; it is ignored", [counted.place(rest)])
+                place = counted.place(parsed.rest)
+                findings.warn("trailing_bytes", "text follows the last number; it is ignored", [place])
             return
         if total is None and done > limits.SLACK_BYTES + limits.ENTRY_BYTES * filled:
             raise InputError(f"{done:,} bytes of text hold only {filled:,} lines of numbers", rule="limit")
@@ -71,63 +79,96 @@ def read_blocks(
 
 
 def _count(load: Callable[[], Chunk]) -> _Counted:
-    chunk, counts = load(), np.zeros(2, np.int64)
-    kernels.skip_lines(np.frombuffer(chunk.text, np.uint8), chunk.start, chunk.end, chunk.end, counts)
-    return _Counted(chunk, *counts.tolist())
+    chunk = load()
+    text = np.frombuffer(chunk.text, np.uint8)
+    counts = np.zeros(2, np.int64)
+    kernels.skip_lines(text=text, at=chunk.start, end=chunk.end, most=chunk.end, counts=counts)
+    lines, filled = counts.tolist()
+    return _Counted(chunk=chunk, lines=lines, filled=filled)
 
 
 def _numbered(chunks: Iterator[_Counted], line: int) -> Iterator[_Counted]:
     filled = 0
     for counted in chunks:
         yield counted._replace(first_line=line, filled_before=filled)
-        line, filled = line + counted.lines, filled + counted.filled
+        line += counted.lines
+        filled += counted.filled
 
 
 def _parse_chunk(counted: _Counted, blocks: list[Block], wanted: Collection[str]) -> _Parsed:
-    chunk, parsed = counted.chunk, _Parsed(counted, [], [], 0)
-    text, at, before = np.frombuffer(chunk.text, np.uint8), chunk.start, counted.filled_before
+    chunk = counted.chunk
+    text = np.frombuffer(chunk.text, np.uint8)
+    parsed = _Parsed(counted=counted, numbers=[], with_blanks=[], rest=0)
+    at = chunk.start
+    before = counted.filled_before
     for block in blocks:
-        first, last = max(before, 0), min(before + counted.filled, block.lines)
+        # The lines of this block that lie in the chunk.
+        first = max(before, 0)
+        last = min(before + counted.filled, block.lines)
         before -= block.lines
         if first >= last:
             continue
         if block.name in wanted:
-            count = min(last * block.form.per_line, block.count) - first * block.form.per_line
+            count = min(last * block.form.per_line, block.size) - first * block.form.per_line
             at = _parse_lines(parsed, at, block, count)
         else:
-            at = kernels.skip_lines(text, at, chunk.end, last - first, np.zeros(2, np.int64))
+            at = kernels.skip_lines(text=text, at=at, end=chunk.end, most=last - first, counts=np.zeros(2, np.int64))
     return parsed._replace(rest=at)
 
 
 def _parse_lines(parsed: _Parsed, at: int, block: Block, count: int) -> int:
     """Add `count` numbers to `parsed`, and return where they end."""
-    chunk, form, done = parsed.counted.chunk, block.form, np.zeros(1, np.int64)
-    if count > chunk.end - at + 80:
+    chunk = parsed.counted.chunk
+    form = block.form
+    if count > chunk.end - at + fortran.CARD_COLUMNS:
         message = f"the lines are too short to hold {form.per_line:,} numbers each"
         raise InputError(message, rule="invalid_entry", place=parsed.counted.place(at), hint="check line 4")
-    text, words = np.frombuffer(chunk.text, np.uint8), np.empty(count, np.int64)
+    text = np.frombuffer(chunk.text, np.uint8)
+    words = np.empty(count, np.int64)
     numbers = words if form.is_integer else words.view(np.float64)
+    reached = np.zeros(1, np.int64)
     while True:
-        at = kernels.read_lines(text, at, count, *form, words, done)
-        if done[0] == count:
+        at = kernels.read_lines(
+            text=text,
+            at=at,
+            count=count,
+            per_line=form.per_line,
+            width=form.width,
+            decimals=form.decimals,
+            scale=form.scale,
+            is_integer=form.is_integer,
+            out=words,
+            progress=reached,
+        )
+        done = int(reached[0])
+        if done == count:
             break
-        end, due = chunk.text.index(b"\n", at) + 1, min(form.per_line, count - int(done[0]))
-        line = chunk.text[at:end].decode("latin-1").rstrip()
+        end = chunk.text.index(b"\n", at) + 1
+        due = min(form.per_line, count - done)
+        line = fortran.as_columns(bytes(chunk.text[at:end])).rstrip()
+        is_last = chunk.is_last and not chunk.text[end : chunk.end].strip()
         try:
-            found, has_blank = fortran.parse_line(
-                line, form, due, chunk.is_last and not chunk.text[end : chunk.end].strip()
-            )
+            found, has_blank = fortran.parse_line(line, form, due, is_last)
         except InputError as error:
             error.place = parsed.counted.place(at)
             raise
-        numbers[done[0] :][:due] = found
-        parsed.with_blanks.extend([at] * has_blank)
-        done, at = done + due, end
-    # A number that lost its last digits is still a number, and only the line's length gives it away.
+        numbers[done : done + due] = found
+        if has_blank:
+            parsed.with_blanks.append(at)
+        reached[0] += due
+        at = end
     if chunk.is_unended and at == chunk.end:
-        start = max(chunk.text.rfind(b"\n", 0, at - 1) + 1, chunk.start)
-        if at - 1 - start < ((count - 1) % form.per_line + 1) * form.width:
-            message, hint = "the file ends inside its last field", "if it is whole, end it with a newline"
-            raise InputError(message, rule="truncated", place=parsed.counted.place(start), hint=hint)
+        fields_in_last_line = (count - 1) % form.per_line + 1
+        _require_whole_line(parsed.counted, fields_in_last_line * form.width)
     parsed.numbers.append((block.name, numbers))
     return at
+
+
+def _require_whole_line(counted: _Counted, length: int) -> None:
+    """A number that lost its last digits is still a number, and only the last line's length gives it away."""
+    chunk = counted.chunk
+    end = chunk.end - 1
+    start = max(chunk.text.rfind(b"\n", 0, end) + 1, chunk.start)
+    if end - start < length:
+        hint = "if it is whole, end it with a newline"
+        raise InputError("the file ends inside its last field", rule="truncated", place=counted.place(start), hint=hint)

@@ -2,18 +2,31 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.digit_kernels import nearest_double
+from spio_cli.codecs.text.characters import (
+    BLANK,
+    EXPONENT_LETTER_BITS,
+    LOWER_E,
+    MINUS,
+    NEWLINE,
+    NINE,
+    PLUS,
+    POINT,
+    RETURN,
+    ZERO,
+)
+from spio_cli.codecs.text.digit_kernels import WORD_DIGITS, nearest_double
 from spio_cli.codecs.text.number_kernels import FAILED, leading_digits, read_digits
 from spio_cli.native.jit import Pointer, inlined, kernel, load_word, trailing_zeros
 
-_NEWLINE, _BLANK = 10, 32
 _ONES = 0x0101010101010101
+_EXPONENT_DIGITS = 4
 
 
 @inlined
 def _line_end(text: Pointer, at: int) -> int:
+    """Eight bytes at a time: a newline becomes a zero byte, which borrows when one is taken from each."""
     while True:
-        word = load_word(text, at) ^ uint64(_NEWLINE * _ONES)
+        word = load_word(text, at) ^ uint64(NEWLINE * _ONES)
         zeros = (word - uint64(_ONES)) & ~word & (uint64(_ONES) << uint64(7))
         if zeros:
             return at + (trailing_zeros(zeros) >> 3)
@@ -23,7 +36,7 @@ def _line_end(text: Pointer, at: int) -> int:
 @inlined
 def _skip_blanks(text: Pointer, at: int) -> int:
     """Control characters count as blanks, so that a line of nothing else is an empty one."""
-    while text[at] <= _BLANK and text[at] != _NEWLINE:
+    while text[at] <= BLANK and text[at] != NEWLINE:
         at += 1
     return at
 
@@ -31,47 +44,53 @@ def _skip_blanks(text: Pointer, at: int) -> int:
 @kernel
 def skip_lines(text: Pointer, at: int, end: int, most: int, counts: Pointer) -> int:
     """Step over `most` lines that are not empty. `counts` gets how many lines there were, and how many of those."""
-    lines = filled = 0
+    lines = 0
+    filled = 0
     while at < end:
         first = _skip_blanks(text, at)
-        if text[first] != _NEWLINE:
+        if text[first] != NEWLINE:
             if filled == most:
                 break
             filled += 1
         at = _line_end(text, first) + 1
         lines += 1
-    counts[0], counts[1] = lines, filled
+    counts[0] = lines
+    counts[1] = filled
     return at
 
 
 @inlined
 def _read_number(text: Pointer, at: int, is_integer: int, decimals: int, scale: int) -> tuple[int, int]:
     """(end, the integer or the double's bits)."""
-    while text[at] == _BLANK:
+    while text[at] == BLANK:
         at += 1
-    sign = int64(text[at] == 45)
-    start = at + (sign | (text[at] == 43))
+    sign = int64(text[at] == MINUS)
+    start = at + (sign | (text[at] == PLUS))
     at, number = read_digits(text, start, uint64(0))
-    count, power = at - start, -decimals
+    count = at - start
+    power = -decimals
     if is_integer:
-        return at if 0 < count < 19 else FAILED, int64(number) * (1 - 2 * sign)
-    if text[at] == 46:
+        return at if 0 < count < WORD_DIGITS else FAILED, int64(number) * (1 - 2 * sign)
+    if text[at] == POINT:
         end, number = read_digits(text, at + 1, number)
-        count, power, at = count + end - at - 1, at + 1 - end, end
+        power = at + 1 - end
+        count -= power
+        at = end
     if count == 0:
         return FAILED, 0
     is_cut = 0
-    if count > 19:
+    if count > WORD_DIGITS:
         number, dropped, is_cut = leading_digits(text, start, at)
         power += dropped
-    has_letter = (text[at] | 33) == 101  # e, E, d or D
-    if has_letter or text[at] == 43 or text[at] == 45:
+    has_letter = (text[at] | EXPONENT_LETTER_BITS) == LOWER_E
+    if has_letter or text[at] == PLUS or text[at] == MINUS:
         at += has_letter
-        is_small = text[at] == 45
-        at += is_small | (text[at] == 43) | (text[at] == _BLANK)
-        exponent, first = 0, at
-        while 48 <= text[at] <= 57 and at - first < 4:
-            exponent = 10 * exponent + text[at] - 48
+        is_small = text[at] == MINUS
+        at += is_small | (text[at] == PLUS) | (text[at] == BLANK)
+        exponent = 0
+        first = at
+        while ZERO <= text[at] <= NINE and at - first < _EXPONENT_DIGITS:
+            exponent = 10 * exponent + text[at] - ZERO
             at += 1
         if at == first:
             return FAILED, 0
@@ -93,16 +112,20 @@ def _read_line(
     for field in range(done, done + count):
         stop = min(at + width, end)
         if width:  # a mark keeps the digits of the next field apart
-            kept, text[stop] = text[stop], 0
+            kept = text[stop]
+            text[stop] = 0
         at, out[field] = _read_number(text, at, is_integer, decimals, scale)
         if width:
-            while at != FAILED and (text[at] == _BLANK or text[at] == 13):
+            while at != FAILED and (text[at] == BLANK or text[at] == RETURN):
                 at += 1
             text[stop] = kept
-        if at == FAILED or (at != stop if width else text[at] > _BLANK and text[at] != 45):
+        if at == FAILED:
+            return FAILED
+        has_leftover = at != stop if width else text[at] > BLANK and text[at] != MINUS
+        if has_leftover:
             return FAILED
     at = _skip_blanks(text, at)
-    return at + 1 if text[at] == _NEWLINE else FAILED
+    return at + 1 if text[at] == NEWLINE else FAILED
 
 
 @kernel
@@ -114,15 +137,18 @@ def read_lines(
     done = progress[0]
     while done < count:
         first = _skip_blanks(text, at)
-        if text[first] == _NEWLINE:
+        if text[first] == NEWLINE:
             at = first + 1
             continue
-        due, past = min(per_line, count - done), FAILED
+        due = min(per_line, count - done)
+        past = FAILED
+        # First between blanks, then by width. A loop, so that the call is compiled once.
         for attempt in range(2 if width else 1):
             if past == FAILED:
                 past = _read_line(text, at, due, attempt * width, is_integer, decimals, scale, out, done)
         if past == FAILED:
             break
-        at, done = past, done + due
+        at = past
+        done += due
     progress[0] = done
     return at

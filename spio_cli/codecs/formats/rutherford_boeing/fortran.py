@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs.text import lenient
 from spio_cli.core.errors import InputError
+from spio_cli.core.integers import ceil_div
 
 _FORMAT = re.compile(
     r"\((?:([+-]?\d{1,2})P,?)?([1-9]\d{0,5})?(\()?(?:([+-]?\d{1,2})P,?)?(?:(\d{1,2})X,)?"
@@ -12,6 +13,7 @@ _FORMAT = re.compile(
 )
 _REAL = re.compile(r"([+-]?)([0-9]*)(\.[0-9]*)?(?:[EDQ]([+-]?[0-9]{1,9})|([+-][0-9]{1,9}))?")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,19}")
+CARD_COLUMNS = 80
 _CARD_NUMBER = 72  # punched cards were numbered from this column on
 
 
@@ -23,7 +25,12 @@ class Format(NamedTuple):
     is_integer: bool = True
 
     def lines(self, count: int) -> int:
-        return -(-count // self.per_line)
+        return ceil_div(count, self.per_line)
+
+
+def as_columns(raw: bytes) -> str:
+    """Fortran counts columns in bytes, so each byte must stay one character."""
+    return raw.decode("latin-1")
 
 
 def parse_format(text: str) -> Format | None:
@@ -31,9 +38,16 @@ def parse_format(text: str) -> Format | None:
     if not match:
         return None
     scale, repeat, _, inner_scale, gap, letter, width, decimals = match.groups()
-    sizes = int(repeat or 1), int(width) + int(gap or 0) if width else 0
-    return (
-        Format(*sizes) if letter == "I" else Format(*sizes, int(decimals or 0), int(scale or inner_scale or 0), False)
+    per_line = int(repeat or 1)
+    full_width = int(width) + int(gap or 0) if width else 0
+    if letter == "I":
+        return Format(per_line=per_line, width=full_width)
+    return Format(
+        per_line=per_line,
+        width=full_width,
+        decimals=int(decimals or 0),
+        scale=int(scale or inner_scale or 0),
+        is_integer=False,
     )
 
 
@@ -54,15 +68,17 @@ def parse_line(text: str, form: Format, count: int, is_last: bool) -> tuple[list
         return InputError(message, rule="invalid_entry", excerpt=(text, column), hint=hint)
 
     end = count * form.width
-    is_numbered = end <= _CARD_NUMBER and not text[end:_CARD_NUMBER].strip() and len(text) <= 80
+    is_numbered = end <= _CARD_NUMBER and not text[end:_CARD_NUMBER].strip() and len(text) <= CARD_COLUMNS
     if not form.width or (text[end:].strip() and not is_numbered):
         raise fault(f"this line does not hold the {count} numbers that are due", min(end, len(text)))
-    found, has_blank = list[int | float](), False
+    found: list[int | float] = []
+    has_blank = False
     for column in range(0, end, form.width):
         field = text[column : column + form.width].replace(" ", "")
         if not field and (is_last or form.is_integer):
             raise fault(f"the line has {len(found)} of its {count} numbers", min(column, len(text)))
-        if (number := _number(field or "0", form)) is None:
+        number = _number(field or "0", form)
+        if number is None:
             raise fault(f"{field[:40]!r} is not {'an integer' if form.is_integer else 'a number'}", column)
         found.append(number)
         has_blank |= not field
@@ -71,11 +87,14 @@ def parse_line(text: str, form: Format, count: int, is_last: bool) -> tuple[list
 
 def _number(field: str, form: Format) -> int | float | None:
     if form.is_integer:
-        return int(field) if _INTEGER.fullmatch(field) and -(2**63) <= int(field) < 2**63 else None
+        is_int64 = _INTEGER.fullmatch(field) and -(2**63) <= int(field) < 2**63
+        return int(field) if is_int64 else None
     match = _REAL.fullmatch(field.upper())
     if not match or not (match[2] or len(match[3] or "") > 1):
-        special = lenient.real(field)
+        special = lenient.real(field)  # only inf and nan, which both have an n
         return special[0] if special and "n" in field.lower() else None
     sign, whole, fraction, exponent, bare_exponent = match.groups()
-    power = int(exponent or bare_exponent or -form.scale) - (0 if fraction else form.decimals)
+    power = int(exponent or bare_exponent or -form.scale)
+    if not fraction:
+        power -= form.decimals
     return float(f"{sign}{whole}{fraction or ''}e{power}")

@@ -27,40 +27,45 @@ _PATTERN_STEP = 1 << 18
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
     source = plain_text(source, findings)
     preamble = read_preamble(source, findings)
-    blocks, (rows, count) = preamble.blocks, preamble.rhs_shape
+    blocks = preamble.blocks
+    rows, count = preamble.rhs_shape
     if isinstance(source, FileSource):
-        source.require(preamble.last_line.end, sum(block.count for block in blocks.values()), "the numbers")
+        source.require(preamble.last_line.end, sum(block.size for block in blocks.values()), "the numbers")
     header = Header(
         layout="coo" if preamble.is_elemental else "csc",
         shape=(preamble.rows, preamble.rows if preamble.is_elemental else preamble.cols),
         dtype=_dtype(preamble, "values"),
-        stored=None if preamble.is_elemental else blocks["indices"].count,
+        stored=None if preamble.is_elemental else blocks["indices"].size,
         base=1,
         symmetry=preamble.symmetry,
         comments=[preamble.title] if preamble.title else [],
         is_main=True,
         is_assembled=not preamble.is_elemental,
     )
-    items = [StoredObject(header, partial(_scan_sparse, source, preamble, header, ("pointers", "indices", "values")))]
-    for name in filter(blocks.__contains__, COMPANIONS if count else ()):
+    names = ("pointers", "indices", "values")
+    stored_objects = [StoredObject(header, partial(_scan_sparse, source, preamble, header, names))]
+    for name in COMPANIONS:
+        if not count or name not in blocks:
+            continue
         source.size()  # each object takes a pass of its own, so a pipe has to be kept
         dtype = _dtype(preamble, name)
         if name == "rhs" and "rhs_pointers" in blocks:
-            header = Header("csc", (rows, count), dtype, blocks["rhs_indices"].count, name, base=1)
+            header = Header("csc", (rows, count), dtype, blocks["rhs_indices"].size, name, base=1)
             names = ("rhs_pointers", "rhs_indices", "rhs")
-            items.append(StoredObject(header, partial(_scan_sparse, source, preamble, header, names)))
+            stored_objects.append(StoredObject(header, partial(_scan_sparse, source, preamble, header, names)))
         else:
             order = {"order": "column"}
             header = Header("dense", (rows, count), dtype, rows * count, name, parameters=order, is_vector=count == 1)
-            items.append(StoredObject(header, partial(_scan_dense, source, preamble, name)))
-    return items
+            stored_objects.append(StoredObject(header, partial(_scan_dense, source, preamble, name)))
+    return stored_objects
 
 
 def _dtype(preamble: Preamble, name: str) -> DType:
     if name not in preamble.blocks:
         return np.dtype(bool)
-    is_integer = preamble.blocks[name].form.is_integer
-    return np.dtype(np.complex128 if preamble.kind == "c" else np.int64 if is_integer else np.float64)
+    if preamble.kind == "c":
+        return np.dtype(np.complex128)
+    return np.dtype(np.int64 if preamble.blocks[name].form.is_integer else np.float64)
 
 
 def _scan_dense(source: Source, preamble: Preamble, name: str, reading: Reading) -> Iterator[Entries]:
@@ -85,13 +90,17 @@ def _scan_sparse(
     source: Source, preamble: Preamble, header: Header, names: tuple[str, str, str], reading: Reading
 ) -> Iterator[Entries]:
     assert header.shape and header.dtype is not None
-    findings, shape = reading.findings, header.shape
+    findings = reading.findings
+    shape = header.shape
+    pointers_name, indices_name, values_name = names
     parts = read_blocks(source, preamble, names, findings)
-    pointer_parts, index_parts, done = list[Array](), [np.empty(0, index_dtype(*shape))], 0
+    pointer_parts = []
+    index_parts = [np.empty(0, index_dtype(*shape))]
+    done = 0
     for name, numbers in parts:
-        if name == names[0]:
+        if name == pointers_name:
             pointer_parts.append(numbers)
-        elif name == names[1]:
+        elif name == indices_name:
             index_parts.append(checked_indices(numbers, 1, shape[0], shape, findings, in_array(name, done)))
             done += len(numbers)
             source.budget.require(2 * done * index_parts[0].itemsize, "holding the row indices of this format")
@@ -100,15 +109,17 @@ def _scan_sparse(
             break
     indices = np.concatenate(index_parts)
     del index_parts
-    pointers = _checked_pointers(names[0], np.concatenate(pointer_parts), len(indices), findings)
+    pointers = _checked_pointers(pointers_name, np.concatenate(pointer_parts), len(indices), findings)
     if findings.damaged:
         return
     columns = _Columns(pointers, indices) if header.is_assembled else _Elements(pointers, indices, preamble)
-    values, done = _values(parts, header.dtype), 0
     if header.dtype.kind == "b":
-        values = (np.ones(stop - start, bool) for start, stop in windows(columns.count, _PATTERN_STEP))
+        values: Iterator[Array] = (np.ones(stop - start, bool) for start, stop in windows(columns.count, _PATTERN_STEP))
+    else:
+        values = _values(parts, header.dtype)
+    done = 0
     for part in values:
-        yield Entries(columns.entries(done, part), in_array(names[2], done))
+        yield Entries(columns.entries(done, part), in_array(values_name, done))
         done += len(part)
 
 
@@ -122,32 +133,47 @@ def _checked_pointers(name: str, stored: Array, count: int, findings: Findings) 
 
 def _runs(pointers: Array, start: int, stop: int, dtype: DType) -> Array:
     """For each position from `start` to `stop`, the number of the run that holds it."""
-    first, last = int(np.searchsorted(pointers, start, "right")) - 1, int(np.searchsorted(pointers, stop))
-    return np.repeat(np.arange(first, last, dtype=dtype), np.diff(np.clip(pointers[first : last + 1], start, stop)))
+    first = int(np.searchsorted(pointers, start, "right")) - 1
+    last = int(np.searchsorted(pointers, stop))
+    lengths = np.diff(np.clip(pointers[first : last + 1], start, stop))
+    return np.repeat(np.arange(first, last, dtype=dtype), lengths)
 
 
 class _Columns:
     def __init__(self, pointers: Array, indices: Array) -> None:
-        self._pointers, self._indices, self.count = pointers, indices, len(indices)
+        self._pointers = pointers
+        self._indices = indices
+        self.count = len(indices)
 
     def entries(self, start: int, values: Array) -> Triplets:
         stop = start + len(values)
-        return Triplets(self._indices[start:stop], _runs(self._pointers, start, stop, self._indices.dtype), values)
+        cols = _runs(self._pointers, start, stop, self._indices.dtype)
+        return Triplets(rows=self._indices[start:stop], cols=cols, values=values)
 
 
 class _Elements:
     """Each variable of an element has a column of its dense block: all of it, or the part from the diagonal down."""
 
     def __init__(self, pointers: Array, variables: Array, preamble: Preamble) -> None:
-        self._variables, self._symmetry, sizes = variables, preamble.symmetry, np.diff(pointers)
-        own = np.arange(len(variables)) + (self._symmetry == "skew")
-        self._tops = np.repeat(pointers[:-1], sizes) if self._symmetry == "general" else own
+        self._variables = variables
+        self._symmetry = preamble.symmetry
+        sizes = np.diff(pointers)
+        # For each column, which variable its first value belongs to.
+        if self._symmetry == "general":
+            self._tops = np.repeat(pointers[:-1], sizes)
+        elif self._symmetry == "skew":
+            self._tops = np.arange(len(variables)) + 1
+        else:
+            self._tops = np.arange(len(variables))
         self._pointers = prefix_sums(np.repeat(pointers[1:], sizes) - self._tops)
         self.count = int(self._pointers[-1])
         if preamble.kind == "p":
             if self.count > limits.FREE_EXTENT // 16 + limits.ENTRY_BYTES * len(variables):
                 raise InputError(f"the elements stand for {self.count:,} entries", rule="limit")
-        elif self.count != (declared := preamble.blocks["values"].count // (2 if preamble.kind == "c" else 1)):
+            return
+        parts = 2 if preamble.kind == "c" else 1
+        declared = preamble.blocks["values"].size // parts
+        if self.count != declared:
             message = f"the elements have {self.count:,} values, but line 3 declares {declared:,}"
             raise InputError(message, rule="count_mismatch", place=Place(line=3))
 
@@ -160,5 +186,6 @@ class _Elements:
             return Triplets(rows, cols, values)
         # An element lists its variables in any order, so its lower triangle need not lie in the matrix's.
         if self._symmetry != "symmetric":
-            values = np.where(rows < cols, -values if self._symmetry == "skew" else values.conj(), values)
+            mirrored = -values if self._symmetry == "skew" else values.conj()
+            values = np.where(rows < cols, mirrored, values)
         return Triplets(np.maximum(rows, cols), np.minimum(rows, cols), values)
