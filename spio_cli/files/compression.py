@@ -7,6 +7,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 from spio_cli.core.errors import InputError
 
+_READ_BYTES = 1 << 18
+
 
 class Compression(NamedTuple):
     name: str
@@ -28,16 +30,28 @@ def _gzip_compressor() -> Any:
     return isal_zlib.compressobj(wbits=31)
 
 
-def _bzip2() -> Any:
+def _bzip2_decompressor() -> Any:
     import bz2
 
-    return bz2
+    return bz2.BZ2Decompressor()
 
 
-def _xz() -> Any:
+def _bzip2_compressor() -> Any:
+    import bz2
+
+    return bz2.BZ2Compressor()
+
+
+def _xz_decompressor() -> Any:
     import lzma
 
-    return lzma
+    return lzma.LZMADecompressor()
+
+
+def _xz_compressor() -> Any:
+    import lzma
+
+    return lzma.LZMACompressor(preset=3)
 
 
 def _zstd() -> Any:
@@ -50,24 +64,43 @@ def _zstd() -> Any:
     return zstd
 
 
+def _zstd_decompressor() -> Any:
+    return _zstd().ZstdDecompressor()
+
+
+def _zstd_compressor() -> Any:
+    zstd = _zstd()
+    return zstd.ZstdCompressor(options={zstd.CompressionParameter.checksum_flag: 1})
+
+
 COMPRESSIONS = (
-    Compression("gzip", (".gz",), rb"\x1f\x8b\x08", _gzip_decompressor, _gzip_compressor),
     Compression(
-        "bzip2",
-        (".bz2",),
-        rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
-        lambda: _bzip2().BZ2Decompressor(),
-        lambda: _bzip2().BZ2Compressor(),
+        name="gzip",
+        suffixes=(".gz",),
+        magic=rb"\x1f\x8b\x08",
+        decompressor=_gzip_decompressor,
+        compressor=_gzip_compressor,
     ),
     Compression(
-        "xz", (".xz",), rb"\xfd7zXZ\x00", lambda: _xz().LZMADecompressor(), lambda: _xz().LZMACompressor(preset=3)
+        name="bzip2",
+        suffixes=(".bz2",),
+        magic=rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
+        decompressor=_bzip2_decompressor,
+        compressor=_bzip2_compressor,
     ),
     Compression(
-        "zstd",
-        (".zst", ".zstd"),
-        rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
-        lambda: _zstd().ZstdDecompressor(),
-        lambda: _zstd().ZstdCompressor(options={_zstd().CompressionParameter.checksum_flag: 1}),
+        name="xz",
+        suffixes=(".xz",),
+        magic=rb"\xfd7zXZ\x00",
+        decompressor=_xz_decompressor,
+        compressor=_xz_compressor,
+    ),
+    Compression(
+        name="zstd",
+        suffixes=(".zst", ".zstd"),
+        magic=rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+        decompressor=_zstd_decompressor,
+        compressor=_zstd_compressor,
     ),
 )
 
@@ -84,12 +117,30 @@ def of_name(name: str) -> tuple[str, Compression | None]:
     return name, None
 
 
-class Decompressed(io.RawIOBase):
+def decompressed(stream: BinaryIO, kind: Compression) -> BinaryIO:
     """The bytes of one or more compressed streams laid end to end. Damage is an InputError."""
+    return io.BufferedReader(_Decompressed(stream, kind.name, kind.decompressor))
 
-    def __init__(self, stream: BinaryIO, kind: Compression) -> None:
-        self._stream, self._kind = stream, kind
-        self._decompressor = kind.decompressor()
+
+def inflated(stream: BinaryIO) -> BinaryIO:
+    """The same for a bare zlib stream, which a MAT file holds and no library opens as a file."""
+    from isal import igzip_lib
+
+    return io.BufferedReader(_Decompressed(stream, "zlib", lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB)))
+
+
+class _Decompressed(io.RawIOBase):
+    """Each library has an `open`, and none of them will do.
+
+    Those of bz2 and lzma silently drop a later stream that starts damaged or follows zero padding. zstd's refuses the
+    padding. isal's is no faster, and withholds the sound bytes that come just before a cut.
+    """
+
+    def __init__(self, stream: BinaryIO, name: str, new_decompressor: Callable[[], Any]) -> None:
+        self._stream = stream
+        self._name = name
+        self._new_decompressor = new_decompressor
+        self._decompressor = new_decompressor()
 
     def readable(self) -> bool:
         return True
@@ -100,9 +151,9 @@ class Decompressed(io.RawIOBase):
                 packed = self._next_stream()
                 if not packed:
                     break
-                self._decompressor = self._kind.decompressor()
+                self._decompressor = self._new_decompressor()
             elif self._decompressor.needs_input:
-                packed = self._stream.read(1 << 18)
+                packed = self._stream.read(_READ_BYTES)
             else:
                 packed = b""
             starved = not packed and self._decompressor.needs_input
@@ -110,14 +161,14 @@ class Decompressed(io.RawIOBase):
                 memoryview(buffer)[: len(data)] = data
                 return len(data)
             if starved and not self._decompressor.eof:
-                message = f"the {self._kind.name} data ends early"
+                message = f"the {self._name} data ends early"
                 raise InputError(message, rule="truncated", hint="the file is cut short; fetch it again")
         return 0
 
     def _next_stream(self) -> bytes:
         """What follows a finished stream, less the zeros that tape tools pad with."""
         packed = self._decompressor.unused_data.lstrip(b"\0")
-        while not packed and (more := self._stream.read(1 << 18)):
+        while not packed and (more := self._stream.read(_READ_BYTES)):
             packed = more.lstrip(b"\0")
         return packed
 
@@ -127,5 +178,5 @@ class Decompressed(io.RawIOBase):
         except MemoryError:
             raise
         except Exception as error:  # each library has error types of its own
-            message = f"the {self._kind.name} data is damaged ({error})"
+            message = f"the {self._name} data is damaged ({error})"
             raise InputError(message, rule="damaged", hint="fetch or write the file again") from error

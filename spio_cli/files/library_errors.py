@@ -15,7 +15,7 @@ def library_errors(what: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__
-        is_short = isinstance(error, EOFError) or "truncated file" in cause or "end of data" in cause
-        message = f"{what} is {'cut short' if is_short else 'damaged'} ({cause})"
-        rule = "truncated" if is_short else "damaged"
-        raise InputError(message, rule=rule, hint="fetch or write the file again") from error
+        hint = "fetch or write the file again"
+        if isinstance(error, EOFError) or "truncated file" in cause or "end of data" in cause:
+            raise InputError(f"{what} is cut short ({cause})", rule="truncated", hint=hint) from error
+        raise InputError(f"{what} is damaged ({cause})", rule="damaged", hint=hint) from error

@@ -208,7 +208,7 @@ def unpacked(source: Source) -> Source:
 
 def _unpack(packed: Source, kind: compression.Compression) -> Source:
     def reopen(last_use: bool) -> BinaryIO:
-        return io.BufferedReader(compression.Decompressed(packed.stream(last_use), kind))
+        return compression.decompressed(packed.stream(last_use), kind)
 
     source = StreamSource(packed.name, packed.budget, None, reopen)
     source.compression, source.file_bytes = kind.name, packed.file_bytes

@@ -18,23 +18,29 @@ class _Tape:
     """A source read at any offset, by winding on or by starting again. To tarfile it is a file."""
 
     def __init__(self, source: Source) -> None:
-        self._source, self._position = source, 0
+        self._source = source
+        self._position = 0
         self._stream: BinaryIO | None = None
-        self._start, self._block = 0, b""
+        self._block = b""  # the last one read
+        self._start = 0  # of that block
 
     def read_into(self, offset: int, buffer: memoryview) -> int:
         """At least one byte, unless the data ends before `offset`."""
         if isinstance(self._source, FileSource):
             return self._source.read_into(offset, buffer)
         if self._stream is None or offset < self._start:
-            self._stream, self._start, self._block = self._source.stream(), 0, b""
+            self._stream = self._source.stream()
+            self._block = b""
+            self._start = 0
         while offset >= self._start + len(self._block):
-            stream, self._stream = self._stream, None  # one that fails is not used again
+            stream = self._stream
+            self._stream = None  # one that fails is not used again
             block = stream.read(_BLOCK_BYTES)
             self._stream = stream
             if not block:
                 return 0
-            self._start, self._block = self._start + len(self._block), block
+            self._start += len(self._block)
+            self._block = block
         part = memoryview(self._block)[offset - self._start :][: len(buffer)]
         buffer[: len(part)] = part
         return len(part)
@@ -42,7 +48,8 @@ class _Tape:
     def read(self, size: int) -> bytes:
         if not 0 <= size <= limits.HEADER_BYTES:
             raise InputError(f"a tar header claims {size:,} bytes", rule="limit", place=Place(byte=self._position))
-        buffer, done = memoryview(bytearray(size)), 0
+        buffer = memoryview(bytearray(size))
+        done = 0
         while done < size and (count := self.read_into(self._position + done, buffer[done:])):
             done += count
         self._position += done
@@ -57,7 +64,8 @@ class _Tape:
 
 def members(source: Source) -> Iterator[Source]:
     """The regular files in order. What is read of one before the next is asked for costs no second pass."""
-    tape, what = _Tape(source), "the tar archive"
+    tape = _Tape(source)
+    what = "the tar archive"
     with library_errors(what):
         archive = tarfile.TarFile(fileobj=cast(Any, tape), errors="replace")
     for _ in range(limits.ARCHIVE_MEMBERS + 1):
@@ -80,7 +88,8 @@ def _open(tape: _Tape, member: tarfile.TarInfo, last_use: bool) -> BinaryIO:
 def _require_end(tape: _Tape, offset: int) -> None:
     """tarfile takes a damaged header for the end. Reading on to the real one checks the compression's checksum."""
     tape.seek(offset)
-    block, hint = tape.read(tarfile.BLOCKSIZE), "fetch the file again"
+    block = tape.read(tarfile.BLOCKSIZE)
+    hint = "fetch the file again"
     if len(block) < tarfile.BLOCKSIZE:
         raise InputError("the tar archive has no end mark", rule="truncated", place=Place(byte=offset), hint=hint)
     if any(block):

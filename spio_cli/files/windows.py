@@ -14,16 +14,22 @@ def window(read_into: Callable[[int, memoryview], int], offset: int, size: int, 
 
 class _Window(io.RawIOBase):
     def __init__(self, read_into: Callable[[int, memoryview], int], start: int, end: int, what: str) -> None:
-        self._read_into, self._position, self._end, self._what = read_into, start, end, what
+        self._read_into = read_into
+        self._position = start
+        self._end = end
+        self._what = what
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         view = memoryview(buffer)[: self._end - self._position]
-        count = self._read_into(self._position, view) if view else 0
-        if view and not count:
-            message, hint = f"the file ends inside {self._what}", "it is cut short; fetch it again"
+        if not view:
+            return 0
+        count = self._read_into(self._position, view)
+        if not count:
+            message = f"the file ends inside {self._what}"
+            hint = "it is cut short; fetch it again"
             raise InputError(message, rule="truncated", place=Place(byte=self._position), hint=hint)
         self._position += count
         return count

@@ -12,6 +12,8 @@ from spio_cli.files.sources import Source, StreamSource
 from spio_cli.native import threads
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
+_LOCAL_MAGIC = b"PK\3\4"
+_ENCRYPTED = 1  # a flag
 _CHECK_BYTES = 1 << 18
 
 
@@ -37,13 +39,13 @@ class Zip:
     def stored_at(self, name: str) -> int | None:
         """Where a member's bytes lie in the file, if they are neither compressed nor encrypted."""
         member = self.members[name]
-        if member.compress_type != zipfile.ZIP_STORED or member.flag_bits & 1 or member.header_offset < 0:
+        if member.compress_type != zipfile.ZIP_STORED or member.flag_bits & _ENCRYPTED or member.header_offset < 0:
             return None
         header = self._source.read_exactly(member.header_offset, _LOCAL_HEADER.size, f"the header of {name}")
-        magic, *sizes = _LOCAL_HEADER.unpack(header)
-        if magic != b"PK\3\4":
+        magic, name_bytes, extra_bytes = _LOCAL_HEADER.unpack(header)
+        if magic != _LOCAL_MAGIC:
             raise InputError(f"the header of {name} is damaged", rule="damaged", place=Place(byte=member.header_offset))
-        start = member.header_offset + _LOCAL_HEADER.size + sum(sizes)
+        start = member.header_offset + _LOCAL_HEADER.size + name_bytes + extra_bytes
         self._source.require(start, member.file_size, name)
         return start
 
@@ -51,24 +53,28 @@ class Zip:
         from isal.isal_zlib import crc32, crc32_combine
 
         def sum_up(first: int, last: int) -> tuple[int, int]:
-            buffer, part = memoryview(bytearray(_CHECK_BYTES)), 0
+            buffer = memoryview(bytearray(_CHECK_BYTES))
+            part = 0
             for done in range(first, last, _CHECK_BYTES):
-                part = crc32(buffer[: self._source.read_into(start + done, buffer[: last - done])], part)
+                count = self._source.read_into(start + done, buffer[: last - done])
+                part = crc32(buffer[:count], part)
             return part, last - first
 
         # Finding the directory has unpacked all of a stream, so threads can share even that.
-        member, checksum = self.members[name], 0
+        member = self.members[name]
+        checksum = 0
         for part, size in threads.split(sum_up, member.file_size, member.file_size // 8):
             checksum = crc32_combine(checksum, part, size)
         if checksum != member.CRC:
-            message, hint = f"{name} does not match its checksum", "fetch or write the file again"
+            message = f"{name} does not match its checksum"
+            hint = "fetch or write the file again"
             raise InputError(message, rule="damaged", place=Place(byte=start), hint=hint)
 
 
 class _Member(io.RawIOBase):
     def __init__(self, file: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
         self._what = f"the member {member.filename}"
-        if member.flag_bits & 1:
+        if member.flag_bits & _ENCRYPTED:
             raise InputError(f"{self._what} is encrypted", hint="unpack the archive first")
         # zipfile bounds how much it unpacks at a time for these two methods only.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -10,7 +10,9 @@ from spio_cli.core.arrays import Array, DTypeLike
 
 class _ComputedArray:
     def __init__(self, dtype: DTypeLike, size: int, read: Callable[[int, int], Array]) -> None:
-        self.dtype, self.size, self._read = np.dtype(dtype), size, read
+        self.dtype = np.dtype(dtype)
+        self.size = size
+        self._read = read
 
     def __len__(self) -> int:
         return self.size
@@ -31,9 +33,9 @@ def constant(value: Any, dtype: DTypeLike, size: int) -> Any:
 
 def section(array: Any, first: int, size: int, dtype: DTypeLike | None = None) -> Any:
     """`size` elements from `first` on, cast to `dtype`."""
-    return computed_array(
-        array.dtype if dtype is None else dtype, size, lambda start, stop: array[first + start : first + stop]
-    )
+    if dtype is None:
+        dtype = array.dtype
+    return computed_array(dtype, size, lambda start, stop: array[first + start : first + stop])
 
 
 def complex_from_parts(real: Any, imaginary: Any) -> Any:
@@ -42,7 +44,8 @@ def complex_from_parts(real: Any, imaginary: Any) -> Any:
 
     def read(start: int, stop: int) -> Array:
         values = np.empty(stop - start, dtype)
-        values.real, values.imag = real[start:stop], imaginary[start:stop]
+        values.real = real[start:stop]
+        values.imag = imaginary[start:stop]
         return values
 
     return computed_array(dtype, len(real), read)

@@ -13,11 +13,13 @@ from spio_cli.files.sources import Source
 
 class Cursor:
     def __init__(self, source: Source, offset: int = 0) -> None:
-        self.source, self.offset = source, offset
+        self.source = source
+        self.offset = offset
 
     def take(self, size: int, what: str) -> bytes:
+        start = self.offset
         self.offset += size
-        return self.source.read_exactly(self.offset - size, size, what)
+        return self.source.read_exactly(start, size, what)
 
     def unpack(self, form: str, what: str) -> tuple[Any, ...]:
         return struct.unpack(form, self.take(struct.calcsize(form), what))

@@ -12,10 +12,12 @@ from spio_cli.codecs.binary.computed_arrays import computed_array
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError
+from spio_cli.core.integers import ceil_div
 from spio_cli.files.library_errors import library_errors
 from spio_cli.files.sources import Source
 
 _DEEPEST = 8
+_NODES_PER_OBJECT = 4  # a group and three datasets
 _EXPANSION = 1100  # a little more than deflate can reach
 
 
@@ -33,16 +35,19 @@ def child(group: Any, name: str) -> Any:
 
 def walk(root: Any) -> Iterator[Any]:
     """The root, and each group and dataset below it once, apart from MATLAB's own "#refs#"."""
-    waiting, seen = [(root, 0)], set()
+    waiting = [(root, 0)]
+    seen = set()
     while waiting:
         node, depth = waiting.pop()
-        if node is not None and node.id not in seen:
-            seen.add(node.id)
-            if len(seen) > 4 * limits.OBJECTS:
-                raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule="limit")
-            yield node
-            if is_group(node) and depth < _DEEPEST:
-                waiting += [(child(node, name), depth + 1) for name in reversed(list(node)) if name[:1] != "#"]
+        if node is None or node.id in seen:
+            continue
+        seen.add(node.id)
+        if len(seen) > _NODES_PER_OBJECT * limits.OBJECTS:
+            raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule="limit")
+        yield node
+        if is_group(node) and depth < _DEEPEST:
+            names = [name for name in node if not name.startswith("#")]
+            waiting += [(child(node, name), depth + 1) for name in reversed(names)]
 
 
 def is_group(node: Any) -> bool:
@@ -57,14 +62,17 @@ def text_attribute(node: Any, name: str) -> str | None:
     if attribute.get_type().get_class() != h5py.h5t.STRING or attribute.shape not in ((), (1,)):
         return None
     value = np.ravel(node.attrs[name])[0]
-    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).rstrip("\0")
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return text.rstrip("\0")
 
 
 def flat_array(source: Source, dataset: Any, what: str) -> Any:
     """A dataset of one or two dimensions in C order, read when it is sliced."""
     if not isinstance(dataset, h5py.Dataset) or dataset.shape is None or len(dataset.shape) > 2:
         raise InputError(f"the dataset {what} is missing, or is no array", rule="invalid_header")
-    dtype, path, size = _dtype(dataset.dtype, what), dataset.name, math.prod(dataset.shape)
+    dtype = _dtype(dataset.dtype, what)
+    path = dataset.name
+    size = math.prod(dataset.shape)
     width = dataset.shape[1] if len(dataset.shape) == 2 else 1
     if dataset.is_virtual or dataset.external:
         raise InputError(f"the dataset {what} is kept in another file", rule="invalid_header")
@@ -77,10 +85,13 @@ def flat_array(source: Source, dataset: Any, what: str) -> Any:
     def read(start: int, stop: int) -> Array:
         with opened(source) as file:
             stored = file[path]
-            data = np.ravel(stored[start // width : -(-stop // width)] if stored.shape else stored[()])
+            rows = slice(start // width, ceil_div(stop, width))
+            data = np.ravel(stored[rows] if stored.shape else stored[()])
         if data.dtype.names:
-            parts, data = data, np.empty(len(data), dtype)
-            data.real, data.imag = parts["real"], parts["imag"]
+            parts = data
+            data = np.empty(len(parts), dtype)
+            data.real = parts["real"]
+            data.imag = parts["imag"]
         return data[start % width :][: stop - start]
 
     return computed_array(dtype, size, read)

@@ -38,8 +38,10 @@ def shape_of(sides: object) -> tuple[tuple[int, int], bool]:
     """The shape from a list of one or two numbers, and whether it is a vector's."""
     if not isinstance(sides, list) or len(sides) not in (1, 2):
         raise InputError(f"the shape must have one or two numbers, not {sides!r:.60}", rule="invalid_header")
-    rows, cols = (whole_number(side, "a side of the shape") for side in [*sides, 1][:2])
-    return (rows, cols), len(sides) == 1
+    is_vector = len(sides) == 1
+    rows = whole_number(sides[0], "a side of the shape")
+    cols = 1 if is_vector else whole_number(sides[1], "a side of the shape")
+    return (rows, cols), is_vector
 
 
 def described_object(
@@ -48,7 +50,8 @@ def described_object(
     layout = description.get("layout")
     if not isinstance(layout, str) or layout not in LAYOUTS:
         raise InputError(f"the layout {layout!r:.40} is unknown", rule="invalid_header")
-    spec, (shape, is_vector) = LAYOUTS[layout], shape_of(description.get("shape"))
+    spec = LAYOUTS[layout]
+    shape, is_vector = shape_of(description.get("shape"))
     given: dict[str, Any] = {"shape": shape}
     for field in fields(spec.layout_class):
         if field.name in given:
@@ -62,7 +65,8 @@ def described_object(
         else:
             value = description[field.name]
             given[field.name] = str(value) if field.name in _WORDS else whole_number(value, field.name)
-    item = stored_layout(spec.layout_class(**given), name=name, is_vector=is_vector)
+    stored_object = stored_layout(spec.layout_class(**given), name=name, is_vector=is_vector)
     if spec.fills:
-        return item
-    return item._replace(scan=with_declared_count(item.scan, whole_number(description.get("nnz"), "nnz")))
+        return stored_object
+    nnz = whole_number(description.get("nnz"), "nnz")
+    return stored_object._replace(scan=with_declared_count(stored_object.scan, nnz))

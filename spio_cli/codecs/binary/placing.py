@@ -1,6 +1,7 @@
 """Placing a plan's arrays in a sink."""
 
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -8,11 +9,13 @@ from spio_cli.core.arrays import Array
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import Piece, Plan
 
+ByteOrder = Literal["<", ">"]
 
-def stored_pieces(plan: Plan, byte_order: str = "<") -> Iterator[tuple[str, int, Array]]:
+
+def stored_pieces(plan: Plan, byte_order: ByteOrder = "<") -> Iterator[tuple[str, int, Array]]:
     """The plan's pieces as a file holds them: (array, offset in bytes, the bytes)."""
     for name, start, data in plan.pieces():
-        stored = np.ascontiguousarray(data, plan.arrays[name].dtype.newbyteorder(byte_order))  # type: ignore[arg-type]
+        stored = np.ascontiguousarray(data, plan.arrays[name].dtype.newbyteorder(byte_order))
         yield name, start * stored.itemsize, stored.view(np.uint8)
 
 
@@ -28,11 +31,12 @@ def in_order(plan: Plan, order: str) -> Plan:
     return plan._replace(parameters={"order": order}, pieces=pieces)
 
 
-def write_arrays(sink: Sink, plan: Plan, contents: Iterable[bytes | str], byte_order: str = "<") -> None:
+def write_arrays(sink: Sink, plan: Plan, contents: Iterable[bytes | str], byte_order: ByteOrder = "<") -> None:
     """Append `contents` in order: bytes as they are, and for each name that array of the plan."""
     contents = list(contents)
     sizes = [plan.arrays[part].nbytes if isinstance(part, str) else len(part) for part in contents]
-    offset, starts = sink.reserve(sum(sizes)), {}
+    offset = sink.reserve(sum(sizes))
+    starts = {}
     for part, size in zip(contents, sizes, strict=True):
         if isinstance(part, str):
             starts[part] = offset

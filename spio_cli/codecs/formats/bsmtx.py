@@ -18,30 +18,40 @@ from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.reading import Entries, Reading, scan
 
 # Nothing in the file grows with the blocks, so a few bytes could stand for any number of entries.
-_FREE_ENTRIES, _ENTRIES_PER_BLOCK = 1 << 22, 1 << 16
+_FREE_ENTRIES = 1 << 22
+_ENTRIES_PER_BLOCK = 1 << 16
 
 
 def recognise(source: Source) -> bool:
     first, second, pointers = integer_lines.first_lines(plain_text(source), 3)
-    sizes, block = integer_lines.as_sizes(first, 3), integer_lines.as_sizes(second, 2)
+    sizes = integer_lines.as_sizes(first, 3)
+    block = integer_lines.as_sizes(second, 2)
     if not sizes or not block or not all(block) or pointers[:1] != [b"0"]:
         return False
-    last = integer_lines.as_sizes(pointers[-1:], 1) or [-1]
-    is_whole = (len(pointers) - 1) * block[0] == sizes[0] and last[0] * block[0] * block[1] == sizes[2]
-    return is_whole or len(pointers) > 4
+    if len(pointers) > integer_lines.MOST_ENTRY_FIELDS:
+        return True
+    last_pointer = integer_lines.as_sizes(pointers[-1:], 1)
+    if not last_pointer:
+        return False
+    rows, _, nnz = sizes
+    height, width = block
+    return (len(pointers) - 1) * height == rows and last_pointer[0] * height * width == nnz
 
 
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
     source = plain_text(source, findings)
-    names = ("rows", "columns", "entries"), ("block rows", "block columns")
-    (rows, cols, nnz, height, width), comments, line = integer_lines.read_sizes(source, *names)
+    sizes, comments, line = integer_lines.read_sizes(
+        source, ("rows", "columns", "entries"), ("block rows", "block columns")
+    )
+    rows, cols, nnz, height, width = sizes
     if not height or not width or rows % height or cols % width or nnz % (height * width):
         message = f"{height} × {width} blocks do not divide {rows} × {cols} with {nnz:,} entries"
         raise InputError(message, rule="invalid_header", place=Place(line=line.number))
     blocks = nnz // (height * width)
     if nnz > min(_FREE_ENTRIES + _ENTRIES_PER_BLOCK * blocks, limits.DIMENSION):
         raise InputError(f"blocks of {height} × {width} are too large", rule="limit", place=Place(line=line.number))
-    base, block = options.input_base or 0, {"block_rows": height, "block_cols": width, "order": "row"}
+    base = options.input_base or 0
+    block = {"block_rows": height, "block_cols": width, "order": "row"}
 
     def entries(reading: Reading) -> Iterator[Entries]:
         pointers, indices = integer_lines.read_arrays(source, line, rows // height + 1, blocks, reading.findings)
@@ -57,7 +67,8 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     if plan.padding:
         message = "bsmtx records only whole blocks, so their empty positions become entries"
         writing.findings.warn("blocks_filled", message, count=plan.padding, hint="--block 1x1 keeps the pattern")
-    arrays, block = plan.collect(), (plan.parameters["block_rows"], plan.parameters["block_cols"])
-    sink.write(b"%d %d %d\n%d %d\n" % (*plan.shape, plan.arrays["values"].size, *block))
+    arrays = plan.collect()
+    sink.write(b"%d %d %d\n" % (*plan.shape, plan.arrays["values"].size))
+    sink.write(b"%d %d\n" % (plan.parameters["block_rows"], plan.parameters["block_cols"]))
     integer_lines.write_line(sink, arrays["pointers"])
     integer_lines.write_line(sink, arrays["indices"])

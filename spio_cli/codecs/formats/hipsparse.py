@@ -16,26 +16,30 @@ from spio_cli.files.sources import Source
 from spio_cli.layouts.csr import Csr
 
 _SIZES = struct.Struct("<3i")
+_INDEX = np.dtype("<i4")
+_VALUE = np.dtype("<f8")
 
 
 def recognise(source: Source) -> bool:
     """There is no magic. The length or the pointers must bear the sizes out, so that a damaged file is known too."""
     head = source.read(0, 1024)
     rows, cols, nnz = _SIZES.unpack_from(head)
-    pointers = np.frombuffer(head, "<i4", min(len(head) // 4 - 3, rows + 1), _SIZES.size)
-    do_ascend = bool((pointers[1:] >= pointers[:-1]).all() and pointers[-1] <= nnz)
-    if do_ascend and pointers[-1] > 0 and cols > 0 and (len(pointers) <= rows or pointers[-1] == nnz):
+    room = (len(head) - _SIZES.size) // _INDEX.itemsize
+    pointers = np.frombuffer(head, _INDEX, count=min(room, rows + 1), offset=_SIZES.size)
+    do_ascend = (pointers[1:] >= pointers[:-1]).all() and pointers[-1] <= nnz
+    may_end_at_nnz = len(pointers) <= rows or pointers[-1] == nnz
+    if do_ascend and may_end_at_nnz and pointers[-1] > 0 and cols > 0:
         return True
-    size = _SIZES.size + 4 * (rows + 1) + 12 * nnz
+    size = _SIZES.size + (rows + 1 + nnz) * _INDEX.itemsize + nnz * _VALUE.itemsize
     return source.size_up_to(size + 1) == size
 
 
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
     cursor = Cursor(source)
     rows, cols, nnz = cursor.unpack(_SIZES.format, "the header")
-    pointers = cursor.array("<i4", rows + 1, "the row pointers")
-    indices = cursor.array("<i4", nnz, "the column indices")
-    values = cursor.array("<f8", nnz, "the values")
+    pointers = cursor.array(_INDEX, rows + 1, "the row pointers")
+    indices = cursor.array(_INDEX, nnz, "the column indices")
+    values = cursor.array(_VALUE, nnz, "the values")
     cursor.expect_end(findings)
     return [stored_layout(Csr(shape=(rows, cols), pointers=pointers, indices=indices, values=values))]
 

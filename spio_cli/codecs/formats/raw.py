@@ -39,8 +39,12 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing) -> None:
         name: {"file": f"{name}.bin", "dtype": spec.dtype.name, "count": int(spec.size)}
         for name, spec in plan.arrays.items()
     }
-    head = {"format": _FORMAT, "version": layout_description.VERSION} | ({"name": output.name} if output.name else {})
-    text = json.dumps(head | layout_description.describe(output) | {"arrays": arrays}, indent=2)
+    description: dict[str, Any] = {"format": _FORMAT, "version": layout_description.VERSION}
+    if output.name:
+        description["name"] = output.name
+    description |= layout_description.describe(output)
+    description["arrays"] = arrays
+    text = json.dumps(description, indent=2)
     folder.file(DESCRIPTION).write(f"{text}\n".encode())
     sinks = {name: folder.file(f"{name}.bin") for name in plan.arrays}
     for name, sink in sinks.items():
@@ -52,7 +56,8 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing) -> None:
 def is_replaceable(folder: str) -> bool:
     """Whether the folder holds a matrix and nothing else."""
     with suppress(OSError, InputError), open(os.path.join(folder, DESCRIPTION), "rb") as file:
-        own = [DESCRIPTION, *(spec["file"] for spec in _parsed(file.read(_DESCRIPTION_BYTES))["arrays"].values())]
+        arrays = _parsed(file.read(_DESCRIPTION_BYTES))["arrays"]
+        own = [DESCRIPTION, *(spec["file"] for spec in arrays.values())]
         return all(entry.name in own and not entry.is_dir() for entry in list(os.scandir(folder)))
     return False
 

@@ -17,7 +17,9 @@ from spio_cli.layouts.csr import Csr
 
 MAGIC = b"#rocALUTION binary csr file\n"
 # rocSPARSE's readers know only the narrow form, so it is written whenever the sizes fit.
-NARROW_VERSION, FIRST_WIDE_VERSION, WIDE_VERSION = 10602, 30000, 30200
+NARROW_VERSION = 10602
+FIRST_WIDE_VERSION = 30000
+WIDE_VERSION = 30200
 
 
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
@@ -30,7 +32,8 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
     pointers = cursor.array("<i8" if nnz > INT32_MAX else "<i4", rows + 1, "the row pointers")
     indices = cursor.array("<i4", nnz, "the column indices")
     # Nothing marks a file as complex but its length; one that is nearer to that length is a damaged complex one.
-    is_complex = source.size_up_to(cursor.offset + 16 * nnz) - cursor.offset > 12 * nnz
+    present = source.size_up_to(cursor.offset + 16 * nnz) - cursor.offset
+    is_complex = present > 12 * nnz
     if options.input_dtype in ("float64", "complex128"):
         is_complex = options.input_dtype == "complex128"
     values = cursor.array("<c16" if is_complex else "<f8", nnz, "the values")
@@ -44,6 +47,8 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         message = "rocalution has 64-bit pointers only when there are 2³¹ entries or more"
         raise RequestError(message, hint="leave out --pointer-type, or write --to rocsparseio")
     sizes = (*plan.shape, plan.nnz)
-    narrow = max(sizes) <= INT32_MAX
-    header = struct.pack("<4i", NARROW_VERSION, *sizes) if narrow else struct.pack("<i3q", WIDE_VERSION, *sizes)
+    if max(sizes) <= INT32_MAX:
+        header = struct.pack("<4i", NARROW_VERSION, *sizes)
+    else:
+        header = struct.pack("<i3q", WIDE_VERSION, *sizes)
     write_arrays(sink, plan, [MAGIC + header, "pointers", "indices", "values"])

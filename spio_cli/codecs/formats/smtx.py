@@ -22,12 +22,13 @@ def recognise(source: Source) -> bool:
     sizes = integer_lines.as_sizes(first, 3)
     if not sizes or pointers[:1] != [b"0"] or not all(word.isdigit() for word in pointers):
         return False
-    if len(pointers) > 4 or b"," in b"".join(first):
+    if len(pointers) > integer_lines.MOST_ENTRY_FIELDS or b"," in b"".join(first):
         return True
     rows, _, nnz = sizes
     is_whole = len(pointers) == rows + 1 and pointers[-1] == b"%d" % nnz and not beyond
     could_be_triplets = len(pointers) == len(indices) == 3 and ".smtx" not in source.name
-    return is_whole and (len(indices) == nnz or len(indices) > 4) and not could_be_triplets
+    has_indices = len(indices) == nnz or len(indices) > integer_lines.MOST_ENTRY_FIELDS
+    return is_whole and has_indices and not could_be_triplets
 
 
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
@@ -40,7 +41,8 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
         ones = constant(True, bool, nnz)
         return scan(Csr(shape=(rows, cols), base=base, pointers=pointers, indices=indices, values=ones), reading)
 
-    return [StoredObject(Header("csr", (rows, cols), np.dtype(bool), nnz, base=base, comments=comments), entries)]
+    header = Header("csr", (rows, cols), np.dtype(bool), nnz, base=base, comments=comments)
+    return [StoredObject(header, entries)]
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:

@@ -46,7 +46,7 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
         groups = [_Group(source, node, text) for node, text in described if text is not None]
         if not groups:
             raise InputError("this HDF5 file has no group with a binsparse attribute", hint="spio reads no other HDF5")
-        return [group.item() for group in sorted(groups, key=lambda group: group.position)]
+        return [group.stored_object() for group in sorted(groups, key=lambda group: group.position)]
 
 
 def _fault(message: str, hint: str | None = None) -> InputError:
@@ -55,7 +55,8 @@ def _fault(message: str, hint: str | None = None) -> InputError:
 
 class _Group:
     def __init__(self, source: Source, group: Any, text: str) -> None:
-        self._source, self._group = source, group
+        self._source = source
+        self._group = group
         try:
             self._user_keys = json.loads(text)
             self._keys = dict(self._user_keys["binsparse"])
@@ -74,13 +75,18 @@ class _Group:
         position = self._user_keys.get("position")
         self.position = position if isinstance(position, int) else 0
 
-    def item(self) -> StoredObject:
+    def stored_object(self) -> StoredObject:
         if self._keys.get("fill") is True and (fill := self._array("fill_value")[:1]).any():
             raise _fault(f"the unstored positions hold {fill[0]} and not 0, so this is no ordinary sparse matrix")
-        item, path = self._stored(), self._group.name
-        header, name, comment = item.header, self._user_keys.get("name"), self._user_keys.get("comment")
-        header.name = name if isinstance(name, str) else path.strip("/") or None
-        header.aliases, header.is_main, header.is_vector = (path, path.strip("/")), path == "/", self._is_vector
+        stored_object = self._stored()
+        header = stored_object.header
+        path = self._group.name
+        name = self._user_keys.get("name")
+        comment = self._user_keys.get("comment")
+        header.name = name if isinstance(name, str) else (path.strip("/") or None)
+        header.aliases = (path, path.strip("/"))
+        header.is_main = path == "/"
+        header.is_vector = self._is_vector
         header.comments = comment.split("\n") if isinstance(comment, str) else []
         if (structure := self._keys.get("structure", "general")) != "general":
             word, _, header.triangle = str(structure).rpartition("_")
@@ -90,10 +96,12 @@ class _Group:
                 raise _fault(f"the structure {structure!r:.40} is unknown, or does not suit the values")
             if header.symmetry == "hermitian" and header.dtype is not None and header.dtype.kind != "c":
                 header.symmetry = "symmetric"
-        return item
+        return stored_object
 
     def _stored(self) -> StoredObject:
-        form, shape, values = self._format, self._shape, self._array("values")
+        form = self._format
+        shape = self._shape
+        values = self._array("values")
         require_size("values", values, self._count)
         if form in _DENSE_ORDERS:
             if "iso" in self._types["values"] and self._count > limits.FREE_EXTENT // 16:
@@ -105,20 +113,25 @@ class _Group:
         indices = self._array("indices_1")
         require_size("indices_1", indices, self._count)
         if form in ("CSR", "CSC"):
-            arrays = {"pointers": self._array("pointers_to_1"), "indices": indices, "values": values}
-            return stored_layout((Csr if form == "CSR" else Csc)(shape=shape, **arrays))
-        by_columns, majors = form.endswith("C"), self._array("indices_0")
+            layout_class = Csr if form == "CSR" else Csc
+            pointers = self._array("pointers_to_1")
+            return stored_layout(layout_class(shape=shape, pointers=pointers, indices=indices, values=values))
+        by_columns = form.endswith("C")
+        majors = self._array("indices_0")
         turned = shape[::-1] if by_columns else shape
         if form.startswith("COO"):
-            item = stored_layout(Coo(shape=turned, rows=majors, cols=indices, values=values), shape=shape)
+            stored_object = stored_layout(Coo(shape=turned, rows=majors, cols=indices, values=values), shape=shape)
         else:
             csr = Csr(shape=turned, pointers=self._array("pointers_to_1"), indices=indices, values=values)
             header = stored_layout(csr, shape=shape, layout="csc" if by_columns else "csr").header
-            item = StoredObject(header, lambda reading: _scan_listed(csr, majors, reading))
-        return item._replace(scan=lambda reading: transposed(item.scan(reading))) if by_columns else item
+            stored_object = StoredObject(header, lambda reading: _scan_listed(csr, majors, reading))
+        if by_columns:
+            return stored_object._replace(scan=lambda reading: transposed(stored_object.scan(reading)))
+        return stored_object
 
     def _array(self, name: str) -> Any:
-        dataset, declared = hdf5.child(self._group, name), _TYPE.fullmatch(str(self._types.get(name)))
+        dataset = hdf5.child(self._group, name)
+        declared = _TYPE.fullmatch(str(self._types.get(name)))
         if not declared:
             raise _fault(f"the type of {name}, {self._types.get(name)!r:.40}, is unknown")
         is_iso, is_complex, word = declared.groups()
@@ -129,23 +142,28 @@ class _Group:
         is_sound = stored.dtype.kind in "biu" if word == "bint8" else np.can_cast(stored.dtype, dtype)
         if not is_sound or (is_complex and (dtype.kind != "f" or len(stored) % 2)):
             raise _fault(f"{name} is declared {declared[0]}, but holds {len(stored):,} of {stored.dtype}")
-        array = parts = section(stored, 0, len(stored), dtype)
+        array = section(stored, 0, len(stored), dtype)
         if is_complex:
-            paired = np.dtype(f"c{2 * dtype.itemsize}")
-            array = computed_array(
-                paired, len(parts) // 2, lambda start, stop: parts[2 * start : 2 * stop].view(paired)
-            )
+            array = _paired(array)
         if not is_iso or name != "values":
             return array
-        require_size(name, array, 1 if self._count else len(array))
+        if self._count:
+            require_size(name, array, 1)
         return constant(array[:1], array.dtype, self._count)
+
+
+def _paired(parts: Any) -> Any:
+    """Real and imaginary parts in turn, as complex values."""
+    dtype = np.dtype(f"c{2 * parts.dtype.itemsize}")
+    return computed_array(dtype, len(parts) // 2, lambda start, stop: parts[2 * start : 2 * stop].view(dtype))
 
 
 def _scan_listed(csr: Csr, listed: Any, reading: Reading) -> Iterator[Entries]:
     """A CSR whose pointers cover only the listed rows."""
     if listed.dtype.kind not in "iu":
         raise _fault(f"indices_0 holds {listed.dtype}, not integers")
-    locate, index = in_array("indices_0"), index_dtype(*csr.shape)
+    locate = in_array("indices_0")
+    index = index_dtype(*csr.shape)
     row_ids = checked_indices(listed[:], 0, csr.shape[0], csr.shape, reading.findings, locate)
     check_order(np.array([0, len(row_ids)]), row_ids, reading.findings, locate)
     for part in scan(replace(csr, shape=(len(row_ids), csr.shape[1])), reading):

@@ -25,7 +25,8 @@ _DATASETS = {
     "values": "values",
 }
 # An attribute must fit in 64 KiB, and JSON can spell a character in twelve bytes.
-_COMMENT_CHARACTERS, _NAME_CHARACTERS = 4500, 500
+_COMMENT_CHARACTERS = 4500
+_NAME_CHARACTERS = 500
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
@@ -62,13 +63,18 @@ def _group_name(root: Any, name: str | None, position: int) -> str:
 def _format(plan: Plan, is_vector: bool) -> str:
     if plan.layout != "dense":
         return plan.layout.upper().replace("COO", "COOR")
-    return "DVEC" if is_vector else "DMATR" if plan.parameters["order"] == "row" else "DMATC"
+    if is_vector:
+        return "DVEC"
+    return "DMATR" if plan.parameters["order"] == "row" else "DMATC"
 
 
 def _lay_out(group: Any, output: Output, position: int, findings: Findings) -> dict[str, int]:
     """Describe the object and make room for its arrays. Returns where each one starts."""
-    plan, types, starts = output.plan, {}, {}
-    for name, (dtype, size) in plan.arrays.items():
+    plan = output.plan
+    types = {}
+    starts = {}
+    for name, spec in plan.arrays.items():
+        dtype = spec.dtype
         dataset = _DATASETS[name]
         if dtype.kind == "b":
             types[dataset] = "iso[bint8]"
@@ -78,13 +84,14 @@ def _lay_out(group: Any, output: Output, position: int, findings: Findings) -> d
         types[dataset] = f"complex[{part}]" if dtype.kind == "c" else dtype.name
         settings = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
         settings.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
-        shape = (size * dtype.itemsize // part.itemsize,)
+        shape = (spec.size * dtype.itemsize // part.itemsize,)
         created = group.create_dataset(dataset, shape, part.newbyteorder("<"), dcpl=settings, track_times=False)
-        starts[name] = created.id.get_offset() if size else 0
+        starts[name] = created.id.get_offset() if spec.size else 0
+    sides = plan.shape[:1] if output.is_vector else plan.shape
     keys = {
         "version": _VERSION,
         "format": _format(plan, output.is_vector),
-        "shape": [int(side) for side in plan.shape[: 1 if output.is_vector else 2]],
+        "shape": [int(side) for side in sides],
         "number_of_stored_values": int(plan.arrays["values"].size),
         "data_types": types,
     }
@@ -100,6 +107,7 @@ def _lay_out(group: Any, output: Output, position: int, findings: Findings) -> d
         "comment": comment[:_COMMENT_CHARACTERS],
         "position": position,
     }
+    description = {"binsparse": keys} | {key: value for key, value in own.items() if value}
     # A string of fixed length, since the C library reads no other.
-    group.attrs["binsparse"] = np.bytes_(json.dumps({"binsparse": keys} | {k: v for k, v in own.items() if v}))
+    group.attrs["binsparse"] = np.bytes_(json.dumps(description))
     return starts

@@ -36,18 +36,20 @@ def role_of(name: str) -> str | None:
 def _roles(names: list[str]) -> list[str | None]:
     """A lone v is a column in "u v", and a value in "i j v"."""
     roles = [role_of(name) for name in names]
-    return [("value" if "column" in roles else "column") if role == "v" else role for role in roles]
+    lone_v = "value" if "column" in roles else "column"
+    return [lone_v if role == "v" else role for role in roles]
 
 
 def header_of(table: Table) -> tuple[list[str], Row | None]:
     """The names of the columns, and their line unless that is a comment."""
     # R writes quoted row labels in front of the data, and no name above them.
     has_labels = bool(table.sample) and table.sample[0].text.startswith('"')
-    candidates: list[tuple[list[str], Row | None]] = [
-        ([""] * (has_labels and len(row.cells) == table.width - 1 > 1) + row.cells, row)
-        for row in reversed(table.titles)
-    ]
-    candidates += [(split(comment, table.separator), None) for comment in table.comments[-1:]]
+    candidates: list[tuple[list[str], Row | None]] = []
+    for title in reversed(table.titles):
+        lacks_first_name = has_labels and len(title.cells) == table.width - 1 > 1
+        candidates.append((["", *title.cells] if lacks_first_name else title.cells, title))
+    if table.comments:
+        candidates.append((split(table.comments[-1], table.separator), None))
     for names, row in candidates:
         roles = _roles(names)
         spans_data = len(names) >= table.width if row else len(names) == table.width
@@ -55,13 +57,19 @@ def header_of(table: Table) -> tuple[list[str], Row | None]:
         is_header = row or roles[:2] == ["row", "column"] or all(roles)
         if spans_data and is_header and roles.count("row") == roles.count("column") == 1:
             return names, row
-    return next(((names, row) for names, row in candidates[:1] if row and len(names) == table.width > 1), ([], None))
+    # The line just above the data is a header whatever its words, if it has one for each column.
+    if table.titles:
+        names, row = candidates[0]
+        if len(names) == table.width > 1:
+            return names, row
+    return [], None
 
 
 def choose(table: Table, is_complex: bool | None) -> Columns:
     """`is_complex` is None unless an option, a comment or the dialect has settled what a fourth column is."""
     names, line = header_of(table)
-    roles, width = _roles(names), max(table.width, len(names), 2)
+    roles = _roles(names)
+    width = max(table.width, len(names), 2)
 
     def fault(message: str, hint: str) -> InputError:
         row = line or table.sample[0]
@@ -76,23 +84,30 @@ def choose(table: Table, is_complex: bool | None) -> Columns:
         indices = (0, 1)
     rest = [k for k in range(width) if k not in indices]
     if names:
-        values = [k for k in rest if roles[k] == "value"] or [
-            k for k in rest if names[k] and roles[k] is None and k > min(indices) and _holds_numbers(table, k)
-        ]
-        values += [k for k in rest if roles[k] == "imaginary" and values and is_complex is not False][:1]
-        if len(values) > 1 and not (len(values) == 2 and (is_complex or roles[values[1]] == "imaginary")):
+        values = [k for k in rest if roles[k] == "value"]
+        if not values:
+            unknown = [k for k in rest if names[k] and roles[k] is None]
+            values = [k for k in unknown if k > min(indices) and _holds_numbers(table, k)]
+        imaginary = [k for k in rest if roles[k] == "imaginary"]
+        if values and imaginary and is_complex is not False:
+            values.append(imaginary[0])
+        is_pair = len(values) == 2 and (is_complex or roles[values[1]] == "imaginary")
+        if len(values) > 1 and not is_pair:
             raise fault("several columns could hold the values", "call the right one value, or the two real and imag")
-        left = ", ".join(repr(names[k]) for k in rest if k not in values and names[k])
-        remarks = [f"these columns are ignored: {left}"] if left else []
-        remarks += [f"by the comment above them, the columns are {', '.join(names)}"] * (not line and indices != (0, 1))
-        return Columns((*indices, *values), width, "; ".join(remarks) or None)
+        remarks = []
+        if ignored := [repr(names[k]) for k in rest if k not in values and names[k]]:
+            remarks.append(f"these columns are ignored: {', '.join(ignored)}")
+        if not line and indices != (0, 1):
+            remarks.append(f"by the comment above them, the columns are {', '.join(names)}")
+        return Columns(picked=(*indices, *values), width=width, remark="; ".join(remarks) or None)
     if width <= 3:
-        return Columns(tuple(range(width)), width)
+        return Columns(picked=tuple(range(width)), width=width)
     if is_complex is not None or not _holds_numbers(table, 3):
         used = 4 if is_complex else 3
-        return Columns(tuple(range(used)), width, f"what follows column {used} is ignored" if width > used else None)
+        remark = f"what follows column {used} is ignored" if width > used else None
+        return Columns(picked=tuple(range(used)), width=width, remark=remark)
     if width == 4 and any(lenient.whole(row.cells[3]) is None for row in table.sample if len(row.cells) == 4):
-        return Columns((0, 1, 2, 3), width, "the fourth column is read as the imaginary part")
+        return Columns(picked=(0, 1, 2, 3), width=width, remark="the fourth column is read as the imaginary part")
     hint = "--input-dtype complex128 reads it as the first, and float64 ignores all after the third column"
     raise fault("the fourth column could be an imaginary part or something else, such as a time", hint)
 

@@ -9,9 +9,15 @@ from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.options import unknown_name
 
-OWN_COMMENT = " spio: rows={} cols={} entries={} base={} dtype={}"
+OWN_COMMENT = " spio: rows={rows} cols={cols} entries={entries} base={base} dtype={dtype}"
 
-_OWN = re.compile(OWN_COMMENT.format(*[r"(\d{1,18})"] * 3, "([01])", "(float64|complex128|int64|pattern)").strip())
+_SIZE = r"(\d{1,18})"
+_OWN = re.compile(
+    OWN_COMMENT.strip().format(
+        rows=_SIZE, cols=_SIZE, entries=_SIZE, base="([01])", dtype="(float64|complex128|int64|pattern)"
+    )
+)
+_KONECT_SIZES = re.compile(rf"\s*{_SIZE}\s+{_SIZE}\s+{_SIZE}\s*")
 _BANNER = re.compile(r"(matrix|vector)\W+(coordinate|array)\W+(real|integer|complex|pattern)", re.IGNORECASE)
 _KONECT = re.compile(r"\s*(sym|asym|bip)\b[\w\s-]*")
 _SNAP = re.compile(r"\s*Nodes:\s*\d+\s+Edges:\s*(\d{1,18})\b")
@@ -60,34 +66,61 @@ def known(table: Table, dialect: str | None) -> Known:
             hint="restore the banner; or pass --input-dialect cholmod if the line gives the sizes of a general "
             "matrix, or plain if it is an entry",
         )
-    asked = DIALECTS[dialect or "plain"]._asdict()
-    return found._replace(
-        **{key: asked[key] for key, usual in Known()._asdict().items() if getattr(found, key) == usual}
-    )
+    # The dialect settles only what the comments leave open.
+    asked = DIALECTS[dialect or "plain"]
+    left_open = [key for key, usual in Known()._asdict().items() if getattr(found, key) == usual]
+    return found._replace(**{key: getattr(asked, key) for key in left_open})
 
 
 def _from_comments(comments: list[str]) -> Known:
-    if own := next(filter(None, (_OWN.match(comment.strip()) for comment in comments)), None):
-        rows, cols, entries, base = map(int, own.groups()[:4])
-        return Known(base, (rows, cols), entries, True, own[5].replace("pattern", "bool"), own[5] == "complex128")
+    for comment in comments:
+        if own := _OWN.match(comment.strip()):
+            rows, cols, entries, base, dtype = own.groups()
+            return Known(
+                base=int(base),
+                shape=(int(rows), int(cols)),
+                entries=int(entries),
+                is_binding=True,
+                dtype=dtype.replace("pattern", "bool"),
+                is_complex=dtype == "complex128",
+            )
     if comments and (konect := _KONECT.fullmatch(comments[0])):
         found = DIALECTS["konect"]._replace(is_undirected=konect[1] == "sym")
-        if sizes := re.fullmatch(r"\s*(\d{1,18})\s+(\d{1,18})\s+(\d{1,18})\s*", "".join(comments[1:2])):
+        if len(comments) > 1 and (sizes := _KONECT_SIZES.fullmatch(comments[1])):
             return found._replace(entries=int(sizes[1]), shape=(int(sizes[2]), int(sizes[3])))
         return found._replace(shape="fit") if konect[1] == "bip" else found
     is_undirected = any(comment.strip().lower().startswith("undirected graph") for comment in comments)
-    if snap := next(filter(None, map(_SNAP.match, comments)), None):
-        return DIALECTS["snap"]._replace(entries=int(snap[1]), is_undirected=is_undirected)
+    for comment in comments:
+        if snap := _SNAP.match(comment):
+            return DIALECTS["snap"]._replace(entries=int(snap[1]), is_undirected=is_undirected)
     return Known(is_undirected=is_undirected)
 
 
-def _sizes(row: Row) -> list[int] | None:
-    """Rows, columns, entries and CHOLMOD's stype, if the line could hold them."""
-    if len(row.cells) in (3, 4) and all(re.fullmatch(r"-?[0-9]{1,18}", cell) for cell in row.cells):
-        sizes = [*map(int, row.cells), 0][:4]
-        if min(sizes[:3]) >= 0 and max(sizes) <= limits.DIMENSION and abs(sizes[3]) <= 1:
-            return sizes
-    return None
+class _Sizes(NamedTuple):
+    rows: int
+    cols: int
+    entries: int
+    stype: int = 0  # CHOLMOD's: 1 for the upper triangle of a symmetric matrix, -1 for the lower
+
+
+def _sizes(row: Row) -> _Sizes | None:
+    """What the line says, if it could be a size line."""
+    if len(row.cells) not in (3, 4) or not all(re.fullmatch(r"-?[0-9]{1,18}", cell) for cell in row.cells):
+        return None
+    sizes = _Sizes(*map(int, row.cells))
+    are_counts = all(0 <= size <= limits.DIMENSION for size in (sizes.rows, sizes.cols, sizes.entries))
+    return sizes if are_counts and abs(sizes.stype) <= 1 else None
+
+
+def _position_inside(row: Row, sizes: _Sizes) -> tuple[int, int] | None:
+    """The line's two indices, if they fit the sizes in either base."""
+    if len(row.cells) < 2:
+        return None
+    i = lenient.whole(row.cells[0])
+    j = lenient.whole(row.cells[1])
+    if i is None or j is None:
+        return None
+    return (i, j) if 0 <= i <= sizes.rows and 0 <= j <= sizes.cols else None
 
 
 def _has_size_line(table: Table) -> bool:
@@ -96,19 +129,19 @@ def _has_size_line(table: Table) -> bool:
     above = [*table.comments[:1], *(row.text for row in table.titles)]
     if any(map(_BANNER.search, above)):
         return True
-    has_header = any(len(row.cells) == len(first.cells) for row in table.titles[-1:])
-    if has_header or not (sizes := _sizes(first)) or sizes[2] < len(rest):
+    has_header = bool(table.titles) and len(table.titles[-1].cells) == len(first.cells)
+    sizes = _sizes(first)
+    if has_header or not sizes or sizes.entries < len(rest):
         return False
-    positions = [[lenient.whole(cell) for cell in [*row.cells, "", ""][:2]] for row in rest]
-    inside = [
-        (i, j) for i, j in positions if i is not None and j is not None and 0 <= i <= sizes[0] and 0 <= j <= sizes[1]
-    ]
+    inside = [position for row in rest if (position := _position_inside(row, sizes))]
     if len(inside) < len(rest):
         return False
     is_unlike = any(len(row.cells) != len(first.cells) or not row.cells[2].lstrip("-").isdigit() for row in rest)
     # A file that is cut short as well shows by its order, which only the first line breaks.
-    is_sorted = len(inside) > 4 and inside in (sorted(inside), sorted(inside, key=lambda position: position[::-1]))
-    return is_unlike or is_sorted or sizes[2] == len(rest) or not table.is_whole
+    by_rows = sorted(inside)
+    by_columns = sorted(inside, key=lambda position: position[::-1])
+    is_sorted = len(inside) > 4 and inside in (by_rows, by_columns)
+    return is_unlike or is_sorted or sizes.entries == len(rest) or not table.is_whole
 
 
 def _from_size_line(table: Table) -> Known:
@@ -116,6 +149,9 @@ def _from_size_line(table: Table) -> Known:
     if not sizes:
         place = Place(line=table.sample[0].line.number) if table.sample else None
         raise InputError("the first line must give rows, columns and entries", rule="invalid_header", place=place)
-    rows, cols, entries, stype = sizes
-    symmetry, triangle = "symmetric" if stype else "general", "upper" if stype > 0 else "lower"
-    return DIALECTS["cholmod"]._replace(shape=(rows, cols), entries=entries, symmetry=symmetry, triangle=triangle)
+    return DIALECTS["cholmod"]._replace(
+        shape=(sizes.rows, sizes.cols),
+        entries=sizes.entries,
+        symmetry="symmetric" if sizes.stype else "general",
+        triangle="upper" if sizes.stype > 0 else "lower",
+    )

@@ -22,15 +22,21 @@ from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.reading import Entries, Reading, require_shape
 from spio_cli.matrix.band import Triplets, index_dtype
 
+_MEANINGS = ("the row", "the column", "the value", "its imaginary part")
+
 
 def recognise(source: Source) -> bool:
     source = plain_text(source)
     if b"\0" in source.read(0, 1024):
         return False
-    table, named = read_table(source), registry.for_path(source.name)
-    if any(map(dialects.is_own, table.comments)) or (named and named.last_resort and (table.titles or table.sample)):
+    table = read_table(source)
+    named = registry.for_path(source.name)
+    is_named_so = named and named.last_resort
+    if any(map(dialects.is_own, table.comments)) or (is_named_so and (table.titles or table.sample)):
         return True
-    return 2 * sum(is_data(row.cells) for row in table.sample) > len(table.sample) + len(table.titles) // 4
+    # Most lines must be data, and a title counts as a quarter of a line.
+    data_lines = sum(is_data(row.cells) for row in table.sample)
+    return 2 * data_lines > len(table.sample) + len(table.titles) // 4
 
 
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
@@ -42,23 +48,28 @@ class _Reader:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         table = read_table(source)
         known = dialects.known(table, options.input_dialect)
-        table = table._replace(sample=table.sample[known.has_size_line :])
-        self._source, self._table, self._known = source, table, known
+        if known.has_size_line:
+            table = table._replace(sample=table.sample[1:])
+        self._source = source
+        self._table = table
+        self._known = known
         self._shape = options.input_shape or known.shape
         self._is_base_assumed = options.input_base is None and known.base is None
         asked = options.input_dtype or known.dtype
         if not table.sample:
             self._require_shape_alone()
-            self._columns = columns.Columns((0, 1), 2)
+            self._columns = columns.Columns(picked=(0, 1), width=2)
         else:
-            self._columns = columns.choose(table, "complex" in asked if asked else known.is_complex)
+            is_complex = "complex" in asked if asked else known.is_complex
+            self._columns = columns.choose(table, is_complex)
         self._point = _decimal_mark(table, self._columns.picked[2:])
         shape = None if self._shape is None or isinstance(self._shape, str) else (self._shape[0], self._shape[1])
         require_shape(shape or (0, 0))
         has_zero = any("0" in row.cells[:2] for row in table.sample)
         usual_base = int(known.has_size_line and not has_zero) if known.base is None else known.base
-        names = columns.header_of(table)
-        comments = table.comments[:-1] if names[0] and not names[1] else table.comments
+        names, names_line = columns.header_of(table)
+        names_are_last_comment = names and not names_line
+        comments = table.comments[:-1] if names_are_last_comment else table.comments
         self.header = Header(
             layout="coo",
             shape=shape,
@@ -74,16 +85,19 @@ class _Reader:
         titles = self._table.titles
         if len(titles) > 1:
             hint = "each line must start with two whole numbers; ids that are names have to be numbered first"
-            place, excerpt = Place(line=titles[1].line.number), (titles[1].text, 0)
+            place = Place(line=titles[1].line.number)
+            excerpt = (titles[1].text, 0)
             raise InputError("no line holds an entry", rule="invalid_entry", place=place, excerpt=excerpt, hint=hint)
         if not isinstance(self._shape, tuple | list):
             hint = "if the matrix is empty, give its shape with --input-shape RxC"
             raise InputError("the file holds no entries", rule="truncated", hint=hint)
 
     def _dtype(self, asked: str | None, declared: str | None) -> DType:
-        picked, sample = self._columns.picked[2:], self._table.sample
+        picked = self._columns.picked[2:]
+        sample = self._table.sample
         found = ("bool", "float64", "complex128")[len(picked)]
-        if asked == "float128" or (asked and sample and (not picked or ("complex" in asked) != (len(picked) == 2))):
+        is_unsuited = asked and sample and (not picked or ("complex" in asked) != (len(picked) == 2))
+        if asked == "float128" or is_unsuited:
             message = f"lines with {counted(len(picked), 'number')} for a value cannot be read as {asked}"
             raise UsageError(message, hint="--dtype changes the type after reading")
         if declared and sample and len(picked) != {"bool": 0, "complex128": 2}.get(declared, 1):
@@ -91,13 +105,18 @@ class _Reader:
             raise InputError("the columns do not suit the dtype in spio's comment", rule="invalid_header", place=place)
         cells = [row.cells[k] for row in sample for k in picked if k < len(row.cells)]
         is_integer = found == "float64" and all(re.fullmatch(r"[+-]?[0-9]{1,19}", cell) for cell in cells)
-        needs_integer = is_integer and 2**53 < max((abs(int(cell)) for cell in cells), default=0) < 2**63
-        return np.dtype(asked or declared or ("int64" if needs_integer else found))
+        if is_integer and 2**53 < max((abs(int(cell)) for cell in cells), default=0) < 2**63:
+            found = "int64"  # a double would round them
+        return np.dtype(asked or declared or found)
 
     def scan(self, reading: Reading) -> Iterator[Entries]:
-        header, findings = self.header, reading.findings
+        header = self.header
+        findings = reading.findings
         assert header.dtype is not None
-        is_sized, count, reach, has_zero = isinstance(self._shape, tuple | list), 0, (0, 0), False
+        is_sized = isinstance(self._shape, tuple | list)
+        count = 0
+        reach = (0, 0)
+        has_zero = False
         self._state_assumptions(findings)
         header.shape = header.shape if is_sized else reach
         for part in self._parts(header.shape if is_sized else None, findings):
@@ -107,34 +126,45 @@ class _Reader:
             if not is_sized:
                 reach = (max(reach[0], int(rows.max()) + 1), max(reach[1], int(cols.max()) + 1))
                 header.shape = reach if self._shape == "fit" and header.symmetry == "general" else (max(reach),) * 2
-                rows, cols = (indices.astype(index_dtype(*reach), copy=False) for indices in (rows, cols))
+                index = index_dtype(*reach)
+                rows = rows.astype(index, copy=False)
+                cols = cols.astype(index, copy=False)
             count += len(rows)
             yield Entries(Triplets(rows, cols, body.narrowed(part, header.dtype)), part.locate)
         self._check_count(count, findings)
         header.stored = count
         if self._is_base_assumed and count:
-            doubt = "" if has_zero or header.base else ", though none is 0"
-            hint = f"--input-base {1 - header.base} counts from {1 - header.base}" if doubt or header.base else None
-            findings.note("assumed", f"indices are taken to count from {header.base}{doubt}", hint=hint)
+            _state_base(header.base, has_zero, findings)
         if not is_sized and self._shape is None:
             message = f"the matrix is taken to be square, {max(reach):,} × {max(reach):,}, by its largest index"
             findings.note("assumed", message, hint="--input-shape takes RxC, or fit for the largest of each column")
 
     def _parts(self, shape: tuple[int, int] | None, findings: Findings) -> Iterator[Entries]:
-        table, (picked, width, _), header = self._table, self._columns, self.header
+        table = self._table
         if not table.sample:
             return iter(())
-        source, first, separator = self._source, table.sample[0].line, table.separator
-        offset, has_rest = first.start, width > len(picked)
+        source = self._source
+        first = table.sample[0].line
+        offset = first.start
+        separator = table.separator
+        picked = self._columns.picked
+        has_rest = self._columns.width > len(picked)
+        are_leading = picked == tuple(range(len(picked)))
         # The parser takes a run of tabs for one, so an empty cell would let an ignored column slip into its place.
-        if picked != tuple(range(len(picked))) or self._point == separator or (has_rest and separator == "\t"):
-            source, offset, separator = rewriting.rewritten(source, offset, separator, picked), 0, rewriting.SEPARATOR
+        could_slip = has_rest and separator == "\t"
+        if not are_leading or self._point == separator or could_slip:
+            source = rewriting.rewritten(source, offset, separator, picked)
+            offset = 0
+            separator = rewriting.SEPARATOR
+        header = self.header
+        rows, cols = shape or (limits.DIMENSION, limits.DIMENSION)
         form = Form(
-            2,
-            len(picked) - 2,
-            INTEGER if header.dtype is not None and header.dtype.kind == "i" else REAL,
-            header.base,
-            *(shape or (limits.DIMENSION, limits.DIMENSION)),
+            index_fields=2,
+            value_fields=len(picked) - 2,
+            kind=INTEGER if header.dtype is not None and header.dtype.kind == "i" else REAL,
+            base=header.base,
+            rows=rows,
+            cols=cols,
             separator=0 if separator in " \t" else ord(separator),
             point=ord(self._point),
             quotes=True,
@@ -146,15 +176,12 @@ class _Reader:
     def _state_assumptions(self, findings: Findings) -> None:
         names, line = columns.header_of(self._table)
         if titles := [row for row in self._table.titles if row is not line]:
-            message = (
-                f"{counted(len(titles), 'line')} of text above the data, from line {titles[0].line.number}, ignored"
-            )
-            findings.note("assumed", message)
-        if line and self._table.sample and not all(columns.role_of(names[k]) for k in self._columns.picked):
-            roles = zip(
-                self._columns.picked, ("the row", "the column", "the value", "its imaginary part"), strict=False
-            )
-            findings.note("assumed", ", ".join(f"{names[k]!r} is read as {role}" for k, role in roles))
+            lines = counted(len(titles), "line")
+            findings.note("assumed", f"{lines} of text above the data, from line {titles[0].line.number}, ignored")
+        picked = self._columns.picked
+        if line and self._table.sample and not all(columns.role_of(names[k]) for k in picked):
+            readings = [f"{names[k]!r} is read as {meaning}" for k, meaning in zip(picked, _MEANINGS, strict=False)]
+            findings.note("assumed", ", ".join(readings))
         if self._columns.remark:
             findings.note("assumed", self._columns.remark)
         if self._point == ",":
@@ -173,6 +200,16 @@ class _Reader:
             findings.fail("truncated" if count < declared else "count_mismatch", message, hint=hint)
         else:
             findings.warn("count_mismatch", message)
+
+
+def _state_base(base: int, has_zero: bool, findings: Findings) -> None:
+    message = f"indices are taken to count from {base}"
+    if base == 1:
+        findings.note("assumed", message, hint="--input-base 0 counts from 0")
+    elif has_zero:
+        findings.note("assumed", message)
+    else:
+        findings.note("assumed", f"{message}, though none is 0", hint="--input-base 1 counts from 1")
 
 
 def _decimal_mark(table: Table, value_columns: tuple[int, ...]) -> str:

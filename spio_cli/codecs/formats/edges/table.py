@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.encoding import TextLine, head_lines
+from spio_cli.codecs.text.encoding import TextLine, as_text, head_lines
 from spio_cli.files.sources import Source
 
 SAMPLE_LINES = 500
@@ -34,7 +34,10 @@ class Table(NamedTuple):
     @property
     def width(self) -> int:
         """How many cells most lines have."""
-        return Counter(len(row.cells) for row in self.sample).most_common(1)[0][0] if self.sample else 0
+        if not self.sample:
+            return 0
+        widths = Counter(len(row.cells) for row in self.sample)
+        return widths.most_common(1)[0][0]
 
 
 def is_number(cell: str) -> bool:
@@ -49,7 +52,8 @@ def is_data(cells: list[str]) -> bool:
 
 def split(text: str, separator: str) -> list[str]:
     """The cells of a line, without quotes, a comment at its end, or empty cells at its end."""
-    text = _COMMENT.split(text, maxsplit=1)[0] if '"' not in text or text.lstrip()[:1] in "#%" else text
+    if '"' not in text or _is_comment(text):  # between quotes, a comment sign is just a character
+        text = _COMMENT.split(text, maxsplit=1)[0]
     if separator == " " or (separator == "\t" and "\t" not in text.strip()):
         cells = re.findall(r'"[^"]*"|\S+', text)
     elif '"' in text and len(text) < _LONGEST_LINE and "\r" not in text:
@@ -62,29 +66,34 @@ def split(text: str, separator: str) -> list[str]:
     return cells
 
 
+def _is_comment(text: str) -> bool:
+    return text.lstrip().startswith(("#", "%"))
+
+
 def read_table(source: Source) -> Table:
-    comments, titles, lines = list[str](), list[tuple[TextLine, str]](), _filled_lines(source)
+    comments = []
+    titles: list[tuple[TextLine, str]] = []
+    separator = None
+    lines = _filled_lines(source)
     for line, text in lines:
-        if text.lstrip()[0] in "#%":
-            comments.append(line.raw.decode(errors="surrogateescape").strip()[1:])
-        elif separator := _separator(text):
+        if _is_comment(text):
+            comments.append(as_text(line.raw).strip()[1:])
+            continue
+        separator = _separator(text)
+        if separator or len(titles) == _MOST_TITLES:
             break
-        elif len(titles) < _MOST_TITLES:
-            titles.append((line, text))
-        else:
-            separator = ""
-            break
-    else:
-        separator = ""
+        titles.append((line, text))
     if not separator:
-        return Table(comments, [Row(line, text, [text]) for line, text in titles], [], " ", True)
+        unsplit = [Row(line, text, cells=[text]) for line, text in titles]
+        return Table(comments=comments, titles=unsplit, sample=[], separator=" ", is_whole=True)
     above = [Row(line, text, split(text, separator)) for line, text in titles]
-    data = [(line, text), *islice((pair for pair in lines if pair[1].lstrip()[0] not in "#%"), SAMPLE_LINES - 1)]
+    later = ((line, text) for line, text in lines if not _is_comment(text))
+    data = [(line, text), *islice(later, SAMPLE_LINES - 1)]
     sample = [Row(line, text, split(text, separator)) for line, text in data]
     # A line that is shaped like the data and has a number in it is a bad entry, not a title to pass over.
     while above and _is_bad_entry(above[-1].cells, len(sample[0].cells)):
         sample.insert(0, above.pop())
-    return Table(comments, above, sample, separator, len(data) < SAMPLE_LINES)
+    return Table(comments=comments, titles=above, sample=sample, separator=separator, is_whole=len(data) < SAMPLE_LINES)
 
 
 def _is_bad_entry(cells: list[str], width: int) -> bool:
@@ -101,9 +110,15 @@ def _filled_lines(source: Source) -> Iterator[tuple[TextLine, str]]:
 def _separator(text: str) -> str | None:
     """The one that makes this a line of data. A comma comes last, since it may be a decimal mark."""
     for separator in (";", "|", "\t", " ", ","):
-        if separator in text and is_data(cells := split(text, separator)):
-            first = next(filter(None, cells))
-            if separator not in " \t" or not (first.endswith(",") or (separator == " " and "," in first)):
-                has_gaps = separator == "\t" and any(" " in cell and is_data(cell.split()) for cell in cells)
-                return " " if has_gaps else separator
+        if separator not in text:
+            continue
+        cells = split(text, separator)
+        if not is_data(cells):
+            continue
+        # An index has no decimal mark, so a comma in the first cell is the true separator.
+        first = next(filter(None, cells))
+        if (separator == " " and "," in first) or (separator == "\t" and first.endswith(",")):
+            continue
+        has_gaps = separator == "\t" and any(" " in cell and is_data(cell.split()) for cell in cells)
+        return " " if has_gaps else separator
     return None

@@ -14,34 +14,43 @@ from spio_cli.core.options import ReadOptions
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.reading import Entries, Reading
 
+_VERSION_73 = (b"\0\2IM", b"\2\0MI")  # in either byte order
+
 
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
-    items = list(islice(filter(_is_matrix, _variables(source)), limits.OBJECTS + 1))
-    if not items:
+    stored_objects = list(islice(filter(_is_matrix, _variables(source)), limits.OBJECTS + 1))
+    if not stored_objects:
         raise InputError("the file has no variable that is a sparse or a numeric matrix")
-    by_name = {item.header.name: item for item in items}
+    by_name = {stored_object.header.name: stored_object for stored_object in stored_objects}
     if main := by_name.get("Problem.A"):
         main.header.is_main = True
         zeros = by_name.get("Problem.Zeros")
-        items = [item for item in items if item is not main and item is not zeros]
-        items.insert(0, _with_zeros(main, zeros) if zeros else main)
-    return items
+        stored_objects = [
+            stored_object
+            for stored_object in stored_objects
+            if stored_object is not main and stored_object is not zeros
+        ]
+        stored_objects.insert(0, _with_zeros(main, zeros) if zeros else main)
+    return stored_objects
 
 
 def _variables(source: Source) -> Iterator[StoredObject]:
     if b"\0" in source.read(0, 4):  # later versions start with text for this very purpose
         return version4.variables(source)
-    if source.read_exactly(0, version5.HEADER_BYTES, "the header")[-4:] in (b"\0\2IM", b"\2\0MI"):
+    header = source.read_exactly(0, version5.HEADER_BYTES, "the header")
+    if header[version5.VERSION_AT :] in _VERSION_73:
         from spio_cli.codecs.formats.mat import version73
 
         return iter(version73.variables(source))
     return version5.variables(source)
 
 
-def _is_matrix(item: StoredObject) -> bool:
+def _is_matrix(stored_object: StoredObject) -> bool:
     """A lone number in a struct, such as `Problem.id`, is a setting."""
-    header = item.header
-    return header.layout != "dense" or "." not in (header.name or "") or (header.stored or 0) > 1
+    header = stored_object.header
+    is_field = "." in (header.name or "")
+    is_lone_number = header.layout == "dense" and (header.stored or 0) <= 1
+    return not (is_field and is_lone_number)
 
 
 def _with_zeros(matrix: StoredObject, zeros: StoredObject) -> StoredObject:

@@ -1,4 +1,4 @@
-"""A MATLAB variable as an item, whichever version of the file holds it."""
+"""A MATLAB variable as a stored object, whichever version of the file holds it."""
 
 from typing import Any
 
@@ -19,8 +19,9 @@ def sparse(name: str, shape: tuple[int, int], pointers: Any, indices: Any, value
     """The last pointer counts the entries. The other two arrays may have room for more."""
     require_size(f"{name}.jc", pointers, shape[1] + 1)
     nnz = int(pointers[shape[1] :][0]) if pointers.dtype.kind in "iu" else -1
-    if not 0 <= nnz <= min(len(indices), len(values)):
-        message = f"{name} has room for {min(len(indices), len(values)):,} entries, but its pointers end at {nnz:,}"
+    room = min(len(indices), len(values))
+    if not 0 <= nnz <= room:
+        message = f"{name} has room for {room:,} entries, but its pointers end at {nnz:,}"
         raise InputError(message, rule="invalid_offset_ptr", place=Place(array="pointers", position=shape[1]))
     csc = Csc(shape=shape, pointers=pointers, indices=section(indices, 0, nnz), values=section(values, 0, nnz))
     return stored_layout(csc, name=name)

@@ -17,16 +17,22 @@ from spio_cli.layouts.shared.reading import transposed
 
 _TYPES = ("f8", "f4", "i4", "i2", "u2", "u1")
 _NUMERIC, _TEXT, _SPARSE = range(3)
+_BIG_ENDIAN = 1000  # added to a variable's code
+_HEADER_BYTES = 20
+_NAME_BYTES = 4096
 
 
 def variables(source: Source) -> Iterator[StoredObject]:
-    cursor, order = Cursor(source), "<" if source.read(2, 2) == b"\0\0" else ">"
+    cursor = Cursor(source)
+    order = "<" if source.read(2, 2) == b"\0\0" else ">"
     while not cursor.at_end():
         code, rows, cols, is_complex, name_bytes = cursor.unpack(f"{order}5i", "a variable's header")
-        precision, kind = divmod(code - (1000 if order == ">" else 0), 10)
+        if order == ">":
+            code -= _BIG_ENDIAN
+        precision, kind = divmod(code, 10)
         is_known = 0 <= precision < len(_TYPES) and kind <= _SPARSE and is_complex in (0, 1)
-        if not is_known or min(rows, cols) < 0 or not 0 < name_bytes < 4096:
-            raise cursor.error("this is no header of a version 4 variable", back=20)
+        if not is_known or min(rows, cols) < 0 or not 0 < name_bytes < _NAME_BYTES:
+            raise cursor.error("this is no header of a version 4 variable", back=_HEADER_BYTES)
         name = cursor.take(name_bytes, "a variable's name").partition(b"\0")[0].decode(errors="replace")
         parts = [cursor.array(order + _TYPES[precision], rows * cols, name) for _ in range(1 + is_complex)]
         if kind == _SPARSE:
@@ -49,11 +55,15 @@ def _triplets(name: str, table: Any, height: int, width: int) -> StoredObject:
             raise InputError(f"{numbers[is_bad][0]} is no index", rule="invalid_entry", place=place)
         return numbers
 
-    numbers, nnz = computed_array(np.int64, 2 * height, whole), height - 1
+    numbers = computed_array(np.int64, 2 * height, whole)
+    nnz = height - 1
     shape = (int(numbers[nnz:height][0]), int(numbers[height + nnz :][0]))
     parts = [section(table, column * height, nnz, np.float64) for column in range(2, width)]
     values = complex_from_parts(*parts) if width == 4 else parts[0]
     # The entries go by columns, so it is the transpose that is a sorted COO.
-    rows, cols = section(numbers, height, nnz), section(numbers, 0, nnz)
-    item = stored_layout(Coo(shape=shape[::-1], base=1, rows=rows, cols=cols, values=values), name=name, shape=shape)
-    return item._replace(scan=lambda reading: transposed(item.scan(reading)))
+    rows = section(numbers, first=height, size=nnz)
+    cols = section(numbers, first=0, size=nnz)
+    stored_object = stored_layout(
+        Coo(shape=shape[::-1], base=1, rows=rows, cols=cols, values=values), name=name, shape=shape
+    )
+    return stored_object._replace(scan=lambda reading: transposed(stored_object.scan(reading)))

@@ -14,17 +14,18 @@ _NUMERIC = ("double", "single", "logical", *(f"{sign}int{bits}" for sign in ("",
 
 
 def variables(source: Source) -> list[StoredObject]:
-    items = []
+    stored_objects = []
     with hdf5.opened(source) as file:
         for node in hdf5.walk(file):
-            kind, name = hdf5.text_attribute(node, "MATLAB_class"), node.name.strip("/").replace("/", ".")
+            kind = hdf5.text_attribute(node, "MATLAB_class")
+            name = node.name.strip("/").replace("/", ".")
             if kind not in _NUMERIC or "MATLAB_empty" in node.attrs:
                 continue
             if hdf5.is_group(node):
-                items.append(_sparse(source, node, name, kind == "logical"))
+                stored_objects.append(_sparse(source, node, name, kind == "logical"))
             elif len(node.shape) == 2:  # HDF5 sees a dense matrix transposed
-                items.append(dense(name, node.shape[::-1], hdf5.flat_array(source, node, name)))
-    return items
+                stored_objects.append(dense(name, node.shape[::-1], hdf5.flat_array(source, node, name)))
+    return stored_objects
 
 
 def _sparse(source: Source, group: Any, name: str, is_logical: bool) -> StoredObject:
@@ -34,7 +35,10 @@ def _sparse(source: Source, group: Any, name: str, is_logical: bool) -> StoredOb
             return constant(0, dtype_if_absent, 0)
         return hdf5.flat_array(source, dataset, f"{name}/{field}")
 
-    pointers, values = array("jc"), array("data", np.float64)
-    shape = (int(np.ravel(group.attrs["MATLAB_sparse"])[0]), max(len(pointers) - 1, 0))
-    values = section(values, 0, len(values), bool) if is_logical else values
-    return sparse(name, shape, pointers, array("ir", np.uint64), values)
+    pointers = array("jc")
+    values = array("data", np.float64)
+    if is_logical:
+        values = section(values, 0, len(values), bool)
+    rows = int(np.ravel(group.attrs["MATLAB_sparse"])[0])
+    cols = max(len(pointers) - 1, 0)
+    return sparse(name, (rows, cols), pointers=pointers, indices=array("ir", np.uint64), values=values)

@@ -11,13 +11,17 @@ from spio_cli.codecs.formats.mat import version5 as v5
 from spio_cli.codecs.objects import Output, Writing
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
+from spio_cli.core.integers import round_up
 from spio_cli.core.limits import INT32_MAX
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan
 
 _HEADER = b"MATLAB 5.0 MAT-file, written by spio".ljust(116) + bytes(8) + b"\0\1IM"
 _TAGS = {"int32": v5.INT32, "float64": v5.DOUBLE, "bool": v5.UINT8}
+_FLAGS = {"c": v5.COMPLEX, "b": v5.LOGICAL}
 _LONGEST_NAME = 63
+_SUFFIX_ROOM = 8  # for the number that tells equal names apart
+_MOST_OVERHEAD = 256  # a variable's bytes apart from its arrays
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
@@ -33,36 +37,55 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
 
 def _identifier(name: str | None, taken: list[str], findings: Findings) -> str:
     stem = re.sub(r"\W+", "_", name or "A", flags=re.ASCII)
-    stem = stem if stem[0].isalpha() else f"A_{stem}"
-    identifier, number = stem[:_LONGEST_NAME], 1
+    if not stem[0].isalpha():
+        stem = f"A_{stem}"
+    identifier = stem[:_LONGEST_NAME]
+    number = 1
     while identifier in taken:
         number += 1
-        identifier = f"{stem[: _LONGEST_NAME - 8]}_{number}"
+        identifier = f"{stem[: _LONGEST_NAME - _SUFFIX_ROOM]}_{number}"
     if name and identifier != name:
         findings.note("renamed", f"{name} is named {identifier}, which MATLAB accepts")
     return identifier
 
 
 def _variable(plan: Plan, name: str) -> tuple[Plan, list[bytes | str]]:
-    is_sparse, kind = plan.layout == "csc", plan.dtype.kind
-    flags = (v5.SPARSE if is_sparse else v5.DENSE_DOUBLE) | {"c": v5.COMPLEX, "b": v5.LOGICAL}.get(kind, 0)
-    if max(*plan.shape, plan.nbytes + 256) > INT32_MAX:
+    is_sparse = plan.layout == "csc"
+    variable_class = v5.SPARSE if is_sparse else v5.DENSE_DOUBLE
+    flags = variable_class | _FLAGS.get(plan.dtype.kind, 0)
+    if max(*plan.shape, plan.nbytes + _MOST_OVERHEAD) > INT32_MAX:
         message = "a version 5 variable must take less than 2 GiB, and have sides below 2³¹"
         raise RequestError(message, hint="--to binsparse or npz has no such limit")
     if is_sparse and plan.arrays["pointers"].dtype != np.int32:
         raise RequestError("mat has 32-bit pointers only", hint="leave out --pointer-type")
-    plan = plan if is_sparse else in_order(plan, "column")
-    plan = _in_parts(plan) if kind == "c" else plan
+    if not is_sparse:
+        plan = in_order(plan, "column")
+    if flags & v5.COMPLEX:
+        plan = _in_parts(plan)
+    capacity = max(plan.nnz, 1) if is_sparse else 0
     contents: list[bytes | str] = [
-        struct.pack("<4I", v5.UINT32, 8, flags, max(plan.nnz, 1) if is_sparse else 0),
-        struct.pack("<2I2i", v5.INT32, 8, *plan.shape),
-        struct.pack("<2I", v5.INT8, len(name)) + name.encode() + bytes(-len(name) % 8),
+        _element(v5.UINT32, struct.pack("<2I", flags, capacity)),
+        _element(v5.INT32, struct.pack("<2i", *plan.shape)),
+        _element(v5.INT8, name.encode()),
     ]
-    for array in filter(plan.arrays.__contains__, ("indices", "pointers", "values", "imaginary")):
-        spec = plan.arrays[array]
-        contents += [struct.pack("<2I", _TAGS[spec.dtype.name], spec.nbytes), array, bytes(-spec.nbytes % 8)]
+    for array in ("indices", "pointers", "values", "imaginary"):
+        if array in plan.arrays:
+            spec = plan.arrays[array]
+            contents += [_tag(_TAGS[spec.dtype.name], spec.nbytes), array, _padding(spec.nbytes)]
     size = plan.nbytes + sum(len(part) for part in contents if isinstance(part, bytes))
-    return plan, [struct.pack("<2I", v5.MATRIX, size), *contents]
+    return plan, [_tag(v5.MATRIX, size), *contents]
+
+
+def _element(kind: int, data: bytes) -> bytes:
+    return _tag(kind, len(data)) + data + _padding(len(data))
+
+
+def _tag(kind: int, size: int) -> bytes:
+    return struct.pack("<2I", kind, size)
+
+
+def _padding(size: int) -> bytes:
+    return bytes(round_up(size, v5.ALIGNMENT) - size)
 
 
 def _in_parts(plan: Plan) -> Plan:

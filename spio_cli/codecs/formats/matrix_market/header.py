@@ -1,11 +1,12 @@
 """The banner, the comments and the size line."""
 
+import codecs
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.encoding import TextLine, head_lines, plain_text
+from spio_cli.codecs.text.encoding import TextLine, as_text, head_lines, plain_text
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -41,6 +42,9 @@ _WIDENED = {
 }
 
 
+_GRAPHBLAS_DTYPES = {word: name for name, word in GRAPHBLAS_TYPES.items()} | _WIDENED
+
+
 class Banner(NamedTuple):
     is_vector: bool
     is_array: bool
@@ -61,7 +65,8 @@ class Preamble(NamedTuple):
 def recognise(source: Source) -> bool:
     """By the banner; or by the name, so that a file that lost its banner is refused and not taken for an edge list."""
     head = plain_text(source).read(0, 1024)
-    text = lenient.decoded(head.removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0])
+    first_line = head.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0]
+    text = lenient.decoded(first_line)
     if _BANNER.match(text):
         return True
     is_named_so = compression.of_name(source.name)[0].lower().endswith((".mtx", ".mm"))
@@ -70,22 +75,37 @@ def recognise(source: Source) -> bool:
 
 def read_preamble(source: Source, findings: Findings) -> Preamble:
     lines = (line for line in head_lines(source) if lenient.decoded(line.raw))
-    banner = _banner(next(lines, TextLine(1, 0, 0, b"")), findings)
-    comments, dtype = list[str](), None
+    no_line = TextLine(number=1, start=0, end=0, raw=b"")
+    banner = _banner(next(lines, no_line), findings)
+    comments: list[str] = []
+    dtype = None
     for line in lines:
-        text = line.raw.decode(errors="surrogateescape").lstrip()
+        text = as_text(line.raw).lstrip()
         if not text.startswith("%"):
             shape, count = _sizes(line, banner, findings)
-            return Preamble(banner, dtype, comments, shape, count, line, _first_data(lines))
+            return Preamble(
+                banner=banner,
+                dtype=dtype,
+                comments=comments,
+                shape=shape,
+                lines=count,
+                size_line=line,
+                first_data=_first_data(lines),
+            )
         if len(line.raw) > LONGEST_LINE and findings.thorough:
             findings.warn("long_line", f"a line has more than {LONGEST_LINE} characters", [Place(line=line.number)])
-        named = None if comments else _GRAPHBLAS.fullmatch(text[1:])
-        known = {word: name for name, word in GRAPHBLAS_TYPES.items()} | _WIDENED
-        if named and (word := " ".join(named[1].lower().split())) in known:
-            dtype = known[word]
+        if not comments and (named := _graphblas_dtype(text[1:])):
+            dtype = named
         else:
             comments.append(text[1:])
     raise InputError("the file ends before its size line", rule="truncated", hint="it is cut short; fetch it again")
+
+
+def _graphblas_dtype(comment: str) -> str | None:
+    match = _GRAPHBLAS.fullmatch(comment)
+    if not match:
+        return None
+    return _GRAPHBLAS_DTYPES.get(" ".join(match[1].lower().split()))
 
 
 def _first_data(lines: Iterator[TextLine]) -> TextLine | None:
@@ -93,7 +113,8 @@ def _first_data(lines: Iterator[TextLine]) -> TextLine | None:
 
 
 def _banner(line: TextLine, findings: Findings) -> Banner:
-    text, place = lenient.decoded(line.raw), Place(line=line.number)
+    text = lenient.decoded(line.raw)
+    place = Place(line=line.number)
 
     def fault(message: str, column: int, hint: str) -> InputError:
         return InputError(message, rule="invalid_header", place=place, excerpt=(text, column), hint=hint)
@@ -103,9 +124,8 @@ def _banner(line: TextLine, findings: Findings) -> Banner:
         hint = "start the file with a line like: %%MatrixMarket matrix coordinate real general (or try --from edges)"
         raise fault("there is no %%MatrixMarket banner", 0, hint)
     if start[0].lower() != "%%matrixmarket" or line.number > 1:
-        findings.warn(
-            "nonstandard_banner", "the banner should be the first line, and start with %%MatrixMarket", [place]
-        )
+        message = "the banner should be the first line, and start with %%MatrixMarket"
+        findings.warn("nonstandard_banner", message, [place])
     words = list(re.finditer(r"[^\s,]+", text[start.end() :]))
 
     def keyword(position: int, what: str, valid: Mapping[str, str], others: Mapping[str, str]) -> str:
@@ -120,30 +140,35 @@ def _banner(line: TextLine, findings: Findings) -> Banner:
         return valid.get(word) or others[word]
 
     banner = Banner(
-        keyword(0, "object", {"matrix": "matrix", "vector": "vector"}, {}) == "vector",
-        keyword(1, "format", {"coordinate": "coordinate", "array": "array"}, {}) == "array",
-        keyword(2, "field", _FIELDS, _OTHER_FIELDS),
-        keyword(3, "symmetry", _SYMMETRIES, _OTHER_SYMMETRIES),
+        is_vector=keyword(0, "object", {"matrix": "matrix", "vector": "vector"}, {}) == "vector",
+        is_array=keyword(1, "format", {"coordinate": "coordinate", "array": "array"}, {}) == "array",
+        field=keyword(2, "field", _FIELDS, _OTHER_FIELDS),
+        symmetry=keyword(3, "symmetry", _SYMMETRIES, _OTHER_SYMMETRIES),
     )
     if len(words) > 4 and not words[4][0].startswith("%"):
-        raise fault(
-            "the banner has more words than it should", start.end() + words[4].start(), "it ends with the symmetry"
-        )
+        column = start.end() + words[4].start()
+        raise fault("the banner has more words than it should", column, "it ends with the symmetry")
     if banner.field == "pattern" and (banner.is_array or banner.symmetry == "skew"):
         raise fault("a pattern can be neither an array nor skew-symmetric", 0, "correct the banner")
     if banner.symmetry == "hermitian" and banner.field != "complex":
-        findings.warn(
-            "nonstandard_banner", "only a complex matrix can be hermitian; this one is read as symmetric", [place]
-        )
+        message = "only a complex matrix can be hermitian; this one is read as symmetric"
+        findings.warn("nonstandard_banner", message, [place])
         return banner._replace(symmetry="symmetric")
     return banner
 
 
 def _sizes(line: TextLine, banner: Banner, findings: Findings) -> tuple[tuple[int, int], int]:
-    text, place = lenient.decoded(line.raw), Place(line=line.number)
-    names = ["rows", *([] if banner.is_vector else ["columns"]), *([] if banner.is_array else ["entries"])]
-    words = re.findall(r"[^\s,]+", re.split(r"\s%", text)[0])
-    sizes = [size for word in words if (size := lenient.whole(word)) is not None and 0 <= size <= limits.DIMENSION]
+    """The shape, and how many lines of data must follow."""
+    text = lenient.decoded(line.raw)
+    place = Place(line=line.number)
+    names = ["rows"]
+    if not banner.is_vector:
+        names.append("columns")
+    if not banner.is_array:
+        names.append("entries")
+    before_comment = re.split(r"\s%", text)[0]
+    words = re.findall(r"[^\s,]+", before_comment)
+    sizes = [size for size in map(lenient.whole, words) if size is not None and 0 <= size <= limits.DIMENSION]
 
     def fault(message: str) -> InputError:
         hint = "the size line comes right after the comments, which start with %"
@@ -155,10 +180,14 @@ def _sizes(line: TextLine, banner: Banner, findings: Findings) -> tuple[tuple[in
         findings.warn("index_as_float", "a size is written as a floating-point number", [place])
     if "," in text.partition("%")[0]:
         findings.warn("commas", "fields are separated by commas", [place])
-    rows, cols = sizes[0], 1 if banner.is_vector else sizes[1]
+    rows = sizes[0]
+    cols = 1 if banner.is_vector else sizes[1]
     if banner.symmetry != "general" and rows != cols:
         raise fault(f"a {SYMMETRY_WORDS[banner.symmetry]} matrix must be square, not {rows} × {cols}")
     if not banner.is_array:
         return (rows, cols), sizes[-1]
-    triangle = rows * (rows - 1 if banner.symmetry == "skew" else rows + 1) // 2
-    return (rows, cols), rows * cols if banner.symmetry == "general" else triangle
+    if banner.symmetry == "general":
+        return (rows, cols), rows * cols
+    below_diagonal = rows * (rows - 1) // 2
+    diagonal = 0 if banner.symmetry == "skew" else rows
+    return (rows, cols), below_diagonal + diagonal

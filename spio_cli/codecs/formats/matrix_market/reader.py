@@ -9,6 +9,7 @@ from spio_cli.codecs.formats.matrix_market.header import Preamble, read_preamble
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text import body, lenient
 from spio_cli.codecs.text import form as marks
+from spio_cli.codecs.text.characters import COMMA
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.codecs.text.form import INTEGER, ONE, REAL, Form
 from spio_cli.core.arrays import DType
@@ -54,36 +55,49 @@ def _dtype(preamble: Preamble, asked: str | None) -> DType:
     field = preamble.banner.field
 
     def suits(name: str | None) -> bool:
-        return (
-            name not in (None, "float128") and field != "pattern" and ("complex" in str(name)) == (field == "complex")
-        )
+        if name is None or name == "float128" or field == "pattern":
+            return False
+        return ("complex" in name) == (field == "complex")
 
     if asked and not suits(asked):
         raise UsageError(f"a {field} matrix cannot be read as {asked}", hint="--dtype changes the type after reading")
-    return np.dtype(asked or (preamble.dtype if suits(preamble.dtype) else _DTYPES[field]))
+    declared = preamble.dtype if suits(preamble.dtype) else _DTYPES[field]
+    return np.dtype(asked or declared)
 
 
 def _form(preamble: Preamble, header: Header, dtype: DType) -> Form:
     """The first data line shows whether commas, or a pattern's needless ones, run through the file."""
     banner = preamble.banner
-    index_fields = 0 if banner.is_array else 1 if banner.is_vector else 2
+    if banner.is_array:
+        index_fields = 0
+    elif banner.is_vector:
+        index_fields = 1
+    else:
+        index_fields = 2
     value_fields = {"pattern": 0, "complex": 2}.get(banner.field, 1)
-    form = Form(index_fields, value_fields, INTEGER if dtype.kind == "i" else REAL, header.base, *preamble.shape)
+    rows, cols = preamble.shape
+    kind = INTEGER if dtype.kind == "i" else REAL
+    form = Form(index_fields=index_fields, value_fields=value_fields, kind=kind, base=header.base, rows=rows, cols=cols)
     if preamble.first_data:
         fields, found = lenient.split(lenient.decoded(preamble.first_data.raw), form)
         if found & marks.SEPARATED:
-            form = form._replace(separator=ord(","))
+            form = form._replace(separator=COMMA)
         if not value_fields and len(fields) == index_fields + 1:
             form = form._replace(value_fields=1, kind=ONE)
     return form
 
 
 def _scan(source: Source, preamble: Preamble, header: Header, reading: Reading) -> Iterator[Entries]:
-    findings, declared, size_line, dtype = reading.findings, preamble.lines, preamble.size_line, header.dtype
+    findings = reading.findings
+    declared = preamble.lines
+    size_line = preamble.size_line
+    dtype = header.dtype
     assert dtype is not None
     warnings = _THOROUGH_WARNINGS if findings.thorough else _WARNINGS
-    warnings = warnings | body.ROUNDING if preamble.banner.field == "integer" else warnings
-    form, found = _form(preamble, header, dtype), 0
+    if preamble.banner.field == "integer":
+        warnings = warnings | body.ROUNDING
+    form = _form(preamble, header, dtype)
+    found = 0
     for part in body.parse_body(source, size_line.end, size_line.number + 1, form, findings, warnings):
         assert isinstance(part.data, Triplets)
         if found + part.data.nnz > declared:
@@ -100,14 +114,16 @@ def _scan(source: Source, preamble: Preamble, header: Header, reading: Reading) 
 
 def _positioned(part: Entries, before: int, preamble: Preamble) -> Entries:
     """An array's values, which go down each column in turn: from the diagonal, if one triangle is stored."""
-    values, size = part.data.values, preamble.shape[0]
+    values = part.data.values
+    size = preamble.shape[0]
     kept = np.flatnonzero(is_not_fill(values))
     if preamble.banner.symmetry == "general":
         cols, rows = np.divmod(kept + before, size)
     else:
         skipped = preamble.banner.symmetry == "skew"
         # The columns reached so far, which on average are at least half as tall as the matrix.
-        heights = size - skipped - np.arange(min(size, (before + len(values)) * 2 // max(size - 1, 1) + 2))
+        reached = min(size, (before + len(values)) * 2 // max(size - 1, 1) + 2)
+        heights = size - skipped - np.arange(reached)
         ends = np.cumsum(heights)
         cols = np.searchsorted(ends, kept + before, "right")
         rows = size - (ends[cols] - kept - before)

@@ -7,14 +7,18 @@ import numpy as np
 from spio_cli.codecs.formats.matrix_market.header import GRAPHBLAS_TYPES, LONGEST_LINE, SYMMETRY_WORDS
 from spio_cli.codecs.objects import Output, Writing
 from spio_cli.codecs.text import printer
+from spio_cli.codecs.text.encoding import comment_lines
 from spio_cli.files.sinks import Sink
 
 _FIELDS = {"b": "pattern", "i": "integer", "f": "real", "c": "complex"}
+_COMMENT_BYTES = LONGEST_LINE - len("%\n")
+_LONGEST_CHARACTER = 4  # in bytes of UTF-8
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     (output,) = outputs
-    plan, (rows, cols) = output.plan, output.plan.shape
+    plan = output.plan
+    rows, cols = plan.shape
     is_array = plan.layout == "dense"
     banner = ["%%MatrixMarket matrix", "array" if is_array else "coordinate", _FIELDS[plan.dtype.kind]]
     lines = [" ".join([*banner, SYMMETRY_WORDS[output.symmetry]]).encode()]
@@ -25,26 +29,33 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     lines.append(f"{rows} {cols}".encode() if is_array else f"{rows} {cols} {plan.nnz}".encode())
     sink.write(b"\n".join(lines) + b"\n")
     if not is_array:
-        printer.write_entries(sink, output.matrix, 1, " ", writing.findings)
+        printer.write_entries(sink, output.matrix, base=1, separator=" ", findings=writing.findings)
     elif rows and cols:
         values = plan.collect()["values"]
-        by_columns = (
-            values.reshape(cols, rows) if plan.parameters["order"] == "column" else values.reshape(rows, cols).T
-        )
+        if plan.parameters["order"] == "column":
+            by_columns = values.reshape(cols, rows)
+        else:
+            by_columns = values.reshape(rows, cols).T
         if output.symmetry != "general":
-            by_columns = by_columns[~np.tri(rows, k=0 if output.symmetry == "skew" else -1, dtype=bool)]
+            left_out = np.tri(rows, k=0 if output.symmetry == "skew" else -1, dtype=bool)
+            by_columns = by_columns[~left_out]
         printer.write_values(sink, by_columns.ravel(), writing.findings)
 
 
 def _comment_lines(comments: list[str]) -> Iterator[bytes]:
     for comment in comments:
-        for line in comment.encode(errors="surrogateescape").splitlines() or [b""]:
+        for line in comment_lines(comment):
             # A comment from another format must not turn into a declaration of the value type.
-            line = b" " + line if line.lower().startswith(b"%graphblas type") else line
-            while len(line) > LONGEST_LINE - 2:
-                cut = LONGEST_LINE - 2
-                while line[cut] & 0xC0 == 0x80 and cut > LONGEST_LINE - 6:  # not inside a UTF-8 character
+            if line.lower().startswith(b"%graphblas type"):
+                line = b" " + line
+            while len(line) > _COMMENT_BYTES:
+                cut = _COMMENT_BYTES
+                while _continues_character(line[cut]) and cut > _COMMENT_BYTES - _LONGEST_CHARACTER:
                     cut -= 1
                 yield b"%" + line[:cut]
                 line = line[cut:]
             yield b"%" + line
+
+
+def _continues_character(byte: int) -> bool:
+    return byte >> 6 == 0b10

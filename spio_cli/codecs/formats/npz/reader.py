@@ -34,7 +34,8 @@ class _Members:
     """The arrays by name, each opened when it is first asked for."""
 
     def __init__(self, source: Source) -> None:
-        self._source, self._archive = source, Zip(source)
+        self._source = source
+        self._archive = Zip(source)
         self.opened: dict[str, Npy] = {}
 
     def __contains__(self, name: str) -> bool:
@@ -51,21 +52,23 @@ class _Members:
 
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
     members = _Members(source)
-    item = _own_item(members) if VERSION_KEY in members else _scipy_item(members)
+    stored_object = _own_object(members) if VERSION_KEY in members else _scipy_object(members)
 
     def checked_scan(reading: Reading) -> Iterator[Entries]:
         for member in members.opened.values():
             member.check()
-        return item.scan(reading)
+        return stored_object.scan(reading)
 
-    return [item._replace(scan=checked_scan)]
+    return [stored_object._replace(scan=checked_scan)]
 
 
-def _own_item(members: _Members) -> StoredObject:
+def _own_object(members: _Members) -> StoredObject:
     layout_description.require_version(members[VERSION_KEY].small())
     description = {name: members[name].small() for name in ("layout", "shape", "nnz")}
-    spec, arrays = LAYOUTS.get(str(description["layout"])), {}
-    for name in spec.layout_class.__dataclass_fields__ if spec else ():
+    spec = LAYOUTS.get(str(description["layout"]))
+    field_names = spec.layout_class.__dataclass_fields__ if spec else ()
+    arrays = {}
+    for name in field_names:
         if name in members and name not in description:
             if members[name].shape:
                 arrays[name] = members[name].flat()
@@ -74,7 +77,7 @@ def _own_item(members: _Members) -> StoredObject:
     return layout_description.described_object(description, arrays)
 
 
-def _scipy_item(members: _Members) -> StoredObject:
+def _scipy_object(members: _Members) -> StoredObject:
     layout = members["format"].small()
     shape, is_vector = layout_description.shape_of(members["shape"].small())
     if layout not in ("csr", "csc", "bsr", "coo", "dia"):
@@ -90,18 +93,22 @@ def _scipy_item(members: _Members) -> StoredObject:
     if layout == "bsr":
         fields |= {"block_rows": data.shape[1], "block_cols": data.shape[2]}
     # SciPy stores a 1-D array as one row, which is the same as one compressed column.
-    layout = "csc" if is_vector and layout == "csr" else layout
+    if is_vector and layout == "csr":
+        layout = "csc"
     return stored_layout(LAYOUTS[layout].layout_class(shape=shape, **fields), is_vector=is_vector)
 
 
 def _coordinates(members: _Members, is_vector: bool) -> tuple[Any, Any]:
     if "coords" not in members:
-        rows, cols = members["row"].flat(), members["col"].flat()
+        rows = members["row"].flat()
+        cols = members["col"].flat()
         return (cols, rows) if is_vector else (rows, cols)
     coords = members["coords"].flat(2)
     count = members["coords"].shape[1]
     require_size("coords", coords, count if is_vector else 2 * count)
-    return section(coords, 0, count), constant(0, coords.dtype, count) if is_vector else section(coords, count, count)
+    rows = section(coords, 0, count)
+    cols = constant(0, coords.dtype, count) if is_vector else section(coords, count, count)
+    return rows, cols
 
 
 def _diagonals(shape: tuple[int, int], offsets: Any, data: Npy) -> StoredObject:
@@ -117,7 +124,8 @@ def _scan_diagonals(
     shape: tuple[int, int], offsets: Any, data: Any, length: int, reading: Reading
 ) -> Iterator[Entries]:
     """SciPy goes along a diagonal by column, and lets slots outside the matrix hold anything."""
-    offsets, index = offsets[:].astype(np.int64), index_dtype(*shape)
+    offsets = offsets[:].astype(np.int64)
+    index = index_dtype(*shape)
     for start, stop in windows(len(data), reading.limit):
         values = data[start:stop]
         kept = np.flatnonzero(is_not_fill(values))

@@ -14,6 +14,12 @@ from spio_cli.files.sources import Source
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.reading import require_size, transposed
 
+_FIELD_BYTES = 8
+_VECTOR_FIELD_BYTES = 3 * _FIELD_BYTES  # kind, type and length
+_SHORTEST_RECORD = NAME_BYTES + _VECTOR_FIELD_BYTES
+_MOST_GROUP_MEMBERS = 8
+_SWITCHES = ("direction", "order", "base", "coo_base")
+
 
 class _Stored(NamedTuple):
     start: int
@@ -26,37 +32,39 @@ class _Stored(NamedTuple):
 def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
     if options.input_dialect not in (None, "rocsparse", "rocalution"):
         raise unknown_name("dialect of rocsparseio", options.input_dialect, ("rocsparse", "rocalution"))
-    stored, items, position = _records(source, findings), [], 0
+    stored = _records(source, findings)
+    stored_objects = []
+    position = 0
     while position < len(stored):
-        record, position = stored[position], position + 1
+        record = stored[position]
+        position += 1
         owner, slash, word = record.name.rpartition("/")
         if record.kind == records.VECTOR and slash and word in groups.GROUPS and record.arrays["values"].dtype == "i8":
-            vectors = [
-                (r.name, r.arrays["values"]) for r in stored[position : position + 8] if r.kind == records.VECTOR
-            ]
-            item, members = groups.read_group(owner, word, record.arrays["values"], vectors)
+            following = stored[position : position + _MOST_GROUP_MEMBERS]
+            vectors = [(other.name, other.arrays["values"]) for other in following if other.kind == records.VECTOR]
+            stored_object, members = groups.read_group(owner, word, record.arrays["values"], vectors)
             position += members
         else:
-            item = _item(record, options.input_dialect, findings)
-        if item.header.name in ("", records.UNNAMED):
-            item.header.name = None
-        items.append(item)
+            stored_object = _object_of(record, options.input_dialect, findings)
+        if stored_object.header.name in ("", records.UNNAMED):
+            stored_object.header.name = None
+        stored_objects.append(stored_object)
     # The main matrix comes first, and is the only record that rocALUTION reads.
-    if items and not items[0].header.is_vector:
-        items[0].header.is_main = True
-    return items
+    if stored_objects and not stored_objects[0].header.is_vector:
+        stored_objects[0].header.is_main = True
+    return stored_objects
 
 
 def _records(source: Source, findings: Findings) -> list[_Stored]:
     cursor = Cursor(source)
     if cursor.take(len(MAGIC), "the magic string").partition(b"\0")[0] != MAGIC.rstrip(b"\0"):
-        raise cursor.error("this version of rocsparseio is unknown", len(MAGIC), "spio reads ROCSPARSEIO.1")
+        raise cursor.error("this version of rocsparseio is unknown", back=len(MAGIC), hint="spio reads ROCSPARSEIO.1")
     stored: list[_Stored] = []
     while not cursor.at_end():
         start = cursor.offset
         if len(stored) >= limits.OBJECTS:
             raise InputError(f"the file has more than {limits.OBJECTS:,} records", rule="limit")
-        if stored and (extra := source.size_up_to(start + NAME_BYTES + 24) - start) < NAME_BYTES + 24:
+        if stored and (extra := source.size_up_to(start + _SHORTEST_RECORD) - start) < _SHORTEST_RECORD:
             message = f"the last {extra} bytes are too few for another record"
             findings.fail("trailing_bytes", message, [Place(byte=start)], hint="the file may be cut short")
             break
@@ -70,19 +78,20 @@ def _records(source: Source, findings: Findings) -> list[_Stored]:
 
 def _record(cursor: Cursor) -> _Stored:
     start = cursor.offset
-    name_last = _is_vector_with_name_last(cursor.source.read(start, NAME_BYTES + 24))
+    name_last = _is_vector_with_name_last(cursor.source.read(start, _SHORTEST_RECORD))
     name = b"" if name_last else cursor.take(NAME_BYTES, "a record's name")
     (kind,) = cursor.unpack("<Q", "a record's kind")
     if kind not in RECORDS:
-        raise cursor.error(f"record kind {kind} is unknown", 8)
+        raise cursor.error(f"record kind {kind} is unknown", back=_FIELD_BYTES)
     record = RECORDS[kind]
-    fields = dict(zip(record.fields, cursor.unpack(f"<{len(record.fields)}Q", "a record's header"), strict=True))
+    numbers = cursor.unpack(f"<{len(record.fields)}Q", "a record's header")
+    fields = dict(zip(record.fields, numbers, strict=True))
     for position, (field, value) in enumerate(fields.items()):
-        is_switch = field in ("direction", "order", "base", "coo_base")
-        if value > (len(TYPES) - 1 if field.startswith(":") else 1 if is_switch else limits.DIMENSION):
+        if value > _largest(field):
             what = f"the type of {field[1:]}" if field.startswith(":") else f"the field '{field}'"
-            raise cursor.error(f"{what} cannot be {value}", 8 * (len(fields) - position))
-    name = cursor.take(NAME_BYTES, "a record's name") if name_last else name
+            raise cursor.error(f"{what} cannot be {value}", back=_FIELD_BYTES * (len(fields) - position))
+    if name_last:
+        name = cursor.take(NAME_BYTES, "a record's name")
     arrays = {}
     for array in record.arrays:
         dtype = TYPES[fields[f":{array}"]].newbyteorder("<")
@@ -91,23 +100,35 @@ def _record(cursor: Cursor) -> _Stored:
         else:
             size, count = cursor.unpack("<2Q", f"the frame of {array}")
             if size != dtype.itemsize:
-                raise cursor.error(f"{array} has elements of {size} bytes, but its type is {dtype.name}", 16)
+                message = f"{array} has elements of {size} bytes, but its type is {dtype.name}"
+                raise cursor.error(message, back=2 * _FIELD_BYTES)
         arrays[array] = cursor.array(dtype, count, f"the array {array}")
-    return _Stored(start, name.partition(b"\0")[0].decode(errors="replace"), kind, fields, arrays)
+    text = name.partition(b"\0")[0].decode(errors="replace")
+    return _Stored(start=start, name=text, kind=kind, fields=fields, arrays=arrays)
+
+
+def _largest(field: str) -> int:
+    if field.startswith(":"):
+        return len(TYPES) - 1
+    return 1 if field in _SWITCHES else limits.DIMENSION
 
 
 def _is_vector_with_name_last(head: bytes) -> bool:
     """Upstream writes a vector's kind, type and length before its name. An empty name starts with zeros too."""
-    kind, code, length = (int.from_bytes(head[at : at + 8], "little") for at in (0, 8, 16))
-    return kind == records.VECTOR and code < len(TYPES) and bool(code or length or head[24:25].strip(b"\0"))
+    starts = range(0, _VECTOR_FIELD_BYTES, _FIELD_BYTES)
+    kind, code, length = (int.from_bytes(head[at : at + _FIELD_BYTES], "little") for at in starts)
+    has_name = any(head[_VECTOR_FIELD_BYTES : _VECTOR_FIELD_BYTES + 1])
+    return kind == records.VECTOR and code < len(TYPES) and bool(code or length or has_name)
 
 
-def _item(record: _Stored, dialect: str | None, findings: Findings) -> StoredObject:
-    kind, fields = record.kind, record.fields
+def _object_of(record: _Stored, dialect: str | None, findings: Findings) -> StoredObject:
+    kind = record.kind
+    fields = record.fields
     if kind in records.COUNTED:
         require_size(records.COUNTED[kind], record.arrays[records.COUNTED[kind]], fields["count"])
-    shape = (fields["rows"] * fields.get("block_rows", 1), fields.get("cols", 1) * fields.get("block_cols", 1))
-    if kind == records.DIA and shape[0] > shape[1] and fields["count"]:
+    rows = fields["rows"] * fields.get("block_rows", 1)
+    cols = fields.get("cols", 1) * fields.get("block_cols", 1)
+    if kind == records.DIA and rows > cols and fields["count"]:
         message = "a DIA record has no room for a matrix with more rows than columns"
         raise InputError(message, rule="invalid_header", place=Place(byte=record.start))
     parameters: dict[str, Any] = {
@@ -117,13 +138,13 @@ def _item(record: _Stored, dialect: str | None, findings: Findings) -> StoredObj
         parameters["coo_base"] = fields["coo_base"]
     if "order" in fields:
         parameters["order"] = "column" if _is_rocalution(record, dialect, findings) else ORDERS[fields["order"]]
-    layout_class = LAYOUTS[RECORDS[kind].layouts[fields.get("direction", 0)]].layout_class
-    layout = layout_class(shape=shape, **parameters, **record.arrays)
-    item = stored_layout(layout, name=record.name, is_vector=kind == records.VECTOR)
+    layout_name = RECORDS[kind].layouts[fields.get("direction", 0)]
+    layout = LAYOUTS[layout_name].layout_class(shape=(rows, cols), **parameters, **record.arrays)
+    stored_object = stored_layout(layout, name=record.name, is_vector=kind == records.VECTOR)
     if kind == records.MODIFIED and fields["direction"]:
-        item.header.parameters["direction"] = "column"
-        return item._replace(scan=lambda reading: transposed(item.scan(reading)))
-    return item
+        stored_object.header.parameters["direction"] = "column"
+        return stored_object._replace(scan=lambda reading: transposed(stored_object.scan(reading)))
+    return stored_object
 
 
 def _is_rocalution(record: _Stored, dialect: str | None, findings: Findings) -> bool:

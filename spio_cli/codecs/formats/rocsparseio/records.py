@@ -28,7 +28,7 @@ class Record(NamedTuple):
 
 
 def _record(fields: str, *layouts: str) -> Record:
-    return Record(tuple(fields.split()), layouts)
+    return Record(fields=tuple(fields.split()), layouts=layouts)
 
 
 _COMPRESSED_FIELDS = "direction rows cols count :pointers :indices :values base"

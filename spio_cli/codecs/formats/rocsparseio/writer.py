@@ -13,13 +13,15 @@ from spio_cli.core.errors import RequestError
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import Plan
 
+_COPY_BYTES = 1 << 22
+
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     # Every header is made first, so that a refusal leaves a pipe empty.
     contents = [_contents(output, sink.name, writing) for output in outputs]
     if writing.existing:
         stream = writing.existing.stream()
-        while data := stream.read(1 << 22):
+        while data := stream.read(_COPY_BYTES):
             sink.write(data)
     else:
         sink.write(MAGIC)
@@ -28,7 +30,8 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
 
 
 def _contents(output: Output, path: str, writing: Writing) -> list[bytes | str]:
-    plan, name = output.plan, output.name or records.UNNAMED
+    plan = output.plan
+    name = output.name or records.UNNAMED
     if writing.dialect == "rocalution":
         _require_readable_by_rocalution(plan)
     if groups.is_group(plan):
@@ -36,14 +39,14 @@ def _contents(output: Output, path: str, writing: Writing) -> list[bytes | str]:
         parts: list[bytes | str] = [_vector(f"{name}/{plan.layout}", description.dtype, len(description))]
         parts.append(description.tobytes())
         for array, spec in plan.arrays.items():
-            parts += [_vector(f"{name}/{array}", *spec), array]
+            parts += [_vector(f"{name}/{array}", spec.dtype, spec.size), array]
         return parts
     if output.is_vector:
         owner, _, word = name.rpartition("/")
-        return [
-            _vector(f"{owner}_{word}" if owner and word in groups.GROUPS else name, *plan.arrays["values"]),
-            "values",
-        ]
+        if owner and word in groups.GROUPS:  # a reader would take it for the start of a group
+            name = f"{owner}_{word}"
+        spec = plan.arrays["values"]
+        return [_vector(name, spec.dtype, spec.size), "values"]
 
     kind = next(kind for kind, record in RECORDS.items() if kind != records.VECTOR and plan.layout in record.layouts)
     fields = _fields(kind, plan)
@@ -53,8 +56,10 @@ def _contents(output: Output, path: str, writing: Writing) -> list[bytes | str]:
         name = _unmistakable(name, path, writing)
     parts = [_name(name) + struct.pack(f"<{len(fields) + 1}Q", kind, *fields.values())]
     for array in RECORDS[kind].arrays:
-        dtype, size = plan.arrays[array]
-        parts += [b"" if kind == records.DENSE else struct.pack("<2Q", dtype.itemsize, size), array]
+        spec = plan.arrays[array]
+        if kind != records.DENSE:
+            parts.append(struct.pack("<2Q", spec.dtype.itemsize, spec.size))
+        parts.append(array)
     return parts
 
 
