@@ -71,7 +71,12 @@ class Npy:
         self._source = archive.open(name) if self._stored_at is None else source
         origin = self._stored_at or 0
         cursor = Cursor(self._source, origin)
-        self.shape, self._by_columns, self.dtype = _read_header(cursor, name)
+        try:
+            self.shape, self._by_columns, self.dtype = _read_header(cursor, name)
+        except InputError as error:
+            if error.__cause__:  # NumPy cannot parse the header, and damage is the likelier reason
+                self.check()
+            raise
         self.size = math.prod(self.shape)
         self._start = cursor.offset
         header_bytes = self._start - origin
