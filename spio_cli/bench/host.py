@@ -8,10 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from spio_cli.bench.team import Team, bound
+from spio_cli.bench.team import Team
 from spio_cli.core.budget import available_memory
 from spio_cli.core.units import parse_size
 from spio_cli.native import threads
+from spio_cli.native.kernels import Kernels
+
+kernels = Kernels("spio_cli.bench.backends.cpu.row_kernels")
+
+_LEAST_BYTES_READ = 256 << 20
+_MOST_BYTES_READ = 1 << 30
+_READINGS = 7
 
 
 def processor_name() -> str:
@@ -37,12 +44,17 @@ def bandwidth() -> float:
 @cache
 def _read_bandwidth(thread_count: int) -> float:
     """Reading, since that is nearly all that a sparse product does."""
-    size = min(max(8 * (cache_bytes() or 0), 256 << 20), 1 << 30, available_memory() // 4)
-    data, sums = np.ones(size // 8), np.empty(thread_count)
-    spans = enumerate(threads.ranges(len(data), thread_count))
-    calls = [bound("spio_cli.bench.backends.cpu.row_kernels", "read_all", data, *span, sums[k:]) for k, span in spans]
-    team, times = Team(thread_count), []
-    for _ in range(7):
+    beyond_cache = max(8 * (cache_bytes() or 0), _LEAST_BYTES_READ)
+    size = min(beyond_cache, _MOST_BYTES_READ, available_memory() // 4)
+    data = np.ones(size // np.dtype(np.float64).itemsize)
+    sums = np.empty(thread_count)
+    calls = [
+        kernels.read_all.bound(data=data, start=start, stop=stop, result=sums[share:])
+        for share, (start, stop) in enumerate(threads.ranges(len(data), thread_count))
+    ]
+    team = Team(thread_count)
+    times = []
+    for _ in range(_READINGS):
         started = time.perf_counter()
         team.run(calls)
         times.append(time.perf_counter() - started)

@@ -1,16 +1,10 @@
-"""Kernel calls cheap enough to time: arguments bound once, and threads that wait on a bare lock."""
+"""Threads cheap enough to time: each waits on a bare lock."""
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
-
-from spio_cli.native.kernels import Kernel
+from typing import TypeAlias
 
 Call: TypeAlias = Callable[[], object]
-
-
-def bound(module: str, name: str, *arguments: Any) -> Call:
-    return Kernel(module, name).bound(**{f"_{k}": each for k, each in enumerate(arguments)})
 
 
 class Team:
@@ -27,7 +21,8 @@ class Team:
 
     def run(self, calls: Sequence[Call]) -> None:
         """One call a member, side by side."""
-        self._calls, gates = calls, self._gates[: len(calls) - 1]
+        self._calls = calls
+        gates = self._gates[: len(calls) - 1]
         for start, _ in gates:
             start.release()
         calls[0]()

@@ -6,8 +6,10 @@ from importlib.metadata import version
 import numpy as np
 
 from spio_cli.assembly.matrix import Matrix
-from spio_cli.bench.backends.cpu import products
+from spio_cli.bench.backends.cpu.products import product, sampled_product
 from spio_cli.bench.backends.cpu.repacked import repack
+from spio_cli.bench.backends.cpu.sharing import Step
+from spio_cli.bench.backends.cpu.transposed_products import transposed_product
 from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, host_device
 from spio_cli.bench.team import Team
 from spio_cli.checks.factors import Pattern
@@ -20,7 +22,11 @@ from spio_cli.matrix.band import Band, index_dtype
 _LAYOUTS = {
     "spmv": ("csr", "coo", "ell", "hell", "hyb", "dia", "bsr"),
     "convert": ("csc", "coo", "ell", "hell", "hyb", "sell", "dia", "bsr"),
-    **dict.fromkeys(("spsv", "spsm", "sddmm", "ilu0", "ic0"), ("csr",)),
+    "spsv": ("csr",),
+    "spsm": ("csr",),
+    "sddmm": ("csr",),
+    "ilu0": ("csr",),
+    "ic0": ("csr",),
 }
 
 
@@ -30,18 +36,31 @@ class Cpu(Backend):
 
     def methods(self, op: str, transpose: bool) -> list[Method]:
         methods = [Method(layout) for layout in _LAYOUTS.get(op, ())]
-        return [*methods, Method("csr", "packed", repacks=True)] if op == "spmv" and not transpose else methods
+        if op == "spmv" and not transpose:
+            methods.append(Method("csr", "packed", repacks=True))
+        return methods
 
     def prepare(self, problem: Problem) -> Job:
         if problem.algorithm == "packed":
-            steps, nbytes, padding = repack(problem)
-            return replace(_threaded(steps, problem), matrix_bytes=nbytes, padding=padding)
-        if problem.op in ("spmv", "sddmm"):
-            return _threaded((products.product if problem.op == "spmv" else products.sampled_product)(problem), problem)
-        return {"convert": _conversion, "spsv": _solve, "spsm": _solve}.get(problem.op, _factorisation)(problem)
+            repacked = repack(problem)
+            job = _threaded(repacked.steps, problem)
+            return replace(job, matrix_bytes=repacked.matrix_bytes, padding=repacked.padding)
+        match problem.op:
+            case "spmv" if problem.transpose:
+                return _threaded(transposed_product(problem), problem)
+            case "spmv":
+                return _threaded(product(problem), problem)
+            case "sddmm":
+                return _threaded(sampled_product(problem), problem)
+            case "spsv" | "spsm":
+                return _solve(problem)
+            case "convert":
+                return _conversion(problem)
+            case _:
+                return _factorisation(problem)
 
 
-def _threaded(steps: products.Steps, problem: Problem) -> Job:
+def _threaded(steps: list[Step], problem: Problem) -> Job:
     team = Team(max(map(len, steps)))
 
     def run() -> None:
@@ -54,33 +73,45 @@ def _threaded(steps: products.Steps, problem: Problem) -> Job:
 def _as_matrix(problem: Problem) -> Matrix:
     csr = problem.matrix
     pointers = shifted(csr.pointers, -csr.base, np.dtype(np.int64))
-    band = Band(0, pointers, shifted(csr.indices, -csr.base, index_dtype(*csr.shape)), csr.values)
+    indices = shifted(csr.indices, -csr.base, index_dtype(*csr.shape))
+    band = Band(first_row=0, pointers=pointers, indices=indices, values=csr.values)
     return Matrix(csr.shape, csr.values.dtype, [band], Budget(), in_memory=True)
 
 
 def _solve(problem: Problem) -> Job:
     matrix = _as_matrix(problem)
-    band = (matrix.transposed() if problem.transpose else matrix).whole()
+    oriented = matrix.transposed() if problem.transpose else matrix
+    band = oriented.whole()
+    lower = problem.lower != problem.transpose
     pattern = Pattern(band.pointers, band.indices)
 
     def run() -> None:
         np.multiply(problem.x, problem.alpha, out=problem.y)
-        pattern.solve(band.values, problem.y, problem.lower != problem.transpose, problem.unit_diagonal)
+        pattern.solve(band.values, problem.y, lower=lower, unit=problem.unit_diagonal)
 
     return Job(run, lambda: problem.y)
 
 
 def _factorisation(problem: Problem) -> Job:
-    band, y = _as_matrix(problem).whole(), problem.y
+    band = _as_matrix(problem).whole()
     pattern = Pattern(band.pointers, band.indices)
-    return Job(lambda: pattern.factorise(problem.op, y), lambda: y, reset=lambda: np.copyto(y, band.values))
+
+    def run() -> None:
+        pattern.factorise(problem.op, problem.y)
+
+    def reset() -> None:
+        np.copyto(problem.y, band.values)
+
+    return Job(run, lambda: problem.y, reset=reset)
 
 
 def _conversion(problem: Problem) -> Job:
-    matrix, options, latest = _as_matrix(problem), LayoutOptions(**problem.target), list[Layout]()
+    matrix = _as_matrix(problem)
+    options = LayoutOptions(**problem.target)
+    latest: list[Layout] = []
 
     def run() -> None:
-        latest.clear()
+        latest.clear()  # first, so that two results are never in memory at once
         latest.append(plan_layout(matrix, options).build())
 
     return Job(run, lambda: latest[0])

@@ -1,7 +1,10 @@
 """Products over layouts that store neighbouring rows side by side: ELL, HELL and DIA. A share is a range of rows."""
 
 from spio_cli.bench.backends.cpu.vector_kernels import (
+    ALPHA,
+    BETA,
     LANES,
+    ZERO,
     finish,
     gather_padded,
     load,
@@ -14,9 +17,11 @@ from spio_cli.bench.backends.cpu.vector_kernels import (
 from spio_cli.native.jit import Pointer, kernel
 
 # Rows go a tile at a time, and its slots a few at a time: the sums stay in cache, and the streams stay few and long.
-_TILE, _STREAMS = 1024, 6
+_TILE = 1024
+_STREAMS = 6
 _AHEAD = 96
 _HACK = 32
+_COLUMNS_AHEAD = 8
 
 
 @kernel
@@ -24,7 +29,10 @@ def ell(
     first: int, last: int, width: int, pitch: int, indices: Pointer, values: Pointer, base: int, x: Pointer, y: Pointer,
     scalars: Pointer,
 ) -> None:  # fmt: skip
-    alpha, beta, zero, sums = scalars[0], scalars[1], scalars[2], scratch(values, _TILE)
+    alpha = scalars[ALPHA]
+    beta = scalars[BETA]
+    zero = scalars[ZERO]
+    sums = scratch(values, _TILE)
     for top in range(first, last, _TILE):
         height = min(_TILE, last - top)
         whole = height - height % LANES
@@ -53,9 +61,12 @@ def hell(
     indices: Pointer, values: Pointer, base: int, x: Pointer, y: Pointer, scalars: Pointer,
 ) -> None:  # fmt: skip
     """`first` is a multiple of 32."""
-    alpha, beta, sums = scalars[0], scalars[1], scratch(values, _HACK)
+    alpha = scalars[ALPHA]
+    beta = scalars[BETA]
+    sums = scratch(values, _HACK)
     for top in range(first, last, _HACK):
-        height, width = min(_HACK, last - top), 0
+        height = min(_HACK, last - top)
+        width = 0
         for i in range(height):
             width = max(width, lengths[top + i])
         for i in range(0, _HACK, LANES):
@@ -63,8 +74,8 @@ def hell(
         start = offsets[top // hack_size] + top % hack_size
         for column in range(start, start + width * hack_size, hack_size):
             for i in range(0, _HACK, LANES):
-                prefetch(values, column + i + 8 * hack_size)
-                prefetch(indices, column + i + 8 * hack_size)
+                prefetch(values, column + i + _COLUMNS_AHEAD * hack_size)
+                prefetch(indices, column + i + _COLUMNS_AHEAD * hack_size)
                 factors = gather_padded(x, -base, indices, column + i)
                 store(sums, i, multiply_add(load(sums, i), load(values, column + i), factors))
         for i in range(height):
@@ -77,7 +88,10 @@ def dia(
     x: Pointer, y: Pointer, scalars: Pointer,
 ) -> None:  # fmt: skip
     """If `transposed`, then `rows`, `cols` and `offsets` are the transpose's, and values are found by column."""
-    alpha, beta, zero, sums = scalars[0], scalars[1], scalars[2], scratch(values, _TILE)
+    alpha = scalars[ALPHA]
+    beta = scalars[BETA]
+    zero = scalars[ZERO]
+    sums = scratch(values, _TILE)
     pitch = cols if transposed else rows
     for top in range(first, last, _TILE):
         height = min(_TILE, last - top)
@@ -85,8 +99,10 @@ def dia(
             sums[i] = zero
         for group in range(0, count, _STREAMS):
             end = min(group + _STREAMS, count)
-            low, high = min(offsets[group], offsets[end - 1]), max(offsets[group], offsets[end - 1])
-            whole = height - height % LANES if top + low >= 0 and top + height + high <= cols else 0
+            low = min(offsets[group], offsets[end - 1])
+            high = max(offsets[group], offsets[end - 1])
+            is_inside = top + low >= 0 and top + height + high <= cols
+            whole = height - height % LANES if is_inside else 0
             for i in range(0, whole, LANES):
                 part = load(sums, i)
                 for k in range(group, end):
@@ -95,7 +111,8 @@ def dia(
                     part = multiply_add(part, load(values, slot), load(x, top + i + offsets[k]))
                 store(sums, i, part)
             for k in range(group, end):
-                col, slot = top + offsets[k], k * pitch + top + transposed * offsets[k]
+                col = top + offsets[k]
+                slot = k * pitch + top + transposed * offsets[k]
                 for i in range(max(whole, -col), min(height, cols - col)):
                     sums[i] += values[slot + i] * x[col + i]
         for i in range(height):

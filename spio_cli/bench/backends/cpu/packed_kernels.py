@@ -1,7 +1,10 @@
 """The units of packing.py, a vector each. A unit's columns are coded in the shortest of three ways."""
 
+from spio_cli.bench.backends.cpu.packed_codes import FAR, LANES, RUNS
 from spio_cli.bench.backends.cpu.vector_kernels import (
-    LANES,
+    ALPHA,
+    BETA,
+    ZERO,
     finish,
     gather,
     load,
@@ -14,9 +17,7 @@ from spio_cli.bench.backends.cpu.vector_kernels import (
 )
 from spio_cli.native.jit import Pointer, kernel
 
-# A kind is the unit's least column, from which 16-bit offsets count, or one of these:
-_RUNS = -1  # at each step the lanes read neighbouring columns, so only the first is kept
-_FAR = -2  # whole indices
+_NEAR_SPAN = 1 << 16
 _AHEAD = 256
 
 
@@ -26,12 +27,21 @@ def classify(
     indices: Pointer, base: int, kinds: Pointer,
 ) -> None:  # fmt: skip
     for unit in range(first, last):
-        lead, step, has_runs = unit * LANES, LANES if unit < pieces else 1, True
+        lead = unit * LANES
+        step = LANES if unit < pieces else 1
+        has_runs = True
         for lane in range(1, LANES):
-            has_runs = has_runs and counts[lead + lane] == counts[lead]
-            for k in range(counts[lead] if has_runs else 0):
+            has_runs &= counts[lead + lane] == counts[lead]
+            if not has_runs:
+                break
+            for k in range(counts[lead]):
                 has_runs &= indices[starts[lead + lane] + k * step] == indices[starts[lead] + k * step] + lane
-        kinds[unit] = _RUNS if has_runs else lowest[unit] - base if highest[unit] - lowest[unit] < 65536 else _FAR
+        if has_runs:
+            kinds[unit] = RUNS
+        elif highest[unit] - lowest[unit] < _NEAR_SPAN:
+            kinds[unit] = lowest[unit] - base
+        else:
+            kinds[unit] = FAR
 
 
 @kernel
@@ -42,14 +52,17 @@ def pack(
 ) -> None:  # fmt: skip
     """The outputs start as zeros, which serve as padding."""
     for unit in range(first, last):
-        kind, step, code = kinds[unit], LANES if unit < pieces else 1, code_starts[unit]
+        kind = kinds[unit]
+        step = LANES if unit < pieces else 1
+        code = code_starts[unit]
         for lane in range(LANES):
             for k in range(counts[unit * LANES + lane]):
-                entry, slot = starts[unit * LANES + lane] + k * step, k * LANES + lane
+                entry = starts[unit * LANES + lane] + k * step
+                slot = k * LANES + lane
                 packed[offsets[unit] + slot] = values[entry]
                 if kind >= 0:
                     near[code + slot] = indices[entry] - base - kind
-                elif kind == _FAR:
+                elif kind == FAR:
                     far[code + slot] = names[indices[entry]] if is_renamed else indices[entry] - base
                 elif lane == 0:
                     far[code + k] = indices[entry] - base
@@ -61,27 +74,34 @@ def multiply(
     near: Pointer, far: Pointer, values: Pointer, is_sorted: int, targets: Pointer, partial_sums: Pointer, x: Pointer,
     far_x: Pointer, y: Pointer, scalars: Pointer,
 ) -> None:  # fmt: skip
-    alpha, beta, results = scalars[0], scalars[1], scratch(values, LANES)
+    alpha = scalars[ALPHA]
+    beta = scalars[BETA]
+    results = scratch(values, LANES)
     slot = offsets[first]
     for unit in range(first, last):
-        kind, stop, sums = kinds[unit], offsets[unit + 1], zeros(values)
-        if kind == _RUNS:
+        kind = kinds[unit]
+        stop = offsets[unit + 1]
+        sums = zeros(values)
+        if kind == RUNS:
             while slot < stop:
                 prefetch(values, slot + _AHEAD)
                 sums = multiply_add(sums, load(values, slot), load(x, far[far_at]))
-                slot, far_at = slot + LANES, far_at + 1
-        elif kind == _FAR:
+                slot += LANES
+                far_at += 1
+        elif kind == FAR:
             while slot < stop:
                 prefetch(values, slot + _AHEAD)
                 prefetch(far, far_at + _AHEAD)
                 sums = multiply_add(sums, load(values, slot), gather(far_x, 0, far, far_at))
-                slot, far_at = slot + LANES, far_at + LANES
+                slot += LANES
+                far_at += LANES
         else:
             while slot < stop:
                 prefetch(values, slot + _AHEAD)
                 prefetch(near, near_at + _AHEAD)
                 sums = multiply_add(sums, load(values, slot), gather(x, kind, near, near_at))
-                slot, near_at = slot + LANES, near_at + LANES
+                slot += LANES
+                near_at += LANES
         top = (unit - pieces) * LANES
         if top < 0:
             partial_sums[unit] = total(sums)
@@ -108,7 +128,7 @@ def join_pieces(
     count: int, rows: Pointer, pointers: Pointer, partial_sums: Pointer, y: Pointer, scalars: Pointer
 ) -> None:
     for own in range(count):
-        result = scalars[2]
+        result = scalars[ZERO]
         for piece in range(pointers[own], pointers[own + 1]):
             result += partial_sums[piece]
-        finish(y, rows[own], result, scalars[0], scalars[1])
+        finish(y, rows[own], result, scalars[ALPHA], scalars[BETA])

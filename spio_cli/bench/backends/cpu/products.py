@@ -1,131 +1,210 @@
-"""Share each layout's product among the threads, by entries. A product is steps in turn; a step, calls side by side."""
+"""y = alpha A x + beta y, with a function for each layout; and the sampled product."""
 
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from spio_cli.bench.backends.cpu.sharing import (
+    ROW_COST,
+    Spans,
+    Step,
+    balanced,
+    even,
+    scalars,
+    share_count,
+    step,
+    whole_hacks,
+)
 from spio_cli.bench.protocol import Problem, Skip
-from spio_cli.bench.team import Call, bound
 from spio_cli.core.arrays import Array
-from spio_cli.native import threads
+from spio_cli.native.kernels import Kernel, Kernels
 
-Steps: TypeAlias = list[list[Call]]
-Spans: TypeAlias = list[tuple[int, int]]
+row_kernels = Kernels("spio_cli.bench.backends.cpu.row_kernels")
+column_kernels = Kernels("spio_cli.bench.backends.cpu.column_kernels")
 
-_ROWS, _COLUMNS, _SCATTER = (f"{__package__}.{name}_kernels" for name in ("row", "column", "scatter"))
 _LARGEST_BLOCK = 4096
 
 
-def share_count(problem: Problem) -> int:
-    return max(min(problem.threads, (problem.nnz + problem.matrix.shape[0]) // (threads.GRAIN // 2)), 1)
+def product(problem: Problem) -> list[Step]:
+    return _BY_LAYOUT[problem.matrix.name](problem)
 
 
-def scalars(problem: Problem, beta: Any = None) -> Array:
-    return np.array([problem.alpha, problem.beta if beta is None else beta, 0], problem.alpha.dtype)
+def sampled_product(problem: Problem) -> list[Step]:
+    csr = problem.matrix
+    calls = step(
+        row_kernels.sddmm,
+        balanced(csr.pointers, problem),
+        pointers=csr.pointers,
+        indices=csr.indices,
+        base=csr.base,
+        columns=problem.x.shape[1],
+        right=problem.second,
+        **_vectors(problem),
+    )
+    return [calls]
 
 
-def balanced(pointers: Array, shares: int, weight: int = 2) -> Spans:
-    """Ranges of rows with equal work, where a row costs `weight` entries besides its own."""
-    work = pointers + weight * np.arange(len(pointers))
-    cuts = np.searchsorted(work, np.linspace(work[0], work[-1], shares + 1)[1:-1])
-    return list(pairwise([0, *cuts.tolist(), len(pointers) - 1]))
+def _csr(problem: Problem) -> list[Step]:
+    """The cuts fall by work, inside a row if it is long."""
+    csr = problem.matrix
+    rows = csr.shape[0]
+    work = csr.pointers - csr.base + ROW_COST * np.arange(rows + 1)
+    marks = np.linspace(0, work[-1], share_count(problem) + 1).astype(np.int64)
+    row_cuts = np.searchsorted(work, marks, "right") - 1
+    row_ends = csr.pointers[np.minimum(row_cuts + 1, rows)] - csr.base
+    entry_cuts = np.minimum(marks - ROW_COST * row_cuts, row_ends)
+    row_cuts[0] = 0
+    return _with_carries(
+        row_kernels.csr,
+        row_cuts,
+        list(pairwise(entry_cuts)),
+        pointers=csr.pointers,
+        indices=csr.indices,
+        values=csr.values,
+        base=csr.base,
+        **_vectors(problem),
+    )
 
 
-def product(problem: Problem) -> Steps:
-    matrix, shares = problem.matrix, share_count(problem)
-    if matrix.name == "dia":
-        shape, offsets = (matrix.shape[::-1], -matrix.offsets) if problem.transpose else (matrix.shape, matrix.offsets)
-        arguments = (*shape, len(offsets), offsets, problem.transpose, matrix.values)
-        return [_step(_COLUMNS, "dia", threads.ranges(shape[0], shares), *arguments, *_vectors(problem))]
-    return _transposed(problem, shares) if problem.transpose else _forward(problem, shares)
+def _coo(problem: Problem) -> list[Step]:
+    coo = problem.matrix
+    return _triplets(problem, rows=coo.rows, cols=coo.cols, values=coo.values, adds_to_y=False)
 
 
-def sampled_product(problem: Problem) -> Steps:
-    matrix = problem.matrix
-    arguments = (matrix.pointers, matrix.indices, matrix.base, problem.x.shape[1], problem.second, *_vectors(problem))
-    return [_step(_ROWS, "sddmm", balanced(matrix.pointers, share_count(problem)), *arguments)]
+def _ell(problem: Problem) -> list[Step]:
+    ell = problem.matrix
+    return [_padded_rows(problem, pitch=ell.pitch or ell.shape[0], indices=ell.indices, values=ell.values)]
 
 
-def _forward(problem: Problem, shares: int) -> Steps:
-    matrix, base, rows = problem.matrix, problem.matrix.base, problem.matrix.shape[0]
-    steps: Steps = []
-    for kernel, spans, arguments in _parts(matrix, shares):
-        vectors = _vectors(problem, 1 if steps else None)  # HYB's second half adds to its first
-        if kernel == "csr":
-            # The cuts fall by work, inside a row if it is long.
-            work = matrix.pointers - base + 2 * np.arange(rows + 1)
-            marks = np.linspace(0, work[-1], shares + 1).astype(np.int64)
-            cuts = np.searchsorted(work, marks, "right") - 1
-            entries = np.minimum(marks - 2 * cuts, matrix.pointers[np.minimum(cuts + 1, rows)] - base)
-            cuts[0] = 0
-            steps += _carrying(kernel, cuts, list(pairwise(entries)), *arguments, base, *vectors)
-        elif kernel == "coo":
-            cuts = np.array([0, *(int(arguments[0][start]) - base for start, _ in spans[1:]), rows])
-            steps += _carrying(kernel, cuts, spans, *arguments, base, *vectors)
-        elif kernel == "bsr":
-            if matrix.block_rows * matrix.block_cols > _LARGEST_BLOCK:
-                raise Skip(f"the kernel takes blocks of up to {_LARGEST_BLOCK} values")
-            name = f"bsr_{matrix.block_rows}_{matrix.block_cols}_{matrix.order}"
-            steps.append(_step(_ROWS, name, spans, *arguments[3:], base, *vectors))
-        else:
-            steps.append(_step(_COLUMNS, kernel, spans, *arguments, base, *vectors))
+def _hyb(problem: Problem) -> list[Step]:
+    hyb = problem.matrix
+    steps = [_padded_rows(problem, pitch=hyb.shape[0], indices=hyb.ell_indices, values=hyb.ell_values)]
+    if len(hyb.coo_values):
+        steps += _triplets(problem, rows=hyb.coo_rows, cols=hyb.coo_cols, values=hyb.coo_values, adds_to_y=True)
     return steps
 
 
-def _transposed(problem: Problem, shares: int) -> Steps:
-    size = len(problem.y)
-    sums, operands = np.zeros((shares, size), problem.y.dtype), (problem.matrix.base, problem.x)
-    steps = [
-        [bound(_SCATTER, kernel, *span, *arguments, *operands, own) for span, own in zip(spans, sums, strict=True)]
-        for kernel, spans, arguments in _parts(problem.matrix, shares)
+def _hell(problem: Problem) -> list[Step]:
+    hell = problem.matrix
+    is_reordered = hell.row_order is not None
+    calls = step(
+        column_kernels.hell,
+        whole_hacks(problem),
+        hack_size=hell.hack_size,
+        offsets=hell.hack_offsets,
+        lengths=hell.row_lengths,
+        is_reordered=is_reordered,
+        order=hell.row_order if is_reordered else hell.row_lengths,  # unread, and of the same type
+        indices=hell.indices,
+        values=hell.values,
+        base=hell.base,
+        **_vectors(problem),
+    )
+    return [calls]
+
+
+def dia(problem: Problem) -> list[Step]:
+    """The transpose of a diagonal is a diagonal, so this serves both products."""
+    matrix = problem.matrix
+    rows, cols = matrix.shape
+    offsets = matrix.offsets
+    if problem.transpose:
+        rows, cols = cols, rows
+        offsets = -offsets
+    calls = step(
+        column_kernels.dia,
+        even(rows, problem),
+        rows=rows,
+        cols=cols,
+        count=len(offsets),
+        offsets=offsets,
+        transposed=problem.transpose,
+        values=matrix.values,
+        **_vectors(problem),
+    )
+    return [calls]
+
+
+def _bsr(problem: Problem) -> list[Step]:
+    bsr = problem.matrix
+    if bsr.block_rows * bsr.block_cols > _LARGEST_BLOCK:
+        raise Skip(f"the kernel takes blocks of up to {_LARGEST_BLOCK} values")
+    calls = step(
+        getattr(row_kernels, f"bsr_{bsr.block_rows}_{bsr.block_cols}_{bsr.order}"),
+        balanced(bsr.pointers, problem, row_cost=1),
+        pointers=bsr.pointers,
+        indices=bsr.indices,
+        values=bsr.values,
+        base=bsr.base,
+        **_vectors(problem),
+    )
+    return [calls]
+
+
+def _padded_rows(problem: Problem, *, pitch: int, indices: Array, values: Array) -> Step:
+    matrix = problem.matrix
+    return step(
+        column_kernels.ell,
+        even(matrix.shape[0], problem),
+        width=matrix.width,
+        pitch=pitch,
+        indices=indices,
+        values=values,
+        base=matrix.base,
+        **_vectors(problem),
+    )
+
+
+def _triplets(problem: Problem, *, rows: Array, cols: Array, values: Array, adds_to_y: bool) -> list[Step]:
+    base = problem.matrix.base
+    entry_spans = even(len(values), problem)
+    inner_cuts = [int(rows[start]) - base for start, _ in entry_spans[1:]]
+    row_cuts = np.array([0, *inner_cuts, problem.matrix.shape[0]])
+    return _with_carries(
+        row_kernels.coo,
+        row_cuts,
+        entry_spans,
+        rows=rows,
+        cols=cols,
+        values=values,
+        base=base,
+        **_vectors(problem, adds_to_y),
+    )
+
+
+def _with_carries(kernel: Kernel, row_cuts: Array, entry_spans: Spans, *, y: Array, **arguments: Any) -> list[Step]:
+    """A share may end inside a row. It carries that part of the sum out, and a second step adds it."""
+    carries = np.empty(len(entry_spans), y.dtype)
+    calls = [
+        kernel.bound(
+            first=row_cuts[share],
+            last=row_cuts[share + 1],
+            start=start,
+            stop=stop,
+            carry=carries[share:],
+            y=y,
+            **arguments,
+        )
+        for share, (start, stop) in enumerate(entry_spans)
     ]
-    return [
-        *steps,
-        _step(_SCATTER, "collect", threads.ranges(size, shares), shares, size, sums, *_vectors(problem)[1:]),
-    ]
+    if len(calls) == 1:
+        return [calls]
+    add_carries = row_kernels.add_carries.bound(count=len(calls) - 1, rows=row_cuts[1:], carries=carries, y=y)
+    return [calls, [add_carries]]
 
 
-def _parts(matrix: Any, shares: int) -> list[tuple[str, Spans, tuple[Any, ...]]]:
-    """For each kernel that a layout needs: its name, its shares, and the arguments that describe the matrix."""
-    rows, even = matrix.shape[0], threads.ranges(matrix.shape[0], shares)
-    match matrix.name:
-        case "csr":
-            return [("csr", balanced(matrix.pointers, shares), (matrix.pointers, matrix.indices, matrix.values))]
-        case "coo":
-            return [("coo", threads.ranges(len(matrix.values), shares), (matrix.rows, matrix.cols, matrix.values))]
-        case "ell":
-            return [("ell", even, (matrix.width, matrix.pitch or rows, matrix.indices, matrix.values))]
-        case "hyb":
-            count, overflow = len(matrix.coo_values), (matrix.coo_rows, matrix.coo_cols, matrix.coo_values)
-            first = ("ell", even, (matrix.width, rows, matrix.ell_indices, matrix.ell_values))
-            return [first, ("coo", threads.ranges(count, shares), overflow)] if count else [first]
-        case "hell":
-            size, order = matrix.hack_size, matrix.row_order
-            hacks = balanced(np.append(matrix.hack_offsets, len(matrix.values)), shares, 2 * size)
-            spans = [(min(first * size, rows), min(last * size, rows)) for first, last in hacks]
-            ordering = (False, matrix.row_lengths) if order is None else (True, order)
-            return [
-                (
-                    "hell",
-                    spans,
-                    (size, matrix.hack_offsets, matrix.row_lengths, *ordering, matrix.indices, matrix.values),
-                )
-            ]
-    block = (matrix.block_rows, matrix.block_cols, matrix.order == "row")
-    return [("bsr", balanced(matrix.pointers, shares, 1), (*block, matrix.pointers, matrix.indices, matrix.values))]
+def _vectors(problem: Problem, adds_to_y: bool = False) -> dict[str, Any]:
+    return {"x": problem.x, "y": problem.y, "scalars": scalars(problem, adds_to_y)}
 
 
-def _carrying(kernel: str, cuts: Array, entries: Spans, *arguments: Any) -> Steps:
-    y = arguments[-2]
-    carries, count = np.empty(len(entries), y.dtype), len(entries) - 1
-    shares = [bound(_ROWS, kernel, *cuts[k : k + 2], *span, carries[k:], *arguments) for k, span in enumerate(entries)]
-    return [shares, [bound(_ROWS, "add_carries", count, cuts[1:], carries, y)]] if count else [shares]
-
-
-def _vectors(problem: Problem, beta: Any = None) -> tuple[Array, Array, Array]:
-    return problem.x, problem.y, scalars(problem, beta)
-
-
-def _step(module: str, kernel: str, spans: Spans, *arguments: Any) -> list[Call]:
-    return [bound(module, kernel, *span, *arguments) for span in spans]
+_BY_LAYOUT: dict[str, Callable[[Problem], list[Step]]] = {
+    "csr": _csr,
+    "coo": _coo,
+    "ell": _ell,
+    "hyb": _hyb,
+    "hell": _hell,
+    "dia": dia,
+    "bsr": _bsr,
+}

@@ -1,62 +1,165 @@
 """The algorithm "packed": CSR repacked into vectors of eight rows, with short codes for the columns."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from spio_cli.bench.backends.cpu.products import Steps, balanced, scalars, share_count
-from spio_cli.bench.backends.packing import plan_units
+from spio_cli.bench.backends.cpu.packed_codes import FAR, LANES, RUNS
+from spio_cli.bench.backends.cpu.sharing import Spans, Step, balanced, even, scalars, step
+from spio_cli.bench.backends.packing import Units, plan_units
 from spio_cli.bench.protocol import Problem
-from spio_cli.bench.team import bound
 from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import index_dtype, prefix_sums
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
 
-_MODULE = f"{__package__}.packed_kernels"
-_LANES, _RUNS, _FAR = 8, -1, -2  # as in the kernels
-_LONGEST, _WINDOW_ROWS = 256, 1024
+kernels = Kernels("spio_cli.bench.backends.cpu.packed_kernels")
 
-kernels = Kernels(_MODULE)
+_LONGEST_SHORT_ROW = 256
+_WINDOW_ROWS = 1024
+_UNIT_COST = 3 * LANES  # in entries
 
 
-def repack(problem: Problem) -> tuple[Steps, int, int]:
-    """The steps, the bytes of the packed matrix, and its padding."""
-    matrix, base, index = problem.matrix, problem.matrix.base, index_dtype(*problem.matrix.shape)
-    units = plan_units(np, matrix, _LANES, _LONGEST, _WINDOW_ROWS)
-    spans, lanes = balanced(units.offsets, share_count(problem), 3 * _LANES), (units.pieces, units.starts, units.counts)
-    kinds, slots = np.empty(len(units.lowest), index), np.diff(units.offsets)
-    bounds = (units.lowest, units.highest)
-    threads.run(lambda *span: kernels.classify(*span, *lanes, *bounds, matrix.indices, base, kinds), spans)
+class Repacked(NamedTuple):
+    steps: list[Step]
+    matrix_bytes: int
+    padding: int
 
-    near_starts = prefix_sums(slots * (kinds >= 0))
-    far_starts = prefix_sums(slots * (kinds == _FAR) + slots // _LANES * (kinds == _RUNS))
-    near, far = np.zeros(near_starts[-1], np.uint16), np.zeros(far_starts[-1], index)
-    values = np.zeros(units.offsets[-1], matrix.values.dtype)
-    places = (units.offsets, kinds, np.where(kinds >= 0, near_starts[:-1], far_starts[:-1]))
-    columns = _by_popularity(matrix) if 2 * slots[kinds == _FAR].sum() > problem.nnz else None
-    steps: Steps = []
-    names, far_x = kinds[:0], problem.x
-    if columns is not None:
-        names, far_x = np.zeros(matrix.shape[1] + base, index), np.empty(len(columns), values.dtype)
-        names[columns + base] = np.arange(len(columns))
-        parts = threads.ranges(len(columns), len(spans))
-        steps.append(
-            [bound(_MODULE, "gather_columns", *part, columns.astype(index), problem.x, far_x) for part in parts]
+
+class _Packed(NamedTuple):
+    kinds: Array
+    near: Array
+    near_starts: Array  # for each unit
+    far: Array  # of the kinds FAR and RUNS
+    far_starts: Array
+    values: Array
+
+
+def repack(problem: Problem) -> Repacked:
+    csr = problem.matrix
+    units = plan_units(np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, window=_WINDOW_ROWS)
+    spans = balanced(units.offsets, problem, row_cost=_UNIT_COST)
+    kinds = _classify(csr, units, spans)
+    far_slots = np.diff(units.offsets)[kinds == FAR].sum()
+    popular = _by_popularity(csr) if 2 * far_slots > problem.nnz else None
+    packed = _pack(csr, units, spans, kinds, popular)
+
+    steps = []
+    far_x = problem.x
+    if popular is not None:
+        far_x = np.empty(len(popular), csr.values.dtype)
+        columns = popular.astype(kinds.dtype)
+        parts = even(len(columns), problem)
+        steps.append(step(kernels.gather_columns, parts, columns=columns, x=problem.x, far_x=far_x))
+    steps += _multiply(problem, units, spans, packed, far_x)
+
+    arrays = [units.offsets, packed.kinds, packed.near, packed.far, packed.values]
+    if units.targets is not None:
+        arrays.append(units.targets)
+    return Repacked(
+        steps=steps,
+        matrix_bytes=sum(array.nbytes for array in arrays),
+        padding=len(packed.values) - problem.nnz,
+    )
+
+
+def _classify(csr: Any, units: Units, spans: Spans) -> Array:
+    kinds = np.empty(len(units.lowest), index_dtype(*csr.shape))
+
+    def classify(first: int, last: int) -> None:
+        kernels.classify(
+            first=first,
+            last=last,
+            pieces=units.pieces,
+            starts=units.starts,
+            counts=units.counts,
+            lowest=units.lowest,
+            highest=units.highest,
+            indices=csr.indices,
+            base=csr.base,
+            kinds=kinds,
         )
-    source = (matrix.indices, matrix.values, base, columns is not None, names)
-    threads.run(lambda *span: kernels.pack(*span, *lanes, *places, *source, near, far, values), spans)
 
-    is_sorted, partial_sums = units.targets is not None, np.empty(units.pieces, values.dtype)
-    arrays, targets = (units.offsets, kinds, near, far, values), units.targets if is_sorted else kinds[:0]
-    outputs = (problem.y, scalars(problem))
-    arguments = (units.pieces, matrix.shape[0], *arrays, is_sorted, targets, partial_sums, problem.x, far_x, *outputs)
-    steps.append([bound(_MODULE, "multiply", a, b, near_starts[a], far_starts[a], *arguments) for a, b in spans])
-    if count := len(units.long_rows):
-        steps.append(
-            [bound(_MODULE, "join_pieces", count, units.long_rows, units.long_pointers, partial_sums, *outputs)]
+    threads.run(classify, spans)
+    return kinds
+
+
+def _pack(csr: Any, units: Units, spans: Spans, kinds: Array, popular: Array | None) -> _Packed:
+    """With `popular`, a far column is named by its place in that list."""
+    slots = np.diff(units.offsets)
+    is_near = kinds >= 0
+    near_starts = prefix_sums(slots * is_near)
+    far_starts = prefix_sums(slots * (kinds == FAR) + slots // LANES * (kinds == RUNS))
+    code_starts = np.where(is_near, near_starts[:-1], far_starts[:-1])
+    packed = _Packed(
+        kinds=kinds,
+        near=np.zeros(near_starts[-1], np.uint16),
+        near_starts=near_starts,
+        far=np.zeros(far_starts[-1], kinds.dtype),
+        far_starts=far_starts,
+        values=np.zeros(units.offsets[-1], csr.values.dtype),
+    )
+    names = np.empty(0, kinds.dtype)
+    if popular is not None:
+        names = np.zeros(csr.shape[1] + csr.base, kinds.dtype)
+        names[popular + csr.base] = np.arange(len(popular))
+
+    def pack(first: int, last: int) -> None:
+        kernels.pack(
+            first=first,
+            last=last,
+            pieces=units.pieces,
+            starts=units.starts,
+            counts=units.counts,
+            offsets=units.offsets,
+            kinds=kinds,
+            code_starts=code_starts,
+            indices=csr.indices,
+            values=csr.values,
+            base=csr.base,
+            is_renamed=popular is not None,
+            names=names,
+            near=packed.near,
+            far=packed.far,
+            packed=packed.values,
         )
-    return steps, sum(array.nbytes for array in (*arrays, targets)), len(values) - problem.nnz
+
+    threads.run(pack, spans)
+    return packed
+
+
+def _multiply(problem: Problem, units: Units, spans: Spans, packed: _Packed, far_x: Array) -> list[Step]:
+    is_sorted = units.targets is not None
+    targets = units.targets if is_sorted else np.empty(0, packed.kinds.dtype)
+    partial_sums = np.empty(units.pieces, packed.values.dtype)
+    outputs = {"partial_sums": partial_sums, "y": problem.y, "scalars": scalars(problem)}
+    calls = [
+        kernels.multiply.bound(
+            first=first,
+            last=last,
+            near_at=packed.near_starts[first],
+            far_at=packed.far_starts[first],
+            pieces=units.pieces,
+            rows=problem.matrix.shape[0],
+            offsets=units.offsets,
+            kinds=packed.kinds,
+            near=packed.near,
+            far=packed.far,
+            values=packed.values,
+            is_sorted=is_sorted,
+            targets=targets,
+            x=problem.x,
+            far_x=far_x,
+            **outputs,
+        )
+        for first, last in spans
+    ]
+    if not len(units.long_rows):
+        return [calls]
+    join_pieces = kernels.join_pieces.bound(
+        count=len(units.long_rows), rows=units.long_rows, pointers=units.long_pointers, **outputs
+    )
+    return [calls, [join_pieces]]
 
 
 def _by_popularity(csr: Any) -> Array | None:
@@ -64,5 +167,8 @@ def _by_popularity(csr: Any) -> Array | None:
     uses = np.bincount(csr.indices)[csr.base :]
     used = np.flatnonzero(uses)
     # Only by powers of two, so that making the copy reads x in a few ascending sweeps.
-    columns = used[np.argsort(-np.log2(uses[used]).astype(np.int8), kind="stable")]
-    return columns if 2 * uses[columns[: csr.shape[1] // 8]].sum() > len(csr.indices) else None
+    popularity = np.log2(uses[used]).astype(np.int8)
+    columns = used[np.argsort(-popularity, kind="stable")]
+    busiest_eighth = columns[: csr.shape[1] // 8]
+    takes_most = 2 * uses[busiest_eighth].sum() > len(csr.indices)
+    return columns if takes_most else None

@@ -6,7 +6,10 @@ A share of CSR or COO is a range of entries. It writes the rows that end in it, 
 from typing import Any
 
 from spio_cli.bench.backends.cpu.vector_kernels import (
+    ALPHA,
+    BETA,
     LANES,
+    ZERO,
     finish,
     gather,
     load,
@@ -42,7 +45,9 @@ def csr(
     first: int, last: int, start: int, stop: int, carry: Pointer, pointers: Pointer, indices: Pointer, values: Pointer,
     base: int, x: Pointer, y: Pointer, scalars: Pointer,
 ) -> None:  # fmt: skip
-    alpha, beta, zero = scalars[0], scalars[1], scalars[2]
+    alpha = scalars[ALPHA]
+    beta = scalars[BETA]
+    zero = scalars[ZERO]
     for row in range(first, last):
         end = pointers[row + 1] - base
         prefetch(values, end + _AHEAD)
@@ -56,10 +61,14 @@ def coo(
     first: int, last: int, start: int, stop: int, carry: Pointer, rows: Pointer, cols: Pointer, values: Pointer,
     base: int, x: Pointer, y: Pointer, scalars: Pointer,
 ) -> None:  # fmt: skip
-    alpha, beta, zero = scalars[0], scalars[1], scalars[2]
-    row, carry[0] = first, zero
+    alpha = scalars[ALPHA]
+    beta = scalars[BETA]
+    zero = scalars[ZERO]
+    row = first
+    carry[0] = zero
     while start < stop:
-        own, result = rows[start], zero
+        own = rows[start]
+        result = zero
         while start < stop and rows[start] == own:
             result += values[start] * x[cols[start] - base]
             start += 1
@@ -87,20 +96,27 @@ def __getattr__(name: str) -> Any:
     """`bsr_3_2_row` is the kernel for blocks of 3 × 2 stored by rows: with constant sizes its loops unroll."""
     if not name.startswith("bsr_"):
         raise AttributeError(name)
-    height, width = map(int, name.split("_")[1:3])
-    down, across = (width, 1) if name.endswith("row") else (1, height)
+    _, block_rows, block_cols, order = name.split("_")
+    height = int(block_rows)
+    width = int(block_cols)
+    down, across = (width, 1) if order == "row" else (1, height)
 
     def bsr(
         first: int, last: int, pointers: Pointer, indices: Pointer, values: Pointer, base: int, x: Pointer, y: Pointer,
         scalars: Pointer,
     ) -> None:  # fmt: skip
-        alpha, beta, zero, sums = scalars[0], scalars[1], scalars[2], scratch(values, height)
+        alpha = scalars[ALPHA]
+        beta = scalars[BETA]
+        zero = scalars[ZERO]
+        sums = scratch(values, height)
         for block_row in range(first, last):
             for i in range(height):
                 sums[i] = zero
-            block, stop = pointers[block_row] - base, pointers[block_row + 1] - base
+            block = pointers[block_row] - base
+            stop = pointers[block_row + 1] - base
             while block < stop:
-                start, col = block * height * width, (indices[block] - base) * width
+                start = block * height * width
+                col = (indices[block] - base) * width
                 for line in range(0, height * width, LANES):
                     prefetch(values, start + line + _AHEAD)
                 for i in range(height):
@@ -123,10 +139,11 @@ def sddmm(
 ) -> None:  # fmt: skip
     for row in range(first, last):
         for entry in range(pointers[row] - base, pointers[row + 1] - base):
-            result, other = scalars[2], (indices[entry] - base) * columns
+            result = scalars[ZERO]
+            other = (indices[entry] - base) * columns
             for k in range(columns):
                 result += x[row * columns + k] * right[other + k]
-            finish(y, entry, result, scalars[0], scalars[1])
+            finish(y, entry, result, scalars[ALPHA], scalars[BETA])
 
 
 @kernel

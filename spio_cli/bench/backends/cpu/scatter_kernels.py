@@ -1,7 +1,9 @@
 """Products with the transpose. Each thread adds its share into sums of its own, and `collect` joins them."""
 
-from spio_cli.bench.backends.cpu.vector_kernels import finish
+from spio_cli.bench.backends.cpu.vector_kernels import ALPHA, BETA, ZERO, finish
 from spio_cli.native.jit import Pointer, kernel
+
+_TILE = 512  # rows whose part of x stays in cache
 
 
 @kernel
@@ -16,9 +18,9 @@ def csr(
 
 @kernel
 def coo(
-    start: int, stop: int, rows: Pointer, cols: Pointer, values: Pointer, base: int, x: Pointer, sums: Pointer
+    first: int, last: int, rows: Pointer, cols: Pointer, values: Pointer, base: int, x: Pointer, sums: Pointer
 ) -> None:
-    for entry in range(start, stop):
+    for entry in range(first, last):
         sums[cols[entry] - base] += values[entry] * x[rows[entry] - base]
 
 
@@ -27,9 +29,9 @@ def ell(
     first: int, last: int, width: int, pitch: int, indices: Pointer, values: Pointer, base: int, x: Pointer,
     sums: Pointer,
 ) -> None:  # fmt: skip
-    for top in range(first, last, 512):
+    for top in range(first, last, _TILE):
         for column in range(0, width * pitch, pitch):
-            for row in range(top, min(top + 512, last)):
+            for row in range(top, min(top + _TILE, last)):
                 if indices[column + row] >= 0:
                     sums[indices[column + row] - base] += values[column + row] * x[row]
 
@@ -40,7 +42,8 @@ def hell(
     indices: Pointer, values: Pointer, base: int, x: Pointer, sums: Pointer,
 ) -> None:  # fmt: skip
     for row in range(first, last):
-        start, factor = offsets[row // hack_size] + row % hack_size, x[order[row] if is_reordered else row]
+        start = offsets[row // hack_size] + row % hack_size
+        factor = x[order[row] if is_reordered else row]
         for slot in range(start, start + lengths[row] * hack_size, hack_size):
             sums[indices[slot] - base] += values[slot] * factor
 
@@ -53,7 +56,8 @@ def bsr(
     down, across = (width, 1) if by_rows else (1, height)
     for block_row in range(first, last):
         for block in range(pointers[block_row] - base, pointers[block_row + 1] - base):
-            start, col = block * height * width, (indices[block] - base) * width
+            start = block * height * width
+            col = (indices[block] - base) * width
             for j in range(width):
                 part = sums[col + j]
                 for i in range(height):
@@ -64,7 +68,9 @@ def bsr(
 @kernel
 def collect(first: int, last: int, shares: int, size: int, sums: Pointer, y: Pointer, scalars: Pointer) -> None:
     """Leaves the sums at zero for the next product."""
-    alpha, beta, zero = scalars[0], scalars[1], scalars[2]
+    alpha = scalars[ALPHA]
+    beta = scalars[BETA]
+    zero = scalars[ZERO]
     for row in range(first, last):
         result = zero
         for at in range(row, shares * size, size):

@@ -7,11 +7,16 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
+from spio_cli.bench.backends.cpu import packed_codes
 from spio_cli.native.jit import Pointer, Scalar, inlined, instruction
 
-LANES = 8
+LANES = packed_codes.LANES
+ALPHA, BETA, ZERO = range(3)  # places in a kernel's `scalars`
 
 _I32 = ir.IntType(32)
+_FOR_READING = _I32(0)
+_KEEP_IN_EVERY_CACHE = _I32(3)
+_DATA_CACHE = _I32(1)
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -20,7 +25,8 @@ class _Vector(types.Type):  # type: ignore[misc]
     def __init__(self, value: Any) -> None:
         self.parts = 2 if isinstance(value, types.Complex) else 1
         self.real = ir.DoubleType() if value.bitwidth // self.parts == 64 else ir.FloatType()
-        self.machine_type, self.value = ir.VectorType(self.real, LANES * self.parts), value
+        self.machine_type = ir.VectorType(self.real, LANES * self.parts)
+        self.value = value
         super().__init__(f"Vector({value})")
 
 
@@ -47,7 +53,8 @@ def zeros(_typing: Any, values: Any) -> Any:
 @instruction
 def load(_typing: Any, values: Any, offset: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(builder, arguments[0], arguments[1], vector.machine_type), align=1)
+        pointer, at = arguments
+        return builder.load(_address(builder, pointer, at, vector.machine_type), align=1)
 
     vector = _Vector(values.dtype)
     return vector(values, types.int64), generate
@@ -56,7 +63,8 @@ def load(_typing: Any, values: Any, offset: Any) -> Any:
 @instruction
 def store(_typing: Any, values: Any, offset: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(builder, arguments[0], arguments[1], vector.machine_type), align=1)
+        pointer, at, stored = arguments
+        builder.store(stored, _address(builder, pointer, at, vector.machine_type), align=1)
         return context.get_dummy_value()
 
     return types.void(values, types.int64, vector), generate
@@ -67,14 +75,15 @@ def _gathering(is_padded: bool) -> Any:
         """x[origin + index] for eight indices, by single loads: gather instructions are slower on many processors."""
 
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            result, start = ir.Constant(vector.machine_type, None), builder.gep(arguments[0], [arguments[1]])
-            first = builder.gep(arguments[2], [arguments[3]])
+            x_pointer, x_origin, index_pointer, at = arguments
+            result = ir.Constant(vector.machine_type, None)
+            start = builder.gep(x_pointer, [x_origin])
+            first = builder.gep(index_pointer, [at])
             for lane in range(LANES):
-                index = context.cast(
-                    builder, builder.load(builder.gep(first, [_I32(lane)])), indices.dtype, types.int64
-                )
+                stored_index = builder.load(builder.gep(first, [_I32(lane)]))
+                index = context.cast(builder, stored_index, indices.dtype, types.int64)
                 if is_padded:
-                    least = builder.neg(arguments[1])
+                    least = builder.neg(x_origin)
                     index = builder.select(builder.icmp_signed("<", index, least), least, index)
                 element = _address(builder, start, index, vector.real)
                 for part in range(vector.parts):
@@ -98,11 +107,15 @@ def multiply_add(_typing: Any, sums: Any, left: Any, right: Any) -> Any:
         def fused(total: Any, a: Any, b: Any) -> Any:
             return builder.fadd(total, builder.fmul(a, b, flags=["contract"]), flags=["contract"])
 
+        total, a, b = arguments
         if sums.parts == 1:
-            return fused(*arguments)
-        (total, a, b), places = arguments, range(2 * LANES)
-        real, imaginary = (_shuffled(builder, b, [k & ~1 | part for k in places]) for part in (0, 1))
-        turned = builder.fmul(_shuffled(builder, a, [k ^ 1 for k in places]), sums.machine_type([-1.0, 1.0] * LANES))
+            return fused(total, a, b)
+        # a b = a Re(b) + (i a) Im(b)
+        pairs = range(0, 2 * LANES, 2)
+        real = _shuffled(builder, b, [place for pair in pairs for place in (pair, pair)])
+        imaginary = _shuffled(builder, b, [place for pair in pairs for place in (pair + 1, pair + 1)])
+        swapped = _shuffled(builder, a, [place for pair in pairs for place in (pair + 1, pair)])
+        turned = builder.fmul(swapped, sums.machine_type([-1.0, 1.0] * LANES))
         return fused(fused(total, a, real), turned, imaginary)
 
     return sums(sums, left, right), generate
@@ -111,10 +124,13 @@ def multiply_add(_typing: Any, sums: Any, left: Any, right: Any) -> Any:
 @instruction
 def total(_typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        sums, width = arguments[0], LANES * vector.parts
+        sums = arguments[0]
+        width = LANES * vector.parts
         while width > vector.parts:
             width //= 2
-            sums = builder.fadd(*(_shuffled(builder, sums, list(range(at, at + width))) for at in (0, width)))
+            low = _shuffled(builder, sums, list(range(width)))
+            high = _shuffled(builder, sums, list(range(width, 2 * width)))
+            sums = builder.fadd(low, high)
         parts = [builder.extract_element(sums, _I32(part)) for part in range(width)]
         return parts[0] if width == 1 else cgutils.pack_struct(builder, parts)
 
@@ -138,10 +154,11 @@ def prefetch(_typing: Any, values: Any, offset: Any) -> Any:
     """A hint, which is harmless past the end of an array."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address = _address(builder, arguments[0], arguments[1], ir.IntType(8))
+        pointer, at = arguments
+        address = _address(builder, pointer, at, ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])
+        builder.call(function, [address, _FOR_READING, _KEEP_IN_EVERY_CACHE, _DATA_CACHE])
         return context.get_dummy_value()
 
     return types.void(values, types.int64), generate
