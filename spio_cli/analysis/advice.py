@@ -22,17 +22,20 @@ def advise(costs: list[Cost], row_lengths: Lengths, shape: tuple[int, int]) -> A
     if "csr" not in by_name:
         return _advice(by_name["coo"], "most rows are empty")
     weights = _weights(row_lengths)
-    if shape[0] > shape[1]:
+    rows, cols = shape
+    if rows > cols:
         del weights["dia"]  # rocsparseio has no room for it
     if "bsr-split" in by_name:
         weights["bsr-split"] = weights.pop("bsr")
-    best = by_name[min((n for n in weights if n in by_name), key=lambda n: weights[n] * (by_name[n].bytes or 0))]
+    weighted_bytes = {name: weight * (by_name[name].bytes or 0) for name, weight in weights.items() if name in by_name}
+    best = by_name[min(weighted_bytes, key=weighted_bytes.__getitem__)]
     if best.name == "csr":
         return _advice(best, "every regular layout would read too much more")
     if best.name == "coo":
         return _advice(best, "most rows are empty or nearly so")
-    sizes = (format_size(cost.bytes or 0) for cost in (best, by_name["csr"]))
-    return _advice(best, "it reads {} in regular strides, against CSR's {}".format(*sizes))
+    best_size = format_size(best.bytes or 0)
+    csr_size = format_size(by_name["csr"].bytes or 0)
+    return _advice(best, f"it reads {best_size} in regular strides, against CSR's {csr_size}")
 
 
 def _weights(rows: Lengths) -> dict[str, float]:
@@ -53,4 +56,4 @@ def _weights(rows: Lengths) -> dict[str, float]:
 
 
 def _advice(cost: Cost, reason: str) -> Advice:
-    return Advice(cost.name, cost.layout, cost.options, reason)
+    return Advice(name=cost.name, layout=cost.layout, options=cost.options, reason=reason)

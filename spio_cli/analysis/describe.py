@@ -11,7 +11,7 @@ import numpy as np
 
 from spio_cli.analysis import advice, costs, excerpt, spy
 from spio_cli.analysis.fingerprint import fingerprint
-from spio_cli.analysis.report import Info, Listed
+from spio_cli.analysis.report import Info, ObjectSummary
 from spio_cli.analysis.structure import structure
 from spio_cli.analysis.value_statistics import value_statistics
 from spio_cli.assembly.assemble import assemble
@@ -89,9 +89,11 @@ def _command(path: str, reading: ReadOptions, options: list[str]) -> str:
 
 
 def _of_file(path: str, opened: Opened, item: StoredObject, findings: Findings) -> Info:
-    def listed(header: Header) -> Listed:
+    def listed(header: Header) -> ObjectSummary:
         rows, cols = header.shape or (None, None)
-        return Listed(header.name, header.layout, rows, cols, None if header.dtype is None else header.dtype.name)
+        return ObjectSummary(
+            header.name, header.layout, rows, cols, None if header.dtype is None else header.dtype.name
+        )
 
     header, own = item.header, listed(item.header)
     return Info(

@@ -20,30 +20,44 @@ from spio_cli.native.kernels import Kernels
 kernels = Kernels("spio_cli.analysis.survey_kernels")
 
 VERSION = "v1"
+_BAND_ENTRIES = 1 << 16
 
 
 def fingerprint(matrix: RowBands) -> str:
     digest = hashlib.sha256(b"spio matrix v1\n\0" + struct.pack("<2Q", *matrix.shape))
-    for words in threads.in_order(_serialised, matrix.small_bands(1 << 16), matrix.budget.chunks_in_flight):
+    bands = matrix.small_bands(_BAND_ENTRIES)
+    for words in threads.in_order(_serialised, bands, matrix.budget.chunks_in_flight):
         digest.update(words.data)
     return f"{VERSION}:{digest.hexdigest()}"
 
 
 def normalised(text: str) -> str:
     """A fingerprint as a user gives it, with or without its version."""
-    match = re.fullmatch(r"(?:(v\d+):)?([0-9a-f]{64})", text.strip().lower())
-    if not match or match[1] not in (None, VERSION):
+    match = re.fullmatch(r"(?:(?P<version>v\d+):)?(?P<digest>[0-9a-f]{64})", text.strip().lower())
+    if not match or match["version"] not in (None, VERSION):
         hint = f"`spio info FILE --json` prints one: {VERSION}: and 64 hexadecimal digits"
         raise UsageError(f"{text!r} is no fingerprint that this spio knows", hint=hint)
-    return f"{VERSION}:{match[2]}"
+    return f"{VERSION}:{match['digest']}"
 
 
 def _serialised(band: Band) -> Array:
     wide = np.dtype(np.complex128 if band.values.dtype.kind == "c" else np.float64)
-    words, is_integer = values.cast(band.values, wide).view(np.int64), values.losses(band.values, wide).rounded
+    words = values.cast(band.values, wide).view(np.int64)
+    is_integer = values.losses(band.values, wide).rounded
     if band.values.dtype == np.int64:
         words = np.where(is_integer, band.values, words)
-    fields = wide.itemsize // 8
-    out = np.empty(2 * band.height + (1 + fields) * band.nnz + 1, np.int64)
-    count = kernels.serialise(band.row_ids(), band.pointers, band.indices, words, is_integer, band.height, fields, out)
+    fields = wide.itemsize // words.itemsize
+    row_words = 2 * band.height
+    entry_words = (1 + fields) * band.nnz
+    out = np.empty(row_words + entry_words + 1, np.int64)  # the kernel writes one word ahead
+    count = kernels.serialise(
+        row_ids=band.row_ids(),
+        pointers=band.pointers,
+        indices=band.indices,
+        words=words,
+        is_integer=is_integer,
+        height=band.height,
+        fields=fields,
+        out=out,
+    )
     return out[:count].astype("<i8", copy=False)

@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from spio_cli.core.integers import ceil_div
 from spio_cli.layouts.row_bands import RowBands
 
 
@@ -34,24 +36,36 @@ def count_lengths(matrix: RowBands) -> dict[int, int]:
 def summarise(counts: dict[int, int]) -> Lengths:
     total = sum(counts.values())
     if not total:
-        return Lengths(0, 0.0, 0.0, 0, 0.0, 0, [])
-    lengths, reached = list(counts), np.cumsum(list(counts.values()))
-    middle = [lengths[int(np.searchsorted(reached, rank, "right"))] for rank in ((total - 1) // 2, total // 2)]
+        return Lengths(min=0, median=0.0, mean=0.0, max=0, deviation=0.0, empty=0, histogram=[])
+    lengths = list(counts)
+    reached = np.cumsum(list(counts.values()))
+    lower_middle = lengths[int(np.searchsorted(reached, (total - 1) // 2, "right"))]
+    upper_middle = lengths[int(np.searchsorted(reached, total // 2, "right"))]
     mean = sum(length * count for length, count in counts.items()) / total
     variance = sum((length - mean) ** 2 * count for length, count in counts.items()) / total
     return Lengths(
-        lengths[0], sum(middle) / 2, mean, lengths[-1], math.sqrt(variance), counts.get(0, 0), _histogram(counts)
+        min=lengths[0],
+        median=(lower_middle + upper_middle) / 2,
+        mean=mean,
+        max=lengths[-1],
+        deviation=math.sqrt(variance),
+        empty=counts.get(0, 0),
+        histogram=_histogram(counts),
     )
 
 
 def _histogram(counts: dict[int, int], bins: int = 12) -> list[tuple[int, int, int]]:
     """Even bins; or ones that double, where a few long rows would squeeze all others into the first."""
-    low, high = min(counts), max(counts)
+    low = min(counts)
+    high = max(counts)
     if high - low > 8 * bins and high > 16 * max(low, 1):
-        edges = [low, *(1 << bits for bits in range(low.bit_length(), high.bit_length())), high + 1]
+        powers_of_two = [1 << bits for bits in range(low.bit_length(), high.bit_length())]
+        starts = [low, *powers_of_two]
     else:
-        edges = [*range(low, high + 1, -(-(high - low + 1) // bins)), high + 1]
-    totals = [0] * (len(edges) - 1)
-    for place, count in zip(np.searchsorted(edges, list(counts), "right").tolist(), counts.values(), strict=True):
-        totals[place - 1] += count
-    return [(edges[k], edges[k + 1] - 1, total) for k, total in enumerate(totals)]
+        starts = list(range(low, high + 1, ceil_div(high - low + 1, bins)))
+    totals = [0] * len(starts)
+    places = np.searchsorted(starts, list(counts), "right") - 1
+    for place, count in zip(places.tolist(), counts.values(), strict=True):
+        totals[place] += count
+    spans = pairwise([*starts, high + 1])
+    return [(start, stop - 1, total) for (start, stop), total in zip(spans, totals, strict=True)]

@@ -12,7 +12,7 @@ from spio_cli.core.findings import Finding
 
 
 @dataclass(frozen=True)
-class Listed:
+class ObjectSummary:
     name: str | None
     layout: str
     rows: int | None
@@ -36,7 +36,7 @@ class Info:
     member_codec: str | None
     compression: str | None
     file_bytes: int | None
-    objects: list[Listed]
+    objects: list[ObjectSummary]
     object: int  # the one that the rest describes
     layout: str
     parameters: dict[str, Any]

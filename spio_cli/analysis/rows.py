@@ -22,6 +22,9 @@ class RowSums(NamedTuple):
         with np.errstate(over="ignore"):
             return self.others + np.maximum(self.diagonal, 0)
 
+    def has_diagonal(self) -> Array:
+        return self.diagonal != -1
+
     def is_dominant(self) -> Array:
         return np.maximum(self.diagonal, 0) >= self.others / _SLACK
 
@@ -30,11 +33,20 @@ class RowSums(NamedTuple):
 
 
 def magnitudes(values: Array) -> Array:
+    wide = np.complex128 if values.dtype.kind == "c" else np.float64
     with np.errstate(all="ignore"):
-        return np.abs(values.astype(np.complex128 if values.dtype.kind == "c" else np.float64, copy=False))
+        return np.abs(values.astype(wide, copy=False))
 
 
 def row_sums(band: Band, sizes: Array) -> RowSums:
-    sums = RowSums(np.empty(band.height), np.empty(band.height))
-    kernels.sum_rows(band.row_ids(), band.pointers, band.indices, sizes, band.height, *sums)
+    sums = RowSums(diagonal=np.empty(band.height), others=np.empty(band.height))
+    kernels.sum_rows(
+        row_ids=band.row_ids(),
+        pointers=band.pointers,
+        indices=band.indices,
+        magnitudes=sizes,
+        height=band.height,
+        diagonal=sums.diagonal,
+        others=sums.others,
+    )
     return sums

@@ -13,6 +13,7 @@ from spio_cli.native.kernels import Kernels
 kernels = Kernels("spio_cli.analysis.survey_kernels")
 
 SIDE = 480
+_BAND_ENTRIES = 1 << 19
 
 
 class Spy(NamedTuple):
@@ -21,26 +22,41 @@ class Spy(NamedTuple):
 
     def densities(self, height: int, width: int) -> Array:
         """The share of positions that hold an entry, in a grid no finer than the counts."""
-        counts, areas = self.counts, np.full(self.counts.shape, self.shape[0] * self.shape[1] / self.counts.size)
+        rows, cols = self.shape
+        counts = self.counts
+        areas = np.full(counts.shape, rows * cols / counts.size)
         for axis, side in enumerate((height, width)):
             starts = np.unique(np.arange(side) * counts.shape[axis] // side)
-            counts, areas = np.add.reduceat(counts, starts, axis), np.add.reduceat(areas, starts, axis)
+            counts = np.add.reduceat(counts, starts, axis)
+            areas = np.add.reduceat(areas, starts, axis)
         return np.minimum(counts / areas, 1)
 
 
 def spy(matrix: RowBands) -> Spy | None:
     if 0 in matrix.shape:
         return None
-    (rows, cols), (height, width) = matrix.shape, (min(side, SIDE) for side in matrix.shape)
+    rows, cols = matrix.shape
+    height = min(rows, SIDE)
+    width = min(cols, SIDE)
 
     def count(band: Band) -> tuple[int, Array]:
-        row_cells = np.minimum(((band.row_ids() + 0.5) * (height / rows)).astype(np.int64), height - 1)
+        centres = (band.row_ids() + 0.5) * (height / rows)
+        row_cells = np.minimum(centres.astype(np.int64), height - 1)
         top = int(row_cells[0])
         cells = np.zeros((row_cells[-1] + 1 - top, width), np.int64)
-        kernels.count_cells(row_cells - top, band.pointers, band.indices, band.height, width / cols, width, cells)
+        kernels.count_cells(
+            row_cells=row_cells - top,
+            pointers=band.pointers,
+            indices=band.indices,
+            height=band.height,
+            scale=width / cols,
+            width=width,
+            cells=cells,
+        )
         return top, cells
 
-    counts, bands = np.zeros((height, width), np.int64), (band for band in matrix.small_bands(1 << 19) if band.nnz)
+    counts = np.zeros((height, width), np.int64)
+    bands = (band for band in matrix.small_bands(_BAND_ENTRIES) if band.nnz)
     for top, cells in threads.in_order(count, bands, matrix.budget.chunks_in_flight):
         counts[top : top + len(cells)] += cells
-    return Spy(matrix.shape, counts)
+    return Spy(shape=matrix.shape, counts=counts)

@@ -1,6 +1,7 @@
 """Where the entries are. A stored zero is an entry like any other."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from spio_cli.matrix.matching import Match, matched, mirror_mismatches
 LARGEST_BLOCK = 8
 # Blocks are natural if there are at least this many entries for each zero of fill.
 _ENTRIES_PER_FILL = 9
+# Fill is counted in about this many steps, so that a poor fit shows early.
+_FILL_STEPS = 64
+_LEAST_ROWS_A_STEP = 4096
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,28 @@ class Structure:
     block_size: int
 
 
+class _Symmetries(NamedTuple):
+    pattern: float | None
+    numerical: float | None
+    hermitian: float | None
+
+
+class _Unmatched(NamedTuple):
+    """How many entries break each kind of symmetry."""
+
+    pattern: int
+    numerical: int
+    hermitian: int
+
+
 def structure(matrix: RowBands, transpose: RowBands | None, diagonal: Diagonal, offsets: Array) -> Structure:
     """`offsets` are the occupied diagonals. `transpose` is None for a real matrix that is known to be symmetric."""
-    (rows, cols), row_lengths = matrix.shape, summarise(count_lengths(matrix))
-    lower, upper = -int(offsets.min(initial=0)), int(offsets.max(initial=0))
-    pattern, numerical, hermitian = _symmetries(matrix, transpose, matrix.nnz - min(rows, cols) + diagonal.missing)
+    (rows, cols) = matrix.shape
+    row_lengths = summarise(count_lengths(matrix))
+    lower = -int(offsets.min(initial=0))
+    upper = int(offsets.max(initial=0))
+    stored_on_diagonal = min(rows, cols) - diagonal.missing
+    symmetries = _symmetries(matrix, transpose, off_diagonal=matrix.nnz - stored_on_diagonal)
     return Structure(
         density=matrix.nnz / (rows * cols) if matrix.nnz else 0.0,
         row_lengths=row_lengths,
@@ -48,38 +69,66 @@ def structure(matrix: RowBands, transpose: RowBands | None, diagonal: Diagonal, 
         lower_bandwidth=lower,
         upper_bandwidth=upper,
         diagonals=len(offsets),
-        triangular=None if lower and upper else "lower" if lower else "upper" if upper else "diagonal",
-        pattern_symmetry=pattern,
-        numerical_symmetry=numerical,
-        hermitian_symmetry=hermitian if matrix.dtype.kind == "c" else None,
+        triangular=_triangle(lower, upper),
+        pattern_symmetry=symmetries.pattern,
+        numerical_symmetry=symmetries.numerical,
+        hermitian_symmetry=symmetries.hermitian if matrix.dtype.kind == "c" else None,
         missing_diagonal=diagonal.missing,
         zero_diagonal=diagonal.zeros,
-        block_size=next((side for side in range(LARGEST_BLOCK, 1, -1) if _is_natural(matrix, side)), 1),
+        block_size=_natural_block_size(matrix),
     )
 
 
-def _symmetries(matrix: RowBands, transpose: RowBands | None, off_diagonal: int) -> list[float | None]:
-    if matrix.shape[0] != matrix.shape[1]:
-        return [None] * 3
+def _triangle(lower_bandwidth: int, upper_bandwidth: int) -> str | None:
+    if lower_bandwidth and upper_bandwidth:
+        return None
+    if lower_bandwidth:
+        return "lower"
+    if upper_bandwidth:
+        return "upper"
+    return "diagonal"
+
+
+def _symmetries(matrix: RowBands, transpose: RowBands | None, off_diagonal: int) -> _Symmetries:
+    rows, cols = matrix.shape
+    if rows != cols:
+        return _Symmetries(pattern=None, numerical=None, hermitian=None)
     if transpose is None or not off_diagonal:
-        return [1.0] * 3
+        return _Symmetries(pattern=1.0, numerical=1.0, hermitian=1.0)
 
-    def count_faults(match: Match) -> list[int]:
-        faults = [match.partners < 0]
+    def count_unmatched(match: Match) -> _Unmatched:
+        pattern = int(np.count_nonzero(match.partners < 0))
+        numerical = pattern
         if matrix.dtype != bool:
-            faults.append(mirror_mismatches(match, "symmetric"))
+            numerical = int(np.count_nonzero(mirror_mismatches(match, "symmetric")))
+        hermitian = numerical
         if matrix.dtype.kind == "c":
-            faults.append(mirror_mismatches(match, "hermitian") & (match.left.indices != match.left.entry_rows()))
-        return [int(np.count_nonzero(faults[min(kind, len(faults) - 1)])) for kind in range(3)]
+            is_off_diagonal = match.left.indices != match.left.entry_rows()
+            hermitian = int(np.count_nonzero(mirror_mismatches(match, "hermitian") & is_off_diagonal))
+        return _Unmatched(pattern=pattern, numerical=numerical, hermitian=hermitian)
 
-    return [1 - sum(counts) / off_diagonal for counts in zip(*matched(matrix, transpose, count_faults), strict=True)]
+    parts = list(matched(matrix, transpose, count_unmatched))
+    return _Symmetries(
+        pattern=1 - sum(part.pattern for part in parts) / off_diagonal,
+        numerical=1 - sum(part.numerical for part in parts) / off_diagonal,
+        hermitian=1 - sum(part.hermitian for part in parts) / off_diagonal,
+    )
+
+
+def _natural_block_size(matrix: RowBands) -> int:
+    for side in range(LARGEST_BLOCK, 1, -1):
+        if _is_natural(matrix, side):
+            return side
+    return 1
 
 
 def _is_natural(matrix: RowBands, side: int) -> bool:
     """Stops as soon as there is too much fill, which for most matrices is within their first rows."""
-    block, fill = Block(side, side, "row"), 0
+    block = Block(rows=side, cols=side, order="row")
+    rows_a_step = max(matrix.shape[0] // _FILL_STEPS, _LEAST_ROWS_A_STEP)
+    fill = 0
     try:
-        for band in matrix.blocks(side, most_rows=min(max(matrix.shape[0] // 64, 4096), matrix.window)):
+        for band in matrix.blocks(side, most_rows=min(rows_a_step, matrix.window)):
             fill += int(count_blocks(band, block).sum()) * block.size - band.nnz
             if fill * _ENTRIES_PER_FILL > matrix.nnz:
                 return False

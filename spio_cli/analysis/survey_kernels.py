@@ -2,6 +2,10 @@
 
 from spio_cli.native.jit import Pointer, kernel
 
+# The flags in a serialised column index.
+_COMPLEX_BIT = 62
+_INTEGER_BIT = 63
+
 
 @kernel
 def sum_rows(
@@ -10,12 +14,14 @@ def sum_rows(
 ) -> None:  # fmt: skip
     """For each row, the magnitude on the diagonal (-1 if none is stored) and the sum of the rest."""
     for row in range(height):
-        own, total = -1.0, 0.0
+        own = -1.0
+        total = 0.0
         for entry in range(pointers[row], pointers[row + 1]):
             is_diagonal = indices[entry] == row_ids[row]
             own = magnitudes[entry] if is_diagonal else own
             total += 0.0 if is_diagonal else magnitudes[entry]
-        diagonal[row], others[row] = own, total
+        diagonal[row] = own
+        others[row] = total
 
 
 @kernel
@@ -36,17 +42,21 @@ def serialise(
     """The words that the fingerprint hashes. Returns how many there are."""
     at = 0
     for row in range(height):
-        start, count = at, 0
+        start = at
+        count = 0
         at += 2
         for entry in range(pointers[row], pointers[row + 1]):
             real = words[entry * fields]
             imaginary = words[entry * fields + 1] if fields == 2 else 0
-            is_complex = imaginary << 1 != 0
+            is_complex = imaginary << 1 != 0  # a zero of either sign is no imaginary part
             if real != 0 or is_complex:
-                out[at] = indices[entry] | is_complex << 62 | (is_integer[entry] != 0) << 63
-                out[at + 1], out[at + 2] = real, imaginary
+                out[at] = indices[entry] | is_complex << _COMPLEX_BIT | (is_integer[entry] != 0) << _INTEGER_BIT
+                out[at + 1] = real
+                out[at + 2] = imaginary
                 at += 2 + is_complex
                 count += 1
-        out[start], out[start + 1] = row_ids[row], count
-        at = at if count else start
+        out[start] = row_ids[row]
+        out[start + 1] = count
+        if count == 0:
+            at = start
     return at

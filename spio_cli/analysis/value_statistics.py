@@ -9,12 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spio_cli.analysis.rows import magnitudes, row_sums
+from spio_cli.core.arrays import Array
 from spio_cli.layouts.row_bands import RowBands
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.values import losses
 from spio_cli.native import threads
 
 _BY_SIZE = ("bool", "int8", "float32", "int32", "float64", "int64", "complex64", "complex128")
+_SAMPLE = 64  # the first few values mostly rule a type out
+# Squares of magnitudes beyond these may overflow or vanish.
+_LEAST_UNSCALED = 1e-100
+_MOST_UNSCALED = 1e100
 
 
 @dataclass(frozen=True)
@@ -41,78 +46,153 @@ class Diagonal(NamedTuple):
     zeros: int
 
 
-class _Part(NamedTuple):
+class _Survey(NamedTuple):
+    """What one band holds. The ranges pass over NaN."""
+
     extremes: list[Any]  # of the values, where they are real
-    smallest: float
-    largest: float
-    counts: tuple[int, ...]
-    longest_row: float
+    min_magnitude: float | None
+    max_magnitude: float | None
+    zeros: int
+    nans: int
+    infinities: int
+    stored_on_diagonal: int
+    zeros_on_diagonal: int
+    outweighed_rows: int
+    strictly_dominant_rows: int
+    largest_row_sum: float
     norm: float
 
 
 def value_statistics(matrix: RowBands, transpose: RowBands | None, unstored_zeros: int) -> tuple[Values, Diagonal]:
     """`transpose` is None if its magnitudes are the matrix's own. A dense file's zeros come as `unstored_zeros`."""
-    lossless = list(_BY_SIZE[: _BY_SIZE.index(matrix.dtype.name) + 1])[bool(unstored_zeros) :] or ["int8"]
-    in_flight, (rows, cols) = matrix.budget.chunks_in_flight, matrix.shape
+    rows, cols = matrix.shape
+    in_flight = matrix.budget.chunks_in_flight
+    lossless = _candidate_types(matrix.dtype.name, has_zeros=unstored_zeros > 0)
     parts = list(threads.in_order(partial(_survey, lossless), matrix.small_bands(), in_flight))
-    zeros, nans, infinities, stored, zero_diagonal, weak, strict = (sum(p.counts[k] for p in parts) for k in range(7))
-    norm_inf = float(np.max([part.longest_row for part in parts], initial=0))
-    column_sums = threads.in_order(_longest_row, transpose.small_bands(), in_flight) if transpose else [norm_inf]
-    extremes = [value for part in parts for value in part.extremes] + [0] * bool(
-        unstored_zeros and matrix.dtype.kind != "c"
-    )
-    smallest = min((part.smallest for part in parts if not math.isnan(part.smallest)), default=None)
+
+    norm_inf = _greatest([part.largest_row_sum for part in parts])
+    norm_1 = norm_inf
+    if transpose:
+        norm_1 = _greatest(list(threads.in_order(_largest_row_sum, transpose.small_bands(), in_flight)))
+
+    extremes = [value for part in parts for value in part.extremes]
+    if unstored_zeros and matrix.dtype.kind != "c":
+        extremes.append(0)
+    nans = sum(part.nans for part in parts)
+    dominant_rows = rows - sum(part.outweighed_rows for part in parts)
+    strictly_dominant_rows = sum(part.strictly_dominant_rows for part in parts)
     values = Values(
         min=min(extremes, default=None),
         max=max(extremes, default=None),
-        min_magnitude=smallest,
-        max_magnitude=max((part.largest for part in parts if not math.isnan(part.largest)), default=None),
-        zeros=zeros + unstored_zeros,
+        min_magnitude=min((part.min_magnitude for part in parts if part.min_magnitude is not None), default=None),
+        max_magnitude=max((part.max_magnitude for part in parts if part.max_magnitude is not None), default=None),
+        zeros=sum(part.zeros for part in parts) + unstored_zeros,
         nans=nans,
-        infinities=infinities,
-        norm_1=float(np.max(list(column_sums), initial=0)),
+        infinities=sum(part.infinities for part in parts),
+        norm_1=norm_1,
         norm_inf=norm_inf,
         norm_frobenius=math.nan if nans else math.hypot(*(part.norm for part in parts)),
-        dominance=None if rows != cols else "none" if weak else "strict" if strict == rows else "weak",
-        dominant_rows=rows - weak if rows == cols else None,
+        dominance=_dominance(rows, dominant_rows, strictly_dominant_rows) if rows == cols else None,
+        dominant_rows=dominant_rows if rows == cols else None,
         narrowest_dtype=lossless[0],
     )
-    return values, Diagonal(min(rows, cols) - stored, zero_diagonal)
+    diagonal = Diagonal(
+        missing=min(rows, cols) - sum(part.stored_on_diagonal for part in parts),
+        zeros=sum(part.zeros_on_diagonal for part in parts),
+    )
+    return values, diagonal
 
 
-def _longest_row(band: Band) -> float:
+def _candidate_types(own: str, has_zeros: bool) -> list[str]:
+    """By size, up to the matrix's own type."""
+    names = list(_BY_SIZE[: _BY_SIZE.index(own) + 1])
+    if has_zeros:
+        names.remove("bool")  # a pattern holds only ones
+    return names or ["int8"]
+
+
+def _dominance(rows: int, dominant_rows: int, strictly_dominant_rows: int) -> str:
+    if dominant_rows < rows:
+        return "none"
+    return "strict" if strictly_dominant_rows == rows else "weak"
+
+
+def _greatest(sums: list[float]) -> float:
+    """NumPy's maximum keeps a NaN, where Python's may drop it."""
+    return float(np.max(sums, initial=0))
+
+
+def _largest_row_sum(band: Band) -> float:
     return float(row_sums(band, magnitudes(band.values)).totals().max(initial=0))
 
 
-def _survey(lossless: list[str], band: Band) -> _Part:
-    """Strikes from `lossless` the types that this band rules out. The last is the matrix's own."""
-    values, sizes = band.values, magnitudes(band.values)
-    for name in lossless[:-1]:
-        if any(mask.any() for some in (values[:64], values) for mask in losses(some, np.dtype(name))):
-            with suppress(ValueError):  # another thread was first
-                lossless.remove(name)
-    sums, largest = row_sums(band, sizes), float(sizes.max(initial=0))
-    nans = infinities = 0
+def _survey(lossless: list[str], band: Band) -> _Survey:
+    values = band.values
+    sizes = magnitudes(values)
+    _strike_lossy_types(lossless, values)
+    sums = row_sums(band, sizes)
+
+    largest = float(sizes.max(initial=0))
+    nans = 0
+    infinities = 0
     if not math.isfinite(largest):
         is_nan = np.isnan(values)
-        nans, infinities = int(is_nan.sum()), int((np.isinf(values) & ~is_nan).sum())
-        values, sizes = values[~is_nan], sizes[~is_nan]
+        nans = _count(is_nan)
+        infinities = _count(np.isinf(values) & ~is_nan)
+        values = values[~is_nan]
+        sizes = sizes[~is_nan]
         largest = float(sizes.max(initial=0))
-    smallest, zeros = float(sizes.min(initial=math.inf)), 0
+
+    smallest = float(sizes.min(initial=math.inf))
+    zeros = 0
     if smallest == 0:
-        zeros, smallest = int(np.count_nonzero(sizes == 0)), float(sizes.min(initial=math.inf, where=sizes > 0))
-    # Squares of very large or very small values are taken to scale.
-    scale = 1.0 if 1e-100 < largest < 1e100 or largest in (0, math.inf) else largest
-    scaled = sizes if scale == 1 else sizes / scale
-    with np.errstate(all="ignore"):
-        norm = scale * math.sqrt(np.einsum("i,i", scaled, scaled))
-    numbers = values.view(np.uint8) if values.dtype == bool else values
-    tallies = (sums.diagonal != -1, sums.diagonal == 0, ~sums.is_dominant(), sums.is_strictly_dominant())
-    return _Part(
-        [numbers.min().item(), numbers.max().item()] if len(values) and values.dtype.kind != "c" else [],
-        smallest if len(values) > zeros else math.nan,
-        largest if len(values) else math.nan,
-        (zeros, nans, infinities, *(int(np.count_nonzero(tally)) for tally in tallies)),
-        float(sums.totals().max(initial=0)),
-        norm,
+        zeros = _count(sizes == 0)
+        smallest = float(sizes.min(initial=math.inf, where=sizes > 0))
+
+    return _Survey(
+        extremes=_extremes(values),
+        min_magnitude=smallest if len(values) > zeros else None,
+        max_magnitude=largest if len(values) else None,
+        zeros=zeros,
+        nans=nans,
+        infinities=infinities,
+        stored_on_diagonal=_count(sums.has_diagonal()),
+        zeros_on_diagonal=_count(sums.diagonal == 0),
+        outweighed_rows=_count(~sums.is_dominant()),
+        strictly_dominant_rows=_count(sums.is_strictly_dominant()),
+        largest_row_sum=float(sums.totals().max(initial=0)),
+        norm=_euclidean_norm(sizes, largest),
     )
+
+
+def _strike_lossy_types(lossless: list[str], values: Array) -> None:
+    """The last type is the matrix's own, and stays."""
+    for name in lossless[:-1]:
+        if _loses(values[:_SAMPLE], name) or _loses(values, name):
+            with suppress(ValueError):  # another thread was first
+                lossless.remove(name)
+
+
+def _loses(values: Array, dtype_name: str) -> bool:
+    lost = losses(values, np.dtype(dtype_name))
+    return bool(lost.rounded.any() or lost.broken.any())
+
+
+def _extremes(values: Array) -> list[Any]:
+    if not len(values) or values.dtype.kind == "c":
+        return []
+    numbers = values.view(np.uint8) if values.dtype == bool else values
+    return [numbers.min().item(), numbers.max().item()]
+
+
+def _euclidean_norm(sizes: Array, largest: float) -> float:
+    scale = 1.0
+    if not (_LEAST_UNSCALED < largest < _MOST_UNSCALED or largest in (0, math.inf)):
+        scale = largest
+        sizes = sizes / scale
+    with np.errstate(all="ignore"):
+        return scale * math.sqrt(np.einsum("i,i", sizes, sizes))
+
+
+def _count(mask: Array) -> int:
+    return int(np.count_nonzero(mask))

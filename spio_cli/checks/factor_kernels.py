@@ -108,8 +108,10 @@ def judge_solve(
             states[row] = ZERO
         elif _needs_broken_row(indices, start, stop, states):
             states[row] = BLOCKED
+        elif _is_finite(x[row]) and (unit or _is_finite(values[diagonal[row]])):
+            states[row] = FINE
         else:
-            states[row] = FINE if _is_finite(x[row]) and (unit or _is_finite(values[diagonal[row]])) else OVERFLOW
+            states[row] = OVERFLOW
 
 
 @kernel
@@ -118,7 +120,8 @@ def ilu0(
 ) -> None:
     """A ≈ LU in place, on A's pattern; L has a unit diagonal. `place` starts below 0."""
     for row in range(rows):
-        start, stop = pointers[row], pointers[row + 1]
+        start = pointers[row]
+        stop = pointers[row + 1]
         if not _has_diagonal(pointers, indices, diagonal, row):
             states[row] = MISSING
             continue
@@ -128,7 +131,8 @@ def ilu0(
         for entry in range(start, stop):
             place[indices[entry]] = entry
         for entry in range(start, diagonal[row]):
-            pivot, end = diagonal[indices[entry]], pointers[indices[entry] + 1]
+            pivot = diagonal[indices[entry]]
+            end = pointers[indices[entry] + 1]
             factor = np.divide(values[entry], values[pivot])
             values[entry] = factor
             if end - pivot > _LOPSIDED * (stop - entry):
@@ -152,7 +156,8 @@ def ic0(
 ) -> None:
     """A ≈ LLᴴ in place, on the pattern of A's lower triangle. `place` starts below 0."""
     for row in range(rows):
-        start, stop = pointers[row], diagonal[row]
+        start = pointers[row]
+        stop = diagonal[row]
         if not _has_diagonal(pointers, indices, diagonal, row):
             states[row] = MISSING
             continue
@@ -161,7 +166,8 @@ def ic0(
             continue
         square = values[stop].real
         for entry in range(start, stop):
-            first, pivot = pointers[indices[entry]], diagonal[indices[entry]]
+            first = pointers[indices[entry]]
+            pivot = diagonal[indices[entry]]
             rest = values[entry]
             if pivot - first > _LOPSIDED * (entry - start):
                 for own in range(start, entry):
@@ -178,5 +184,9 @@ def ic0(
         values[stop] = np.sqrt(abs(square))
         if not _is_finite(square):
             states[row] = OVERFLOW
+        elif square > 0:
+            states[row] = FINE
+        elif square == 0:
+            states[row] = ZERO
         else:
-            states[row] = FINE if square > 0 else ZERO if square == 0 else NEGATIVE
+            states[row] = NEGATIVE

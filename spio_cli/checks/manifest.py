@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spio_cli.analysis.fingerprint import normalised
 from spio_cli.checks.report import Verification, verdict
@@ -13,6 +13,8 @@ from spio_cli.core.budget import Budget
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.findings import Finding
 from spio_cli.files.sources import open_source
+
+_HINT = "write it with: spio info FILE... --json"
 
 
 class Pinned(NamedTuple):
@@ -26,26 +28,36 @@ def read_manifest(path: str) -> list[Pinned]:
     pins = []
     with open_source(path, Budget()) as source:
         for number, line in enumerate(plain_text(source).stream(), 1):
-            if line.strip():
-                try:
-                    record = json.loads(line)
-                    if "error" in record:
-                        continue  # a file that info could not read pins nothing
-                    file, pinned = os.fspath(record["file"]), normalised(record["fingerprint"])
-                    chosen = record.get("object") if len(record.get("objects", ())) > 1 else None
-                except (ValueError, KeyError, TypeError, AttributeError, UsageError, RecursionError) as error:
-                    message, hint = (
-                        "this line has no file with a fingerprint",
-                        "write it with: spio info FILE... --json",
-                    )
-                    raise InputError(message, file=path, place=Place(line=number), hint=hint) from error
-                beside = os.path.join(os.path.dirname(path), file)
-                pins.append(
-                    Pinned(beside if os.path.exists(beside) and not os.path.exists(file) else file, pinned, chosen)
-                )
+            if not line.strip():
+                continue
+            try:
+                pin = _pin_of(json.loads(line))
+            except (ValueError, KeyError, TypeError, AttributeError, UsageError, RecursionError) as error:
+                message = "this line has no file with a fingerprint"
+                raise InputError(message, file=path, place=Place(line=number), hint=_HINT) from error
+            if pin is not None:
+                pins.append(pin._replace(file=_located(pin.file, manifest=path)))
     if not pins:
-        raise InputError("the manifest lists no file", file=path, hint="write it with: spio info FILE... --json")
+        raise InputError("the manifest lists no file", file=path, hint=_HINT)
     return pins
+
+
+def _pin_of(record: Any) -> Pinned | None:
+    if "error" in record:
+        return None  # a file that info could not read pins nothing
+    has_several_objects = len(record.get("objects", ())) > 1
+    return Pinned(
+        file=os.fspath(record["file"]),
+        fingerprint=normalised(record["fingerprint"]),
+        object=record.get("object") if has_several_objects else None,
+    )
+
+
+def _located(file: str, manifest: str) -> str:
+    beside = os.path.join(os.path.dirname(manifest), file)
+    if os.path.exists(beside) and not os.path.exists(file):
+        return beside
+    return file
 
 
 def pair(files: list[str], pins: list[Pinned]) -> list[Pinned | None]:
@@ -57,22 +69,33 @@ def pair(files: list[str], pins: list[Pinned]) -> list[Pinned | None]:
             by_ending[ending].add(pin)
 
     def find(file: str) -> Pinned | None:
-        alike = (by_ending[ending] for ending in _endings(file))
-        return by_path.get(os.path.realpath(file)) or next(
-            (next(iter(group)) for group in alike if len(group) == 1), None
-        )
+        if same_path := by_path.get(os.path.realpath(file)):
+            return same_path
+        for ending in _endings(file):
+            if len(by_ending[ending]) == 1:
+                (only,) = by_ending[ending]
+                return only
+        return None
 
     return [find(file) for file in files]
 
 
 def _endings(path: str) -> list[tuple[str, ...]]:
+    """Longest first, each with its extension and then without."""
     *folders, name = os.path.normpath(path).split(os.sep)
-    return [(*folders[depth:], word) for depth in range(len(folders) + 1) for word in (name, stem_of(name))]
+    endings = []
+    for depth in range(len(folders) + 1):
+        endings.append((*folders[depth:], name))
+        endings.append((*folders[depth:], stem_of(name)))
+    return endings
 
 
 def unpaired(file: str, rule: str, ignore: tuple[str, ...], **_resources: object) -> Verification:
     """The report on a file that only the manifest, or only the set, has."""
-    message = (
-        "the manifest lists it, and it is not there" if rule == "missing_file" else "the manifest does not list it"
-    )
-    return verdict(file, None, [Finding(rule, "error", message, 1, [])], tuple(",".join(ignore).split(",")))
+    if rule == "missing_file":
+        message = "the manifest lists it, and it is not there"
+    else:
+        message = "the manifest does not list it"
+    finding = Finding(rule=rule, severity="error", message=message, count=1, places=[])
+    ignored_rules = tuple(name for names in ignore for name in names.split(","))
+    return verdict(file, codec=None, found=[finding], ignore=ignored_rules)

@@ -39,14 +39,18 @@ def check_pivots(
     """The solve and IC(0) read one triangle, by default the lower. Rows that need a failed row are not judged."""
     if unit_diagonal and operation != "spsv":
         raise UsageError(f"--assume-unit-diagonal applies to a triangular solve, not to {operation}")
-    working, name = working_dtype(matrix.dtype, dtype), _NAMES[operation]
+    working = working_dtype(matrix.dtype, dtype)
+    name = _NAMES[operation]
     triangle = None if operation == "ilu0" else triangle or "lower"
     lower = operation != "spsv" or triangle == "lower"
     # The transposed upper triangle has the conjugate factor, and so the same pivots.
-    band = (matrix.transposed() if operation == "ic0" and triangle == "upper" else matrix).whole()
-    pattern, values = Pattern(band.pointers, band.indices), np.array(cast(band.values, working))
+    transposes = operation == "ic0" and triangle == "upper"
+    oriented = matrix.transposed() if transposes else matrix
+    band = oriented.whole()
+    pattern = Pattern(band.pointers, band.indices)
+    values = np.array(cast(band.values, working))
     if operation == "spsv":
-        pattern.judge_solve(values, lower, unit_diagonal)
+        pattern.judge_solve(values, lower=lower, unit=unit_diagonal)
     else:
         pattern.factorise(operation, values)
     states = pattern.states
@@ -63,26 +67,47 @@ def check_pivots(
 
     structural = report("structural_zero_pivot", rows_that_are(MISSING), f"{name} needs a diagonal entry here")
     numerical = report("numerical_zero_pivot", rows_that_are(ZERO), f"{name} meets a pivot of zero in {working}")
-    not_positive = rows_that_are(*((ZERO, NEGATIVE) if operation == "ic0" else ()))
-    nonpositive = report("nonpositive_pivot", not_positive, f"{name} meets a pivot that is not positive")
-    overflowing = rows_that_are(OVERFLOW)[:: 1 if lower else -1]
+    nonpositive = None
+    if operation == "ic0":
+        message = f"{name} meets a pivot that is not positive"
+        nonpositive = report("nonpositive_pivot", rows_that_are(ZERO, NEGATIVE), message)
+    overflowing = rows_that_are(OVERFLOW)
+    if not lower:
+        overflowing = overflowing[::-1]  # an upper solve starts from the last row
     overflow = report("pivot_overflow", overflowing, f"{name} gives a value that is not finite in {working}")
 
-    # A solve's pivots are known beforehand, even in rows that it never reaches.
-    known = np.flatnonzero((states != MISSING) & ((states != BLOCKED) | (operation == "spsv")) & (not unit_diagonal))
+    is_known = states != MISSING
+    if operation != "spsv":  # a solve's pivots are known beforehand, even in rows that it never reaches
+        is_known &= states != BLOCKED
+    if unit_diagonal:
+        is_known[:] = False
+    known = np.flatnonzero(is_known)
     sizes = np.abs(values[pattern.diagonal[known]]).astype(np.float64)
-    known, sizes = known[np.isfinite(sizes)], sizes[np.isfinite(sizes)]
+    is_finite = np.isfinite(sizes)
+    known = known[is_finite]
+    sizes = sizes[is_finite]
     if pivot_tol is not None:
         small = known[(sizes > 0) & (sizes <= pivot_tol)]
         report("small_pivot", small, f"{name} meets a pivot of {pivot_tol:g} or less")
-    smallest, its_row = (float(sizes.min()), int(known[sizes.argmin()]) + base) if len(known) else (None, None)
-    firsts = (structural, numerical, nonpositive)
-    return Pivots(operation, triangle, working.name, base, *firsts, smallest, its_row, overflow, pattern.levels(lower))
+    return Pivots(
+        operation=operation,
+        triangle=triangle,
+        dtype=working.name,
+        base=base,
+        structural_zero_pivot=structural,
+        numerical_zero_pivot=numerical,
+        nonpositive_pivot=nonpositive,
+        smallest_pivot=float(sizes.min()) if len(known) else None,
+        smallest_pivot_row=int(known[sizes.argmin()]) + base if len(known) else None,
+        overflow_row=overflow,
+        levels=pattern.levels(lower),
+    )
 
 
 def working_dtype(stored: DType, asked: str | None) -> DType:
     """The type to compute in: the one asked for, or the matrix's own, or float64 for integers and patterns."""
-    working = np.dtype(asked or (stored if stored.kind in "fc" else np.float64))
+    default = stored if stored.kind in "fc" else np.float64
+    working = np.dtype(asked or default)
     if working.kind not in "fc":
         raise UsageError(f"cannot compute in {working}", hint="use float32, float64, complex64 or complex128")
     if stored.kind == "c" and working.kind != "c":

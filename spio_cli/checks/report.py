@@ -38,4 +38,14 @@ def verdict(
     counts = Counter(finding.severity for finding in faults)
     notices = [finding for finding in found if finding.severity not in ("error", "warning")]
     ok = not (counts["error"] or (strict and counts["warning"]))
-    return Verification(file, codec, ok, counts["error"], counts["warning"], faults, notices, pivots or [], comparison)
+    return Verification(
+        file=file,
+        codec=codec,
+        ok=ok,
+        errors=counts["error"],
+        warnings=counts["warning"],
+        findings=faults,
+        notices=notices,
+        pivots=pivots or [],
+        comparison=comparison,
+    )

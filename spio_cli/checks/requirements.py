@@ -25,27 +25,34 @@ class Fault(NamedTuple):
 
 
 def check_requirement(name: str, matrix: RowBands, base: int, findings: Findings) -> None:
-    for message, count, positions in _CHECKS[name](matrix):
-        if count:
-            places = (
-                entry_place(at[0], at[1], base) if at[1:] else Place(row=at[0] + base, base=base) for at in positions
-            )
-            findings.add("error", requirement_rule(name), message, places, count)
+    for fault in _CHECKS[name](matrix):
+        if fault.found:
+            places = (_place(position, base) for position in fault.positions)
+            findings.add("error", requirement_rule(name), fault.message, places, fault.found)
+
+
+def _place(position: tuple[int, ...], base: int) -> Place:
+    if len(position) == 1:
+        (row,) = position
+        return Place(row=row + base, base=base)
+    row, col = position
+    return entry_place(row, col, base)
 
 
 def _square(matrix: RowBands) -> Iterator[Fault]:
     rows, cols = matrix.shape
-    yield Fault(f"the matrix is {rows:,} × {cols:,}, not square", rows != cols, [])
+    yield Fault(f"the matrix is {rows:,} × {cols:,}, not square", found=rows != cols, positions=[])
 
 
 def _fits_i32(matrix: RowBands) -> Iterator[Fault]:
-    for what, count in zip(("rows", "columns", "entries"), (*matrix.shape, matrix.nnz), strict=True):
-        yield Fault(f"{count:,} {what} need more than 32 bits", count > INT32_MAX, [])
+    rows, cols = matrix.shape
+    for what, count in {"rows": rows, "columns": cols, "entries": matrix.nnz}.items():
+        yield Fault(f"{count:,} {what} need more than 32 bits", found=count > INT32_MAX, positions=[])
 
 
 def _at_entries(message: str, band: Band, is_bad: Array) -> Fault:
     bad = np.flatnonzero(is_bad)
-    return Fault(message, len(bad), [band.position_of(entry) for entry in bad[:PLACES_KEPT]])
+    return Fault(message, found=len(bad), positions=[band.position_of(entry) for entry in bad[:PLACES_KEPT]])
 
 
 def _no_entry(message: str, is_bad: Callable[[Band], Array], matrix: RowBands) -> Iterator[Fault]:
@@ -58,22 +65,40 @@ def _every_row(message: str, good_rows: Callable[[Band], Array], rows: int, matr
     def gaps(before: int, good: Array) -> Fault:
         starts = np.append(before, good[:-1]) + 1
         wide = np.flatnonzero(good > starts)[:PLACES_KEPT]
-        first = [(row,) for k in wide for row in range(starts[k], min(good[k], starts[k] + PLACES_KEPT))]
-        return Fault(message, int((good - starts).sum()), list(first))
+        positions: list[tuple[int, ...]] = []
+        for gap in wide:
+            stop = min(good[gap], starts[gap] + PLACES_KEPT)
+            positions += [(row,) for row in range(starts[gap], stop)]
+        return Fault(message, found=int((good - starts).sum()), positions=positions)
 
     last = -1
     for band in matrix.small_bands():
-        if len(good := good_rows(band).astype(np.int64)):
+        good = good_rows(band).astype(np.int64)
+        if len(good):
             yield gaps(last, good)
             last = int(good[-1])
     yield gaps(last, np.array([rows]))
 
 
-def _diagonal(message: str, must_be_one: bool, matrix: RowBands) -> Iterator[Fault]:
+def _full_diagonal(matrix: RowBands) -> Iterator[Fault]:
     def good_rows(band: Band) -> Array:
-        return band.indices[(band.indices == band.entry_rows()) & (band.values == 1 if must_be_one else True)]
+        return band.indices[band.indices == band.entry_rows()]
 
-    return _every_row(message, good_rows, min(matrix.shape), matrix)
+    return _every_row("a diagonal entry is missing", good_rows, min(matrix.shape), matrix)
+
+
+def _unit_diagonal(matrix: RowBands) -> Iterator[Fault]:
+    def good_rows(band: Band) -> Array:
+        return band.indices[(band.indices == band.entry_rows()) & (band.values == 1)]
+
+    return _every_row("a diagonal entry is missing or is not 1", good_rows, min(matrix.shape), matrix)
+
+
+def _no_empty_rows(matrix: RowBands) -> Iterator[Fault]:
+    def good_rows(band: Band) -> Array:
+        return band.row_ids()[band.lengths() > 0]
+
+    return _every_row("a row is empty", good_rows, matrix.shape[0], matrix)
 
 
 def _mirrors(symmetry: str, matrix: RowBands) -> Iterator[Fault]:
@@ -91,12 +116,16 @@ def _mirrors(symmetry: str, matrix: RowBands) -> Iterator[Fault]:
 
 def _dominant(matrix: RowBands) -> Iterator[Fault]:
     yield from _square(matrix)
-    for band in matrix.small_bands() if matrix.shape[0] == matrix.shape[1] else ():
-        weak = band.row_ids()[~row_sums(band, magnitudes(band.values)).is_dominant()]
+    rows, cols = matrix.shape
+    if rows != cols:
+        return
+    for band in matrix.small_bands():
+        sums = row_sums(band, magnitudes(band.values))
+        outweighed = band.row_ids()[~sums.is_dominant()]
         yield Fault(
             "a row's diagonal is outweighed by its other entries",
-            len(weak),
-            [(row,) for row in weak[:PLACES_KEPT].tolist()],
+            found=len(outweighed),
+            positions=[(row,) for row in outweighed[:PLACES_KEPT].tolist()],
         )
 
 
@@ -115,13 +144,11 @@ _CHECKS: dict[str, Callable[[RowBands], Iterator[Fault]]] = {
     "skew": partial(_mirrors, "skew"),
     "lower": partial(_no_entry, "an entry lies above the diagonal", lambda band: band.indices > band.entry_rows()),
     "upper": partial(_no_entry, "an entry lies below the diagonal", lambda band: band.indices < band.entry_rows()),
-    "unit-diagonal": partial(_diagonal, "a diagonal entry is missing or is not 1", True),
-    "full-diagonal": partial(_diagonal, "a diagonal entry is missing", False),
+    "unit-diagonal": _unit_diagonal,
+    "full-diagonal": _full_diagonal,
     "diagonally-dominant": _dominant,
     "finite": partial(_no_entry, "a value is NaN or infinite", lambda band: ~np.isfinite(band.values)),
-    "no-empty-rows": lambda m: _every_row(
-        "a row is empty", lambda band: band.row_ids()[band.lengths() > 0], m.shape[0], m
-    ),
+    "no-empty-rows": _no_empty_rows,
     "fits-i32": _fits_i32,
     "fits-float32": partial(_no_entry, "float32 would turn a value into infinity or zero", _leaves_float32),
 }

@@ -15,12 +15,17 @@ from spio_cli.render.console import console, table
 from spio_cli.render.plain import printable
 from spio_cli.render.records import json_line
 
-_PIPED_WIDTH, _LONGEST_BAR, _SHORTEST_BAR = 120, 24, 6
+_PIPED_WIDTH = 120
+_LONGEST_BAR = 24
+_SHORTEST_BAR = 6
+_COLUMN_GAP = 2
 
 
 def format_seconds(seconds: float) -> str:
-    scale, unit = next(((s, u) for s, u in ((1e6, "µs"), (1e3, "ms")) if seconds * s < 999.5), (1, "s"))
-    return f"{_figure(seconds * scale)} {unit}"
+    for scale, unit in ((1e6, "µs"), (1e3, "ms")):
+        if seconds * scale < 999.5:  # more would round to four digits
+            return f"{_figure(seconds * scale)} {unit}"
+    return f"{_figure(seconds)} s"
 
 
 def show(report: Report, verbosity: int, is_first: bool) -> None:
@@ -31,7 +36,9 @@ def show(report: Report, verbosity: int, is_first: bool) -> None:
 
     if not is_first:
         say("")
-    op = report.operation["op"] + " with the transpose" * report.operation["transpose"]
+    op = report.operation["op"]
+    if report.operation["transpose"]:
+        op += " with the transpose"
     say(f"{report.file}: {report.rows:,} × {report.cols:,}, {entries(report.nnz)}, {report.dtype}, {op}", "bold")
     for device in report.devices:
         rows = [row for row in report.results if row.device == device.name]
@@ -56,25 +63,35 @@ def show_backends(as_json: bool) -> None:
             methods = {op: list(loaded.backend.methods(op, False)) for op in OPERATIONS}
             record |= {"available": True, "device": loaded.device.name, "versions": dict(loaded.device.versions)}
             record["operations"] = {op: found for op, found in methods.items() if found}
-            cells = (loaded.device.name, " ".join(record["operations"]))
+            device = loaded.device.name
+            details = " ".join(record["operations"])
         except Exception as error:  # a plugin may raise anything
-            reason, hint = (error.message, error.hint) if isinstance(error, RequestError) else (repr(error), None)
+            reason = repr(error)
+            hint = None
+            if isinstance(error, RequestError):
+                reason = error.message
+                hint = error.hint
             record |= {"reason": reason, "hint": hint}
-            cells = ("none", "; ".join(filter(None, [reason.removeprefix(f"the backend {name} "), hint])))
+            device = "none"
+            details = "; ".join(filter(None, [reason.removeprefix(f"the backend {name} "), hint]))
         if as_json:
             print(json_line(record))
-        listing.add_row(*map(printable, (name, *cells)))
+        listing.add_row(printable(name), printable(device), printable(details))
     if not as_json:
         console().print(listing)
 
 
 def _ranking(rows: list[Row], width: int, verbosity: int) -> Any:
     def cells(cell: Any) -> list[str]:
-        return ["" if (text := cell(row)) is None else printable(text) for row in rows]
+        texts = [cell(row) for row in rows]
+        return ["" if text is None else printable(text) for text in texts]
+
+    def label(row: Row) -> str:
+        return row.label.removeprefix(f"{row.backend} ") if is_one_backend else row.label
 
     is_one_backend = len({row.backend for row in rows}) == 1
     columns = {
-        "layout": cells(lambda row: row.label.removeprefix(f"{row.backend} " * is_one_backend)),
+        "layout": cells(label),
         ">time": cells(lambda row: format_seconds(row.seconds)),
         ">±": cells(lambda row: f"{row.spread:.0%}"),
         ">change": cells(lambda row: None if row.slowdown is None else f"{row.slowdown:+.0%}"),
@@ -89,18 +106,23 @@ def _ranking(rows: list[Row], width: int, verbosity: int) -> Any:
     columns = {title: texts for title, texts in columns.items() if any(texts)}
 
     def room() -> int:
-        return width - sum(max(map(len, [title[title[0] == ">" :], *texts])) + 2 for title, texts in columns.items())
+        taken = 0
+        for title, texts in columns.items():
+            taken += max(len(text) for text in [title.removeprefix(">"), *texts]) + _COLUMN_GAP
+        return width - taken
 
     # A narrow terminal keeps the bars, and loses the figures that follow from others.
     for title in (">GFLOP/s", ">GB/s", ">padding"):
         if room() < _SHORTEST_BAR:
             columns.pop(title, None)
-    length, best = max(min(room(), _LONGEST_BAR), 1), rows[0].seconds or 0
-    label, *figures = columns
-    listing = table(label, "speed"[:length], *figures)
-    for k, row in enumerate(rows):
-        bar = Text(_bar(length * best / (row.seconds or 1)), "cyan" if k else "green")
-        listing.add_row(columns[label][k], bar, *(columns[title][k] for title in figures))
+    length = max(min(room(), _LONGEST_BAR), 1)
+    best = rows[0].seconds or 0
+    label_title, *figure_titles = columns
+    listing = table(label_title, "speed"[:length], *figure_titles)
+    for rank, row in enumerate(rows):
+        bar = Text(_bar(length * best / (row.seconds or 1)), "green" if rank == 0 else "cyan")
+        figures = [columns[title][rank] for title in figure_titles]
+        listing.add_row(columns[label_title][rank], bar, *figures)
     return listing
 
 
@@ -119,8 +141,15 @@ def _verdict(report: Report, device: DeviceReport) -> list[str]:
         lines[0] += ", which repacks its input at set-up"
         if device.best_stored is not None:
             lines.append(f"fastest that convert can write: {report.results[device.best_stored].label}")
-    return [*lines, f"  {device.convert_command}"] if device.convert_command else lines
+    if device.convert_command:
+        lines.append(f"  {device.convert_command}")
+    return lines
 
 
 def _figure(number: float) -> str:
-    return f"{number:,.0f}" if number >= 99.95 else f"{number:.1f}" if number >= 9.995 else f"{number:.2f}"
+    """About three digits. The bounds are where rounding adds one."""
+    if number >= 99.95:
+        return f"{number:,.0f}"
+    if number >= 9.995:
+        return f"{number:.1f}"
+    return f"{number:.2f}"

@@ -27,7 +27,8 @@ def check_figure_path(path: str) -> str:
 
 def save_figure(path: str, size: tuple[float, float], draw: Callable[[Any], None]) -> None:
     """`draw` gets a figure of `size` inches, in which a dollar sign is only a dollar sign."""
-    kind, picture = check_figure_path(path), io.BytesIO()
+    kind = check_figure_path(path)
+    picture = io.BytesIO()
     import matplotlib
     from matplotlib.figure import Figure
 

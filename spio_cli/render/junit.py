@@ -5,14 +5,19 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from spio_cli.checks.report import Verification
 from spio_cli.core.budget import Budget
 from spio_cli.core.errors import SpioError
+from spio_cli.core.findings import Finding
 from spio_cli.files.sinks import open_sink
 from spio_cli.render.plain import printable
 from spio_cli.render.verify_view import finding_lines
 
 
 def save_junit(path: str, reports: list[Verification], errors: list[tuple[str, SpioError]]) -> None:
-    counts = {"tests": len(reports) + len(errors), "failures": sum(not r.ok for r in reports), "errors": len(errors)}
-    attributes = {"name": "spio verify"} | {key: str(count) for key, count in counts.items()}
+    attributes = {
+        "name": "spio verify",
+        "tests": str(len(reports) + len(errors)),
+        "failures": str(sum(not report.ok for report in reports)),
+        "errors": str(len(errors)),
+    }
     root = Element("testsuites", attributes)
     suite = SubElement(root, "testsuite", attributes)
 
@@ -21,14 +26,22 @@ def save_junit(path: str, reports: list[Verification], errors: list[tuple[str, S
 
     for report in reports:
         element = case(report.file)
-        if report.findings:
-            rules = ", ".join(dict.fromkeys(finding.rule for finding in report.findings))
-            child = SubElement(element, "system-out") if report.ok else SubElement(element, "failure", message=rules)
-            child.text = "\n".join(
-                f"{f.severity} " + "\n  ".join(map(printable, finding_lines(f))) for f in report.findings
-            )
+        if not report.findings:
+            continue
+        if report.ok:
+            child = SubElement(element, "system-out")
+        else:
+            rules = dict.fromkeys(finding.rule for finding in report.findings)
+            child = SubElement(element, "failure", message=", ".join(rules))
+        child.text = "\n".join(_finding_text(finding) for finding in report.findings)
     for file, error in errors:
-        SubElement(case(file), "error", message=printable(error.message)).text = printable(error)
+        child = SubElement(case(file), "error", message=printable(error.message))
+        child.text = printable(error)
     indent(root)
     with open_sink(path, Budget()) as sink:
         sink.write(tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
+
+
+def _finding_text(finding: Finding) -> str:
+    lines = [printable(line) for line in finding_lines(finding)]
+    return f"{finding.severity} " + "\n  ".join(lines)

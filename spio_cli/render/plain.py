@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "hint": "1", "ok": "1;32", "failed": "1;31"}
 _EXCERPT_WIDTH = 100
+_EXCERPT_AFTER = 20  # of that width, what is kept for the text from the fault on
+_LEAST_VERBOSITY = {"alert": -1, "detail": 1}
 
 
 def printable(text: object) -> str:
@@ -42,40 +44,47 @@ def show_error(error: SpioError) -> None:
     tell("error", str(error))
     if error.excerpt:
         line, column = error.excerpt
-        start = max(column - _EXCERPT_WIDTH + 20, 0)
+        start = max(column - _EXCERPT_WIDTH + _EXCERPT_AFTER, 0)
         before = printable(line[start:column])
-        print(f"  {before}{printable(line[column : start + _EXCERPT_WIDTH])}\n  {' ' * len(before)}^", file=sys.stderr)
+        after = printable(line[column : start + _EXCERPT_WIDTH])
+        print(f"  {before}{after}", file=sys.stderr)
+        print(f"  {' ' * len(before)}^", file=sys.stderr)
     if error.hint:
         tell("hint", error.hint)
 
 
 def show_notices(file: str | None, notices: list[Finding], verbosity: int) -> None:
-    least = {"alert": -1, "detail": 1}
+    name = "<stdin>" if file == "-" else file
     for notice in notices:
-        if verbosity >= least.get(notice.severity, 0):
-            count = f" ({notice.count:,} in all)" if notice.count > 1 and notice.severity == "warning" else ""
-            text = "; ".join(filter(None, [notice.message + count, notice.hint]))
-            where = None if notice.severity == "alert" else "<stdin>" if file == "-" else file
-            tell(
-                "warning" if notice.severity == "warning" else "note",
-                located(where, next(iter(notice.places), None), text),
-            )
+        if verbosity < _LEAST_VERBOSITY.get(notice.severity, 0):
+            continue
+        is_warning = notice.severity == "warning"
+        message = notice.message
+        if is_warning and notice.count > 1:
+            message += f" ({notice.count:,} in all)"
+        text = "; ".join(filter(None, [message, notice.hint]))
+        where = None if notice.severity == "alert" else name
+        place = notice.places[0] if notice.places else None
+        tell("warning" if is_warning else "note", located(where, place, text))
 
 
 def describe_layout(layout: str, parameters: dict[str, Any]) -> str:
     words = {key.replace("_", " "): value for key, value in parameters.items()}
     if "block rows" in words:
-        words = {"block": f"{words.pop('block rows')}×{words.pop('block cols')}"} | words
+        height = words.pop("block rows")
+        width = words.pop("block cols")
+        words = {"block": f"{height}×{width}"} | words
     details = ", ".join(key if value is True else f"{key} {value}" for key, value in words.items())
     return f"{layout} ({details})" if details else layout
 
 
 def summary(report: "Conversion") -> str:
     slots = report.padding + report.nnz
+    value_type = "pattern" if report.dtype == "bool" else report.dtype
     parts = [
         f"{report.rows:,} × {report.cols:,}",
         entries(report.nnz),
-        f"{describe_layout(report.layout, report.parameters)} {'pattern' if report.dtype == 'bool' else report.dtype}",
+        f"{describe_layout(report.layout, report.parameters)} {value_type}",
         f"stored {report.symmetry}" if report.symmetry != "general" else "",
         f"{report.padding / slots:.1%} padding" if report.padding else "no padding",
         f"with {counted(report.objects - 1, 'more object')}" if report.objects > 1 else "",

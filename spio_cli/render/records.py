@@ -26,7 +26,9 @@ def as_data(value: Any) -> Any:
         return [as_data(value.real), as_data(value.imag)]
     if isinstance(value, str):  # undecodable bytes are kept as lone surrogates, which strict parsers refuse
         return value if value.isascii() else value.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return value
 
 
 def error_record(file: str | None, error: SpioError) -> dict[str, Any]:

@@ -11,18 +11,25 @@ from spio_cli.render.plain import printable
 
 def spy_lines(spy: Spy, width: int, height: int, is_unicode: bool = True) -> list[str]:
     """A framed plot within `width` × `height` characters. Shades need no colour, so they suit any background."""
-    shades, frame = (" ░▒▓█", "┌─┐│└┘") if is_unicode else (" .:*#", "+-+|++")
+    shades = " ░▒▓█" if is_unicode else " .:*#"
+    top_left, top_right, bottom_left, bottom_right, horizontal, vertical = "┌┐└┘─│" if is_unicode else "++++-|"
     rows, cols = spy.shape
     scale = min((height - 2) / rows, (width - 2) / (2 * cols))  # a character is twice as tall as it is wide
-    scale = min(int(scale), 2) if scale >= 1 else scale
-    down, across = max(round(rows * scale), min(rows, 3)), max(round(2 * cols * scale), min(2 * cols, 6))
+    if scale >= 1:
+        scale = min(int(scale), 2)  # whole, so that every entry is drawn the same size
+    down = max(round(rows * scale), min(rows, 3))
+    across = max(round(2 * cols * scale), min(2 * cols, 6))
     densities = spy.densities(down, across)
-    densities = densities[np.arange(down) * densities.shape[0] // down][
-        :, np.arange(across) * densities.shape[1] // across
-    ]
-    levels = np.ceil(4 * np.sqrt(densities / (densities.max() or 1))).astype(int)
-    body = [frame[3] + "".join(shades[level] for level in row) + frame[3] for row in levels]
-    return [frame[0] + frame[1] * across + frame[2], *body, frame[4] + frame[1] * across + frame[5]]
+    # A small matrix has fewer cells than the plot has characters, so cells repeat.
+    cell_rows = np.arange(down) * densities.shape[0] // down
+    cell_cols = np.arange(across) * densities.shape[1] // across
+    densities = densities[np.ix_(cell_rows, cell_cols)]
+    darkest = len(shades) - 1
+    levels = np.ceil(darkest * np.sqrt(densities / (densities.max() or 1))).astype(int)
+    body = [vertical + "".join(shades[level] for level in row) + vertical for row in levels]
+    top = top_left + horizontal * across + top_right
+    bottom = bottom_left + horizontal * across + bottom_right
+    return [top, *body, bottom]
 
 
 def save_spy(path: str, spy: Spy | None, title: str) -> None:
@@ -34,8 +41,12 @@ def save_spy(path: str, spy: Spy | None, title: str) -> None:
         axes.set_title(printable(title), fontsize=10)
         if spy is None:
             return
-        (rows, cols), densities = spy.shape, spy.densities(*spy.counts.shape)
-        low, high = (densities[densities > 0].min(), densities.max()) if densities.any() else (1, 1)
+        (rows, cols) = spy.shape
+        densities = spy.densities(*spy.counts.shape)
+        low = high = 1
+        if densities.any():
+            low = densities[densities > 0].min()
+            high = densities.max()
         image = axes.imshow(
             np.ma.masked_equal(densities, 0),
             cmap="viridis_r",

@@ -32,5 +32,7 @@ def _cell(value: Any) -> Any:
         return json.dumps(value)
     if isinstance(value, str) and value != "-inf":
         # A spreadsheet would run a cell that starts like a formula.
-        return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+        if value.lstrip().startswith(("=", "+", "-", "@")):
+            return "'" + printable(value)
+        return printable(value)
     return value

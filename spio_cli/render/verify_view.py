@@ -16,9 +16,13 @@ if TYPE_CHECKING:
 def show(report: Verification, verbosity: int) -> None:
     if verbosity < 0 and report.ok:
         return
-    counts = [counted(count, noun) for count, noun in ((report.errors, "error"), (report.warnings, "warning")) if count]
     word = "ok" if report.ok else "failed"
-    print(f"{printable(report.file)}: {', '.join([coloured(word, word, sys.stdout), *counts])}")
+    parts = [coloured(word, word, sys.stdout)]
+    if report.errors:
+        parts.append(counted(report.errors, "error"))
+    if report.warnings:
+        parts.append(counted(report.warnings, "warning"))
+    print(f"{printable(report.file)}: {', '.join(parts)}")
     for finding in report.findings:
         first, *rest = map(printable, finding_lines(finding))
         print(f"  {coloured(finding.severity, finding.severity, sys.stdout)} {first}", *rest, sep="\n      ")
@@ -28,16 +32,19 @@ def show(report: Verification, verbosity: int) -> None:
 
 def finding_lines(finding: Finding) -> Iterator[str]:
     where = f" in {finding.object}" if finding.object else ""
-    yield f"{finding.rule}{where}: {finding.message}" + (f" ({finding.count:,} in all)" if finding.count > 1 else "")
+    count = f" ({finding.count:,} in all)" if finding.count > 1 else ""
+    yield f"{finding.rule}{where}: {finding.message}{count}"
     yield from (f"at {place}" for place in finding.places)
     if finding.hint:
         yield f"hint: {finding.hint}"
 
 
 def _pivot_line(pivots: "Pivots") -> str:
-    parts = [f"{' '.join(filter(None, [pivots.operation, pivots.triangle]))} in {pivots.dtype}"]
+    operation = f"{pivots.operation} {pivots.triangle}" if pivots.triangle else pivots.operation
+    parts = [f"{operation} in {pivots.dtype}"]
     if pivots.smallest_pivot is not None:
         parts.append(
             f"smallest pivot {pivots.smallest_pivot:.4g} in row {pivots.smallest_pivot_row} counting from {pivots.base}"
         )
-    return ", ".join([*parts, counted(pivots.levels, "dependency level")])
+    parts.append(counted(pivots.levels, "dependency level"))
+    return ", ".join(parts)
