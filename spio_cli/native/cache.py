@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import stat
 import sys
 import zlib
 
 _SUFFIX = ".kernel"
+_CHECKSUM_BYTES = 4
 
 
 def directory() -> str:
@@ -17,7 +19,8 @@ def directory() -> str:
         root = os.path.expanduser("~/Library/Caches")
     else:
         root = os.environ.get("XDG_CACHE_HOME", "")
-        root = root if os.path.isabs(root) else os.path.expanduser("~/.cache")
+        if not os.path.isabs(root):
+            root = os.path.expanduser("~/.cache")
     return os.path.join(root, "spio")
 
 
@@ -30,8 +33,10 @@ def fetch(name: str, key: bytes) -> bytes | None:
             entry = file.read()
     except OSError:
         return None
-    checksum, body = entry[:4], entry[4:]
-    return body[len(key) :] if checksum == _checksum(body) and body.startswith(key) else None
+    body = entry[_CHECKSUM_BYTES:]
+    if not (_is_intact(entry) and body.startswith(key)):
+        return None
+    return body.removeprefix(key)
 
 
 def store(name: str, key: bytes, code: bytes) -> None:
@@ -74,10 +79,16 @@ def _path(name: str, key: bytes) -> str:
 
 
 def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(4, "little")
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES, "little")
+
+
+def _is_intact(entry: bytes) -> bool:
+    checksum = entry[:_CHECKSUM_BYTES]
+    body = entry[_CHECKSUM_BYTES:]
+    return bool(body) and checksum == _checksum(body)
 
 
 def _is_private(status: os.stat_result) -> bool:
     if not hasattr(os, "geteuid"):
         return True
-    return status.st_uid == os.geteuid() and not status.st_mode & 0o002
+    return status.st_uid == os.geteuid() and not status.st_mode & stat.S_IWOTH

@@ -10,12 +10,30 @@ from typing import NamedTuple
 ENTRY = "spio_kernel"
 SUPPORTED = sys.platform == "linux" and os.uname().machine == "x86_64" and sys.maxsize > 2**32
 
-_SYMBOL_TABLE, _RELOCATIONS, _ZERO_FILLED = 2, 4, 8
+_SECTION_TABLE_AT = 40  # in the file's header
+_SECTION_COUNT_AT = 60
+_SECTION = struct.Struct("<IIQQQQIIQQ")
+_SYMBOL = struct.Struct("<IBBHQQ")
+_RELOCATION = struct.Struct("<QIIq")
+
+# Kinds of section, and a flag of one.
+_SYMBOL_TABLE = 2
+_RELOCATIONS = 4
+_ZERO_FILLED = 8
 _ALLOCATED = 2
-_ABSOLUTE, _RELATIVE, _THROUGH_TABLE = (1,), (2, 4), (9, 41, 42)
+_UNDEFINED = 0  # the section of an imported symbol
+
+# Kinds of relocation, after R_X86_64_.
+_ABSOLUTE = (1,)  # 64
+_RELATIVE = (2, 4)  # PC32, PLT32
+_THROUGH_TABLE = (9, 41, 42)  # GOTPCREL, GOTPCRELX, REX_GOTPCRELX
+
 # Each symbol gets a slot: its address, then `jmp [rip - 14]`, which jumps to that address.
 _SLOT = struct.Struct("<Q8s")
 _JUMP = b"\xff\x25\xf2\xff\xff\xff"
+_JUMP_AT = 8
+
+_C_LIBRARIES = {"linux": ("libc.so.6", "libm.so.6"), "win32": ("ucrtbase",)}
 
 _images: list[mmap.mmap] = []
 
@@ -37,10 +55,18 @@ class _Section(NamedTuple):
     entry_size: int
 
 
+class _Symbol(NamedTuple):
+    name: int
+    kind: int
+    visibility: int
+    section: int
+    value: int
+    size: int
+
+
 def library_symbol(name: str) -> int:
     """The address of a function of libc or libm."""
-    libraries = {"linux": ("libc.so.6", "libm.so.6"), "win32": ("ucrtbase",)}.get(sys.platform, ("libSystem.dylib",))
-    for library in libraries:
+    for library in _C_LIBRARIES.get(sys.platform, ("libSystem.dylib",)):
         try:
             return ctypes.cast(ctypes.CDLL(library)[name], ctypes.c_void_p).value or 0
         except (OSError, AttributeError):
@@ -50,27 +76,33 @@ def library_symbol(name: str) -> int:
 
 def load(code: bytes) -> int:
     """Map the object as read-only code and return the address of its entry point."""
-    (table,), (count,) = struct.unpack_from("<Q", code, 40), struct.unpack_from("<H", code, 60)
-    sections = [_Section(*struct.unpack_from("<IIQQQQIIQQ", code, table + 64 * k)) for k in range(count)]
+    sections = _sections(code)
     symbol_table = next(section for section in sections if section.kind == _SYMBOL_TABLE)
-    symbols = list(struct.iter_unpack("<IBBHQQ", _contents(code, symbol_table)))
+    symbols = [_Symbol._make(fields) for fields in _SYMBOL.iter_unpack(_contents(code, symbol_table))]
     names = _contents(code, sections[symbol_table.link])
 
     starts, size = _arrange(sections, _SLOT.size * len(symbols))
     image = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
     origin = ctypes.addressof(ctypes.c_char.from_buffer(image))
     for number, start in starts.items():
-        if sections[number].kind != _ZERO_FILLED:
-            image[start : start + sections[number].size] = _contents(code, sections[number])
+        section = sections[number]
+        if section.kind != _ZERO_FILLED:
+            image[start : start + section.size] = _contents(code, section)
 
-    addresses, entry = {}, 0
-    for number, (name_at, _, _, home, value, _) in enumerate(symbols):
-        name = names[name_at : names.index(0, name_at)].decode()
-        imported = home == 0 and bool(name)
-        address = library_symbol(name) if imported else origin + starts.get(home, 0) + value
-        _SLOT.pack_into(image, _SLOT.size * number, address, _JUMP)
-        addresses[number] = origin + _SLOT.size * number + 8 if imported else address
-        entry = address if name == ENTRY else entry
+    addresses = {}
+    entry = 0
+    for number, symbol in enumerate(symbols):
+        name = names[symbol.name : names.index(0, symbol.name)].decode()
+        slot = _SLOT.size * number
+        if name and symbol.section == _UNDEFINED:
+            address = library_symbol(name)
+            addresses[number] = origin + slot + _JUMP_AT  # the library may be too far for a 32-bit call
+        else:
+            address = origin + starts.get(symbol.section, 0) + symbol.value
+            addresses[number] = address
+        _SLOT.pack_into(image, slot, address, _JUMP)
+        if name == ENTRY:
+            entry = address
     for section in sections:
         if section.kind == _RELOCATIONS and section.target in starts:
             _relocate(image, origin, starts[section.target], _contents(code, section), addresses)
@@ -82,6 +114,13 @@ def load(code: bytes) -> int:
     return entry
 
 
+def _sections(code: bytes) -> list[_Section]:
+    (table,) = struct.unpack_from("<Q", code, _SECTION_TABLE_AT)
+    (count,) = struct.unpack_from("<H", code, _SECTION_COUNT_AT)
+    headers = code[table : table + count * _SECTION.size]
+    return [_Section._make(fields) for fields in _SECTION.iter_unpack(headers)]
+
+
 def _contents(code: bytes, section: _Section) -> bytes:
     return code[section.offset : section.offset + section.size]
 
@@ -90,14 +129,15 @@ def _arrange(sections: list[_Section], size: int) -> tuple[dict[int, int], int]:
     starts = {}
     for number, section in enumerate(sections):
         if section.flags & _ALLOCATED:
-            size += -size % max(section.alignment, 1)
+            padding = -size % max(section.alignment, 1)
+            size += padding
             starts[number] = size
             size += section.size
     return starts, size
 
 
 def _relocate(image: mmap.mmap, origin: int, start: int, relocations: bytes, addresses: dict[int, int]) -> None:
-    for offset, kind, symbol, addend in struct.iter_unpack("<QIIq", relocations):
+    for offset, kind, symbol, addend in _RELOCATION.iter_unpack(relocations):
         site = start + offset
         if kind in _ABSOLUTE:
             struct.pack_into("<Q", image, site, addresses[symbol] + addend)

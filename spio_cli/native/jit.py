@@ -25,7 +25,13 @@ inlined: _Decorator = njit(forceinline=True, **_OPTIONS)
 reordering_kernel: _Decorator = njit(fastmath={"reassoc", "contract"}, **_OPTIONS)
 instruction: _Decorator = intrinsic
 
-_I64, _I128 = ir.IntType(64), ir.IntType(128)
+_I32 = ir.IntType(32)
+_I64 = ir.IntType(64)
+_I128 = ir.IntType(128)
+_ZERO_IS_DEFINED = ir.IntType(1)(0)
+_FOR_WRITING = _I32(1)
+_KEEP_IN_EVERY_CACHE = _I32(3)
+_DATA_CACHE = _I32(1)
 
 
 def inlined_as(signature: str) -> _Decorator:
@@ -42,7 +48,8 @@ def load_word(_typing: Any, pointer: Any, offset: Any) -> Any:
     """The eight bytes at `pointer + offset`, aligned or not."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.load(_word_address(builder, *arguments), align=1)
+        start, at = arguments
+        return builder.load(_word_address(builder, start, at), align=1)
 
     return types.uint64(pointer, types.int64), generate
 
@@ -50,7 +57,8 @@ def load_word(_typing: Any, pointer: Any, offset: Any) -> Any:
 @instruction
 def store_word(_typing: Any, pointer: Any, offset: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _word_address(builder, *arguments[:2]), align=1)
+        start, at, stored = arguments
+        builder.store(stored, _word_address(builder, start, at), align=1)
         return context.get_dummy_value()
 
     return types.void(pointer, types.int64, types.uint64), generate
@@ -59,7 +67,7 @@ def store_word(_typing: Any, pointer: Any, offset: Any, word: Any) -> Any:
 @instruction
 def trailing_zeros(_typing: Any, word: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
+        return builder.cttz(arguments[0], _ZERO_IS_DEFINED)
 
     return types.int64(types.uint64), generate
 
@@ -67,7 +75,7 @@ def trailing_zeros(_typing: Any, word: Any) -> Any:
 @instruction
 def leading_zeros(_typing: Any, word: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.ctlz(arguments[0], ir.IntType(1)(0))
+        return builder.ctlz(arguments[0], _ZERO_IS_DEFINED)
 
     return types.int64(types.uint64), generate
 
@@ -77,7 +85,8 @@ def multiply_high(_typing: Any, left: Any, right: Any) -> Any:
     """The upper half of the 128-bit product."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        product = builder.mul(*(builder.zext(argument, _I128) for argument in arguments))
+        a, b = arguments
+        product = builder.mul(builder.zext(a, _I128), builder.zext(b, _I128))
         return builder.trunc(builder.lshr(product, _I128(64)), _I64)
 
     return types.uint64(types.uint64, types.uint64), generate
@@ -86,10 +95,11 @@ def multiply_high(_typing: Any, left: Any, right: Any) -> Any:
 @instruction
 def prefetch_for_write(_typing: Any, pointer: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address = builder.bitcast(builder.gep(arguments[0], arguments[1:]), ir.IntType(8).as_pointer())
-        settings = [ir.IntType(32)(setting) for setting in (1, 3, 1)]  # write, keep, data
-        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in (address, *settings)])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, *settings])
+        start, at = arguments
+        address = builder.bitcast(builder.gep(start, [at]), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(prefetch, [address, _FOR_WRITING, _KEEP_IN_EVERY_CACHE, _DATA_CACHE])
         return context.get_dummy_value()
 
     return types.void(pointer, types.int64), generate

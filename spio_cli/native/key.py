@@ -7,7 +7,7 @@ from functools import cache
 from importlib.util import find_spec, source_hash
 
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-_PROJECT_IMPORT = re.compile(rb"^from (spio_cli[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_PROJECT_IMPORT = re.compile(rb"^from (?P<parent>spio_cli[\w.]*) import (?P<names>\([^)]*\)|.*)", re.MULTILINE)
 _CPU_FIELDS = ("vendor_id", "cpu family", "model", "flags", "Features", "CPU implementer", "CPU part")
 
 
@@ -23,13 +23,25 @@ def _sources(module: str) -> str:
     while waiting:
         current = waiting.pop()
         if current not in hashes:
-            source = _read(os.path.join(_ROOT, *current.split(".")) + ".py")
+            source = _read(_path_of(current) + ".py")
             hashes[current] = source_hash(source).hex()
-            for parent, names in _PROJECT_IMPORT.findall(source):
-                waiting.append(parent.decode())
-                if os.path.isdir(os.path.join(_ROOT, *parent.decode().split("."))):
-                    waiting += [f"{parent.decode()}.{name}" for name in re.findall(r"\w+", names.decode())]
+            waiting += _imported_by(source)
     return " ".join(hashes.values())
+
+
+def _imported_by(source: bytes) -> list[str]:
+    modules = []
+    for match in _PROJECT_IMPORT.finditer(source):
+        parent = match["parent"].decode()
+        modules.append(parent)
+        if os.path.isdir(_path_of(parent)):  # what comes from a package may be a module
+            names = re.findall(r"\w+", match["names"].decode())
+            modules += [f"{parent}.{name}" for name in names]
+    return modules
+
+
+def _path_of(module: str) -> str:
+    return os.path.join(_ROOT, *module.split("."))
 
 
 @cache
@@ -37,9 +49,11 @@ def _toolchain() -> str:
     files = [os.path.join(os.path.dirname(__file__), name) for name in ("compiler.py", "mcjit.py")]
     for package in ("numba", "llvmlite"):
         spec = find_spec(package)
-        files.append(os.path.join(os.path.dirname(spec.origin or "") if spec else "", "_version.py"))
+        folder = os.path.dirname(spec.origin or "") if spec else ""
+        files.append(os.path.join(folder, "_version.py"))
+    hashes = [source_hash(_read(file)).hex() for file in files]
     settings = sorted(f"{name}={value!r}" for name, value in os.environ.items() if name.startswith("NUMBA_"))
-    return " ".join([sys.platform, *(source_hash(_read(file)).hex() for file in files), *settings])
+    return " ".join([sys.platform, *hashes, *settings])
 
 
 @cache
