@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -9,6 +10,8 @@ from numba import types
 
 from spio_cli.native import announcements, mcjit
 from spio_cli.native.elf import ENTRY, LoadError, library_symbol
+
+_MODEL_ATTRIBUTE = re.compile(r'"(?:target-cpu|target-features|tune-cpu)"="[^"]*"')
 
 
 def compile_kernel(module: str, name: str, given: dict[str, str]) -> tuple[Any, list[str]]:
@@ -42,14 +45,15 @@ def object_code(compiled: Any) -> bytes:
     """An object file whose only export is the kernel, and whose only imports are from libc and libm."""
     if compiled.library.has_dynamic_globals:
         raise LoadError("an address of this process is compiled in")
-    module = llvm.parse_assembly(compiled.library.get_llvm_str())
+    module = llvm.parse_assembly(_for_any_model(compiled.library.get_llvm_str()))
     inner = compiled.fndesc.mangled_name
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration and symbol.name != inner:
             symbol.linkage = "internal"
     entry = module.get_function(inner)
     entry.name, entry.linkage = ENTRY, "external"
-    machine, passes = mcjit.host_machine(), llvm.create_new_module_pass_manager()
+    machine = mcjit.target_machine()
+    passes = llvm.create_new_module_pass_manager()
     passes.add_global_dead_code_eliminate_pass()
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3)))
     # An unresolved symbol would load silently and crash when called.
@@ -57,3 +61,13 @@ def object_code(compiled: Any) -> bytes:
         if symbol.is_declaration and not symbol.name.startswith("llvm."):
             library_symbol(symbol.name)
     return machine.emit_object(module)
+
+
+def _for_any_model(assembly: str) -> str:
+    """Numba optimises for this model, but leaves portable code: instructions are chosen only when it is emitted.
+
+    An attribute on a function would overrule the machine that emits it, and an x86 intrinsic is an instruction.
+    """
+    if "@llvm.x86." in assembly:
+        raise LoadError("an instruction of this processor is compiled in")
+    return _MODEL_ATTRIBUTE.sub("nounwind", assembly)  # a list of attributes may not be empty, and no kernel unwinds

@@ -6,13 +6,15 @@ import sys
 from functools import cache
 from importlib.util import find_spec, source_hash
 
+from spio_cli.native import processor
+
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _PROJECT_IMPORT = re.compile(rb"^from (?P<parent>spio_cli[\w.]*) import (?P<names>\([^)]*\)|.*)", re.MULTILINE)
-_CPU_FIELDS = ("vendor_id", "cpu family", "model", "flags", "Features", "CPU implementer", "CPU part")
 
 
 def kernel_key(module: str, name: str, signature: tuple[str, ...]) -> bytes:
-    return "\n".join([module, name, *signature, _sources(module), _toolchain(), describe_cpu(), "\0"]).encode()
+    parts = [module, name, *signature, _sources(module), _toolchain(), processor.instruction_set(), "\0"]
+    return "\n".join(parts).encode()
 
 
 @cache
@@ -46,7 +48,7 @@ def _path_of(module: str) -> str:
 
 @cache
 def _toolchain() -> str:
-    files = [os.path.join(os.path.dirname(__file__), name) for name in ("compiler.py", "mcjit.py")]
+    files = [os.path.join(os.path.dirname(__file__), name) for name in ("compiler.py", "mcjit.py", "processor.py")]
     for package in ("numba", "llvmlite"):
         spec = find_spec(package)
         folder = os.path.dirname(spec.origin or "") if spec else ""
@@ -56,20 +58,9 @@ def _toolchain() -> str:
     return " ".join([sys.platform, *hashes, *settings])
 
 
-@cache
-def describe_cpu() -> str:
-    first_core = _read("/proc/cpuinfo", 8192).decode(errors="replace").partition("\n\n")[0]
-    lines = [line for line in first_core.splitlines() if line.startswith(_CPU_FIELDS)]
-    if any(line.startswith(("flags", "Features")) for line in lines):
-        return "\n".join(lines)
-    from spio_cli.native import mcjit
-
-    return mcjit.describe_cpu()
-
-
-def _read(path: str, size: int = -1) -> bytes:
+def _read(path: str) -> bytes:
     try:
         with open(path, "rb") as file:
-            return file.read(size)
+            return file.read()
     except OSError:
         return b""

@@ -4,7 +4,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from spio_cli.native import elf
+from spio_cli.native import elf, processor
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
@@ -12,19 +12,29 @@ llvm.initialize_native_asmprinter()
 _engines: list[Any] = []  # an engine owns its code, so each lives as long as the process
 
 
-def describe_cpu() -> str:
+def describe_host() -> str:
     return f"{llvm.get_host_cpu_name()} {llvm.get_host_cpu_features().flatten()}"
 
 
-def host_machine() -> Any:
+def host_features() -> set[str]:
+    return {name for name, is_present in llvm.get_host_cpu_features().items() if is_present}
+
+
+def target_machine() -> Any:
+    """A machine with the instructions of `processor.instruction_set`, and no others that this one may have."""
+    if processor.IS_X86_64:
+        cpu = processor.instruction_set()
+        features = ""
+    else:
+        cpu = "generic" if processor.arm_features() else llvm.get_host_cpu_name()
+        features = llvm.get_host_cpu_features().flatten()
     model = {"reloc": "pic", "codemodel": "small"} if elf.SUPPORTED else {"jit": True}
-    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=3, **model
-    )
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(cpu=cpu, features=features, opt=3, **model)
 
 
 def load(code: bytes) -> int:
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), host_machine())
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     _engines.append(engine)

@@ -11,11 +11,14 @@ from tests.support import SPIO
 
 KERNEL_CALL = """
 import sys, numpy as np
+from types import SimpleNamespace
 from spio_cli.native import cache, elf, key
 {setup}
 from spio_cli.native.kernels import Kernels
 rows, counts = np.array([2, 0, 2], np.int32), np.zeros(3, np.int64)
-Kernels("spio_cli.matrix.sort_kernels").count_rows(rows, rows, 0, 3, 0, 0, 0, counts)
+Kernels("spio_cli.matrix.sort_kernels").count_rows(
+    rows=rows, cols=rows, first=0, last=3, origin=0, shift=0, mirrors=0, counts=counts
+)
 assert counts.tolist() == [1, 0, 2]
 print(*(name for name in ("numba", "llvmlite") if name in sys.modules))
 """
@@ -52,7 +55,7 @@ def test_damaged_entry_is_rebuilt(tmp_path):
 
 
 def test_entry_from_another_cpu_is_not_run_even_under_this_cpus_name(tmp_path):
-    imports_of(tmp_path / "other", "key.describe_cpu = lambda: 'another CPU'")
+    imports_of(tmp_path / "other", "key.processor = SimpleNamespace(instruction_set=lambda: 'another CPU')")
     imports_of(tmp_path / "own")
     (foreign,), (own,) = (tmp_path / "other").iterdir(), (tmp_path / "own").iterdir()
     assert foreign.name != own.name
@@ -88,7 +91,7 @@ def test_key_changes_with_the_source_of_an_inlined_helper(monkeypatch):
 
     before, read = current(), key._read
     with monkeypatch.context() as patch:
-        patch.setattr(key, "_read", lambda path, *size: read(path, *size) + b"#" * path.endswith("digit_kernels.py"))
+        patch.setattr(key, "_read", lambda path: read(path) + b"#" * path.endswith("digit_kernels.py"))
         assert current() != before
     assert current() == before
 
