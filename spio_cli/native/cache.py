@@ -2,12 +2,15 @@
 
 import contextlib
 import os
+import re
 import stat
 import sys
 import zlib
 
 _SUFFIX = ".kernel"
 _CHECKSUM_BYTES = 4
+_ENTRY_NAME = r"\w+-[0-9a-f]{8}\.kernel(?P<temporary>\.[0-9a-f]{12})?"
+_KEY_START = b"spio_cli."  # a key begins with the name of the kernel's module
 
 
 def directory() -> str:
@@ -67,10 +70,27 @@ def is_usable() -> bool:
 
 
 def entries() -> list[str]:
+    """The files that spio wrote, left-over temporaries included. The folder may hold a user's own as well."""
     try:
-        return [os.path.join(directory(), name) for name in os.listdir(directory()) if _SUFFIX in name]
+        paths = [os.path.join(directory(), name) for name in os.listdir(directory())]
     except OSError:
         return []
+    return [path for path in paths if _was_written_by_spio(path)]
+
+
+def _was_written_by_spio(path: str) -> bool:
+    name = re.fullmatch(_ENTRY_NAME, os.path.basename(path))
+    if not name or os.path.islink(path) or not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            entry = file.read()
+    except OSError:
+        return False
+    if not entry:
+        return bool(name["temporary"])  # its writer was killed
+    # A damaged entry fails its checksum, but still starts like one.
+    return _is_intact(entry) or entry.startswith(_KEY_START, _CHECKSUM_BYTES)
 
 
 def _path(name: str, key: bytes) -> str:

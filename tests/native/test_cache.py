@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import zlib
 
 import pytest
 
@@ -103,6 +104,32 @@ def test_cache_command_prints_and_clears_only_its_own_entries(spio, tmp_path, mo
     assert spio("cache", "path").out == f"{tmp_path}\n"
     spio("cache", "clear")
     assert os.listdir(tmp_path) == ["notes.txt"]
+
+
+def test_clearing_spares_files_that_only_look_like_entries(spio, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPIO_CACHE_DIR", str(tmp_path))
+    # As version 1.0.0 wrote it: the CRC-32 of the rest, the key, the code.
+    body = b"spio_cli.matrix.sort_kernels\nscatter\n\0\x7fELF"
+    entry = zlib.crc32(body).to_bytes(4, "little") + body
+    spios = {
+        "scatter-0123abcd.kernel": entry,
+        "damaged-0123abcd.kernel": entry[:-3],
+        "scatter-0123abcd.kernel.0123456789ab": entry[:20],
+        "scatter-0123abcd.kernel.ba9876543210": b"",
+    }
+    users = {
+        "linux.kernel": b"mine",
+        "my.kernels.txt": b"mine",
+        "blur-0123abcd.kernel": b"mine, under a name that spio could have chosen",
+        "empty-0123abcd.kernel": b"",
+        "scatter-0123abcd.kernel.backup": entry,
+    }
+    for name, content in (spios | users).items():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "folder-0123abcd.kernel").mkdir()
+    (tmp_path / "link-0123abcd.kernel").symlink_to("scatter-0123abcd.kernel.backup")
+    assert spio("cache", "clear").out == "removed 4 kernels\n"
+    assert set(os.listdir(tmp_path)) == {*users, "folder-0123abcd.kernel", "link-0123abcd.kernel"}
 
 
 def test_after_warming_the_main_job_imports_no_numba(tmp_path):
