@@ -7,6 +7,7 @@ import click
 from spio_cli.commands.helping import Choice, Command
 from spio_cli.core.errors import OutputError
 from spio_cli.core.units import counted
+from spio_cli.render import plain
 
 
 @click.command(
@@ -41,7 +42,21 @@ def command(action: str) -> None:
         from spio_cli.conversion.warming import exercise_kernels
 
         exercise_kernels()
+        if cache.is_root():
+            _share_with_all_users()
         print(f"{counted(len(cache.entries()), 'kernel')} in {cache.directory()}")
     else:
         hint = "point SPIO_CACHE_DIR at a folder that you own and that others cannot write to"
         raise OutputError("kernels cannot be kept here", file=cache.directory(), hint=hint)
+
+
+def _share_with_all_users() -> None:
+    from spio_cli.native import cache
+
+    try:
+        is_shared = cache.share()
+    except OSError as error:
+        raise OutputError(f"cannot let other users read it: {error.strerror}", file=error.filename) from error
+    if not is_shared:
+        plain.tell("note", "the folder holds other files, so spio did not change its permissions for other users")
+        plain.tell("hint", "to share the kernels, point SPIO_CACHE_DIR at a new folder")

@@ -1,4 +1,4 @@
-"""The folder of compiled kernels. It holds code that gets run, so it is used only while private to this user."""
+"""The folder of compiled kernels. It holds code that gets run, so only this user or root may be able to write it."""
 
 import contextlib
 import os
@@ -9,6 +9,7 @@ import zlib
 
 _SUFFIX = ".kernel"
 _CHECKSUM_BYTES = 4
+_ROOT = 0
 _ENTRY_NAME = r"\w+-[0-9a-f]{8}\.kernel(?P<temporary>\.[0-9a-f]{12})?"
 _KEY_START = b"spio_cli."  # a key begins with the name of the kernel's module
 
@@ -31,7 +32,7 @@ def fetch(name: str, key: bytes) -> bytes | None:
     """The code stored under exactly this key, or None if it is missing, damaged or not to be trusted."""
     try:
         with open(_path(name, key), "rb") as file:
-            if not (_is_private(os.fstat(file.fileno())) and _is_private(os.stat(directory()))):
+            if not (_is_trusted(os.fstat(file.fileno())) and _is_trusted(os.stat(directory()))):
                 return None
             entry = file.read()
     except OSError:
@@ -67,6 +68,25 @@ def is_usable() -> bool:
         return _is_private(os.stat(folder)) and os.access(folder, os.W_OK)
     except OSError:
         return False
+
+
+def is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == _ROOT
+
+
+def share() -> bool:
+    """Let every user read root's entries, and say whether they now can.
+
+    A folder that holds other files too keeps its permissions, since opening it could expose them.
+    """
+    folder = directory()
+    own = entries()
+    for path in own:
+        os.chmod(path, 0o644)
+    if len(own) == len(os.listdir(folder)):
+        os.chmod(folder, 0o755)
+    status = os.stat(folder)
+    return _is_roots_alone(status) and bool(status.st_mode & stat.S_IXOTH)
 
 
 def entries() -> list[str]:
@@ -106,6 +126,14 @@ def _is_intact(entry: bytes) -> bool:
     checksum = entry[:_CHECKSUM_BYTES]
     body = entry[_CHECKSUM_BYTES:]
     return bool(body) and checksum == _checksum(body)
+
+
+def _is_trusted(status: os.stat_result) -> bool:
+    return _is_private(status) or _is_roots_alone(status)
+
+
+def _is_roots_alone(status: os.stat_result) -> bool:
+    return status.st_uid == _ROOT and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
 
 
 def _is_private(status: os.stat_result) -> bool:

@@ -85,6 +85,56 @@ def test_folder_that_others_can_write_is_neither_read_nor_filled(tmp_path, monke
     assert len(cache.entries()) == 1
 
 
+needs_root = pytest.mark.skipif(not cache.is_root(), reason="only root can make files that root owns")
+NOBODY = 65534
+
+
+@pytest.fixture
+def filled_cache(tmp_path, monkeypatch):
+    """A folder with one entry, where `cache warm` has nothing left to compile."""
+    folder = tmp_path / "cache"
+    monkeypatch.setenv("SPIO_CACHE_DIR", str(folder))
+    monkeypatch.setattr("spio_cli.conversion.warming.exercise_kernels", lambda: None)
+    cache.store("k", b"key", b"code")
+    return folder
+
+
+@needs_root
+def test_cache_that_root_warmed_is_read_by_anyone_and_filled_by_no_one_else(spio, filled_cache, monkeypatch):
+    spio("cache", "warm")
+    (entry,) = filled_cache.iterdir()
+    assert filled_cache.stat().st_mode & 0o777 == 0o755
+    assert entry.stat().st_mode & 0o777 == 0o644
+    monkeypatch.setattr(os, "geteuid", lambda: NOBODY)
+    assert cache.fetch("k", b"key") == b"code"
+    assert not cache.is_usable()
+
+
+@needs_root
+@pytest.mark.parametrize("part", ["folder", "entry"])
+@pytest.mark.parametrize(("owner", "mode"), [(0, 0o775), (0, 0o757), (1, 0o755)])
+def test_shared_cache_is_not_run_if_anyone_but_root_could_write_it(spio, filled_cache, monkeypatch, part, owner, mode):
+    spio("cache", "warm")
+    path = filled_cache if part == "folder" else next(filled_cache.iterdir())
+    os.chown(path, owner, -1)
+    path.chmod(mode)
+    monkeypatch.setattr(os, "geteuid", lambda: NOBODY)
+    assert cache.fetch("k", b"key") is None
+
+
+@needs_root
+def test_warming_does_not_open_a_folder_that_holds_other_files(spio, filled_cache):
+    (filled_cache / "notes.txt").write_text("private")
+    assert "holds other files" in spio("cache", "warm").err
+    assert filled_cache.stat().st_mode & 0o077 == 0
+
+
+def test_warming_by_an_ordinary_user_keeps_the_folder_private(spio, filled_cache, monkeypatch):
+    monkeypatch.setattr(cache, "is_root", lambda: False)
+    spio("cache", "warm")
+    assert filled_cache.stat().st_mode & 0o077 == 0
+
+
 def test_key_changes_with_the_source_of_an_inlined_helper(monkeypatch):
     def current():
         key._sources.cache_clear()
