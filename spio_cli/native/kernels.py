@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.native import cache, elf
+from spio_cli.native import cache, elf, executable_memory
 from spio_cli.native.key import kernel_key
 
 _SCALARS = {"int64": ctypes.c_int64, "float64": ctypes.c_double}
@@ -104,6 +104,7 @@ def _type_name(kind: str) -> str:
 
 def _loaded(module: str, name: str, types: dict[str, str]) -> tuple[int, list[str]]:
     """The kernel's address, and its parameters in their order. A cache entry has those on its first line."""
+    executable_memory.require()
     key = kernel_key(module, name, tuple(sorted(f"{parameter}: {kind}" for parameter, kind in types.items())))
     if entry := cache.fetch(name, key):
         first_line, _, code = entry.partition(b"\n")

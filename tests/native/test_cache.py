@@ -75,6 +75,43 @@ def test_failing_object_route_falls_back_to_numbas_own_code(tmp_path):
     assert os.listdir(tmp_path) == []
 
 
+DENY_EXECUTABLE_MEMORY = """
+import ctypes, sys
+PR_SET_MDWE, REFUSE_EXEC_GAIN = 65, 1
+if sys.platform != "linux" or ctypes.CDLL(None).prctl(PR_SET_MDWE, *map(ctypes.c_ulong, (REFUSE_EXEC_GAIN, 0, 0, 0))):
+    sys.exit(77)
+"""
+
+
+def run_without_executable_memory(code, folder):
+    environment = os.environ | {"SPIO_CACHE_DIR": str(folder), "SPIO_DEBUG": ""}
+    command = [sys.executable, "-c", DENY_EXECUTABLE_MEMORY + code]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if result.returncode == 77:
+        pytest.skip("PR_SET_MDWE needs Linux 6.3")
+    return result
+
+
+@pytest.mark.parametrize("is_warm", [False, True])
+def test_denied_executable_memory_is_an_exception_and_no_crash(tmp_path, is_warm):
+    if is_warm:
+        imports_of(tmp_path)
+    result = run_without_executable_memory(KERNEL_CALL.format(setup=""), tmp_path)
+    assert result.returncode == 1
+    assert "ExecutableMemoryError: spio cannot run its kernels" in result.stderr
+
+
+@pytest.mark.xfail(strict=True, reason="as_spio_error does not know ExecutableMemoryError yet")
+def test_denied_executable_memory_exits_with_4_and_the_way_out(tmp_path):
+    source = tmp_path / "a.mtx"
+    source.write_text("%%MatrixMarket matrix coordinate real general\n2 2 1\n2 1 5\n")
+    code = f"from spio_cli.commands.main import main\nsys.exit(main(['info', {str(source)!r}]))"
+    result = run_without_executable_memory(code, tmp_path / "cache")
+    assert result.returncode == 4
+    assert "may not make memory executable" in result.stderr
+    assert "MemoryDenyWriteExecute=no" in result.stderr
+
+
 def test_folder_that_others_can_write_is_neither_read_nor_filled(tmp_path, monkeypatch):
     monkeypatch.setenv("SPIO_CACHE_DIR", str(tmp_path))
     cache.store("k", b"key", b"code")
