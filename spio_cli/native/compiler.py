@@ -3,10 +3,12 @@
 import importlib
 import inspect
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba import types
+from numba import config, types
 
 from spio_cli.native import announcements, mcjit
 from spio_cli.native.elf import ENTRY, LoadError, library_symbol
@@ -14,6 +16,18 @@ from spio_cli.native.elf import ENTRY, LoadError, library_symbol
 _MODEL_ATTRIBUTE = re.compile(r'"(?:target-cpu|target-features|tune-cpu)"="[^"]*"')
 
 
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """A kernel cannot run as Python. NUMBA_DISABLE_JIT is meant for the caller's own code, which gets it back."""
+    was_disabled = config.DISABLE_JIT
+    config.DISABLE_JIT = False
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT = was_disabled
+
+
+@_jit_enabled()
 def compile_kernel(module: str, name: str, given: dict[str, str]) -> tuple[Any, list[str]]:
     """Numba's compile result, and the kernel's parameters. Among the `given` types, "*int32" is a pointer."""
     announcements.announce(name)

@@ -10,6 +10,7 @@ from spio_cli.native import processor
 
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _PROJECT_IMPORT = re.compile(rb"^from (?P<parent>spio_cli[\w.]*) import (?P<names>\([^)]*\)|.*)", re.MULTILINE)
+_WITHOUT_EFFECT = ("NUMBA_CACHE_DIR", "NUMBA_DISABLE_JIT", "NUMBA_NUM_THREADS")
 
 
 def kernel_key(module: str, name: str, signature: tuple[str, ...]) -> bytes:
@@ -54,7 +55,11 @@ def _toolchain() -> str:
         folder = os.path.dirname(spec.origin or "") if spec else ""
         files.append(os.path.join(folder, "_version.py"))
     hashes = [source_hash(_read(file)).hex() for file in files]
-    settings = sorted(f"{name}={value!r}" for name, value in os.environ.items() if name.startswith("NUMBA_"))
+    settings = [
+        f"{name}={value!r}"
+        for name, value in sorted(os.environ.items())
+        if name.startswith("NUMBA_") and name not in _WITHOUT_EFFECT
+    ]
     return " ".join([sys.platform, *hashes, *settings])
 
 

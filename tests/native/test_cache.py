@@ -47,6 +47,13 @@ def test_eight_first_runs_at_once_leave_one_entry_that_spares_the_next_run_numba
     assert imports_of(tmp_path / "cache", "elf.SUPPORTED = False") == ["llvmlite"]
 
 
+def test_numba_disable_jit_holds_for_the_caller_and_not_for_kernels(tmp_path):
+    callers_own = "import numba\nassert numba.njit(own := lambda: 0) is own"
+    environment = os.environ | {"SPIO_CACHE_DIR": str(tmp_path), "NUMBA_DISABLE_JIT": "1"}
+    subprocess.run([sys.executable, "-c", KERNEL_CALL.format(setup="") + callers_own], env=environment, check=True)
+    assert "numba" not in imports_of(tmp_path)
+
+
 def test_damaged_entry_is_rebuilt(tmp_path):
     imports_of(tmp_path)
     (entry,) = tmp_path.iterdir()
