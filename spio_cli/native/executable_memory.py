@@ -5,11 +5,7 @@ import errno
 import mmap
 import sys
 
-
-class ExecutableMemoryError(RuntimeError):
-    """The system forbids making memory executable, so no kernel can run."""
-
-    hint = "lift that restriction for spio: under systemd set MemoryDenyWriteExecute=no; under SELinux allow execmem"
+from spio_cli.native.errors import ExecutableMemoryError
 
 
 def require() -> None:
