@@ -18,7 +18,7 @@ import spmv_matrices as make
 import spio_cli
 from spio_cli.bench.run import Bench
 from spio_cli.commands.bench import command
-from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.render.records import as_data
 
 TOLERANCE = 1.15
@@ -77,8 +77,8 @@ def score(bench: Bench, path: str) -> dict:
 def pinned(words: list[str]) -> dict:
     """`convert`'s options as the keywords of a bench."""
     options = command.make_context("bench", list(words)).params
-    keywords = {name: options[name] for name in LayoutOptions._fields if name in options}
-    return keywords | {"layouts": keywords.pop("layout") or ("csr",), "layout": None, "max_time": 0.02}
+    keywords = {name: options[name] for name in LayoutOptions.declared if name in options}
+    return keywords | {"layouts": options["layouts"] or ("csr",), "max_time": 0.02}
 
 
 def main() -> None:

@@ -16,15 +16,14 @@ sys.path.append(str(Path(__file__).parent.parent))  # a checkout need not be ins
 
 from spmv_matrices import FIVE, as_matrix, with_random_values
 
-from spio_cli.assembly.matrix import Matrix
 from spio_cli.bench import timing
 from spio_cli.bench.report import Report, Row
 from spio_cli.bench.run import Bench
 from spio_cli.bench.trial import checked_job
 from spio_cli.bench.workloads import workload_for
-from spio_cli.core.findings import Findings
-from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
+from spio_cli.matrix.matrix import Matrix
 
 GPU_TARGETS = dict(zip(FIVE, (1.15, 1.15, 1.25, 1.05, 1.0), strict=True))
 ROUNDS = 25
@@ -56,7 +55,7 @@ def declare_mkl_plugin(folder: str) -> None:
 
 
 def ranked(bench: Bench, name: str, matrix: Matrix, verbose: bool) -> Report:
-    report = bench.run_matrix(name, matrix, None, Findings())
+    report = bench.run_matrix(name, matrix, None)
     if verbose:
         times = (f"{row.label} {row.seconds * 1e6:.0f}" for row in report.results if row.seconds)
         print(f"{name}: {', '.join(times)}", file=sys.stderr, flush=True)
@@ -72,7 +71,7 @@ def final(bench: Bench, matrix: Matrix, report: Report, groups: dict[str, Group]
     with ExitStack() as stack:
         jobs = {}
         for row in {row.label: row for rows in entrants.values() for row in rows}.values():
-            layout = plan_layout(matrix, LayoutOptions(row.layout, **row.options)).build()
+            layout = plan_layout(matrix, LayoutOptions(layout=row.layout, **row.options)).build()
             backend, problem = backends[row.backend], workload.problem(layout, row.algorithm, {})
             job = stack.enter_context(checked_job(backend, problem, workload)).job
             jobs[row.label] = backend, job, min(max(round(0.02 / row.seconds), 1), 20)

@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 
-from spio_cli.assembly.matrix import Matrix
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
 
 
 def as_matrix(matrix: sp.sparray) -> Matrix:
     csr = sp.csr_array(matrix)
     band = Band(0, csr.indptr.astype(np.int64), csr.indices.astype(np.int32), csr.data)
-    return Matrix(csr.shape, csr.dtype, [band], Budget(), in_memory=True)
+    return Matrix.of([band], shape=csr.shape, dtype=csr.dtype, context=Context(), in_memory=True)
 
 
 def with_random_values(matrix: sp.sparray) -> sp.csr_array:

@@ -14,32 +14,32 @@ _spio() {
         --from) words='rocsparseio rocalution petsc tar hipsparse mat binsparse npz zip raw mtx rb smtx bsmtx edges' ;;
         --object) words='' ;;
         --input-base) words='0 1' ;;
+        --input-dialect) words='' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
-        --input-dialect) words='' ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --entries --plot --json --csv -q --quiet -v --verbose -h --help --from --object --input-base --input-dtype --input-shape --input-dialect -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --entries --plot --json --csv -q --quiet -v --verbose -h --help --from --object --input-base --input-dialect --input-dtype --input-shape -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense' ;;
-        --to) words='rocsparseio rocalution petsc hipsparse mat binsparse npz raw mtx rb smtx bsmtx text edges' ;;
-        -o|--output) kind=file ;;
-        --output-name) words='' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
+        --to) words='rocsparseio rocalution petsc hipsparse mat binsparse npz raw mtx rb smtx bsmtx text edges' ;;
+        --output-name) words='' ;;
+        -o|--output) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
+        --pitch-align) words='' ;;
+        --hack-size) words='' ;;
         --partition) words='auto user max' ;;
         --ell-width) words='' ;;
-        --hack-size) words='' ;;
         --slice-size) words='' ;;
-        --pitch-align) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
         --duplicates) words='sum keep error' ;;
@@ -49,9 +49,9 @@ _spio() {
         --from) words='rocsparseio rocalution petsc tar hipsparse mat binsparse npz zip raw mtx rb smtx bsmtx edges' ;;
         --object) words='' ;;
         --input-base) words='0 1' ;;
+        --input-dialect) words='' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
-        --input-dialect) words='' ;;
         --out-dir) kind=folder ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
@@ -59,12 +59,12 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --to -o --output --verify --output-name --append --dialect --dtype --index-type --pointer-type --base --partition --ell-width --hack-size --reorder-rows --slice-size --pitch-align --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-base --input-dtype --input-shape --input-dialect --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-base --input-dialect --input-dtype --input-shape --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
         --require) words='square symmetric hermitian skew lower upper unit-diagonal full-diagonal diagonally-dominant finite no-empty-rows fits-i32 fits-float32' ;;
-        --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_fits_i32 require_fits_float32 structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow shape_differs entries_differ fingerprint_differs missing_file not_in_manifest not_checked' ;;
+        --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow shape_differs entries_differ fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_fits_i32 require_fits_float32' ;;
         --against) kind=file ;;
         --against-object) words='' ;;
         --rtol) words='' ;;
@@ -79,15 +79,15 @@ _spio() {
         --from) words='rocsparseio rocalution petsc tar hipsparse mat binsparse npz zip raw mtx rb smtx bsmtx edges' ;;
         --object) words='' ;;
         --input-base) words='0 1' ;;
+        --input-dialect) words='' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
-        --input-dialect) words='' ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --for --triangle --assume-unit-diagonal --pivot-tol --dtype --json --junit -q --quiet -v --verbose -h --help --from --object --input-base --input-dtype --input-shape --input-dialect -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --for --triangle --assume-unit-diagonal --pivot-tol --dtype --json --junit -q --quiet -v --verbose -h --help --from --object --input-base --input-dialect --input-dtype --input-shape -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in
@@ -95,6 +95,8 @@ _spio() {
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense' ;;
         --algorithm) words='' ;;
         --max-time) words='' ;;
+        --baseline) kind=file ;;
+        --max-slowdown) words='' ;;
         --op) words='spmv spmm spsv spsm sddmm spgemm spgeam ilu0 ic0 convert' ;;
         --alpha) words='' ;;
         --beta) words='' ;;
@@ -105,25 +107,23 @@ _spio() {
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
+        --pitch-align) words='' ;;
+        --hack-size) words='' ;;
         --partition) words='auto user max' ;;
         --ell-width) words='' ;;
-        --hack-size) words='' ;;
         --slice-size) words='' ;;
-        --pitch-align) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
         --from) words='rocsparseio rocalution petsc tar hipsparse mat binsparse npz zip raw mtx rb smtx bsmtx edges' ;;
         --object) words='' ;;
         --input-base) words='0 1' ;;
+        --input-dialect) words='' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
-        --input-dialect) words='' ;;
-        --baseline) kind=file ;;
-        --max-slowdown) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --plot) kind=file ;;
-        *) if [[ $current == -* ]]; then words='--backend --list-backends --format --layout --algorithm --tune --max-time --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --dtype --index-type --pointer-type --base --partition --ell-width --hack-size --reorder-rows --slice-size --pitch-align --block --order --from --object --input-base --input-dtype --input-shape --input-dialect --baseline --max-slowdown --threads --memory-limit --json --csv --plot -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-base --input-dialect --input-dtype --input-shape --threads --memory-limit --json --csv --plot -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     codecs)
       case $previous in

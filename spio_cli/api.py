@@ -1,107 +1,120 @@
-"""What the commands and Python users call. Each function imports what it needs, so none pays for another."""
+"""What the commands and Python users call. Each function imports what it needs, so none pays for another.
+
+`__init__.pyi` has the signatures that type checkers see. A command may add `surroundings` to the options.
+"""
 
 from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from spio_cli.core.budget import Budget
+from spio_cli.analysis.options import InfoOptions
+from spio_cli.checks.options import VerifyOptions
+from spio_cli.codecs.options import ReadOptions, WriteOptions
+from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import SpioWarning
-from spio_cli.core.findings import Findings
-from spio_cli.core.options import Changes, LayoutOptions, ReadOptions, Resources, WriteOptions, refuse_unknown, take
-from spio_cli.native import threads
+from spio_cli.core.keywords import Path
+from spio_cli.core.options import Options, refuse_unknown
+from spio_cli.layouts.registry import LayoutOptions
+from spio_cli.transforms.registry import Changes
 
 if TYPE_CHECKING:
     from spio_cli.analysis.report import Info
     from spio_cli.checks.report import Verification
-    from spio_cli.conversion.run import Conversion
-    from spio_cli.core.keywords import ConvertKeywords, InfoKeywords, Path, ReadKeywords, VerifyKeywords, WriteKeywords
+    from spio_cli.conversion.report import Conversion
+    from spio_cli.conversion.request import Request
     from spio_cli.layouts.shared.base import Layout
 
+OPTION_GROUPS: dict[str, tuple[type[Options], ...]] = {
+    "read": (ReadOptions, LayoutOptions, Changes, Resources),
+    "write": (LayoutOptions, Changes, WriteOptions, Resources),
+    "convert": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
+    "info": (ReadOptions, InfoOptions, Resources),
+    "verify": (ReadOptions, VerifyOptions, Resources),
+}
 
-def read(path: Path, **options: Unpack[ReadKeywords]) -> Layout:
+
+def read(path: Path, **options: Any) -> Layout:
     """The full matrix in a file, as CSR unless `layout` says otherwise. Notices become SpioWarnings."""
-    from spio_cli.conversion import in_memory, target
+    from spio_cli.conversion import in_memory
+    from spio_cli.conversion.request import check_in_memory
 
-    with job(options, ReadOptions, LayoutOptions, Changes) as (budget, reading, layout, changes):
-        target.check_layout_options(layout, changes)
-        findings = Findings()
-        matrix = in_memory.load(os.fspath(path), reading, changes, layout.dtype, findings, budget)
-        result = in_memory.build(matrix, layout, findings)
-    for finding in findings.all():
+    context = _context_for("read", options)
+    layout = LayoutOptions.checked(options)
+    changes = Changes.checked(options)
+    check_in_memory(layout, changes)
+    matrix = in_memory.load(os.fspath(path), ReadOptions.checked(options), changes, context)
+    result = in_memory.build(matrix, layout)
+    for finding in context.findings.all():
         if finding.severity != "detail":
             warnings.warn(f"{os.fspath(path)}: {finding.message}", SpioWarning, stacklevel=2)
     return result
 
 
-def write(matrix: Layout | Any, path: Path, **options: Unpack[WriteKeywords]) -> Conversion:
+def write(matrix: Any, path: Path, **options: Any) -> Conversion:
     """Write a layout, a SciPy sparse matrix or a NumPy array. A layout stays what it is where the codec allows."""
-    from spio_cli.conversion import in_memory
-    from spio_cli.conversion.run import Converter, Request
+    from spio_cli.conversion.in_memory import object_of
+    from spio_cli.conversion.run import convert_object
     from spio_cli.layouts.shared.base import Layout
 
     is_layout = isinstance(matrix, Layout)
-    item = in_memory.item_of(matrix if is_layout else from_scipy(matrix), getattr(matrix, "ndim", 2) == 1)
-    with job(options, LayoutOptions, Changes, WriteOptions) as (budget, layout, changes, writing):
-        return Converter(os.fspath(path), Request(layout, changes, writing, budget)).convert_item(item, is_layout)
+    stored = object_of(matrix if is_layout else from_scipy(matrix), is_vector=getattr(matrix, "ndim", 2) == 1)
+    context = _context_for("write", options)
+    return convert_object(stored, _request(path, options, context), context, keeps_layout=is_layout)
 
 
-def convert(source: Path, target: Path, **options: Unpack[ConvertKeywords]) -> Conversion:
+def convert(source: Path, target: Path, *, replace_own_codec: bool = True, **options: Any) -> Conversion:
     """Convert one file. With `replace_own_codec=False`, another file of the source's codec is not replaced."""
-    from spio_cli.conversion.run import Converter, Request
+    from spio_cli.conversion.run import convert_file
 
-    replaces = options.pop("replace_own_codec", True)
-    with job(options, ReadOptions, LayoutOptions, Changes, WriteOptions) as (budget, reading, layout, changes, writing):
-        converter = Converter(os.fspath(target), Request(layout, changes, writing, budget))
-        return converter.convert_file(os.fspath(source), reading, replaces)
+    context = _context_for("convert", options)
+    reading = ReadOptions.checked(options)
+    request = _request(target, options, context)
+    return convert_file(os.fspath(source), reading, request, context, replaces_own_codec=replace_own_codec)
 
 
-def info(path: Path, **options: Unpack[InfoKeywords]) -> Info:
+def info(path: Path, **options: Any) -> Info:
     """Describe the matrix in a file. The report's fields are the keys of `spio info --json`."""
-    from spio_cli.analysis.describe import InfoOptions, describe
+    from spio_cli.analysis.describe import describe
 
-    with job(options, ReadOptions, InfoOptions) as (budget, reading, wanted):
-        return describe(os.fspath(path), reading, wanted, budget)
+    context = _context_for("info", options)
+    return describe(os.fspath(path), ReadOptions.checked(options), InfoOptions.checked(options), context)
 
 
-def verify(path: Path, **options: Unpack[VerifyKeywords]) -> Verification:
+def verify(path: Path, **options: Any) -> Verification:
     """Check a file. Faults are in the report, whose `ok` gives the verdict; only an unreadable file raises."""
-    from spio_cli.checks.run import VerifyOptions, verify_file
+    from spio_cli.checks.run import verify_file
 
-    with job(options, ReadOptions, VerifyOptions) as (budget, reading, wanted):
-        return verify_file(os.fspath(path), reading, wanted, budget)
+    context = _context_for("verify", options)
+    return verify_file(os.fspath(path), ReadOptions.checked(options), VerifyOptions.checked(options), context)
 
 
 def from_scipy(matrix: Any) -> Layout:
     """A SciPy sparse matrix (or a NumPy array) as a layout. CSR, CSC, COO and BSR keep their arrays."""
-    from spio_cli.layouts import scipy_bridge
+    from spio_cli.conversion.from_scipy import layout_of
 
-    return scipy_bridge.from_scipy(matrix)
-
-
-def check_convert_options(options: Any) -> None:
-    """Raise now what every conversion of a batch would raise."""
-    from spio_cli.conversion.run import Converter, Request
-
-    with job(options, ReadOptions, LayoutOptions, Changes, WriteOptions) as (budget, _, layout, changes, writing):
-        Converter("", Request(layout, changes, writing, budget))
+    return layout_of(matrix)
 
 
-def check_verify_options(options: Any) -> None:
-    from spio_cli.checks.run import VerifyOptions, checked_options
+def check_options(function: str, options: Mapping[str, Any]) -> None:
+    """Raise now what this function would raise for every file of a batch."""
+    for group in OPTION_GROUPS[function]:
+        group.checked(options)
+    if function == "convert":
+        _request("", options, Context())
 
-    with job(options, ReadOptions, VerifyOptions) as (_, _, wanted):
-        checked_options(wanted)
+
+def _context_for(function: str, options: dict[str, Any]) -> Context:
+    surroundings = options.pop("surroundings", Surroundings())
+    refuse_unknown(options, *OPTION_GROUPS[function])
+    return Resources.checked(options).context(surroundings)
 
 
-@contextmanager
-def job(keywords: Any, *groups: Any) -> Iterator[tuple[Budget, *tuple[Any, ...]]]:
-    """Sort the keywords into these groups of options, and hold the work inside to its threads."""
-    options = dict(keywords)
-    resources, taken = take(Resources, options), [take(group, options) for group in groups]
-    refuse_unknown(options)
-    with threads.limited(resources.threads):
-        yield (resources.budget(), *taken)
+def _request(path: Path, options: Mapping[str, Any], context: Context) -> Request:
+    from spio_cli.conversion.request import Request
+
+    layout = LayoutOptions.checked(options)
+    changes = Changes.checked(options)
+    return Request.checked(os.fspath(path), layout, changes, WriteOptions.checked(options), context.findings)

@@ -54,10 +54,8 @@ def guard_kernels():
         for offset in (0, page + room):
             assert protect(ctypes.c_void_p(region.ctypes.data + offset), page, 0) == 0
 
-    def guarded(kernel, *positional, **arguments):
-        arrays = {
-            id(a): a for a in (*positional, *arguments.values()) if isinstance(a, np.ndarray) and a.nbytes <= room
-        }
+    def guarded(kernel, **arguments):
+        arrays = {id(a): a for a in arguments.values() if isinstance(a, np.ndarray) and a.nbytes <= room}
         copies = {}
         for (key, array), region in zip(arrays.items(), regions, strict=False):
             start = page if guarded.at_start else page + room - array.nbytes
@@ -65,7 +63,6 @@ def guard_kernels():
             copies[key][...] = array
         result = call(
             kernel,
-            *(copies.get(id(a), a) for a in positional),
             **{name: copies.get(id(a), a) for name, a in arguments.items()},
         )
         for key, copy in copies.items():

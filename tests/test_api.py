@@ -5,9 +5,8 @@ import pytest
 import scipy.sparse as sp
 
 import spio_cli
-from spio_cli.analysis.describe import InfoOptions
-from spio_cli.checks.run import VerifyOptions
-from spio_cli.core import keywords, options
+from spio_cli import api
+from spio_cli.core import keywords
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import arrays_of, parameters_of
 from tests.support import assert_same, random_matrix, save_mtx
@@ -41,7 +40,7 @@ def test_layout_that_was_read_is_written_as_it_is(tmp_path, name):
         "ell_width": 1,
         "pitch_align": 32,
     }
-    settings = {key: value for key, value in settings.items() if key in LAYOUTS[name].options} | {
+    settings = {key: value for key, value in settings.items() if LAYOUTS[name].takes(key)} | {
         "base": 1,
         "index_type": "i64",
     }
@@ -84,15 +83,29 @@ def test_numpy_types_are_taken_for_their_names(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("function", api.OPTION_GROUPS)
+def test_typed_keywords_are_the_real_ones(function):
+    real = {name for group in api.OPTION_GROUPS[function] for name in group.declared}
+    typed = typing.get_type_hints(getattr(keywords, f"{function.title()}Keywords"))
+    assert set(typed) - {"replace_own_codec"} == real
+
+
 @pytest.mark.parametrize(
-    ("typed", "groups"),
+    "wrong",
     [
-        (keywords.ReadKeywords, (options.ReadOptions, options.LayoutOptions, options.Changes)),
-        (keywords.WriteKeywords, (options.LayoutOptions, options.Changes, options.WriteOptions)),
-        (keywords.InfoKeywords, (options.ReadOptions, InfoOptions)),
-        (keywords.VerifyKeywords, (options.ReadOptions, VerifyOptions)),
+        {"transpose": "no"},
+        {"threads": "2"},
+        {"hack_size": 32.5, "layout": "hell"},
+        {"block": (1, 2, 3), "layout": "bsr"},
     ],
+    ids=str,
 )
-def test_typed_keywords_are_the_real_ones(typed, groups):
-    real = {name for group in (*groups, options.Resources) for name in group._fields} - {"shared_by"}
-    assert set(typing.get_type_hints(typed)) == real
+def test_keyword_of_the_wrong_type_is_refused(tmp_path, wrong):
+    with pytest.raises(spio_cli.UsageError, match="takes"):
+        spio_cli.read(save_mtx(tmp_path / "a.mtx", MATRIX), **wrong)
+
+
+def test_numbers_and_numpy_scalars_still_serve_as_switches_and_counts(tmp_path):
+    path = save_mtx(tmp_path / "a.mtx", MATRIX)
+    assert_same(spio_cli.read(path, transpose=1, threads=np.int64(2), memory_limit=1e9), MATRIX.T)
+    assert_same(spio_cli.read(path, transpose=np.False_), MATRIX)

@@ -1,14 +1,15 @@
 """What each layout would take. The figures come from the plans that `convert` itself would follow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spio_cli.analysis.lengths import count_lengths
-from spio_cli.core.arrays import DType
+from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
-from spio_cli.core.options import LayoutOptions, as_arguments
-from spio_cli.layouts.row_bands import RowBands
-from spio_cli.layouts.shared.plan import plan_layout
+from spio_cli.layouts.dia import plan_diagonals
+from spio_cli.layouts.registry import LayoutOptions
+from spio_cli.layouts.shared.plan import Types, plan_layout
 from spio_cli.matrix.band import index_dtype
+from spio_cli.matrix.matrix import Matrix
 
 
 @dataclass(frozen=True)
@@ -24,41 +25,48 @@ class Cost:
     padding: int | None
 
 
-def layout_costs(matrix: RowBands, dtype: DType | None = None, block_size: int = 1) -> list[Cost]:
-    """`dtype` is what the values would be stored as. BSR gets `block_size`, or 2 if that is 1."""
-    dtype, side = matrix.dtype if dtype is None else dtype, max(block_size, 2)
+def layout_costs(matrix: Matrix, *, block_size: int, diagonals: Array) -> list[Cost]:
+    """BSR gets `block_size`, or 2 if that is 1. `diagonals` are the occupied ones."""
+    side = max(block_size, 2)
     candidates = {
-        "csr": LayoutOptions("csr"),
-        "coo": LayoutOptions("coo"),
-        "ell": LayoutOptions("ell"),
-        "hell-32": LayoutOptions("hell"),
-        "hell-64": LayoutOptions("hell", hack_size=64),
-        "hell-reordered": LayoutOptions("hell", reorder_rows=True),
-        "hyb-auto": LayoutOptions("hyb"),
-        "hyb-max": LayoutOptions("hyb", partition="max"),
-        "hyb-smallest": LayoutOptions("hyb", ell_width=_smallest_hyb_width(matrix, dtype)),
-        "dia": LayoutOptions("dia"),
-        "bsr": LayoutOptions("bsr", block=(side, side)),
+        "csr": LayoutOptions(layout="csr"),
+        "coo": LayoutOptions(layout="coo"),
+        "ell": LayoutOptions(layout="ell"),
+        "hell-32": LayoutOptions(layout="hell"),
+        "hell-64": LayoutOptions(layout="hell", hack_size=64),
+        "hell-reordered": LayoutOptions(layout="hell", reorder_rows=True),
+        "hyb-auto": LayoutOptions(layout="hyb"),
+        "hyb-max": LayoutOptions(layout="hyb", partition="max"),
+        "hyb-smallest": LayoutOptions(layout="hyb", ell_width=_smallest_hyb_width(matrix)),
+        "dia": LayoutOptions(layout="dia"),
+        "bsr": LayoutOptions(layout="bsr", block=(side, side)),
     }
     if side == 6:  # 36 values leave much of a second warp idle, so a GPU is faster on their quarters
-        candidates["bsr-split"] = LayoutOptions("bsr", block=(3, 3))
-    return [_cost(matrix, name, options, dtype) for name, options in candidates.items()]
+        candidates["bsr-split"] = LayoutOptions(layout="bsr", block=(3, 3))
+    return [_cost(matrix, name, options, diagonals) for name, options in candidates.items()]
 
 
-def _cost(matrix: RowBands, name: str, options: LayoutOptions, dtype: DType) -> Cost:
+def _cost(matrix: Matrix, name: str, options: LayoutOptions, diagonals: Array) -> Cost:
     assert options.layout
+    cost = Cost(name, options.layout, options.words(), parameters={}, dtype=matrix.dtype.name, bytes=None, padding=None)
     try:
-        plan = plan_layout(matrix, options, dtype)
+        if options.layout == "dia":
+            plan = plan_diagonals(matrix, Types(matrix.dtype), diagonals)
+        else:
+            plan = plan_layout(matrix, options)
     except RequestError:
-        return Cost(name, options.layout, as_arguments(options), {}, dtype.name, None, None)
-    return Cost(name, options.layout, as_arguments(options), plan.parameters, dtype.name, plan.nbytes, plan.padding)
+        return cost
+    return replace(cost, parameters=dict(plan.parameters), bytes=plan.nbytes, padding=plan.padding)
 
 
-def _smallest_hyb_width(matrix: RowBands, dtype: DType) -> int:
+def _smallest_hyb_width(matrix: Matrix) -> int:
     """One more ELL column pays while the COO entries that it takes over would cost more."""
-    index, longer = index_dtype(*matrix.shape).itemsize, matrix.shape[0]
+    rows = matrix.shape[0]
+    index_bytes = index_dtype(*matrix.shape).itemsize
+    slot_bytes = index_bytes + matrix.dtype.itemsize
+    longer_rows = rows
     for length, count in count_lengths(matrix).items():
-        longer -= count
-        if longer * (2 * index + dtype.itemsize) <= matrix.shape[0] * (index + dtype.itemsize):
+        longer_rows -= count
+        if longer_rows * (index_bytes + slot_bytes) <= rows * slot_bytes:
             return length
     return 0

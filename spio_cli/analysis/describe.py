@@ -3,73 +3,78 @@
 import os
 import re
 import shlex
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from spio_cli.analysis import advice, costs, excerpt, spy
 from spio_cli.analysis.fingerprint import fingerprint
+from spio_cli.analysis.options import InfoOptions
 from spio_cli.analysis.report import Info, ObjectSummary
 from spio_cli.analysis.structure import structure
 from spio_cli.analysis.value_statistics import value_statistics
-from spio_cli.assembly.assemble import assemble
-from spio_cli.assembly.changes import is_exact_in
-from spio_cli.assembly.matrix import Matrix
+from spio_cli.assembly.assemble import assemble_with_header
+from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.opening import Opened, open_input
+from spio_cli.codecs.opening import open_input
+from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.registry import CODECS
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
-from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions, as_arguments
 from spio_cli.layouts.dia import occupied_diagonals
+from spio_cli.matrix import derive
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.native import threads
+from spio_cli.transforms.value_type import is_exact_in
 
 _ADVISED_CODEC = CODECS["rocsparseio"]
 
 
-class InfoOptions(NamedTuple):
-    header: bool = False
-    entries: str | None = None
-
-
-def describe(path: str, options: ReadOptions, wanted: InfoOptions, budget: Budget) -> Info:
+def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Context) -> Info:
     if wanted.header and wanted.entries:
         raise UsageError("--entries has to read the matrix, so it does not go with --header")
-    ranges, findings = wanted.entries and excerpt.parse_ranges(wanted.entries), Findings()
-    with open_input(path, options, findings, budget) as opened:
-        item = opened.pick(options.object) if options.object is not None else opened.obvious()
-        if item is None:
-            item = next((item for item in opened.items if not item.header.is_vector), opened.items[0])
-            options = options._replace(object=opened.position(item))
-            findings.note("objects_left", f"this describes {opened.label(item)}", hint="--object picks another")
-        found: dict[str, Any] = {}
-        if not wanted.header:
-            matrix = assemble(item, findings, budget)
-            found = {"dtype": matrix.dtype.name} | ({} if item.header.layout == "dense" else {"nnz": matrix.nnz})
-            if ranges:
-                found["slice"] = excerpt.excerpt(matrix, ranges)
-            else:
-                found |= _analysed(matrix, item.header, opened.codec is _ADVISED_CODEC)
-                found["advice"] = replace(found["advice"], command=_command(path, options, found["advice"].options))
-        return replace(_of_file(path, opened, item, findings), **found)
+    ranges = excerpt.parse_ranges(wanted.entries) if wanted.entries else None
+    with open_input(path, options, context) as contents:
+        stored = contents.obvious() if options.object is None else contents.pick(options.object)
+        if stored is None:
+            stored = next((each for each in contents.objects if not each.header.is_vector), contents.objects[0])
+            options = options.replace(object=contents.objects.index(stored))
+            message = f"this describes {contents.label(stored)}"
+            context.findings.note("objects_left", message, hint="--object picks another")
+        if wanted.header:
+            return _of_file(path, contents, stored, stored.header)
+        matrix, header = assemble_with_header(stored, context)
+        found: dict[str, Any] = {"dtype": matrix.dtype.name}
+        if header.layout != "dense":
+            found["nnz"] = matrix.nnz
+        if ranges:
+            found["slice"] = excerpt.excerpt(matrix, ranges)
+        else:
+            found |= _analysed(matrix, header, keeps_dtype=contents.codec is _ADVISED_CODEC)
+            found["advice"] = replace(found["advice"], command=_command(path, options, found["advice"].options))
+        return replace(_of_file(path, contents, stored, header), **found)
 
 
-def _analysed(matrix: Matrix, header: Header, keeps_dtype: bool) -> dict[str, Any]:
+def _analysed(matrix: Matrix, header: Header, *, keeps_dtype: bool) -> dict[str, Any]:
     # Hashing is serial, so it runs beside the rest; but bands on disk are read by one reader at a time.
-    hashing = partial(fingerprint, matrix)
-    hashed = threads.meanwhile(hashing) if matrix.in_memory and matrix.nnz > threads.GRAIN else hashing
-    transpose = None if matrix.symmetry == "symmetric" and matrix.dtype.kind != "c" else matrix.transposed()
+    hashed: Callable[[], str] = partial(fingerprint, matrix)
+    if matrix.in_memory and matrix.nnz > threads.GRAIN:
+        hashed = matrix.context.threads.meanwhile(hashed)
+    is_own_transpose = matrix.symmetry == "symmetric" and matrix.dtype.kind != "c"
+    transpose = None if is_own_transpose else derive.transpose_of(matrix)
     unstored_zeros = (header.nnz or 0) - matrix.nnz if header.layout == "dense" else 0
     values, diagonal = value_statistics(matrix, transpose, unstored_zeros)
-    shape = structure(matrix, transpose, diagonal, occupied_diagonals(matrix))
+    diagonals = occupied_diagonals(matrix)
+    shape = structure(matrix, transpose, diagonal, diagonals)
     del transpose
     double = np.dtype(np.float64)
     becomes_double = matrix.dtype.kind in "bi" and not keeps_dtype and is_exact_in(matrix, double)
-    sizes = costs.layout_costs(matrix, double if becomes_double else None, shape.block_size)
+    as_stored = derive.cast_to(matrix, double) if becomes_double else matrix
+    sizes = costs.layout_costs(as_stored, block_size=shape.block_size, diagonals=diagonals)
     return {
         "structure": shape,
         "values": values,
@@ -81,31 +86,28 @@ def _analysed(matrix: Matrix, header: Header, keeps_dtype: bool) -> dict[str, An
     }
 
 
-def _command(path: str, reading: ReadOptions, options: list[str]) -> str:
+def _command(path: str, reading: ReadOptions, layout_words: list[str]) -> str:
+    """`layout_words` start with --format and the layout."""
     stem = "matrix" if path == "-" else stem_of(os.path.basename(os.path.normpath(path)))
-    names = (path, f"{stem}-{options[1]}.rsio")
+    names = (path, f"{stem}-{layout_words[1]}.rsio")
     source, target = (f"./{name}" if name.startswith("-") and name != "-" else name for name in names)
-    return shlex.join(["spio", "convert", source, target, *options, *as_arguments(reading)])
+    return shlex.join(["spio", "convert", source, target, *layout_words, *reading.words()])
 
 
-def _of_file(path: str, opened: Opened, item: StoredObject, findings: Findings) -> Info:
-    def listed(header: Header) -> ObjectSummary:
-        rows, cols = header.shape or (None, None)
-        return ObjectSummary(
-            header.name, header.layout, rows, cols, None if header.dtype is None else header.dtype.name
-        )
-
-    header, own = item.header, listed(item.header)
+def _of_file(path: str, contents: Contents, stored: StoredObject, header: Header) -> Info:
+    """`header` is the object's, with whatever reading it has added."""
+    summaries = [_summary(each.name, header if each is stored else each.header) for each in contents.objects]
+    own = _summary(stored.name, header)
     return Info(
         file=path,
-        codec=opened.codec.name,
-        member_codec=header.codec,
-        compression=opened.source.compression,
-        file_bytes=_folder_bytes(path) if os.path.isdir(path) else opened.source.file_bytes,
-        objects=[listed(other.header) for other in opened.items],
-        object=opened.position(item),
+        codec=contents.codec.name,
+        member_codec=stored.member_codec,
+        compression=contents.source.compression,
+        file_bytes=_folder_bytes(path) if os.path.isdir(path) else contents.source.file_bytes,
+        objects=summaries,
+        object=contents.objects.index(stored),
         layout=header.layout,
-        parameters=header.parameters,
+        parameters=dict(header.parameters),
         rows=own.rows,
         cols=own.cols,
         nnz=header.nnz,
@@ -115,17 +117,22 @@ def _of_file(path: str, opened: Opened, item: StoredObject, findings: Findings) 
         pointer_type=header.pointer_type,
         base=header.base,
         symmetry=header.symmetry,
-        comments=header.comments,
-        metadata=_metadata(header.comments),
-        notices=findings.all(),
+        comments=list(stored.comments),
+        metadata=_metadata(stored.comments),
+        notices=contents.source.context.findings.all(),
     )
+
+
+def _summary(name: str | None, header: Header) -> ObjectSummary:
+    rows, cols = header.shape or (None, None)
+    return ObjectSummary(name=name, layout=header.layout, rows=rows, cols=cols, dtype=header.dtype.name)
 
 
 def _folder_bytes(path: str) -> int:
     return sum(entry.stat().st_size for entry in os.scandir(path) if entry.is_file())
 
 
-def _metadata(comments: list[str]) -> dict[str, str]:
+def _metadata(comments: Sequence[str]) -> dict[str, str]:
     """The fields of a SuiteSparse header."""
     found: dict[str, str] = {}
     for comment in comments:

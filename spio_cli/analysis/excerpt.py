@@ -4,7 +4,7 @@ import re
 
 from spio_cli.analysis.report import Excerpt
 from spio_cli.core.errors import RequestError, UsageError
-from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix.matrix import Matrix
 
 _MOST_ENTRIES = 1_000_000
 _NUMBER = "-?[0-9]{1,19}"
@@ -32,7 +32,7 @@ def _parse_range(word: str) -> slice | None:
     return slice(start, None if start == -1 else start + 1)
 
 
-def excerpt(matrix: RowBands, ranges: list[slice]) -> Excerpt:
+def excerpt(matrix: Matrix, ranges: list[slice]) -> Excerpt:
     row_range, col_range = ranges
     rows, cols = matrix.shape
     top, bottom = _bounds(row_range, rows)

@@ -11,10 +11,9 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import UsageError
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.matrix import values
 from spio_cli.matrix.band import Band
-from spio_cli.native import threads
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.analysis.survey_kernels")
@@ -23,10 +22,10 @@ VERSION = "v1"
 _BAND_ENTRIES = 1 << 16
 
 
-def fingerprint(matrix: RowBands) -> str:
+def fingerprint(matrix: Matrix) -> str:
     digest = hashlib.sha256(b"spio matrix v1\n\0" + struct.pack("<2Q", *matrix.shape))
     bands = matrix.small_bands(_BAND_ENTRIES)
-    for words in threads.in_order(_serialised, bands, matrix.budget.chunks_in_flight):
+    for words in matrix.context.in_order(_serialised, bands):
         digest.update(words.data)
     return f"{VERSION}:{digest.hexdigest()}"
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from spio_cli.core.integers import ceil_div
-from spio_cli.layouts.row_bands import RowBands
+from spio_cli.matrix.matrix import Matrix
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Lengths:
     histogram: list[tuple[int, int, int]]  # (shortest, longest, how many)
 
 
-def count_lengths(matrix: RowBands) -> dict[int, int]:
+def count_lengths(matrix: Matrix) -> dict[int, int]:
     """The number of rows of each length, by ascending length."""
     counts = Counter[int]()
     for band in matrix.bands(outline=True):

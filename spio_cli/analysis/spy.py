@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.matrix.band import Band
-from spio_cli.native import threads
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.analysis.survey_kernels")
@@ -32,7 +31,7 @@ class Spy(NamedTuple):
         return np.minimum(counts / areas, 1)
 
 
-def spy(matrix: RowBands) -> Spy | None:
+def spy(matrix: Matrix) -> Spy | None:
     if 0 in matrix.shape:
         return None
     rows, cols = matrix.shape
@@ -57,6 +56,6 @@ def spy(matrix: RowBands) -> Spy | None:
 
     counts = np.zeros((height, width), np.int64)
     bands = (band for band in matrix.small_bands(_BAND_ENTRIES) if band.nnz)
-    for top, cells in threads.in_order(count, bands, matrix.budget.chunks_in_flight):
+    for top, cells in matrix.context.in_order(count, bands):
         counts[top : top + len(cells)] += cells
     return Spy(shape=matrix.shape, counts=counts)

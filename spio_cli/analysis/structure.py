@@ -9,9 +9,9 @@ from spio_cli.analysis.lengths import Lengths, count_lengths, summarise
 from spio_cli.analysis.value_statistics import Diagonal
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.layouts.shared.blocks import Block, count_blocks
 from spio_cli.matrix.matching import Match, matched, mirror_mismatches
+from spio_cli.matrix.matrix import Matrix
 
 LARGEST_BLOCK = 8
 # Blocks are natural if there are at least this many entries for each zero of fill.
@@ -54,7 +54,7 @@ class _Unmatched(NamedTuple):
     hermitian: int
 
 
-def structure(matrix: RowBands, transpose: RowBands | None, diagonal: Diagonal, offsets: Array) -> Structure:
+def structure(matrix: Matrix, transpose: Matrix | None, diagonal: Diagonal, offsets: Array) -> Structure:
     """`offsets` are the occupied diagonals. `transpose` is None for a real matrix that is known to be symmetric."""
     (rows, cols) = matrix.shape
     row_lengths = summarise(count_lengths(matrix))
@@ -89,7 +89,7 @@ def _triangle(lower_bandwidth: int, upper_bandwidth: int) -> str | None:
     return "diagonal"
 
 
-def _symmetries(matrix: RowBands, transpose: RowBands | None, off_diagonal: int) -> _Symmetries:
+def _symmetries(matrix: Matrix, transpose: Matrix | None, off_diagonal: int) -> _Symmetries:
     rows, cols = matrix.shape
     if rows != cols:
         return _Symmetries(pattern=None, numerical=None, hermitian=None)
@@ -115,21 +115,21 @@ def _symmetries(matrix: RowBands, transpose: RowBands | None, off_diagonal: int)
     )
 
 
-def _natural_block_size(matrix: RowBands) -> int:
+def _natural_block_size(matrix: Matrix) -> int:
     for side in range(LARGEST_BLOCK, 1, -1):
         if _is_natural(matrix, side):
             return side
     return 1
 
 
-def _is_natural(matrix: RowBands, side: int) -> bool:
+def _is_natural(matrix: Matrix, side: int) -> bool:
     """Stops as soon as there is too much fill, which for most matrices is within their first rows."""
     block = Block(rows=side, cols=side, order="row")
     rows_a_step = max(matrix.shape[0] // _FILL_STEPS, _LEAST_ROWS_A_STEP)
     fill = 0
     try:
-        for band in matrix.blocks(side, most_rows=min(rows_a_step, matrix.window)):
-            fill += int(count_blocks(band, block).sum()) * block.size - band.nnz
+        for band in matrix.covering_bands(side, most_rows=min(rows_a_step, matrix.slots_at_once)):
+            fill += int(count_blocks(band, block, matrix.context.threads).sum()) * block.size - band.nnz
             if fill * _ENTRIES_PER_FILL > matrix.nnz:
                 return False
     except RequestError:  # billions of rows, nearly all empty

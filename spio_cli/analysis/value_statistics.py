@@ -10,10 +10,9 @@ import numpy as np
 
 from spio_cli.analysis.rows import magnitudes, row_sums
 from spio_cli.core.arrays import Array
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.values import losses
-from spio_cli.native import threads
 
 _BY_SIZE = ("bool", "int8", "float32", "int32", "float64", "int64", "complex64", "complex128")
 _SAMPLE = 64  # the first few values mostly rule a type out
@@ -63,17 +62,16 @@ class _Survey(NamedTuple):
     norm: float
 
 
-def value_statistics(matrix: RowBands, transpose: RowBands | None, unstored_zeros: int) -> tuple[Values, Diagonal]:
+def value_statistics(matrix: Matrix, transpose: Matrix | None, unstored_zeros: int) -> tuple[Values, Diagonal]:
     """`transpose` is None if its magnitudes are the matrix's own. A dense file's zeros come as `unstored_zeros`."""
     rows, cols = matrix.shape
-    in_flight = matrix.budget.chunks_in_flight
     lossless = _candidate_types(matrix.dtype.name, has_zeros=unstored_zeros > 0)
-    parts = list(threads.in_order(partial(_survey, lossless), matrix.small_bands(), in_flight))
+    parts = list(matrix.context.in_order(partial(_survey, lossless), matrix.small_bands()))
 
     norm_inf = _greatest([part.largest_row_sum for part in parts])
     norm_1 = norm_inf
     if transpose:
-        norm_1 = _greatest(list(threads.in_order(_largest_row_sum, transpose.small_bands(), in_flight)))
+        norm_1 = _greatest(list(matrix.context.in_order(_largest_row_sum, transpose.small_bands())))
 
     extremes = [value for part in parts for value in part.extremes]
     if unstored_zeros and matrix.dtype.kind != "c":

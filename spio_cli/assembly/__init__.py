@@ -1,1 +1,1 @@
-"""From entries as stored to row bands: mirrored, sorted and summed, in memory or through temporary files."""
+"""From entries as stored to a `Matrix`: mirrored, sorted and summed, in memory or through temporary files."""

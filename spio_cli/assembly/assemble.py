@@ -1,24 +1,23 @@
-"""An item to a matrix. It is gathered in memory while it fits, and spilled from the moment it does not."""
+"""A stored object to a matrix. It is gathered in memory while it fits, and spilled from the moment it does not."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.assembly import duplicates
-from spio_cli.assembly.matrix import Matrix
+from spio_cli.assembly.duplicates import Duplicates
 from spio_cli.assembly.mirror import Mirror, mirrored_values
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.core.arrays import Array
-from spio_cli.core.budget import Budget
-from spio_cli.core.errors import InputError, RequestError, entry_place
-from spio_cli.core.findings import PLACES_KEPT, Findings
-from spio_cli.layouts.row_bands import entry_bytes
-from spio_cli.layouts.shared.base import Layout
-from spio_cli.layouts.shared.reading import Reading, through
+from spio_cli.core.context import Context
+from spio_cli.core.errors import InputError
+from spio_cli.core.rules import Rule
+from spio_cli.layouts.shared.scanning import Reading, through
 from spio_cli.matrix import sorting
-from spio_cli.matrix.band import Band, Triplets, index_dtype
-from spio_cli.matrix.collector import Pile
+from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype
+from spio_cli.matrix.collector import Collector
+from spio_cli.matrix.matrix import Matrix, Notes
 from spio_cli.matrix.spill import Spill
 from spio_cli.matrix.values import supported, supported_dtype
 
@@ -26,135 +25,120 @@ from spio_cli.matrix.values import supported, supported_dtype
 _FIRST_GUESS = 1 << 24
 
 
-def assemble(item: StoredObject, findings: Findings, budget: Budget, repeated: str = "sum") -> Matrix:
-    """`repeated` is what --duplicates says."""
-    return _Assembly(item, findings, budget, repeated).run()
+class Assembled(NamedTuple):
+    matrix: Matrix
+    header: Header  # with the shape and the count that only the entries could tell
+
+
+def assemble(stored: StoredObject, context: Context, duplicates: str = "sum") -> Matrix:
+    """`duplicates` is what --duplicates says."""
+    return assemble_with_header(stored, context, duplicates).matrix
+
+
+def assemble_with_header(stored: StoredObject, context: Context, duplicates: str = "sum") -> Assembled:
+    return _Assembly(stored, context, duplicates).run()
 
 
 def stored_entry_bytes(header: Header) -> int:
     """The memory for one stored entry and its mirror."""
-    size = entry_bytes(header.shape or (0, 0), header.dtype or np.dtype(np.float64))
+    size = entry_bytes(header.shape or (0, 0), header.dtype)
     return size if header.symmetry == "general" else 2 * size
 
 
 class _Assembly:
-    def __init__(self, item: StoredObject, findings: Findings, budget: Budget, repeated: str) -> None:
-        self._item, self._header, self._findings, self._budget = item, item.header, findings, budget
-        self._repeated = repeated if item.header.is_assembled else "sum"
-        self._mirror = None if item.header.symmetry == "general" else Mirror(item.header, findings)
-        self._is_tagged = self._kept_duplicates = False
-        self._as_stored: Layout | None = None
+    def __init__(self, stored: StoredObject, context: Context, duplicates: str) -> None:
+        self._stored = stored
+        self._header = stored.header
+        self._shape = stored.header.shape or (0, 0)  # it grows with the entries, if the header has none
+        self._context = context
+        self._mirror = None if stored.header.symmetry == "general" else Mirror(stored.header, context.findings)
+        self._duplicates = Duplicates(stored.header, duplicates, self._mirror, context.findings)
 
-    def run(self) -> Matrix:
-        header, budget, size = self._header, self._budget, stored_entry_bytes(self._header)
-        capacity = budget.capacity(size)
+    def run(self) -> Assembled:
+        header = self._header
+        budget = self._context.budget
+        capacity = budget.capacity(stored_entry_bytes(header))
+        band_entries = budget.band_entries(stored_entry_bytes(header))
         seems_to_fit = (header.stored or 0) <= capacity
-        parts = self._parts(Reading(self._findings, capacity if seems_to_fit else budget.band_entries(size)))
-        pile = Pile(min(_FIRST_GUESS if header.stored is None else header.stored, capacity), self._findings)
         # Padding can make a header's count far too high, but for other layouts there is no use in filling memory.
-        most = capacity if seems_to_fit or header.layout not in ("coo", "csr", "csc") else budget.band_entries(size)
+        may_fit = seems_to_fit or header.layout not in ("coo", "csr", "csc")
+        most = capacity if may_fit else band_entries
+        parts = self._parts(Reading(self._context, limit=capacity if seems_to_fit else band_entries))
+        collector = Collector(min(_FIRST_GUESS if header.stored is None else header.stored, capacity), self._context)
         for part in parts:
-            if pile.nnz + part.nnz > most:
-                parts = chain(filter(None, [pile.take(), part]), parts)
+            if collector.nnz + part.nnz > most:
+                parts = chain(filter(None, [collector.take(), part]), parts)
                 del part
-                return self._matrix(self._spilled(parts), in_memory=False)
-            pile.add(part)
+                return self._finished(self._spilled(parts), in_memory=False)
+            collector.add(part)
             del part
-        return self._matrix(self._in_memory(pile), in_memory=True)
+        return self._finished(self._in_memory(collector), in_memory=True)
 
     def _parts(self, reading: Reading) -> Iterator[Band | Triplets]:
-        header, count = self._header, 0
-        if self._mirror and header.shape and header.shape[0] != header.shape[1]:
-            raise InputError(f"a {header.symmetry} matrix must be square", rule="invalid_header")
-        for data, locate, whole in self._item.scan(reading):
+        findings = reading.findings
+        if self._mirror and self._shape[0] != self._shape[1]:
+            raise InputError(f"a {self._header.symmetry} matrix must be square", rule=Rule.INVALID_HEADER)
+        for data, locate, extent in self._stored.scan(reading):
+            if extent:
+                self._shape = extent.shape
+                self._header = self._header._replace(shape=extent.shape, stored=extent.stored)
             data = data._replace(values=supported(data.values))
-            if self._findings.damaged:
+            if findings.damaged:
                 data = data.triplets()
                 valid = np.flatnonzero((data.rows >= 0) & (data.cols >= 0))
-                data, locate = data.select(valid), through(valid, locate)
+                data = data.select(valid)
+                locate = through(valid, locate)
             if self._mirror:
                 data = data.triplets()
                 self._mirror.watch(data, locate)
-            if data.nnz and not self._findings.scrambled:
-                self._as_stored, count = None if count else whole, count + 1
+            if data.nnz and not findings.scrambled:
                 yield data
-            del data, locate, whole
+            del data, locate
 
-    def _in_memory(self, pile: Pile) -> Iterator[Band]:
-        assert self._header.shape
-        shape, entries = self._header.shape, pile.take()
-        if entries is None or self._findings.scrambled:
+    def _in_memory(self, collector: Collector) -> Iterator[Band]:
+        entries = collector.take()
+        if entries is None or self._context.findings.scrambled:
             return
         if isinstance(entries, Triplets):
-            index, mirrored = index_dtype(*shape), None
+            rows = self._shape[0]
+            index = index_dtype(*self._shape)
             entries = entries._replace(
                 rows=entries.rows.astype(index, copy=False), cols=entries.cols.astype(index, copy=False)
             )
-            if self._mirror and (self._mirror.saw_both_triangles or sorting.is_hypersparse(shape[0], entries.nnz)):
-                entries, self._is_tagged = self._mirror.tagged(entries), True
+            mirrored = None
+            if self._mirror and (self._mirror.saw_both_triangles or sorting.is_hypersparse(rows, entries.nnz)):
+                entries = self._mirror.tagged(entries, rows)
             elif self._mirror:
                 mirrored = mirrored_values(entries.values, self._mirror.symmetry)
-            entries = sorting.group_rows(entries, 0, shape[0], mirrored)
+            entries = sorting.group_rows(entries, 0, rows, self._context.threads, mirrored)
             del mirrored
         yield entries
 
     def _spilled(self, parts: Iterator[Band | Triplets]) -> Iterator[Band]:
         entries = (part.triplets() for part in parts)
-        if self._mirror:
-            entries, self._is_tagged = (self._mirror.tagged(part) for part in entries), True
-        self._as_stored, size = None, stored_entry_bytes(self._header) // (2 if self._mirror else 1)
-        return Spill(self._budget, size, self._findings).extend(entries).bands()
+        if mirror := self._mirror:
+            entries = (mirror.tagged(part, self._shape[0]) for part in entries)
+        return Spill(self._context, entry_bytes(self._shape, self._header.dtype)).extend(entries).bands()
 
-    def _matrix(self, bands: Iterator[Band], in_memory: bool) -> Matrix:
-        header = self._header
-        assert header.shape and header.dtype is not None
-        matrix = Matrix(header.shape, supported_dtype(header.dtype), map(self._finish, bands), self._budget, in_memory)
-        matrix.symmetry, matrix.has_duplicates = header.symmetry, self._kept_duplicates
-        if self._as_stored and not self._mirror and matrix.dtype == header.dtype:
-            matrix.as_stored = self._as_stored
-        return matrix
+    def _finished(self, bands: Iterator[Band], in_memory: bool) -> Assembled:
+        matrix = Matrix.of(
+            map(self._canonical, bands),
+            shape=self._shape,
+            dtype=supported_dtype(self._header.dtype),
+            context=self._context,
+            in_memory=in_memory,
+        )
+        matrix = replace(
+            matrix,
+            symmetry=self._header.symmetry,
+            notes=Notes(name=self._stored.name, comments=self._stored.comments),
+            has_duplicates=self._duplicates.are_kept,
+        )
+        return Assembled(matrix, self._header._replace(shape=self._shape))
 
-    def _finish(self, band: Band) -> Band:
-        assert self._header.shape
+    def _canonical(self, band: Band) -> Band:
         if not sorting.is_canonical(band):
-            band, self._as_stored = sorting.sort_rows(band), None
-            if len(repeats := duplicates.find_repeats(band)):
-                band = self._settle(band, repeats)
-        if self._mirror and self._is_tagged:
-            return self._mirror.untagged(band)
-        return band._replace(indices=band.indices.astype(index_dtype(*self._header.shape), copy=False))
-
-    def _settle(self, band: Band, repeats: Array) -> Band:
-        if not self._header.is_assembled:
-            is_union = band.values.dtype == bool
-            return duplicates.without(band, repeats) if is_union else duplicates.summed(band, repeats)
-        self._report(band, repeats)
-        if self._repeated == "sum":
-            return duplicates.summed(band, repeats)
-        if self._mirror and self._mirror.saw_both_triangles:
-            raise RequestError(
-                "duplicates cannot be kept in a file that stores both triangles", hint="let them be summed"
-            )
-        self._kept_duplicates = True
-        return band
-
-    def _report(self, band: Band, repeats: Array) -> None:
-        """Count the repeats that stand in the file, not those of their mirrors."""
-        cols = band.indices[repeats]
-        rows = band.row_ids()[np.searchsorted(band.pointers, repeats, "right") - 1]
-        if self._is_tagged:
-            rows, cols = rows[cols & 1 == 0], cols[cols & 1 == 0] >> 1
-        elif self._mirror:
-            stored = rows >= cols if self._mirror.stores_lower else rows <= cols
-            rows, cols = rows[stored], cols[stored]
-        if not len(rows):
-            return
-        places = [entry_place(*position, self._header.base) for position in zip(rows[:PLACES_KEPT], cols, strict=False)]
-        if self._repeated == "error":
-            hint = "--duplicates sum adds them up, and keep keeps them apart"
-            self._findings.fail("duplicate_entry", "a position is stored more than once", places, len(rows), hint)
-        elif self._repeated == "keep":
-            self._findings.warn("duplicate_entry", "duplicate entries are kept", places, len(rows))
-        else:
-            counts = ", which turns the pattern into counts" if band.values.dtype == bool else ""
-            self._findings.warn("duplicate_entry", f"duplicate entries are summed{counts}", places, len(rows))
+            band = self._duplicates.settled(sorting.sort_rows(band, self._context.threads))
+        if self._mirror and self._mirror.is_tagging:
+            band = self._mirror.untagged(band)
+        return band._replace(indices=band.indices.astype(index_dtype(*self._shape), copy=False))

@@ -1,50 +1,85 @@
-"""Entries that repeat a position: find them in a sorted band, and sum them in the order of the file."""
+"""Entries that repeat a position: report them, and sum them in the order of the file, keep them or refuse them."""
 
 import numpy as np
 
+from spio_cli.assembly.mirror import Mirror
+from spio_cli.codecs.objects import Header
 from spio_cli.core.arrays import Array
-from spio_cli.core.errors import RequestError
+from spio_cli.core.errors import RequestError, entry_place
+from spio_cli.core.findings import PLACES_KEPT, Findings
+from spio_cli.core.rules import Rule
 from spio_cli.matrix.band import Band
 
-
-def follow_in_row(band: Band, follows: Array) -> Array:
-    """The entries k + 1 for which `follows[k]` holds, less those that start a row."""
-    starts = band.pointers[(band.pointers > 0) & (band.pointers < band.nnz)]
-    follows[starts - 1] = False
-    return np.flatnonzero(follows) + 1
+_NEAR_OVERFLOW = 2.0**62
 
 
-def find_repeats(band: Band) -> Array:
-    return follow_in_row(band, band.indices[1:] == band.indices[:-1])
+class Duplicates:
+    """`policy` is what --duplicates says."""
 
+    def __init__(self, header: Header, policy: str, mirror: Mirror | None, findings: Findings) -> None:
+        self._header = header
+        self._policy = policy
+        self._mirror = mirror
+        self._findings = findings
+        self.are_kept = False
 
-def without(band: Band, dropped: Array) -> Band:
-    keep = np.ones(band.nnz, bool)
-    keep[dropped] = False
-    pointers = band.pointers - np.searchsorted(dropped, band.pointers)
-    return band._replace(pointers=pointers, indices=band.indices[keep], values=band.values[keep])
+    def settled(self, band: Band) -> Band:
+        """The band's rows are sorted."""
+        repeats = band.following_in_row(band.indices[1:] == band.indices[:-1])
+        if not len(repeats):
+            return band
+        if not self._header.is_assembled:
+            return band.without(repeats) if band.values.dtype == bool else summed(band, repeats)
+        self._report(band, repeats)
+        if self._policy == "sum":
+            return summed(band, repeats)
+        if self._mirror and self._mirror.saw_both_triangles:
+            hint = "let them be summed"
+            raise RequestError("duplicates cannot be kept in a file that stores both triangles", hint=hint)
+        self.are_kept = True
+        return band
+
+    def _report(self, band: Band, repeats: Array) -> None:
+        rows = band.row_ids()[np.searchsorted(band.pointers, repeats, "right") - 1]
+        cols = band.indices[repeats]
+        if self._mirror:
+            rows, cols = self._mirror.as_stored(rows, cols)
+        count = len(rows)
+        if not count:
+            return
+        first = zip(rows[:PLACES_KEPT], cols[:PLACES_KEPT], strict=True)
+        places = [entry_place(row, col, self._header.base) for row, col in first]
+        if self._policy == "error":
+            hint = "--duplicates sum adds them up, and keep keeps them apart"
+            self._findings.fail(Rule.DUPLICATE_ENTRY, "a position is stored more than once", places, count, hint)
+        elif self._policy == "keep":
+            self._findings.warn(Rule.DUPLICATE_ENTRY, "duplicate entries are kept", places, count)
+        else:
+            effect = ", which turns the pattern into counts" if band.values.dtype == bool else ""
+            self._findings.warn(Rule.DUPLICATE_ENTRY, f"duplicate entries are summed{effect}", places, count)
 
 
 def summed(band: Band, repeats: Array) -> Band:
     """A pattern turns into counts, and integers widen if a sum needs it."""
-    result, terms = without(band, repeats), band.values[repeats]
-    targets = repeats - np.arange(1, len(repeats) + 1)
-    is_integer = band.values.dtype.kind in "bi"
+    dtype = band.values.dtype
+    is_integer = dtype.kind in "bi"
+    result = band.without(repeats)
     sums = result.values.astype(np.int64) if is_integer else result.values
+    terms = band.values[repeats]
+    targets = repeats - np.arange(1, len(repeats) + 1)
     touched, groups = np.unique(targets, return_inverse=True)
     firsts = sums[touched]
     with np.errstate(all="ignore"):
         np.add.at(sums, targets, terms.astype(sums.dtype, copy=False))
     if is_integer:
         estimates = firsts + np.bincount(groups, terms.astype(np.float64))
-        overflows = np.abs(estimates - sums[touched]) > 2.0**62
+        overflows = np.abs(estimates - sums[touched]) > _NEAR_OVERFLOW
     else:
         were_finite = np.isfinite(firsts) & (np.bincount(groups, ~np.isfinite(terms)) == 0)
         overflows = were_finite & ~np.isfinite(sums[touched])
     if overflows.any():
-        raise RequestError(
-            f"a sum of duplicate entries overflows {sums.dtype}", hint="--duplicates keep keeps them apart"
-        )
-    if band.values.dtype.kind == "i" and (sums[touched] == sums[touched].astype(band.values.dtype)).all():
-        sums = sums.astype(band.values.dtype, copy=False)
+        hint = "--duplicates keep keeps them apart"
+        raise RequestError(f"a sum of duplicate entries overflows {sums.dtype}", hint=hint)
+    if dtype.kind == "i" and (sums[touched] == sums[touched].astype(dtype)).all():
+        sums = sums.astype(dtype, copy=False)
     return result._replace(values=sums)

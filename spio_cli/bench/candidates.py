@@ -4,44 +4,44 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.assembly.matrix import Matrix
-from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.core.integers import ceil_div
+from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
 from spio_cli.layouts.shared.blocks import Block, total_blocks
+from spio_cli.matrix.matrix import Matrix
 
+_TUNED_SIZES = (32, 64, 128)
 _BLOCK_SIDES = (2, 3, 4, 5, 6, 8)
 _TYPES = ("dtype", "index_type", "pointer_type", "base")
 
 
-def candidates(matrix: Matrix, layout: str, given: LayoutOptions, tune: bool) -> list[LayoutOptions]:
+def candidates(matrix: Matrix, layout: str, asked: LayoutOptions, tune: bool) -> list[LayoutOptions]:
     """A parameter that was given is never varied."""
-    kept = {name: getattr(given, name) for name in (*_TYPES, *LAYOUTS[layout].options)}
+    spec = LAYOUTS[layout]
+    kept = {name: value for name, value in asked.given.items() if name in _TYPES or spec.takes(name)}
+    sizes = _TUNED_SIZES if tune else _TUNED_SIZES[:1]
     variants: list[dict[str, Any]] = [{}]
-    if layout == "hyb" and given.partition is None and given.ell_width is None:
+    if layout == "hyb" and "partition" not in kept and "ell_width" not in kept:
         variants = [{"partition": "auto"}, {"partition": "max"}]
-        variants += [{"ell_width": width} for width in _hyb_widths(matrix)] if tune else []
+        if tune:
+            variants += [{"ell_width": width} for width in _hyb_widths(matrix)]
     elif layout == "hell":
-        sizes = [given.hack_size] if given.hack_size else [32, 64, 128] if tune else [32]
-        orders = [True] if given.reorder_rows else [False, True] if tune else [False]
+        sizes = (kept["hack_size"],) if "hack_size" in kept else sizes
+        orders = (False, True) if tune and "reorder_rows" not in kept else ("reorder_rows" in kept,)
         variants = [{"hack_size": size, "reorder_rows": order} for size in sizes for order in orders]
-    elif layout == "sell" and given.slice_size is None:
-        variants = [{"slice_size": size} for size in ((32, 64, 128) if tune else (32,))]
-    elif "block" in kept and given.block is None:
-        variants = [{"block": (side, side)} for side in _block_sides(matrix)[: None if tune else 1]]
+    elif layout == "sell" and "slice_size" not in kept:
+        variants = [{"slice_size": size} for size in sizes]
+    elif spec.takes("block") and "block" not in kept:
+        sides = _block_sides(matrix)
+        variants = [{"block": (side, side)} for side in (sides if tune else sides[:1])]
     dialect = "cusparse" if layout == "bell" else None
-    return [LayoutOptions(layout=layout, dialect=dialect, **kept | variant) for variant in variants]
-
-
-def keywords_of(options: LayoutOptions) -> dict[str, Any]:
-    """What is not at its default, as `spio_cli.read` takes it."""
-    return {name: value for name, value in options._asdict().items() if value is not None and value is not False}
+    return [LayoutOptions(layout=layout, dialect=dialect, **(kept | variant)) for variant in variants]
 
 
 def _hyb_widths(matrix: Matrix) -> list[int]:
     """A slot is worth its bytes while about three quarters of the rows fill it, so the best width is near there."""
     lengths = matrix.whole().lengths()
     widths = {int(width) for width in np.quantile(lengths, (0.1, 0.25, 0.5, 0.75, 0.9))}
-    return sorted(widths - {0, -(-matrix.nnz // len(lengths)), int(lengths.max())})
+    return sorted(widths - {0, ceil_div(matrix.nnz, len(lengths)), int(lengths.max())})
 
 
 def _block_sides(matrix: Matrix) -> list[int]:

@@ -2,14 +2,16 @@
 
 import platform
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from spio_cli.bench.team import Team
-from spio_cli.core.budget import available_memory
+from spio_cli.core.machine import available_memory
 from spio_cli.core.units import parse_size
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
@@ -19,6 +21,9 @@ kernels = Kernels("spio_cli.bench.backends.cpu.row_kernels")
 _LEAST_BYTES_READ = 256 << 20
 _MOST_BYTES_READ = 1 << 30
 _READINGS = 7
+
+
+_thread_count: ContextVar[int | None] = ContextVar("thread_count", default=None)
 
 
 def processor_name() -> str:
@@ -37,8 +42,18 @@ def cache_bytes() -> int | None:
     return None
 
 
+@contextmanager
+def measured_on(thread_count: int) -> Iterator[None]:
+    """`Backend.bandwidth` is public and takes no arguments, so the run's threads reach it this way."""
+    token = _thread_count.set(thread_count)
+    try:
+        yield
+    finally:
+        _thread_count.reset(token)
+
+
 def bandwidth() -> float:
-    return _read_bandwidth(threads.count())
+    return _read_bandwidth(_thread_count.get() or threads.usable_cores())
 
 
 @cache

@@ -2,13 +2,17 @@
 
 import cmath
 import math
-from typing import NamedTuple
+from typing import Any
 
 from spio_cli.core.errors import UsageError
-from spio_cli.core.options import flag
+from spio_cli.core.option_kinds import Amount, File, Names, OneOf, Switch, Text, Whole
+from spio_cli.core.options import Options
+from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
+from spio_cli.transforms.registry import Changes
 
 OPERATIONS = ("spmv", "spmm", "spsv", "spsm", "sddmm", "spgemm", "spgeam", "ilu0", "ic0", "convert")
-SOLVES, FACTORISATIONS = ("spsv", "spsm"), ("ilu0", "ic0")
+SOLVES = ("spsv", "spsm")
+FACTORISATIONS = ("ilu0", "ic0")
 TRANSPOSING = ("spmv", "spmm", *SOLVES)  # the rest get a matrix that was transposed beforehand
 DEFAULT_COLUMNS = 16
 
@@ -20,50 +24,101 @@ _APPLIES_TO = {
     "triangle": (*SOLVES, "ic0"),
     "assume_unit_diagonal": SOLVES,
 }
+_ROWS = "What to time"
+_OPERATION = "The operation"
+_GATE = "Comparing"
 
 
-class Operation(NamedTuple):
-    op: str = "spmv"
-    transpose: bool = False
-    conjugate: bool = False
-    alpha: str | None = None
-    beta: str | None = None
-    columns: int | None = None
-    second: str | None = None
-    triangle: str | None = None
-    assume_unit_diagonal: bool = False
+class Operation(Options):
+    op = OneOf[str](
+        f"{', '.join(OPERATIONS)}.", OPERATIONS, noun="operation", default="spmv", metavar="OP", section=_OPERATION
+    )
+    transpose = Switch("Apply the transpose of the matrix as laid out.", section=_OPERATION)
+    conjugate = Switch("Conjugate the values first.", section=_OPERATION)
+    alpha = Text[str | None](
+        "As in y = alpha·Ax + beta·y; may be complex, like 1+2j.", shown_default="1", metavar="A", section=_OPERATION
+    )
+    beta = Text[str | None]("Default: 0; for spgeam, 1.", metavar="B", section=_OPERATION)
+    columns = Whole[int | None](
+        "The width of a dense operand.",
+        least=1,
+        most=1 << 20,
+        shown_default=str(DEFAULT_COLUMNS),
+        metavar="K",
+        section=_OPERATION,
+    )
+    second = File(
+        "The second matrix of spgemm and spgeam.", shown_default="the transpose", flags=("--with",), section=_OPERATION
+    )
+    triangle = OneOf[str | None](
+        "The triangle that a solve or IC(0) reads.", ("lower", "upper"), shown_default="lower", section=_OPERATION
+    )
+    assume_unit_diagonal = Switch("Solve as if the diagonal were all ones.", section=_OPERATION)
 
     def check(self) -> None:
         for name, operations in _APPLIES_TO.items():
-            if getattr(self, name) is not self._field_defaults[name] and self.op not in operations:
+            if name in self.given and self.op not in operations:
                 hint = f"it goes with --op {', '.join(operations)}"
-                raise UsageError(f"{bench_flag(name)} does not apply to {self.op}", hint=hint)
-        if self.columns is not None and not 1 <= self.columns <= 1 << 20:
-            raise UsageError(f"--columns must be from 1 to {1 << 20}, not {self.columns}")
+                raise UsageError(f"{self.declared[name].flag} does not apply to {self.op}", hint=hint)
         self.scalars()
 
     def scalars(self) -> tuple[complex, complex]:
-        return _scalar("alpha", self.alpha, 1), _scalar("beta", self.beta, int(self.op == "spgeam"))
+        return _scalar("alpha", self.alpha, default=1), _scalar("beta", self.beta, default=int(self.op == "spgeam"))
+
+    @property
+    def transposes_in_kernel(self) -> bool:
+        return self.transpose and self.op in TRANSPOSING
+
+    @property
+    def changes_beforehand(self) -> Changes:
+        return Changes(transpose=self.transpose and self.op not in TRANSPOSING, conjugate=self.conjugate)
 
 
-class Selection(NamedTuple):
-    backends: tuple[str, ...] = ()
-    layouts: tuple[str, ...] = ()
-    algorithms: tuple[str, ...] = ()
-    tune: bool = False
-    max_time: float = 1.0
-    baseline: str | None = None
-    max_slowdown: str | None = None
+class _Layouts(OneOf[tuple[str, ...]]):
+    repeats = True
+
+    def checked(self, value: Any) -> tuple[str, ...]:
+        check_one = super().checked
+        return tuple(map(check_one, [value] if isinstance(value, str) else value))
+
+
+class Selection(Options):
+    backends = Names(
+        "May be repeated.",
+        shown_default="cpu, and the GPU if one is usable",
+        flags=("--backend",),
+        metavar="NAME",
+        section=_ROWS,
+    )
+    layouts = _Layouts(
+        "A layout. May be repeated.",
+        LAYOUTS,
+        noun="layout",
+        default=(),
+        shown_default="all that the backend has",
+        flags=LayoutOptions.layout.flags,
+        metavar="LAYOUT",
+        section=_ROWS,
+    )
+    algorithms = Names("A backend's algorithm. May be repeated.", flags=("--algorithm",), metavar="NAME", section=_ROWS)
+    tune = Switch("Also search HYB's width, the hack size, the row order and the block.", section=_ROWS)
+    max_time = Amount[float](
+        "The longest to time one row.", default=1.0, shown_default="1", metavar="SECONDS", section=_ROWS
+    )
+    baseline = File("An earlier run's --json output to compare with.", section=_GATE)
+    max_slowdown = Text[str](
+        "Fail if a row is this much slower than that.", default="10%", metavar="PERCENT", section=_GATE
+    )
 
     def check(self) -> None:
         if not 0 < self.max_time < math.inf:
             raise UsageError("--max-time must be a number of seconds above 0")
-        if self.max_slowdown is not None and self.baseline is None:
+        if "max_slowdown" in self.given and self.baseline is None:
             raise UsageError("--max-slowdown goes with --baseline")
         self.allowed_slowdown()
 
     def allowed_slowdown(self) -> float:
-        text = "10%" if self.max_slowdown is None else self.max_slowdown
+        text = self.max_slowdown
         try:
             percent = float(text.removesuffix("%"))
         except ValueError:
@@ -71,10 +126,6 @@ class Selection(NamedTuple):
         if not (text.endswith("%") and 0 <= percent < math.inf):
             raise UsageError(f"--max-slowdown takes a percentage, not {text!r}", hint="for example --max-slowdown 10%")
         return percent / 100
-
-
-def bench_flag(name: str) -> str:
-    return "--with" if name == "second" else flag(name)
 
 
 def _scalar(name: str, text: str | None, default: int) -> complex:

@@ -39,8 +39,8 @@ def set_up_seconds(row: Row) -> float:
 def _warn(device: DeviceReport, timed: list[Row], findings: Findings) -> None:
     if noisy := [row for row in timed if (row.spread or 0) > NOISY_SPREAD]:
         message = f"on {device.name}, the times of {counted(len(noisy), 'row')} vary by more than {NOISY_SPREAD:.0%}"
-        findings.warn(f"noisy:{device.name}", message, hint="stop other work, or raise --max-time")
+        findings.caution(f"noisy:{device.name}", message, hint="stop other work, or raise --max-time")
     moved = [(row.gbytes_per_second or 0) * (row.seconds or 0) * 1e9 for row in timed]
     if device.cache_bytes and moved and min(moved) < device.cache_bytes:
         message = f"the matrix fits in the {format_size(device.cache_bytes)} cache of {device.name}"
-        findings.warn(f"in_cache:{device.name}", message, hint="a larger one may rank the layouts otherwise")
+        findings.caution(f"in_cache:{device.name}", message, hint="a larger one may rank the layouts otherwise")

@@ -6,29 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.assembly import changes
-from spio_cli.assembly.matrix import Matrix
 from spio_cli.bench import discovery, host, shell
 from spio_cli.bench.baseline import Baseline
-from spio_cli.bench.candidates import candidates, keywords_of
+from spio_cli.bench.candidates import candidates
 from spio_cli.bench.discovery import Loaded
-from spio_cli.bench.options import TRANSPOSING, Operation, Selection
+from spio_cli.bench.options import SOLVES, Operation, Selection
 from spio_cli.bench.protocol import Backend, Method
 from spio_cli.bench.ranking import rank
 from spio_cli.bench.report import SCHEMA, DeviceReport, Report, Row
 from spio_cli.bench.trial import run_trial, timed
 from spio_cli.bench.workloads import Workload, workload_for
 from spio_cli.checks.pivots import working_dtype
-from spio_cli.conversion import in_memory, target
-from spio_cli.core import progress
-from spio_cli.core.errors import RequestError, SpioError, UsageError
-from spio_cli.core.findings import Findings
-from spio_cli.core.options import Changes, LayoutOptions, ReadOptions, Resources, flag, refuse_unknown, take
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.conversion import in_memory
+from spio_cli.core.context import Resources, Surroundings
+from spio_cli.core.errors import RequestError, UsageError, naming
+from spio_cli.core.options import refuse_unknown
 from spio_cli.core.units import format_size
 from spio_cli.core.version import __version__
-from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
 from spio_cli.layouts.shared.plan import Plan, plan_layout
-from spio_cli.native import threads
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.transforms.registry import Changes
+from spio_cli.transforms.value_type import retyped
 
 # Unless it was asked for by name, a large layout with this many slots an entry is not worth building.
 _HOPELESS_SLOTS, _SMALL_BYTES = 8, 1 << 24
@@ -38,43 +38,38 @@ class Bench:
     """Takes the command's options as keywords, and raises at once what would be wrong for every file."""
 
     def __init__(self, keywords: Mapping[str, Any]) -> None:
-        options = dict(keywords)
-        self.resources, self.reading = take(Resources, options), take(ReadOptions, options)
-        self.given, self.operation = take(LayoutOptions, options), take(Operation, options)
-        self.selection = selection = take(Selection, options)
-        refuse_unknown(options)
+        refuse_unknown(keywords, Resources, ReadOptions, LayoutOptions, Operation, Selection)
+        self.resources = Resources.checked(keywords)
+        self.reading = ReadOptions.checked(keywords)
+        self.given = LayoutOptions.checked(keywords)
+        self.operation = Operation.checked(keywords)
+        self.selection = selection = Selection.checked(keywords)
         self.operation.check()
         selection.check()
-        self._check_layout_options()
-        self._budget = self.resources.budget()
+        self.given.require_parameters_of([LAYOUTS[name] for name in selection.layouts or LAYOUTS])
+        working_dtype(np.dtype(np.float64), self.given.dtype)
         self._baseline = Baseline(selection.baseline, selection.allowed_slowdown()) if selection.baseline else None
-        op, transpose = self.operation.op, self.operation.transpose and self.operation.op in TRANSPOSING
-        self.backends = [discovery.load(name) for name in dict.fromkeys(selection.backends)]
-        self.backends = self.backends or discovery.defaults(op, transpose)
-        self._methods = self._select(
-            [(b, method) for b in self.backends for method in b.backend.methods(op, transpose)]
-        )
+        op = self.operation.op
+        transpose = self.operation.transposes_in_kernel
+        self.backends = [discovery.load(name) for name in selection.backends] or discovery.defaults(op, transpose)
+        offered = [(loaded, method) for loaded in self.backends for method in loaded.backend.methods(op, transpose)]
+        self._methods = self._select(offered)
 
-    def run_file(self, path: str) -> Report:
-        findings, operation = Findings(), self.operation
-        first = Changes(
-            transpose=operation.transpose and operation.op not in TRANSPOSING, conjugate=operation.conjugate
-        )
-        with threads.limited(self.resources.threads):
-            try:
-                matrix = in_memory.load(path, self.reading, first, None, findings, self._budget)
-                second = None
-                if operation.second:
-                    second = in_memory.load(operation.second, ReadOptions(), Changes(), None, findings, self._budget)
-                return self.run_matrix(path, matrix, second, findings)
-            except SpioError as error:
-                error.file = error.file or path
-                raise
+    def run_file(self, path: str, surroundings: Surroundings | None = None) -> Report:
+        context = self.resources.context(surroundings or Surroundings())
+        with naming(path):
+            matrix = in_memory.load(path, self.reading, self.operation.changes_beforehand, context)
+            second = None
+            if self.operation.second:
+                second = in_memory.load(self.operation.second, ReadOptions(), Changes(), context)
+            return self.run_matrix(path, matrix, second)
 
-    def run_matrix(self, path: str, matrix: Matrix, second: Matrix | None, findings: Findings) -> Report:
+    def run_matrix(self, path: str, matrix: Matrix, second: Matrix | None) -> Report:
+        context = matrix.context
+        findings = context.findings
         dtype = self._working_dtype([each for each in (matrix, second) if each])
-        typed = changes.retyped(matrix, dtype, findings, may_round=True)
-        second = second and changes.retyped(second, dtype, findings, may_round=True)
+        typed = retyped(matrix, dtype)
+        second = second and retyped(second, dtype)
         workload = workload_for(typed, self.operation, second)
         tried = [
             options
@@ -83,12 +78,15 @@ class Bench:
         ]
         rows: list[Row] = []
         for done, options in enumerate(tried):
-            progress.report("layouts", done, len(tried))
+            context.progress("layouts", done, len(tried))
             rows += self._try_layout(path, workload, options)
         if all(row.status == "skipped" for row in rows):
             raise RequestError(f"nothing could be timed: {rows[0].label}: {rows[0].reason}")
-        sizes, operation = (*matrix.shape, matrix.nnz), self.operation._asdict()
-        report = Report(SCHEMA, path, *sizes, dtype, operation, self._versions(), self._devices(), rows)
+        sizes = (*matrix.shape, matrix.nnz)
+        operation = self.operation.values_of(Operation.declared.values())
+        report = Report(
+            SCHEMA, path, *sizes, dtype, operation, self._versions(), self._devices(context.threads.count), rows
+        )
         rank(report, findings)
         for device in report.devices:
             if device.best_stored is not None and self.operation.op != "convert":
@@ -104,21 +102,10 @@ class Bench:
         """A failure for each file that the baseline has and this run does not."""
         return self._baseline.left_out(paths) if self._baseline else []
 
-    def _check_layout_options(self) -> None:
-        layouts = [LAYOUTS[name] for name in self.selection.layouts]
-        owned = {name for spec in LAYOUTS.values() for name in spec.options}
-        for name in owned & keywords_of(self.given).keys():
-            if layouts and not any(name in spec.options for spec in layouts):
-                owners = " or ".join(spec.name for spec in LAYOUTS.values() if name in spec.options)
-                hint = f"it goes with --format {owners}"
-                raise UsageError(f"{flag(name)} does not apply to {', '.join(self.selection.layouts)}", hint=hint)
-        hyb = LayoutOptions(layout="hyb", partition=self.given.partition, ell_width=self.given.ell_width)
-        target.check_layout_options(hyb, Changes())
-        working_dtype(np.dtype(np.float64), self.given.dtype)
-
     def _select(self, offered: list[tuple[Loaded, Method]]) -> list[tuple[Loaded, Method]]:
         """Each backend, layout and algorithm that was named must be left with a row."""
-        layouts, algorithms = self.selection.layouts, self.selection.algorithms
+        layouts = self.selection.layouts
+        algorithms = self.selection.algorithms
         chosen = [
             (loaded, method)
             for loaded, method in offered
@@ -144,11 +131,12 @@ class Bench:
         is_conversion = self.operation.op == "convert"
         try:
             plan = self._plan(workload.matrix, options)
-            types = LayoutOptions(None, *options[1:5])
+            types = LayoutOptions(index_type=options.index_type, pointer_type=options.pointer_type, base=options.base)
             layout, seconds = timed(lambda: plan_layout(workload.matrix, types if is_conversion else options).build())
         except (RequestError, UsageError, MemoryError) as refusal:
             for row in rows:
-                row.status, row.reason = "skipped", str(refusal) or "out of memory"
+                row.status = "skipped"
+                row.reason = str(refusal) or "out of memory"
             return rows
         for row, (loaded, method) in zip(rows, methods, strict=True):
             free = loaded.device.memory_bytes
@@ -157,54 +145,62 @@ class Bench:
                 row.reason = f"it takes {format_size(plan.nbytes)}, and the device has {format_size(free)} free"
                 continue
             row.convert_seconds = 0.0 if is_conversion or options.layout == "csr" else seconds
-            problem = workload.problem(layout, method.algorithm, keywords_of(options) if is_conversion else {})
+            problem = workload.problem(layout, method.algorithm, options.given if is_conversion else {})
             run_trial(row, loaded.backend, problem, workload, plan, self.selection.max_time)
         return rows
 
     def _plan(self, matrix: Matrix, options: LayoutOptions) -> Plan:
-        target.check_layout_options(options, Changes())
+        options.check()
         plan = plan_layout(matrix, options)
         slots = (plan.padding + plan.nnz) / max(plan.nnz, 1)
         size = f"it would take {format_size(plan.nbytes)}"
-        if plan.nbytes > matrix.budget.usable // 2:  # half is left for the matrix, the reference and a backend's copy
+        if (
+            plan.nbytes > matrix.context.budget.usable // 2
+        ):  # half is left for the matrix, the reference and a backend's copy
             raise RequestError(f"{size}, over half of the memory limit")
         if slots > _HOPELESS_SLOTS and plan.nbytes > _SMALL_BYTES and not self.selection.layouts:
             raise RequestError(f"{size}, at {slots:,.0f} slots an entry")
         return plan
 
     def _row(self, path: str, loaded: Loaded, method: Method, options: LayoutOptions) -> Row:
-        own = {
-            name: value for name, value in keywords_of(options).items() if name not in ("layout", "dtype", "dialect")
-        }
-        operation = self.operation._asdict() | ({"op": None} if self.operation.op == "spmv" else {})
-        pinned = {"backend": loaded.name, **keywords_of(options), "dialect": None, "algorithm": method.algorithm}
+        operation = self.operation.replace(op=None) if self.operation.op == "spmv" else self.operation
         command = shell.command_line(
-            "bench", [path], operation, pinned, self.reading._asdict(), {"threads": self.resources.threads}
+            "bench",
+            [path],
+            *operation.words(),
+            *Selection(backends=[loaded.name]).words(),
+            *options.replace(dialect=None).words(),
+            *Selection(algorithms=[method.algorithm]).words(),
+            *self.reading.words(),
+            *Resources(threads=self.resources.threads).words(),
         )
+        own = options.replace(layout=None, dtype=None, dialect=None).given
         return Row(loaded.name, loaded.device.name, method.layout, own, method.algorithm, method.repacks, command)
 
     def _convert_command(self, path: str, row: Row, matrix: Matrix, dtype: str) -> str:
         operation = self.operation
-        options = {
-            "layout": row.layout,
+        layout = LayoutOptions(
+            layout=row.layout,
+            dialect="cusparse" if row.layout == "bell" else None,
+            dtype=None if dtype == matrix.dtype.name else dtype,
             **row.options,
-            "dialect": "cusparse" if row.layout == "bell" else None,
-            "dtype": None if dtype == matrix.dtype.name else dtype,
-            "transpose": operation.transpose and operation.op not in TRANSPOSING,
-            "conjugate": operation.conjugate,
-            "triangle": operation.triangle or ("lower" if operation.op in ("spsv", "spsm", "ic0") else None),
-        }
+        )
+        usual_triangle = "lower" if operation.op in (*SOLVES, "ic0") else None
+        changes = operation.changes_beforehand.replace(triangle=operation.triangle or usual_triangle)
         is_tall_dia = row.layout == "dia" and matrix.shape[0] > matrix.shape[1]
-        needs_npz = is_tall_dia or row.options.get("index_type") == "u16"  # rocsparseio has no room for these
+        needs_npz = is_tall_dia or layout.index_type == "u16"  # rocsparseio has no room for these
         output = shell.output_name(path, row.layout, "npz" if needs_npz else "rsio")
-        return shell.command_line("convert", [path], {"output": output}, options, self.reading._asdict())
+        words = ["--output", output, *layout.words(), *changes.words(), *self.reading.words()]
+        return shell.command_line("convert", [path], *words)
 
-    def _devices(self) -> list[DeviceReport]:
+    def _devices(self, thread_count: int) -> list[DeviceReport]:
         devices: dict[str, DeviceReport] = {}
         for loaded, _ in self._methods:
             if (name := loaded.device.name) not in devices:
-                count = threads.count() if name == host.processor_name() else None
-                devices[name] = DeviceReport(name, count, loaded.device.cache_bytes, _bandwidth(loaded.backend, name))
+                count = thread_count if name == host.processor_name() else None
+                with host.measured_on(thread_count):
+                    bandwidth = _bandwidth(loaded.backend, name)
+                devices[name] = DeviceReport(name, count, loaded.device.cache_bytes, bandwidth)
         return list(devices.values())
 
     def _versions(self) -> dict[str, str]:

@@ -2,20 +2,11 @@
 
 import os
 import shlex
-from collections.abc import Mapping
-from typing import Any
-
-from spio_cli.bench.options import bench_flag
 
 
-def command_line(verb: str, paths: list[str], *options: Mapping[str, Any]) -> str:
-    words = ["spio", verb, *(f"./{path}" if path.startswith("-") and path != "-" else path for path in paths)]
-    for name, value in (pair for group in options for pair in group.items()):
-        if value is True:
-            words.append(bench_flag(name))
-        elif value is not None and value is not False:
-            words += [bench_flag(name), "x".join(map(str, value)) if isinstance(value, tuple) else str(value)]
-    return " ".join(map(_quoted, words))
+def command_line(verb: str, paths: list[str], *words: str) -> str:
+    safe_paths = [f"./{path}" if path.startswith("-") and path != "-" else path for path in paths]
+    return " ".join(map(_quoted, ["spio", verb, *safe_paths, *words]))
 
 
 def output_name(path: str, layout: str, extension: str) -> str:

@@ -6,21 +6,22 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from spio_cli.assembly import changes
-from spio_cli.assembly.matrix import Matrix
 from spio_cli.bench import reference
-from spio_cli.bench.options import DEFAULT_COLUMNS, TRANSPOSING, Operation
+from spio_cli.bench.options import DEFAULT_COLUMNS, Operation
 from spio_cli.bench.protocol import Problem
 from spio_cli.bench.reference import Expected, product
 from spio_cli.checks.pivots import check_pivots
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import CheckError, RequestError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.plan import plan_layout
+from spio_cli.matrix import derive
 from spio_cli.matrix.band import index_dtype
-from spio_cli.native import threads
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.transforms.conjugate import conjugated
+from spio_cli.transforms.triangle import one_triangle
 
 
 class Workload(ABC):
@@ -30,9 +31,12 @@ class Workload(ABC):
     dense_bytes = 0
 
     def __init__(self, matrix: Matrix, operation: Operation, second: Matrix | None) -> None:
-        self.matrix, self.operation, self.dtype = matrix, operation, matrix.dtype
-        self.transpose = operation.transpose and operation.op in TRANSPOSING
-        self._second, self._random = second, np.random.default_rng(0)
+        self.matrix = matrix
+        self.operation = operation
+        self.dtype = matrix.dtype
+        self.transpose = operation.transposes_in_kernel
+        self._second = second
+        self._random = np.random.default_rng(0)
         with np.errstate(over="ignore"):
             self.alpha, self.beta = (
                 self.dtype.type(scalar if self.dtype.kind == "c" else scalar.real) for scalar in operation.scalars()
@@ -41,8 +45,8 @@ class Workload(ABC):
         self.width = self.columns[0] if self.columns else 1
         # Operands, their copies for a backend, and the reference.
         extent = sum(matrix.shape) * self.width
-        matrix.budget.require_extent(max(matrix.shape), matrix.nnz, "rows or columns")
-        matrix.budget.require(6 * extent * max(self.dtype.itemsize, 8), "holding the dense operands")
+        matrix.context.budget.require_extent(max(matrix.shape), matrix.nnz, "rows or columns")
+        matrix.context.budget.require(6 * extent * max(self.dtype.itemsize, 8), "holding the dense operands")
         with np.errstate(all="ignore"):
             self._set_up()
 
@@ -50,7 +54,7 @@ class Workload(ABC):
         return Problem(
             op=self.operation.op, algorithm=algorithm, matrix=layout, nnz=self.matrix.nnz, alpha=self.alpha,
             beta=self.beta, transpose=self.transpose, lower=self.operation.triangle != "upper",
-            unit_diagonal=self.operation.assume_unit_diagonal, target=target, threads=threads.count(),
+            unit_diagonal=self.operation.assume_unit_diagonal, target=target, threads=self.matrix.context.threads.count,
             **self._operands(layout),
         )  # fmt: skip
 
@@ -89,7 +93,8 @@ class Workload(ABC):
     def _require_pivots(self, op: str) -> None:
         if self.matrix.shape[0] != self.matrix.shape[1]:
             raise RequestError(f"{self.operation.op} needs a square matrix")
-        findings, unit = Findings(), self.operation.assume_unit_diagonal
+        findings = Findings()
+        unit = self.operation.assume_unit_diagonal
         options: dict[str, Any] = {"triangle": self.operation.triangle, "pivot_tol": None, "dtype": None}
         check_pivots(self.matrix, op, findings, base=0, unit_diagonal=unit, **options)
         for found in findings.all():
@@ -100,7 +105,8 @@ class Workload(ABC):
 class _DenseProduct(Workload):
     def _set_up(self) -> None:
         applied = self._applied()
-        self._x, self._y = self._dense(applied.shape[1], *self.columns), self._output(applied.shape[0], *self.columns)
+        self._x = self._dense(applied.shape[1], *self.columns)
+        self._y = self._output(applied.shape[0], *self.columns)
         self._expected = self._checkable(reference.dense_product(applied, self._x, self._y, self.alpha, self.beta))
         self.flops = 2 * applied.nnz * self.width + self._y.size * bool(self.beta)
         self.dense_bytes = self._x.nbytes + self._y.nbytes * (1 + bool(self.beta))
@@ -116,13 +122,15 @@ class _DenseProduct(Workload):
 class _Solve(Workload):
     def _set_up(self) -> None:
         self._require_pivots("spsv")
-        self.matrix = changes.triangle(self.matrix, self.operation.triangle or "lower")
-        self._triangle, rows = self._applied(), self.matrix.shape[0]
+        self.matrix = one_triangle(self.matrix, self.operation.triangle or "lower")
+        self._triangle = self._applied()
+        rows = self.matrix.shape[0]
         if self.operation.assume_unit_diagonal:
             strict = sp.tril(self._triangle, -1) + sp.triu(self._triangle, 1)
             self._triangle = sp.csr_array(strict + sp.eye_array(rows))
         self._x = self._dense(rows, *self.columns)
-        self.flops, self.dense_bytes = 2 * self._triangle.nnz * self.width, 2 * self._x.nbytes
+        self.flops = 2 * self._triangle.nnz * self.width
+        self.dense_bytes = 2 * self._x.nbytes
 
     def _operands(self, layout: Layout) -> dict[str, Any]:
         return {"x": self._x.copy(), "y": self._output(*self._x.shape)}
@@ -152,9 +160,8 @@ class _Factorisation(Workload):
         self._require_pivots(self.operation.op)
         if self.operation.op == "ic0":
             if self.operation.triangle == "upper":
-                mirror = self.matrix.rearranged(lambda entries: entries.transposed(), self.matrix.shape)
-                self.matrix = mirror.mapped(lambda band: band._replace(values=band.values.conj()))
-            self.matrix = changes.triangle(self.matrix, "lower")
+                self.matrix = conjugated(derive.transpose_of(self.matrix))
+            self.matrix = one_triangle(self.matrix, "lower")
             if as_scipy(self.matrix).diagonal().imag.any():
                 raise RequestError("ic0 needs a Hermitian matrix, and this one's diagonal is not real")
         self.dense_bytes = self.matrix.nnz * self.dtype.itemsize
@@ -170,32 +177,39 @@ class _SparseResult(Workload):
     """The result is a matrix. It is checked by its product with random vectors."""
 
     def _set_up(self) -> None:
-        op, first, (rows, cols) = self.operation.op, as_scipy(self.matrix), self.matrix.shape
-        lengths, self._other = np.diff(first.indptr)[:, None], None
+        op = self.operation.op
+        first = as_scipy(self.matrix)
+        rows, cols = self.matrix.shape
+        lengths = np.diff(first.indptr)[:, None]
+        self._other = None
         if op == "convert":
             self._probe = self._dense(cols, 2)
             self._expected = self._checkable(reference.dense_product(first, self._probe, self._probe, 1, 0))
             self.dense_bytes = plan_layout(self.matrix, LayoutOptions()).nbytes
             return
-        other = self._other = self._second or self.matrix.transposed()
+        other = self._other = self._second or derive.transpose_of(self.matrix)
         if other.shape[0] != cols if op == "spgemm" else other.shape != (rows, cols):
             shapes = "{:,} × {:,} and {:,} × {:,}".format(rows, cols, *other.shape)
             raise RequestError(f"{op} cannot combine the shapes {shapes}", hint="name the second matrix with --with")
         second = as_scipy(other)
         probe = self._probe = self._dense(other.shape[1], 2)
-        inner, sizes = product(second, probe), product(abs(second), abs(probe))
+        inner = product(second, probe)
+        sizes = product(abs(second), abs(probe))
         if op == "spgemm":
             work = reference.products_by_row(first, second)
-            most, self.flops = int(np.minimum(work, other.shape[1]).sum()), 2 * int(work.sum())
-            self.matrix.budget.require(most * self.matrix.entry_bytes, f"a product of up to {most:,} entries")
-            values, sizes = self.alpha * product(first, inner), abs(self.alpha) * product(abs(first), sizes)
+            most = int(np.minimum(work, other.shape[1]).sum())
+            self.flops = 2 * int(work.sum())
+            self.matrix.context.budget.require(most * self.matrix.entry_bytes, f"a product of up to {most:,} entries")
+            values = self.alpha * product(first, inner)
+            sizes = abs(self.alpha) * product(abs(first), sizes)
             expected = Expected(values, sizes, lengths + np.sqrt(work)[:, None])
         else:
             own = reference.dense_product(first, probe, probe, self.alpha, 0)
             terms = np.sqrt(lengths + np.diff(second.indptr)[:, None])
             expected = Expected(own.values + self.beta * inner, own.magnitudes + abs(self.beta) * sizes, terms)
             self.flops = 2 * (first.nnz + second.nnz)
-        self._expected, self.dense_bytes = self._checkable(expected), plan_layout(other, LayoutOptions()).nbytes
+        self._expected = self._checkable(expected)
+        self.dense_bytes = plan_layout(other, LayoutOptions()).nbytes
 
     def _operands(self, layout: Layout) -> dict[str, Any]:
         if self._other is None:
@@ -234,7 +248,7 @@ def workload_for(matrix: Matrix, operation: Operation, second: Matrix | None = N
     return _KINDS.get(operation.op, _SparseResult)(matrix, operation, second)
 
 
-def as_scipy(matrix: Any) -> Any:
+def as_scipy(matrix: Matrix) -> Any:
     band = matrix.whole()
     pointers = band.pointers.astype(index_dtype(matrix.nnz))
     return sp.csr_array((band.values, band.indices, pointers), matrix.shape)

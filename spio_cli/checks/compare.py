@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.assembly.mirror import are_equal
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import PLACES_KEPT
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.matrix import values
 from spio_cli.matrix.matching import Match, matched
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.values import are_equal
 
 
 class Tolerance(NamedTuple):
@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
     largest: Difference | None
 
 
-def compare(left: RowBands, right: RowBands, tolerance: Tolerance) -> Comparison:
+def compare(left: Matrix, right: Matrix, tolerance: Tolerance) -> Comparison:
     """Shapes are the caller's concern."""
     differing = 0
     first: list[Difference] = []

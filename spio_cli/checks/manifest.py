@@ -9,9 +9,10 @@ from spio_cli.analysis.fingerprint import normalised
 from spio_cli.checks.report import Verification, verdict
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.findings import Finding
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import open_source
 
 _HINT = "write it with: spio info FILE... --json"
@@ -26,7 +27,7 @@ class Pinned(NamedTuple):
 def read_manifest(path: str) -> list[Pinned]:
     """A relative name is looked for from here, and then from the manifest's own folder."""
     pins = []
-    with open_source(path, Budget()) as source:
+    with open_source(path, Context()) as source:
         for number, line in enumerate(plain_text(source).stream(), 1):
             if not line.strip():
                 continue
@@ -92,10 +93,10 @@ def _endings(path: str) -> list[tuple[str, ...]]:
 
 def unpaired(file: str, rule: str, ignore: tuple[str, ...], **_resources: object) -> Verification:
     """The report on a file that only the manifest, or only the set, has."""
-    if rule == "missing_file":
+    if rule == Rule.MISSING_FILE:
         message = "the manifest lists it, and it is not there"
     else:
         message = "the manifest does not list it"
-    finding = Finding(rule=rule, severity="error", message=message, count=1, places=[])
+    finding = Finding(rule=str(rule), severity="error", message=message, count=1, places=[])
     ignored_rules = tuple(name for names in ignore for name in names.split(","))
     return verdict(file, codec=None, found=[finding], ignore=ignored_rules)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spio_cli.assembly.matrix import Matrix
 from spio_cli.checks.factor_states import BLOCKED, MISSING, NEGATIVE, OVERFLOW, ZERO
 from spio_cli.checks.factors import Pattern
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import Place, RequestError, UsageError
 from spio_cli.core.findings import PLACES_KEPT, Findings
+from spio_cli.core.rules import Rule
+from spio_cli.matrix import derive
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.values import cast
 
 _NAMES = {"spsv": "the triangular solve", "ilu0": "ILU(0)", "ic0": "IC(0)"}
@@ -45,7 +47,7 @@ def check_pivots(
     lower = operation != "spsv" or triangle == "lower"
     # The transposed upper triangle has the conjugate factor, and so the same pivots.
     transposes = operation == "ic0" and triangle == "upper"
-    oriented = matrix.transposed() if transposes else matrix
+    oriented = derive.transpose_of(matrix) if transposes else matrix
     band = oriented.whole()
     pattern = Pattern(band.pointers, band.indices)
     values = np.array(cast(band.values, working))
@@ -55,26 +57,26 @@ def check_pivots(
         pattern.factorise(operation, values)
     states = pattern.states
 
-    def report(rule: str, rows: Array, message: str) -> int | None:
+    def report(rule: Rule, rows: Array, message: str) -> int | None:
         if not len(rows):
             return None
         places = [Place(row=int(row) + base, base=base) for row in rows[:PLACES_KEPT]]
-        findings.add("error", rule, message, places, len(rows))
+        findings.error(rule, message, places, len(rows))
         return places[0].row
 
     def rows_that_are(*kinds: int) -> Array:
         return np.flatnonzero(np.isin(states, kinds))
 
-    structural = report("structural_zero_pivot", rows_that_are(MISSING), f"{name} needs a diagonal entry here")
-    numerical = report("numerical_zero_pivot", rows_that_are(ZERO), f"{name} meets a pivot of zero in {working}")
+    structural = report(Rule.STRUCTURAL_ZERO_PIVOT, rows_that_are(MISSING), f"{name} needs a diagonal entry here")
+    numerical = report(Rule.NUMERICAL_ZERO_PIVOT, rows_that_are(ZERO), f"{name} meets a pivot of zero in {working}")
     nonpositive = None
     if operation == "ic0":
         message = f"{name} meets a pivot that is not positive"
-        nonpositive = report("nonpositive_pivot", rows_that_are(ZERO, NEGATIVE), message)
+        nonpositive = report(Rule.NONPOSITIVE_PIVOT, rows_that_are(ZERO, NEGATIVE), message)
     overflowing = rows_that_are(OVERFLOW)
     if not lower:
         overflowing = overflowing[::-1]  # an upper solve starts from the last row
-    overflow = report("pivot_overflow", overflowing, f"{name} gives a value that is not finite in {working}")
+    overflow = report(Rule.PIVOT_OVERFLOW, overflowing, f"{name} gives a value that is not finite in {working}")
 
     is_known = states != MISSING
     if operation != "spsv":  # a solve's pivots are known beforehand, even in rows that it never reaches
@@ -88,7 +90,7 @@ def check_pivots(
     sizes = sizes[is_finite]
     if pivot_tol is not None:
         small = known[(sizes > 0) & (sizes <= pivot_tol)]
-        report("small_pivot", small, f"{name} meets a pivot of {pivot_tol:g} or less")
+        report(Rule.SMALL_PIVOT, small, f"{name} meets a pivot of {pivot_tol:g} or less")
     return Pivots(
         operation=operation,
         triangle=triangle,

@@ -12,10 +12,10 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.errors import Place, entry_place
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.limits import INT32_MAX
-from spio_cli.layouts.row_bands import RowBands
-from spio_cli.matrix import values
+from spio_cli.matrix import derive, values
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matching import Match, matched, mirror_mismatches
+from spio_cli.matrix.matrix import Matrix
 
 
 class Fault(NamedTuple):
@@ -24,7 +24,7 @@ class Fault(NamedTuple):
     positions: list[tuple[int, ...]]  # (row, col) or (row,), from 0
 
 
-def check_requirement(name: str, matrix: RowBands, base: int, findings: Findings) -> None:
+def check_requirement(name: str, matrix: Matrix, base: int, findings: Findings) -> None:
     for fault in _CHECKS[name](matrix):
         if fault.found:
             places = (_place(position, base) for position in fault.positions)
@@ -39,12 +39,12 @@ def _place(position: tuple[int, ...], base: int) -> Place:
     return entry_place(row, col, base)
 
 
-def _square(matrix: RowBands) -> Iterator[Fault]:
+def _square(matrix: Matrix) -> Iterator[Fault]:
     rows, cols = matrix.shape
     yield Fault(f"the matrix is {rows:,} × {cols:,}, not square", found=rows != cols, positions=[])
 
 
-def _fits_i32(matrix: RowBands) -> Iterator[Fault]:
+def _fits_i32(matrix: Matrix) -> Iterator[Fault]:
     rows, cols = matrix.shape
     for what, count in {"rows": rows, "columns": cols, "entries": matrix.nnz}.items():
         yield Fault(f"{count:,} {what} need more than 32 bits", found=count > INT32_MAX, positions=[])
@@ -55,11 +55,11 @@ def _at_entries(message: str, band: Band, is_bad: Array) -> Fault:
     return Fault(message, found=len(bad), positions=[band.position_of(entry) for entry in bad[:PLACES_KEPT]])
 
 
-def _no_entry(message: str, is_bad: Callable[[Band], Array], matrix: RowBands) -> Iterator[Fault]:
+def _no_entry(message: str, is_bad: Callable[[Band], Array], matrix: Matrix) -> Iterator[Fault]:
     return (_at_entries(message, band, is_bad(band)) for band in matrix.small_bands())
 
 
-def _every_row(message: str, good_rows: Callable[[Band], Array], rows: int, matrix: RowBands) -> Iterator[Fault]:
+def _every_row(message: str, good_rows: Callable[[Band], Array], rows: int, matrix: Matrix) -> Iterator[Fault]:
     """The first `rows` rows must all be good. Bands may skip rows, so the faults are the gaps between good ones."""
 
     def gaps(before: int, good: Array) -> Fault:
@@ -80,28 +80,28 @@ def _every_row(message: str, good_rows: Callable[[Band], Array], rows: int, matr
     yield gaps(last, np.array([rows]))
 
 
-def _full_diagonal(matrix: RowBands) -> Iterator[Fault]:
+def _full_diagonal(matrix: Matrix) -> Iterator[Fault]:
     def good_rows(band: Band) -> Array:
         return band.indices[band.indices == band.entry_rows()]
 
     return _every_row("a diagonal entry is missing", good_rows, min(matrix.shape), matrix)
 
 
-def _unit_diagonal(matrix: RowBands) -> Iterator[Fault]:
+def _unit_diagonal(matrix: Matrix) -> Iterator[Fault]:
     def good_rows(band: Band) -> Array:
         return band.indices[(band.indices == band.entry_rows()) & (band.values == 1)]
 
     return _every_row("a diagonal entry is missing or is not 1", good_rows, min(matrix.shape), matrix)
 
 
-def _no_empty_rows(matrix: RowBands) -> Iterator[Fault]:
+def _no_empty_rows(matrix: Matrix) -> Iterator[Fault]:
     def good_rows(band: Band) -> Array:
         return band.row_ids()[band.lengths() > 0]
 
     return _every_row("a row is empty", good_rows, matrix.shape[0], matrix)
 
 
-def _mirrors(symmetry: str, matrix: RowBands) -> Iterator[Fault]:
+def _mirrors(symmetry: str, matrix: Matrix) -> Iterator[Fault]:
     def judge(match: Match) -> Fault:
         return _at_entries(
             f"the matrix is not {symmetry}: an entry does not match its mirror",
@@ -111,10 +111,10 @@ def _mirrors(symmetry: str, matrix: RowBands) -> Iterator[Fault]:
 
     yield from _square(matrix)
     if matrix.shape[0] == matrix.shape[1] and matrix.symmetry != symmetry:
-        yield from matched(matrix, matrix.transposed(), judge)
+        yield from matched(matrix, derive.transpose_of(matrix), judge)
 
 
-def _dominant(matrix: RowBands) -> Iterator[Fault]:
+def _dominant(matrix: Matrix) -> Iterator[Fault]:
     yield from _square(matrix)
     rows, cols = matrix.shape
     if rows != cols:
@@ -137,7 +137,7 @@ def _leaves_float32(band: Band) -> Array:
     return is_lost(band.values.real) | is_lost(band.values.imag)
 
 
-_CHECKS: dict[str, Callable[[RowBands], Iterator[Fault]]] = {
+_CHECKS: dict[str, Callable[[Matrix], Iterator[Fault]]] = {
     "square": _square,
     "symmetric": partial(_mirrors, "symmetric"),
     "hermitian": partial(_mirrors, "hermitian"),

@@ -1,5 +1,7 @@
 """Every rule that `verify` can report, by its stable name. No NumPy here, so that help and completion can list them."""
 
+from spio_cli.core.rules import Rule
+
 REQUIREMENTS = {
     "square": "as many rows as columns",
     "symmetric": "equal to its transpose",
@@ -22,19 +24,4 @@ def requirement_rule(name: str) -> str:
     return f"require_{name.replace('-', '_')}"
 
 
-RULES = (
-    # The file
-    "truncated", "trailing_bytes", "count_mismatch", "invalid_header", "invalid_entry", "damaged", "limit",
-    "invalid_diagonal", "triangles_disagree",
-    # Departures that `convert` forgives
-    "encoding", "nonstandard_banner", "long_line", "comment_in_body", "commas", "index_as_float", "integer_as_float",
-    "integer_as_real", "integer_rounded", "bare_exponent", "number_spelling", "pattern_with_values", "skew_diagonal",
-    "rocalution_dialect", "blank_field",
-    # The layout; the first seven are rocSPARSE's
-    "inf", "nan", "invalid_offset_ptr", "invalid_index", "duplicate_entry", "invalid_sorting", "invalid_fill",
-    "invalid_padding", "invalid_row_length", "invalid_row_order", "hyb_overlap",
-    # The matrix
-    *map(requirement_rule, REQUIREMENTS),
-    "structural_zero_pivot", "numerical_zero_pivot", "nonpositive_pivot", "small_pivot", "pivot_overflow",
-    "shape_differs", "entries_differ", "fingerprint_differs", "missing_file", "not_in_manifest", "not_checked",
-)  # fmt: skip
+RULES = (*map(str, Rule), *map(requirement_rule, REQUIREMENTS))

@@ -4,77 +4,99 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from spio_cli.codecs import registry
+from spio_cli.codecs.contents import Contents, checked_contents, read_contents
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.opening import Opened, list_objects, naming, recognise
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.codecs.recognising import recognise, require_signature
+from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core import limits
-from spio_cli.core.errors import InputError, SpioError
+from spio_cli.core.errors import InputError, SpioError, naming
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.files import compression
 from spio_cli.files.sources import Source, unpacked
-from spio_cli.layouts.shared.reading import Entries, Reading
+from spio_cli.layouts.shared.scanning import Entries, Reading
 
 
 class _Member(NamedTuple):
     path: str
-    opened: Opened
+    contents: Contents
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
-    members = _matrix_members(source, options, findings)
-    if any(_is_main(member.path) and not member.opened.codec.last_resort for member in members):
+def read_archive(codec: CodecSpec, source: Source, options: ReadOptions) -> Contents:
+    require_signature(codec, source)
+    members = _matrix_members(codec, source, options)
+    if any(_is_main(member.path) and not member.contents.codec.last_resort for member in members):
         # The text files of such an archive hold names and notes, even where those are numbers.
-        members = [member for member in members if not member.opened.codec.last_resort]
+        members = [member for member in members if not member.contents.codec.last_resort]
     members.sort(key=lambda member: not _is_main(member.path))
     stems = Counter(_stem(member.path) for member in members)
-    items = []
-    for path, opened in members:
-        name = _stem(path) if stems[_stem(path)] == 1 else re.sub(r"[./\\]", "_", path)
-        obvious = opened.obvious()
-        for position, item in enumerate(opened.items):
-            header = item.header
-            header.codec, header.is_main = opened.codec.name, item is obvious and (len(members) == 1 or _is_main(path))
-            header.name = name if item is obvious else f"{name}_{header.name or position}"
-            header.aliases = (path, posixpath.basename(path)) if item is obvious else ()
-            items.append(StoredObject(header, partial(_scan, item, f"{source.name}:{path}")))
-    return items
+    objects: list[StoredObject] = []
+    for member in members:
+        stem = _stem(member.path)
+        name = stem if stems[stem] == 1 else re.sub(r"[./\\]", "_", member.path)
+        objects += _objects_of(member, name, source.name, has_main=len(members) == 1 or _is_main(member.path))
+    return checked_contents(codec, source, objects)
 
 
-def _matrix_members(source: Source, options: ReadOptions, findings: Findings) -> list[_Member]:
-    members, failures, count = list[_Member](), list[tuple[str, SpioError]](), 0
-    for member in _members(source):
+def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> Iterator[StoredObject]:
+    """The member's obvious object goes by the member's own name."""
+    obvious = member.contents.obvious()
+    for position, stored in enumerate(member.contents.objects):
+        is_obvious = stored is obvious
+        yield replace(
+            stored,
+            scan=partial(_scan, stored, f"{archive}:{member.path}"),
+            name=name if is_obvious else f"{name}_{stored.name or position}",
+            is_main=is_obvious and has_main,
+            aliases=(member.path, posixpath.basename(member.path)) if is_obvious else (),
+            member_codec=member.contents.codec.name,
+        )
+
+
+def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions) -> list[_Member]:
+    members: list[_Member] = []
+    failures: dict[str, SpioError] = {}
+    count = 0
+    for member in _members(codec, source):
         path = member.name.removeprefix("./")
         if posixpath.basename(path).startswith("."):  # such as the resource forks that macOS adds
             continue
         try:
             with naming(f"{source.name}:{path}"):
-                opened = _open(member, path, options._replace(from_codec=None, object=None), findings)
+                contents = _read_member(member, path, options)
         except SpioError as error:
             if _is_main(path) or options.object in (path, posixpath.basename(path), _stem(path)):
                 raise
-            failures.append((path, error))
+            failures[path] = error
             continue
-        if opened:
-            members.append(_Member(path, opened))
-            if (count := count + len(opened.items)) > limits.OBJECTS:
+        if contents:
+            members.append(_Member(path, contents))
+            count += len(contents.objects)
+            if count > limits.OBJECTS:
                 break
     if not members:
         hint = "`spio codecs` lists the formats that a member can have"
-        raise failures[0][1] if failures else InputError("no member of the archive is a matrix", hint=hint)
-    for path, failure in failures:
-        if failure.rule == "damaged":
-            findings.fail("damaged", failure.message, hint=failure.hint)
-        else:
-            findings.warn("object_left", f"{path} is left out: {failure.message}")
+        raise next(iter(failures.values()), InputError("no member of the archive is a matrix", hint=hint))
+    _report_failures(failures, source.context.findings)
     return members
 
 
-def _members(source: Source) -> Iterator[Source]:
-    if source.read(257, 5) == b"ustar":
+def _report_failures(failures: dict[str, SpioError], findings: Findings) -> None:
+    for path, failure in failures.items():
+        if failure.rule == Rule.DAMAGED:
+            findings.fail(Rule.DAMAGED, failure.message, hint=failure.hint)
+        else:
+            findings.warn(Rule.OBJECT_LEFT, f"{path} is left out: {failure.message}")
+
+
+def _members(codec: CodecSpec, source: Source) -> Iterator[Source]:
+    if codec.name == "tar":
         from spio_cli.files import tar_archive
 
         return tar_archive.members(source)
@@ -84,20 +106,21 @@ def _members(source: Source) -> Iterator[Source]:
     return map(archive.open, archive.members)
 
 
-def _open(member: Source, path: str, options: ReadOptions, findings: Findings) -> Opened | None:
+def _read_member(member: Source, path: str, options: ReadOptions) -> Contents | None:
     member = unpacked(member)
-    codec, promised = recognise(member), registry.for_path(path)
+    codec = recognise(member)
+    promised = registry.for_path(path)
     if codec is None and promised and promised.reads and _is_main(path):
-        raise InputError("the content is in no format that spio knows", rule="damaged", hint="fetch the file again")
+        raise InputError("the content is in no format that spio knows", rule=Rule.DAMAGED, hint="fetch the file again")
     # Archives within archives are not opened, and a folder's description means nothing without the folder.
-    if codec is None or codec.folder or not codec.layouts:
+    if codec is None or codec.is_archive or codec.description_file:
         return None
-    return Opened(codec, member, list_objects(codec, member, options, findings))
+    return read_contents(codec, member, options)
 
 
-def _scan(item: StoredObject, label: str, reading: Reading) -> Iterator[Entries]:
+def _scan(stored: StoredObject, label: str, reading: Reading) -> Iterator[Entries]:
     with naming(label):
-        yield from item.scan(reading)
+        yield from stored.scan(reading)
 
 
 def _stem(path: str) -> str:

@@ -1,14 +1,11 @@
 """Every codec and what it can hold, declared without importing NumPy or the codec itself."""
 
-from importlib import import_module
-from typing import Any, NamedTuple
-
-from spio_cli.core.options import SYMMETRIES, VALUE_TYPES, unknown_name
+from spio_cli.codecs.spec import INPUT_BASE, INPUT_DIALECT, INPUT_DTYPE, CodecSpec
+from spio_cli.core.errors import unknown_name
+from spio_cli.core.names import PATTERN, SYMMETRIES, VALUE_TYPES
+from spio_cli.core.option_kinds import Sides
 from spio_cli.files import compression
 from spio_cli.layouts.registry import LAYOUTS
-
-PATTERN = "bool"
-"""The value type of a matrix that has positions and no values."""
 
 EVERY_LAYOUT = tuple(LAYOUTS)
 EVERY_DTYPE = (*VALUE_TYPES, PATTERN)
@@ -16,47 +13,17 @@ EVERY_WIDTH = ("i32", "i64", "u16")
 
 # Other programs read a number in text as a double, so narrower types are widened first.
 _TEXT_DTYPES = ("float64", "complex128", "int64", PATTERN)
+# A Harwell-Boeing file may be named after its type: values, structure, and "a" for assembled.
+_HARWELL_EXTENSIONS = (".hb", *(f".{values}{structure}a" for values in "rcp" for structure in "usrhz"))
 # Version 4 has no magic, only a first variable: type, shape, imaginary flag, and a name with its length.
 _MAT_4 = rb"([\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0.\0\0\0|\0\0[\x03\x04].{9}\0\0\0[\0\x01]\0\0\0.)[A-Za-z]\w*\0"
-
-
-class Codec(NamedTuple):
-    name: str
-    summary: str
-    extensions: tuple[str, ...]
-    signature: bytes | None = None  # a regular expression for the first bytes; without one, `recognise` decides
-    reads: bool = True
-    layouts: tuple[str, ...] = ()  # those that it writes, the default first; none if it only reads
-    dtypes: tuple[str, ...] = ()
-    index_types: tuple[str, ...] = ("i32", "i64")
-    bases: tuple[int, ...] = (0,)  # the default first
-    symmetries: tuple[str, ...] = ("general",)
-    several: str = ""  # what may follow the main matrix: "objects", "vectors", or nothing
-    one_dtype: bool = False  # what follows must have the main matrix's value type
-    appends: bool = False
-    banded: bool = False  # written piece by piece, so it can hold more than fits in memory
-    duplicates: bool = True  # may hold a position twice
-    any_order: bool = False  # its rules allow unsorted and repeated entries
-    prefers_float: bool = False  # integers and patterns from other codecs become float64 where that is exact
-    dialects: tuple[str, ...] = ()  # for --dialect
-    unrecorded: tuple[str, ...] = ()  # the reading options that stand for what its files do not say
-    folder: bool = False
-    last_resort: bool = False  # any table of numbers looks like it
-    fallback: str | None = None  # takes the layouts that this one lacks, when only the extension asked for this one
-    package: str | None = None  # its module, if that is not its name
-
-    @property
-    def module(self) -> Any:
-        return import_module(
-            "spio_cli.codecs." + ("archives" if self.package == "archives" else f"formats.{self.package or self.name}")
-        )
 
 
 # In the order in which they are tried on a file's content.
 CODECS = {
     codec.name: codec
     for codec in (
-        Codec(
+        CodecSpec(
             "rocsparseio",
             "the container of rocSPARSE and rocALUTION",
             (".rocsparseio", ".rsio"),
@@ -66,11 +33,13 @@ CODECS = {
             bases=(0, 1),
             several="objects",
             appends=True,
-            banded=True,
+            keeps_names=True,
+            read_options=(INPUT_DIALECT,),
+            piecewise=True,
             prefers_float=True,
             dialects=("rocsparse", "rocalution"),
         ),
-        Codec(
+        CodecSpec(
             "rocalution",
             "rocALUTION's binary CSR",
             (".csr",),
@@ -78,10 +47,11 @@ CODECS = {
             layouts=("csr",),
             dtypes=("float64", "complex128"),
             index_types=("i32",),
-            banded=True,
+            piecewise=True,
+            read_options=(INPUT_DTYPE,),
             fallback="rocsparseio",
         ),
-        Codec(
+        CodecSpec(
             "petsc",
             "PETSc's binary viewer",
             (".petsc",),
@@ -90,18 +60,19 @@ CODECS = {
             dtypes=("float64", "float32", "complex128", "complex64"),
             several="objects",
             one_dtype=True,
-            banded=True,
+            piecewise=True,
             duplicates=False,
+            read_options=(INPUT_DTYPE,),
             unrecorded=("input_dtype",),
         ),
-        Codec(
+        CodecSpec(
             "tar",
             "an archive of matrix files, as SuiteSparse serves them",
             (".tar", ".tgz"),
             signature=rb".{257}ustar[\0 ]",
-            package="archives",
+            is_archive=True,
         ),
-        Codec(
+        CodecSpec(
             "hipsparse",
             "the binary CSR of hipSPARSE's tests",
             (".bin",),
@@ -109,9 +80,9 @@ CODECS = {
             layouts=("csr",),
             dtypes=("float64",),
             index_types=("i32",),
-            banded=True,
+            piecewise=True,
         ),
-        Codec(
+        CodecSpec(
             "mat",
             "MATLAB: versions 4, 5 and 7.3 are read, and 5 is written",
             (".mat",),
@@ -120,10 +91,11 @@ CODECS = {
             dtypes=("float64", "complex128", PATTERN),
             index_types=("i32",),
             several="objects",
-            banded=True,
+            keeps_names=True,
+            piecewise=True,
             duplicates=False,
         ),
-        Codec(
+        CodecSpec(
             "binsparse",
             "Binsparse in HDF5",
             (".bsp.h5", ".h5", ".hdf5", ".bsp"),
@@ -132,11 +104,13 @@ CODECS = {
             dtypes=EVERY_DTYPE,
             index_types=EVERY_WIDTH,
             symmetries=SYMMETRIES,
+            dense_in_full=True,  # readers expect `structure` of sparse formats only
             several="objects",
-            banded=True,
+            keeps_names=True,
+            piecewise=True,
             duplicates=False,
         ),
-        Codec(
+        CodecSpec(
             "npz",
             "SciPy's sparse formats, and any other layout as named NumPy arrays",
             (".npz",),
@@ -145,11 +119,11 @@ CODECS = {
             dtypes=EVERY_DTYPE,
             index_types=EVERY_WIDTH,
             bases=(0, 1),
-            banded=True,
+            piecewise=True,
             any_order=True,
         ),
-        Codec("zip", "an archive of matrix files", (".zip",), signature=rb"PK(\x03\x04|\x05\x06)", package="archives"),
-        Codec(
+        CodecSpec("zip", "an archive of matrix files", (".zip",), signature=rb"PK(\x03\x04|\x05\x06)", is_archive=True),
+        CodecSpec(
             "raw",
             "a folder with a bare file for each array, and a description in JSON",
             (".raw",),
@@ -158,10 +132,11 @@ CODECS = {
             dtypes=EVERY_DTYPE,
             index_types=EVERY_WIDTH,
             bases=(0, 1),
-            banded=True,
-            folder=True,
+            piecewise=True,
+            keeps_names=True,
+            description_file="spio.json",
         ),
-        Codec(
+        CodecSpec(
             "mtx",
             "Matrix Market",
             (".mtx", ".mm"),
@@ -169,11 +144,12 @@ CODECS = {
             dtypes=EVERY_DTYPE,
             bases=(1,),
             symmetries=SYMMETRIES,
-            banded=True,
+            piecewise=True,
             any_order=True,
-            package="matrix_market",
+            read_options=(INPUT_BASE, INPUT_DTYPE),
+            module="matrix_market",
         ),
-        Codec(
+        CodecSpec(
             "rb",
             "Rutherford-Boeing and Harwell-Boeing",
             (".rb", ".hb", ".rua", ".rsa", ".rra", ".rza", ".cua", ".csa", ".cha", ".pua", ".psa", ".pra"),
@@ -184,30 +160,54 @@ CODECS = {
             several="vectors",
             one_dtype=True,
             any_order=True,
-            package="rutherford_boeing",
+            keeps_names=True,
+            dense_in_full=True,
+            variants=dict.fromkeys(_HARWELL_EXTENSIONS, "harwell-boeing"),
+            module="rutherford_boeing",
         ),
-        Codec("smtx", "the pattern CSR of DLMC", (".smtx",), layouts=("csr",), dtypes=(PATTERN,)),
-        Codec("bsmtx", "rocSPARSE's pattern BSR", (".bsmtx",), layouts=("bsr",), dtypes=(PATTERN,)),
-        Codec(
+        CodecSpec(
+            "smtx",
+            "the pattern CSR of DLMC",
+            (".smtx",),
+            layouts=("csr",),
+            dtypes=(PATTERN,),
+            read_options=(INPUT_BASE,),
+        ),
+        CodecSpec(
+            "bsmtx",
+            "rocSPARSE's pattern BSR",
+            (".bsmtx",),
+            layouts=("bsr",),
+            dtypes=(PATTERN,),
+            read_options=(INPUT_BASE,),
+        ),
+        CodecSpec(
             "text",
             "the dump of rocsparseio-convert",
             (".txt",),
             reads=False,
-            package="rocsparseio_dump",
+            module="rocsparseio_dump",
             layouts=("csr",),
             dtypes=("float64", "complex128", "int64"),
-            banded=True,
+            piecewise=True,
         ),
-        Codec(
+        CodecSpec(
             "edges",
             "edge lists and triplets: SNAP, KONECT, CSparse, CSV, TSV",
             (".edges", ".csv", ".tsv", ".edgelist", ".el"),
             layouts=("coo",),
             dtypes=_TEXT_DTYPES,
             bases=(0, 1),
-            banded=True,
+            piecewise=True,
             any_order=True,
             last_resort=True,
+            read_options=(
+                INPUT_BASE,
+                INPUT_DTYPE,
+                INPUT_DIALECT,
+                Sides("The shape of an edge list.", name="input_shape", names=("square", "fit")),
+            ),
+            variants={".csv": "csv", ".tsv": "tsv"},
         ),
     )
 }
@@ -215,7 +215,7 @@ CODECS = {
 _ALIASES = {"matrix-market": "mtx", "matrix_market": "mtx", "matrixmarket": "mtx", "hb": "rb"}
 
 
-def named(name: str) -> Codec:
+def named(name: str) -> CodecSpec:
     """The codec with this name, or with this extension."""
     word = name.lower()
     codec = CODECS.get(_ALIASES.get(word, word)) or for_path(f"name.{word.lstrip('.')}")
@@ -224,6 +224,6 @@ def named(name: str) -> Codec:
     return codec
 
 
-def for_path(path: str) -> Codec | None:
+def for_path(path: str) -> CodecSpec | None:
     name = compression.of_name(path.rstrip("/"))[0].lower()
     return next((codec for codec in CODECS.values() if name.endswith(codec.extensions)), None)

@@ -5,9 +5,15 @@ import os
 import click
 
 from spio_cli.commands.helping import Choice, Command
-from spio_cli.core.errors import OutputError
+from spio_cli.core.errors import OutputError, unknown_name
 from spio_cli.core.units import counted
 from spio_cli.render import plain
+
+_ACTIONS = ("warm", "clear", "path")
+
+
+def _refuse_action(word: str) -> None:
+    raise unknown_name("action", word, _ACTIONS)
 
 
 @click.command(
@@ -19,7 +25,7 @@ from spio_cli.render import plain
         ("Where is it?", "spio cache path"),
     ),
 )
-@click.argument("action", type=Choice("action", ("warm", "clear", "path")))
+@click.argument("action", type=Choice(_ACTIONS, judge=_refuse_action))
 def command(action: str) -> None:
     """Manage the kernels that spio compiles for this machine on first use.
 

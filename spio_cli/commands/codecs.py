@@ -3,7 +3,7 @@
 import click
 
 from spio_cli.codecs.registry import CODECS
-from spio_cli.commands import shared
+from spio_cli.commands import flags
 from spio_cli.commands.helping import Command
 
 
@@ -13,7 +13,7 @@ from spio_cli.commands.helping import Command
     short_help="List the file formats, and what each can hold.",
     examples=(("Everything, for a script", "spio codecs --json"),),
 )
-@shared.json_option
+@flags.json_flag
 def command(as_json: bool) -> None:
     """List every codec with its extensions and the layouts, value types, index widths and symmetries it can hold."""
     from spio_cli.render import codec_table

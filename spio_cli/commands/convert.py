@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spio_cli.commands import shared
+from spio_cli.codecs.options import ReadOptions, WriteOptions
+from spio_cli.commands import flags
 from spio_cli.commands.helping import Command, option
 from spio_cli.commands.outcomes import Outcomes
+from spio_cli.core.context import Resources
 from spio_cli.core.errors import OutputError, UsageError
 from spio_cli.core.units import counted
-from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.render import plain
+from spio_cli.transforms.registry import Changes
 
 if TYPE_CHECKING:
     from spio_cli.conversion.batch import Task
-
-_CHANGES = "Changes, in the order they apply"
 
 
 @click.command(
@@ -35,65 +36,35 @@ _CHANGES = "Changes, in the order they apply"
         ),
     ),
 )
-@click.argument("paths", nargs=-1, required=True, type=shared.PATH, metavar="IN OUT")
-@shared.layout_option("Output", f"The layout: {', '.join(LAYOUTS)}. Default: csr, where the codec has it.")
-@option(
-    "Output",
-    "--to",
-    "to_codec",
-    type=shared.codec_choice(writes=True),
-    metavar="CODEC",
-    help="The codec; `spio codecs` lists them. Default: by OUT's extension.",
-)
+@click.argument("paths", nargs=-1, required=True, type=flags.PATH, metavar="IN OUT")
+@flags.flags_of(LayoutOptions, WriteOptions, Changes)
 @option(
     "Output",
     "-o",
     "--output",
-    type=shared.PATH,
+    type=flags.PATH,
     metavar="OUT",
     help="The output, which may then be a file of the input's own codec.",
 )
-@option("Output", "--verify", is_flag=True, help="Read the output back and compare it before it takes its name.")
-@option("Output", "--output-name", metavar="NAME", help="The object's name, in a codec that stores one.")
-@option("Output", "--append", is_flag=True, help="Add to the objects that OUT already has.")
-@shared.choice(
-    "Output", "dialect", "Whose conventions to write blocks and dense matrices in. Default: rocsparse.", metavar="NAME"
-)
-@shared.dtype_option("Types", "The value type")
-@shared.index_options
-@shared.layout_parameters
-@shared.choice(_CHANGES, "duplicates", "What to do with repeated positions. Default: sum.")
-@option(_CHANGES, "--transpose", is_flag=True, help="Swap rows and columns.")
-@option(_CHANGES, "--conjugate", is_flag=True, help="Conjugate complex values.")
-@shared.choice(_CHANGES, "triangle", "Keep one triangle and the diagonal.")
-@option(_CHANGES, "--drop-zeros", is_flag=True, help="Remove stored zeros.")
-@shared.choice(_CHANGES, "diagonal", "Store zeros where the diagonal is missing, or remove it.")
-@option(_CHANGES, "--pattern", is_flag=True, help="Keep the positions and drop the values.")
-@shared.choice(
-    _CHANGES,
-    "symmetry",
-    "Check for a symmetry, and store one triangle where the codec can: general, symmetric, skew, hermitian or auto.",
-    metavar="KIND",
-)
-@shared.reading_options
+@flags.flags_of(ReadOptions)
 @option(
     "Many files",
     "--out-dir",
-    type=shared.FOLDER,
+    type=flags.FOLDER,
     metavar="DIR",
     help="Convert every file and folder named into DIR, keeping the tree. Needs --to.",
 )
 @option("Many files", "--skip-existing", is_flag=True, help="Leave out the files whose output is there.")
-@shared.batch_options
+@flags.batch_flags
 @option(
     "Many files",
     "--scheduler",
     metavar="ADDRESS",
     help="Run the batch on this Dask cluster, which must share the storage.",
 )
-@shared.resource_options
-@shared.json_option
-@shared.verbosity_options
+@flags.flags_of(Resources)
+@flags.json_flag
+@flags.verbosity_flags
 def command(
     paths: tuple[str, ...], output: str | None, out_dir: str | None, skip_existing: bool, jobs: int | None,
     exclude: tuple[str, ...], scheduler: str | None, as_json: bool, verbosity: int, **options: Any,
@@ -104,7 +75,8 @@ def command(
     .zst) or be - for a pipe. Rows and columns come out sorted. A step that would lose something is refused unless an
     option asks for it, and OUT appears whole or not at all.
     """
-    started, skipped = time.perf_counter(), list[Any]()
+    started = time.perf_counter()
+    skipped: list[Task] = []
     if out_dir is None:
         if skip_existing or exclude or scheduler:
             raise UsageError("--skip-existing, --exclude and --scheduler go with --out-dir")
@@ -123,14 +95,16 @@ def command(
 
         for task in skipped:
             print(json_line({"file": task.paths[0], "output": task.paths[1], "skipped": True}))
-    outcomes = Outcomes(tasks, as_json, verbosity, jobs, scheduler, stream)
+    outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=jobs, scheduler=scheduler, stream=stream)
+    least_for_summary = 0 if out_dir is None else 1
     for path, report in outcomes:
         if report:
             plain.show_notices(path, report.notices, verbosity)
-            if not as_json and verbosity >= (out_dir is not None):
+            if not as_json and verbosity >= least_for_summary:
                 print(plain.summary(report), file=stream)
     if out_dir is not None and verbosity >= 0:
-        failed, seconds = len(outcomes.errors), time.perf_counter() - started
+        failed = len(outcomes.errors)
+        seconds = time.perf_counter() - started
         converted = counted(len(tasks) - failed, "file")
         text = f"{converted} converted, {failed:,} failed, {len(skipped):,} skipped, {seconds:.2f} s"
         print(text, file=sys.stderr if as_json else sys.stdout)
@@ -160,7 +134,7 @@ def _batch_tasks(
     from spio_cli.conversion.batch import Task
     from spio_cli.conversion.paths import find_inputs, name_outputs
 
-    api.check_convert_options(options)
+    api.check_options("convert", options)
     inputs = find_inputs(paths, exclude, out_dir)
     outputs = name_outputs(inputs, out_dir, options["to_codec"])
     try:
@@ -168,7 +142,12 @@ def _batch_tasks(
             os.makedirs(folder, exist_ok=True)
     except OSError as error:
         raise OutputError(f"cannot make the folder: {error.strerror}", file=error.filename) from error
-    tasks: tuple[list[Task], list[Task]] = ([], [])
+    to_run = []
+    to_skip = []
     for found, output in zip(inputs, outputs, strict=True):
-        tasks[skip_existing and os.path.exists(output)].append(Task(api.convert, (found.path, output), options))
-    return tasks
+        task = Task(api.convert, (found.path, output), options)
+        if skip_existing and os.path.exists(output):
+            to_skip.append(task)
+        else:
+            to_run.append(task)
+    return to_run, to_skip

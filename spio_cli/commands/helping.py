@@ -5,8 +5,6 @@ from typing import Any
 
 import click
 
-from spio_cli.core.options import unknown_name
-
 Decorator = Callable[[Any], Any]
 
 
@@ -47,20 +45,18 @@ class Command(WithExamples):
 
 
 class Choice(click.Choice):  # type: ignore[type-arg]
-    """`resolve` may accept more spellings than are listed."""
+    """`judge` gets a word that is not listed. It may accept it, or raise a UsageError that suggests a choice."""
 
-    def __init__(self, what: str, choices: Sequence[Any], resolve: Callable[[str], Any] | None = None) -> None:
+    def __init__(self, choices: Sequence[Any], judge: Callable[[str], object]) -> None:
         super().__init__(choices)
-        self._what, self._resolve = what, resolve
+        self._judge = judge
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         by_word = {str(choice): choice for choice in self.choices}
         if (word := str(value).lower()) in by_word:
             return by_word[word]
-        if self._resolve:
-            self._resolve(value)
-            return value
-        raise unknown_name(self._what, value, by_word)
+        self._judge(value)
+        return value
 
 
 def option(group: str, *names: str, **keywords: Any) -> Decorator:

@@ -5,9 +5,12 @@ from typing import Any
 
 import click
 
-from spio_cli.commands import shared
+from spio_cli.analysis.options import InfoOptions
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.commands import flags
 from spio_cli.commands.helping import Command, option
 from spio_cli.commands.outcomes import Outcomes
+from spio_cli.core.context import Resources
 from spio_cli.core.errors import UsageError
 from spio_cli.render import plain
 
@@ -22,21 +25,15 @@ from spio_cli.render import plain
         ("A row for each file of a collection", "spio info matrices --csv"),
     ),
 )
-@click.argument("paths", nargs=-1, required=True, type=shared.PATH, metavar="FILE...")
-@option("What to show", "--header", is_flag=True, help="Only what the header says, however large the file.")
-@option(
-    "What to show",
-    "--entries",
-    metavar="ROWS,COLS",
-    help="Only a slice, such as 0:8,0:8; counted from 0, as in Python.",
-)
-@option("What to show", "--plot", type=shared.PATH, metavar="FILE", help="Save the spy plot as PNG, SVG or PDF.")
-@shared.json_option
+@click.argument("paths", nargs=-1, required=True, type=flags.PATH, metavar="FILE...")
+@flags.flags_of(InfoOptions)
+@option("What to show", "--plot", type=flags.PATH, metavar="FILE", help="Save the spy plot as PNG, SVG or PDF.")
+@flags.json_flag
 @option("Reporting", "--csv", "as_csv", is_flag=True, help="Print the same as CSV, a row for each input.")
-@shared.verbosity_options
-@shared.reading_options
-@shared.batch_options
-@shared.resource_options
+@flags.verbosity_flags
+@flags.flags_of(ReadOptions)
+@flags.batch_flags
+@flags.flags_of(Resources)
 def command(
     paths: tuple[str, ...], plot: str | None, as_json: bool, as_csv: bool, verbosity: int, jobs: int | None,
     exclude: tuple[str, ...], **options: Any,
@@ -60,7 +57,9 @@ def command(
         check_figure_path(plot)
 
     is_table = not (as_json or as_csv or options["entries"]) and [*paths] != inputs[:1]
-    outcomes = Outcomes([Task(api.info, (path,), options) for path in inputs], as_json, verbosity, jobs)
+    outcomes = Outcomes(
+        [Task(api.info, (path,), options) for path in inputs], as_json=as_json, verbosity=verbosity, jobs=jobs
+    )
     rows = []
     for path, report in outcomes:
         if report:

@@ -11,8 +11,7 @@ from importlib import import_module
 import click
 
 from spio_cli.commands.helping import WithExamples
-from spio_cli.core.errors import EXIT_INTERRUPTED, OutputError, SpioError, as_spio_error
-from spio_cli.core.options import unknown_name
+from spio_cli.core.errors import EXIT_INTERRUPTED, OutputError, SpioError, as_spio_error, unknown_name
 from spio_cli.core.version import __version__
 from spio_cli.render import plain
 

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
-from spio_cli.core import progress
 from spio_cli.core.errors import SpioError
 from spio_cli.render import plain
 
@@ -18,14 +17,19 @@ class Outcomes:
     def __init__(
         self,
         tasks: Sequence["Task"],
+        *,
         as_json: bool,
         verbosity: int,
         jobs: int | None = None,
         scheduler: str | None = None,
         stream: TextIO | None = None,
     ) -> None:
-        self._tasks, self._as_json, self._verbosity = tasks, as_json, verbosity
-        self._jobs, self._scheduler, self._stream = jobs, scheduler, stream or sys.stdout
+        self._tasks = tasks
+        self._as_json = as_json
+        self._verbosity = verbosity
+        self._jobs = jobs
+        self._scheduler = scheduler
+        self._stream = stream or sys.stdout
         self.errors: list[tuple[str, SpioError]] = []
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
@@ -35,20 +39,27 @@ class Outcomes:
 
         reuse_small_buffers()
         with ProgressBar(self._verbosity) as bar:
-            for done, outcome in enumerate(run_tasks(self._tasks, self._jobs, self._scheduler), 1):
+            outcomes = run_tasks(self._tasks, jobs=self._jobs, scheduler=self._scheduler, progress=bar.update)
+            for done, outcome in enumerate(outcomes, 1):
                 bar.hide()
-                path, failed = self._tasks[done - 1].paths[0], isinstance(outcome, SpioError)
-                if failed:
+                path = self._tasks[done - 1].paths[0]
+                if isinstance(outcome, SpioError):
                     self.errors.append((path, outcome))
                     plain.show_error(outcome)
-                yield path, None if failed else outcome
+                    yield path, None
+                else:
+                    yield path, outcome
                 if self._as_json:
-                    from spio_cli.render.records import error_record, json_line
-
-                    print(json_line(error_record(path, outcome) if failed else outcome), file=self._stream, flush=True)
+                    self._print_json(path, outcome)
                 if done < len(self._tasks):
-                    progress.report("files", done, len(self._tasks))
+                    bar.update("files", done, len(self._tasks))
 
     @property
     def exit_code(self) -> int:
         return max((error.exit_code for _, error in self.errors), default=0)
+
+    def _print_json(self, path: str, outcome: Any) -> None:
+        from spio_cli.render.records import error_record, json_line
+
+        record = error_record(path, outcome) if isinstance(outcome, SpioError) else outcome
+        print(json_line(record), file=self._stream, flush=True)

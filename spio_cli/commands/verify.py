@@ -5,22 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spio_cli.checks.rules import OPERATIONS, REQUIREMENTS, RULES
-from spio_cli.commands import shared
-from spio_cli.commands.helping import Choice, Command, option
+from spio_cli.checks.options import VerifyOptions
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.commands import flags
+from spio_cli.commands.helping import Command, option
 from spio_cli.commands.outcomes import Outcomes
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context, Resources
 from spio_cli.core.errors import EXIT_CHECK_FAILED, UsageError
+from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
 from spio_cli.render import plain
 
 if TYPE_CHECKING:
     from spio_cli.conversion.batch import Task
-
-
-def _names(what: str, names: Any) -> Choice:
-    """The API splits a list at its commas, and names what it does not know."""
-    return Choice(what, tuple(names), resolve=str)
 
 
 @click.command(
@@ -34,57 +31,21 @@ def _names(what: str, names: Any) -> Choice:
         ("Check a whole set, for a CI server", "spio verify matrices --strict --junit report.xml"),
     ),
 )
-@click.argument("paths", nargs=-1, type=shared.PATH, metavar="FILE...")
-@option(
-    "Checks",
-    "--require",
-    multiple=True,
-    type=_names("requirement", REQUIREMENTS),
-    metavar="WHAT",
-    help=f"Repeated or with commas: {', '.join(REQUIREMENTS)}.",
-)
-@option("Checks", "--strict", is_flag=True, help="Fail on warnings too.")
-@option(
-    "Checks",
-    "--ignore",
-    multiple=True,
-    type=_names("rule", RULES),
-    metavar="RULE",
-    help="Do not report this rule. May be repeated.",
-)
-@option("Comparing", "--against", type=shared.PATH, metavar="OTHER", help="It must hold the same matrix as OTHER.")
-@option("Comparing", "--against-object", metavar="NAME|INDEX", help="The object to take from OTHER.")
-@option(
-    "Comparing", "--rtol", type=float, metavar="R", help="Allow a difference of R times OTHER's value, plus --atol."
-)
-@option("Comparing", "--atol", type=float, metavar="A", help="Allow a difference of A, plus --rtol.")
-@option("Comparing", "--ignore-values", is_flag=True, help="Compare the stored positions alone.")
-@option("Comparing", "--fingerprint", metavar="HASH", help="It must have this fingerprint, from `spio info`.")
+@click.argument("paths", nargs=-1, type=flags.PATH, metavar="FILE...")
+@flags.flags_of(VerifyOptions)
 @option(
     "Comparing",
     "--manifest",
-    type=shared.PATH,
+    type=flags.PATH,
     metavar="FILE",
     help="Check against saved lines of `spio info --json`; with no FILE, all that they list.",
 )
-@option(
-    "Solvers",
-    "--for",
-    "operations",
-    multiple=True,
-    type=Choice("operation", OPERATIONS, resolve=str),
-    help="Run this solve or factorisation, and report its zero pivots.",
-)
-@shared.choice("Solvers", "triangle", "The triangle to solve with. Default: lower.")
-@option("Solvers", "--assume-unit-diagonal", is_flag=True, help="Solve as if the diagonal held ones.")
-@option("Solvers", "--pivot-tol", type=float, metavar="T", help="Fail on a pivot of magnitude T or less.")
-@shared.dtype_option("Solvers", "The type to compute in")
-@shared.json_option
-@option("Reporting", "--junit", type=shared.PATH, metavar="FILE", help="Also write JUnit XML.")
-@shared.verbosity_options
-@shared.reading_options
-@shared.batch_options
-@shared.resource_options
+@flags.json_flag
+@option("Reporting", "--junit", type=flags.PATH, metavar="FILE", help="Also write JUnit XML.")
+@flags.verbosity_flags
+@flags.flags_of(ReadOptions)
+@flags.batch_flags
+@flags.flags_of(Resources)
 def command(
     paths: tuple[str, ...], manifest: str | None, junit: str | None, as_json: bool, verbosity: int, jobs: int | None,
     exclude: tuple[str, ...], **options: Any,
@@ -95,7 +56,7 @@ def command(
     cannot be opened or recognised.
     """
     from spio_cli import api
-    from spio_cli.codecs.opening import recognise_path
+    from spio_cli.codecs.recognising import recognise_path
     from spio_cli.conversion.batch import Task
     from spio_cli.conversion.paths import find_inputs
     from spio_cli.files.sinks import is_stream
@@ -103,8 +64,8 @@ def command(
 
     if not (paths or manifest) or (manifest and options["fingerprint"]):
         raise UsageError("verify takes files, and at most one of --manifest and --fingerprint")
-    api.check_verify_options(options)
-    if junit and not is_stream(junit) and recognise_path(junit, Budget()):
+    api.check_options("verify", options)
+    if junit and not is_stream(junit) and recognise_path(junit, Context()):
         raise UsageError(
             "--junit would write over a matrix", file=junit, hint="it takes the report's name, such as report.xml"
         )
@@ -114,7 +75,8 @@ def command(
     else:
         tasks = [Task(api.verify, (file,), options) for file in files]
 
-    outcomes, reports = Outcomes(tasks, as_json, verbosity, jobs), []
+    outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=jobs)
+    reports = []
     for path, report in outcomes:
         if report:
             reports.append(report)
@@ -144,7 +106,7 @@ def _manifest_tasks(manifest: str, files: list[str], is_whole_set: bool, options
     paired, ignoring = pair(files, pins), {"ignore": options["ignore"]}
     for file, pin in zip(files, paired, strict=True):
         if pin is None:
-            tasks.append(Task(unpaired, (file, "not_in_manifest"), ignoring))
+            tasks.append(Task(unpaired, (file, Rule.NOT_IN_MANIFEST), ignoring))
         else:
             own = (
                 {"object": pin.object}
@@ -154,4 +116,4 @@ def _manifest_tasks(manifest: str, files: list[str], is_whole_set: bool, options
             tasks.append(Task(api.verify, (file,), options | own | {"fingerprint": pin.fingerprint}))
     found = set(paired)
     missing = [pin for pin in pins if pin not in found] if is_whole_set else []
-    return tasks + [Task(unpaired, (pin.file, "missing_file"), ignoring) for pin in missing]
+    return tasks + [Task(unpaired, (pin.file, Rule.MISSING_FILE), ignoring) for pin in missing]

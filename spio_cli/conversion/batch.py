@@ -7,8 +7,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from spio_cli.core import progress
+from spio_cli.core.context import Progress, Surroundings, ignore_progress
 from spio_cli.core.errors import EXIT_INTERRUPTED, RequestError, SpioError, as_spio_error, missing_extra
+from spio_cli.core.machine import available_memory
 from spio_cli.files import sinks
 from spio_cli.native import threads
 
@@ -19,6 +20,9 @@ class Task(NamedTuple):
     function: Callable[..., Any]
     paths: tuple[str, ...]  # the input first
     options: dict[str, Any]
+
+    def within(self, surroundings: Surroundings, **options: Any) -> "Task":
+        return self._replace(options=self.options | options | {"surroundings": surroundings})
 
 
 def attempt(task: Task) -> Any:
@@ -33,16 +37,22 @@ def attempt(task: Task) -> Any:
         return as_spio_error(error, task.paths[0]).with_traceback(None)
 
 
-def run_tasks(tasks: Sequence[Task], jobs: int | None = None, scheduler: str | None = None) -> Iterator[Any]:
+def run_tasks(
+    tasks: Sequence[Task], jobs: int | None = None, scheduler: str | None = None, progress: Progress = ignore_progress
+) -> Iterator[Any]:
     """`attempt` for each task, in order. The jobs share the cores and the memory limit."""
+    if not tasks:
+        return iter(())
     if scheduler:
         return _on_cluster(tasks, scheduler)
-    cores = (tasks[0].options.get("threads") if tasks else None) or threads.usable_cores()
+    cores = tasks[0].options.get("threads") or threads.usable_cores()
     jobs = min(jobs or cores, len(tasks))
+    memory = available_memory()
     if jobs <= 1 or any(task.paths[0] == "-" for task in tasks):
-        return map(attempt, tasks)
-    share = {"threads": max(cores // jobs, 1), "shared_by": jobs}
-    return _in_processes([task._replace(options=task.options | share) for task in tasks], jobs)
+        alone = Surroundings(progress=progress, available_memory=memory)
+        return (attempt(task.within(alone)) for task in tasks)
+    shared = Surroundings(jobs=jobs, available_memory=memory)
+    return _in_processes([task.within(shared, threads=max(cores // jobs, 1)) for task in tasks], jobs)
 
 
 def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
@@ -52,7 +62,8 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
 
     # A forked worker starts with everything imported, so start-up is paid once.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    done, is_isolating = 0, False
+    done = 0
+    is_isolating = False
     while done < len(tasks):
         # After a worker dies, the next file runs alone, so that only the file that kills it gets the blame.
         waiting = tasks[done : done + 1] if is_isolating else tasks[done:]
@@ -87,7 +98,6 @@ def _start_worker() -> None:
             parent.join()
             leave()
 
-    progress.listeners.clear()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends the workers
     signal.signal(signal.SIGTERM, leave)
     threading.Thread(target=outlive_no_parent, daemon=True).start()
@@ -120,10 +130,11 @@ def _attempt_on_worker(fields: tuple[Any, ...], folder: str) -> Any:
 
     function, paths, options = fields
     worker = get_worker()
-    share = {"threads": options.get("threads") or 1, "shared_by": worker.state.nthreads}
+    share = {"threads": options.get("threads") or 1}
     if not options.get("memory_limit") and worker.memory_manager.memory_limit:
         share["memory_limit"] = worker.memory_manager.memory_limit // 2  # Dask pauses a worker well before its limit
-    return attempt(Task(function, tuple(os.path.join(folder, path) for path in paths), options | share))
+    task = Task(function, tuple(os.path.join(folder, path) for path in paths), options)
+    return attempt(task.within(Surroundings(jobs=worker.state.nthreads), **share))
 
 
 def _died(task: Task) -> RequestError:

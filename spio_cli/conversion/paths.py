@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.names import stem_of
-from spio_cli.codecs.opening import folder_entry
+from spio_cli.codecs.recognising import description_in
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.files import compression
 
@@ -24,7 +24,7 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
         return any(fnmatch(name, glob) for glob in exclude for name in (*found, os.path.basename(found.relative)))
 
     def walk(found: Found) -> Iterator[Found]:
-        if not os.path.isdir(found.path) or folder_entry(found.path):
+        if not os.path.isdir(found.path) or description_in(found.path):
             yield found
             return
         try:
@@ -42,9 +42,10 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
             elif entry.is_file() or not os.path.exists(entry.path):
                 yield child
 
-    skipped, inputs = skip_folder and os.path.realpath(skip_folder), list[Found]()
+    skipped = skip_folder and os.path.realpath(skip_folder)
+    inputs: list[Found] = []
     for path in paths:
-        is_tree = os.path.isdir(path) and not folder_entry(path)
+        is_tree = os.path.isdir(path) and not description_in(path)
         top = Found(path, "" if is_tree else os.path.basename(os.path.normpath(path)))
         inputs += walk(top) if is_tree or not is_excluded(top) else []
     if not inputs:
@@ -54,7 +55,8 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
 
 def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
     """`nos1.tar.gz` becomes `nos1.csr`. `to_codec` may be an extension, compressed or not, such as `mtx.gz`."""
-    codec, (plain, _) = registry.named(to_codec), compression.of_name(to_codec)
+    codec = registry.named(to_codec)
+    plain, _ = compression.of_name(to_codec)
     extension = f".{plain.lstrip('.').lower()}"
     extension = (extension if extension in codec.extensions else codec.extensions[0]) + to_codec[len(plain) :]
     outputs = [os.path.join(folder, stem_of(found.relative) + extension) for found in inputs]

@@ -1,43 +1,52 @@
 """`convert --verify`: read the finished output under its temporary name, and compare it with what was meant."""
 
 from spio_cli.assembly.assemble import assemble
-from spio_cli.assembly.changes import triangle
 from spio_cli.checks.compare import Tolerance, compare
-from spio_cli.codecs.objects import Output
+from spio_cli.codecs.contract import Output
 from spio_cli.codecs.opening import open_input
-from spio_cli.codecs.registry import Codec
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.conversion.request import Request
 from spio_cli.core.errors import CheckError, InputError, entry_place
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.names import PATTERN
+from spio_cli.layouts.shared.plan import Plan
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.transforms.triangle import one_triangle
 
 
-def read_back(
-    name: str, codec: Codec, outputs: list[Output], objects_before: int, dialect: str | None, temporary: str
-) -> None:
-    plan, budget, findings = outputs[0].plan, outputs[0].matrix.budget, Findings()
-    # What a file may not say of itself, its reader is told.
-    told = {"input_base": plan.base, "input_shape": plan.shape, "input_dtype": plan.dtype.name}
-    options = ReadOptions(
-        from_codec=codec.name,
-        input_dialect=dialect if dialect in codec.dialects else None,
-        **{key: told[key] for key in codec.unrecorded if told[key] != "bool"},  # type: ignore[arg-type]
-    )
+def read_back(temporary: str, *, request: Request, outputs: list[Output], objects_before: int) -> None:
+    context = outputs[0].matrix.context.with_findings(Findings())
     try:
-        with open_input(temporary, options, findings, budget) as opened:
-            items = opened.items[objects_before:]
-            if len(items) != len(outputs):
-                raise _failure(name, f"it has {len(items)} objects, not {len(outputs)}")
-            for output, item in zip(outputs, items, strict=True):
-                found = assemble(item, findings, budget, "keep")
-                if found.shape != output.plan.shape:
-                    raise _failure(name, f"its shape is {found.shape}, not {output.plan.shape}")
-                # A triangle is compared as stored: a mirror may differ from the input's in the sign of a zero.
-                found = found if output.symmetry == "general" else triangle(found, "lower")
-                for row, col, written, meant, _ in compare(found, output.matrix, Tolerance()).first:
-                    raise _failure(name, f"{entry_place(row, col)} is {written}, not {meant}")
+        with open_input(temporary, _told_to_reader(request, outputs[0].plan), context) as contents:
+            objects = contents.objects[objects_before:]
+            if len(objects) != len(outputs):
+                raise _failure(request, f"it has {len(objects)} objects, not {len(outputs)}")
+            for output, stored in zip(outputs, objects, strict=True):
+                _require_same(assemble(stored, context, duplicates="keep"), output, request)
     except InputError as error:
-        raise _failure(name, error.message) from error
+        raise _failure(request, error.message) from error
 
 
-def _failure(name: str, cause: str) -> CheckError:
-    return CheckError(f"the output does not read back: {cause}", file=name, hint="it was discarded")
+def _told_to_reader(request: Request, plan: Plan) -> ReadOptions:
+    """What a file may not say of itself."""
+    codec = request.codec
+    facts = {"input_base": plan.base, "input_shape": plan.shape, "input_dtype": plan.dtype.name}
+    told = {name: facts[name] for name in codec.unrecorded if facts[name] != PATTERN}
+    if request.layout.dialect in codec.dialects:
+        told["input_dialect"] = request.layout.dialect
+    return ReadOptions(from_codec=codec.name, **told)
+
+
+def _require_same(found: Matrix, output: Output, request: Request) -> None:
+    if found.shape != output.plan.shape:
+        raise _failure(request, f"its shape is {found.shape}, not {output.plan.shape}")
+    # A triangle is compared as stored: a mirror may differ from the input's in the sign of a zero.
+    if output.symmetry != "general":
+        found = one_triangle(found, "lower")
+    for difference in compare(found, output.matrix, Tolerance()).first:
+        place = entry_place(difference.row, difference.col)
+        raise _failure(request, f"{place} is {difference.left}, not {difference.right}")
+
+
+def _failure(request: Request, cause: str) -> CheckError:
+    return CheckError(f"the output does not read back: {cause}", file=request.path, hint="it was discarded")

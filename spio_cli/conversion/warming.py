@@ -7,52 +7,54 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.analysis.describe import InfoOptions, describe
+from spio_cli.analysis.describe import describe
+from spio_cli.analysis.options import InfoOptions
+from spio_cli.checks.options import VerifyOptions
 from spio_cli.checks.rules import OPERATIONS
-from spio_cli.checks.run import VerifyOptions, verify_file
+from spio_cli.checks.run import verify_file
+from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.codecs.registry import CODECS
-from spio_cli.conversion.run import Converter, Request
+from spio_cli.conversion.request import Request
+from spio_cli.conversion.run import convert_file
 from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
-from spio_cli.core.options import Changes, LayoutOptions, ReadOptions, WriteOptions
-from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
+from spio_cli.transforms.registry import Changes
 
 _SIDE = 80
+# A field of Matrix Market, with a value for it. The first spelling takes the flexible parser.
+_SAMPLES = (("real", "{}.5D0"), ("real", "{}.5"), ("complex", "{}.5 1"), ("pattern", ""))
 
 
 def exercise_kernels() -> None:
     """Kernels for 64-bit indices and for `bench` are left to their first use."""
     with tempfile.TemporaryDirectory(prefix="spio-") as folder:
-        for field, value in (("real", "{}.5D0"), ("real", "{}.5"), ("complex", "{}.5 1"), ("pattern", "")):
-            source = os.path.join(folder, "source.mtx")
+        source = os.path.join(folder, "source.mtx")
+        for field, value in _SAMPLES:
             _write_sample(source, field, value)
             for dtype in (None, "float32") if field == "real" else (None,):
                 for layout in LAYOUTS:
-                    _convert(source, "rocsparseio", layout=layout, dtype=dtype)
-                _convert(source, "rocsparseio", Budget(1), dtype=dtype)  # in bands
+                    _convert(source, "rocsparseio", Context(), layout=layout, dtype=dtype)
+                _convert(source, "rocsparseio", Context(budget=Budget(1)), dtype=dtype)  # larger than memory
             for codec in CODECS.values():
                 with suppress(RequestError):  # not every codec holds every type
-                    _convert(source, codec.name)
-            describe(source, ReadOptions(), InfoOptions(), Budget())
-            verify_file(source, ReadOptions(), VerifyOptions(operations=OPERATIONS, against=source), Budget())
+                    _convert(source, codec.name, Context())
+            describe(source, ReadOptions(), InfoOptions(), Context())
+            verify_file(source, ReadOptions(), VerifyOptions(operations=OPERATIONS, against=source), Context())
 
 
 def _write_sample(path: str, field: str, value: str) -> None:
     """Unsorted, with short rows and long ones."""
-    rows, cols = np.nonzero(np.tri(_SIDE))
-    lines = [
-        f"{row + 1} {col + 1} {value.format(row)}".rstrip() for row, col in zip(rows[::-1], cols[::-1], strict=True)
-    ]
+    positions = np.argwhere(np.tri(_SIDE))[::-1]
+    lines = [f"%%MatrixMarket matrix coordinate {field} general", f"{_SIDE} {_SIDE} {len(positions)}"]
+    lines += [f"{row + 1} {col + 1} {value.format(row)}".rstrip() for row, col in positions]
     with open(path, "w") as file:
-        print(
-            f"%%MatrixMarket matrix coordinate {field} general",
-            f"{_SIDE} {_SIDE} {len(lines)}",
-            *lines,
-            sep="\n",
-            file=file,
-        )
+        file.write("\n".join(lines) + "\n")
 
 
-def _convert(source: str, codec: str, budget: Budget | None = None, **options: Any) -> None:
-    request = Request(LayoutOptions(**options), Changes(), WriteOptions(codec, verify=True), budget or Budget())
-    Converter(f"{source}.{codec}", request).convert_file(source, ReadOptions(), replaces_own_codec=True)
+def _convert(source: str, codec: str, context: Context, **options: Any) -> None:
+    write = WriteOptions(to_codec=codec, verify=True)
+    layout = LayoutOptions(**options)
+    request = Request.checked(f"{source}.{codec}", layout, Changes(dtype=layout.dtype), write, context.findings)
+    convert_file(source, ReadOptions(), request, context)

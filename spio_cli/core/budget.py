@@ -1,13 +1,8 @@
 """How much memory a job may use, and where it spills the rest."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
-
 from spio_cli.core import limits
 from spio_cli.core.errors import RequestError
+from spio_cli.core.machine import available_memory
 from spio_cli.core.units import entries, format_size
 
 # The interpreter, NumPy, and the chunks of text in flight.
@@ -17,9 +12,12 @@ _COPIES = 3
 
 
 class Budget:
-    def __init__(self, limit: int | None = None, temp_dir: str | None = None, shared_by: int = 1) -> None:
+    def __init__(
+        self, limit: int | None = None, *, temp_dir: str | None = None, jobs: int = 1, available: int | None = None
+    ) -> None:
+        """`jobs` share the limit. Without one they share what is `available`, which is looked up if not given."""
         self.is_given = limit is not None
-        self.limit = (available_memory() if limit is None else limit) // shared_by
+        self.limit = (limit or available or available_memory()) // jobs
         self.usable = max(self.limit - _OVERHEAD, self.limit // 4)
         self.temp_dir = temp_dir
 
@@ -51,64 +49,10 @@ class Budget:
 
     def require_extent(self, extent: int, nnz: int, what: str) -> None:
         """Refuse work for each row or column when the header alone asks for billions of them."""
-        if extent > limits.FREE_EXTENT + limits.EXTENT_PER_ENTRY * nnz and not (
-            self.is_given and 8 * extent <= self.limit
-        ):
+        is_in_proportion = extent <= limits.FREE_EXTENT + limits.EXTENT_PER_ENTRY * nnz
+        is_allowed = self.is_given and 8 * extent <= self.limit
+        if not (is_in_proportion or is_allowed):
             raise RequestError(
                 f"an array over {extent:,} {what} would take {format_size(4 * extent)} or more for {entries(nnz)}",
                 hint=f"--format coo has no such array; to go ahead, pass --memory-limit {8 * extent // 2**30 + 1}G",
             )
-
-
-@cache
-def available_memory() -> int:
-    """The least of what the machine, the control groups and `ulimit -v` leave to this process."""
-    return max(min([_free_on_machine(), *_free_in_control_groups(), *_free_address_space()]), 1 << 24)
-
-
-def _free_on_machine() -> int:
-    with suppress(OSError, KeyError):
-        return _fields("/proc/meminfo")["MemAvailable:"] * 1024
-    with suppress(AttributeError, ValueError, OSError):
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-    return 4 << 30
-
-
-def _free_in_control_groups(membership: str = "/proc/self/cgroup", root: str = "/sys/fs/cgroup") -> Iterator[int]:
-    try:
-        groups = [line.split(":", 2) for line in _text(membership).splitlines()]
-    except OSError:
-        return
-    for _, controllers, group in groups:
-        if not controllers:
-            mount, limit, usage, cached = root, "memory.max", "memory.current", "file"
-        elif "memory" in controllers.split(","):
-            mount, limit, usage = f"{root}/memory", "memory.limit_in_bytes", "memory.usage_in_bytes"
-            cached = "total_cache"
-        else:
-            continue
-        names = [name for name in group.split("/") if name]
-        for depth in range(len(names) + 1):
-            folder = "/".join([mount, *names[:depth]])
-            with suppress(OSError, ValueError):  # "max" is no limit
-                free = int(_text(f"{folder}/{limit}")) - int(_text(f"{folder}/{usage}"))
-                yield free + _fields(f"{folder}/memory.stat").get(cached, 0)
-
-
-def _free_address_space() -> Iterator[int]:
-    if sys.platform != "win32":
-        import resource
-
-        limit = resource.getrlimit(resource.RLIMIT_AS)[0]
-        if limit != resource.RLIM_INFINITY:
-            # Libraries, thread stacks and malloc arenas take addresses without taking memory.
-            yield max(limit - (768 << 20), limit // 4)
-
-
-def _text(path: str) -> str:
-    with open(path) as file:
-        return file.read()
-
-
-def _fields(path: str) -> dict[str, int]:
-    return {words[0]: int(words[1]) for words in map(str.split, _text(path).splitlines())}

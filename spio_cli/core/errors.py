@@ -1,6 +1,11 @@
 """The errors that spio raises, each with its exit code, and the places that they point at."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from spio_cli.core.rules import Rule
+from spio_cli.native.errors import ExecutableMemoryError
 
 EXIT_CHECK_FAILED = 1
 EXIT_INTERRUPTED = 130
@@ -46,10 +51,13 @@ class SpioError(Exception):
         file: str | None = None,
         place: Place | None = None,
         excerpt: tuple[str, int] | None = None,
-        rule: str | None = None,
+        rule: Rule | None = None,
     ) -> None:
         super().__init__(message)
-        self.message, self.hint, self.file, self.place = message, hint, file, place
+        self.message = message
+        self.hint = hint
+        self.file = file
+        self.place = place
         self.excerpt = excerpt  # a line of the file, and the column to point at
         self.rule = rule  # what `verify` calls this fault; None if the file could not be opened or recognised
 
@@ -99,6 +107,8 @@ def as_spio_error(error: Exception, file: str | None) -> SpioError:
     """Any failure as one that has a message and an exit code."""
     if isinstance(error, SpioError):
         return error
+    if isinstance(error, ExecutableMemoryError):
+        return RequestError(str(error), hint=error.hint)
     if isinstance(error, MemoryError) or "can't start new thread" in str(error):
         return RequestError("out of memory", file=file, hint="a lower --memory-limit makes spio work in bands")
     hint = "this is a bug in spio; SPIO_DEBUG=1 prints a traceback to report"
@@ -117,3 +127,22 @@ def missing_extra(purpose: str, extra: str) -> RequestError:
         f"{purpose} needs the optional extra '{extra}'",
         hint=f"pip install 'spio-cli[{extra}]', or in a clone: pip install '.[{extra}]'",
     )
+
+
+def unknown_name(what: str, name: object, known: Iterable[Any]) -> UsageError:
+    from difflib import get_close_matches
+
+    names = [str(choice) for choice in known]
+    close = get_close_matches(str(name).lower(), names, n=1)
+    suggestion = f"did you mean {close[0]}? " if close else ""
+    return UsageError(f"unknown {what} {name!r}", hint=f"{suggestion}The choices are {', '.join(names)}")
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """Any error inside that names no file is about this one."""
+    try:
+        yield
+    except SpioError as error:
+        error.file = error.file or ("<stdin>" if path == "-" else path)
+        raise

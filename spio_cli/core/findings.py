@@ -6,9 +6,10 @@ from itertools import islice
 from typing import Literal, TypeAlias
 
 from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 
 PLACES_KEPT = 5
-_SCRAMBLING = ("invalid_offset_ptr", "invalid_row_length", "invalid_row_order")
+_SCRAMBLING = (Rule.INVALID_OFFSET_PTR, Rule.INVALID_ROW_LENGTH, Rule.INVALID_ROW_ORDER)
 
 Severity: TypeAlias = Literal["detail", "note", "warning", "alert", "error"]
 """A detail is shown only under -v, and an alert even under -q."""
@@ -26,7 +27,10 @@ class Finding:
 
 
 class Findings:
-    """With `thorough` (for `verify`), readers also look for harmless faults, and carry on past fatal ones."""
+    """With `thorough` (for `verify`), readers also look for harmless faults, and carry on past fatal ones.
+
+    A fault of the file falls under a `Rule`. What spio itself assumed or did has a plain word for its topic.
+    """
 
     def __init__(self, thorough: bool = False) -> None:
         self.thorough = thorough
@@ -36,7 +40,48 @@ class Findings:
     @property
     def scrambled(self) -> bool:
         """Whether even the rows that the entries belong to are in doubt."""
-        return any((rule, "error") in self._found for rule in _SCRAMBLING)
+        return self.damaged and any((rule, "error") in self._found for rule in _SCRAMBLING)
+
+    def detail(self, topic: str, message: str) -> None:
+        self.add("detail", topic, message)
+
+    def note(self, topic: str, message: str, hint: str | None = None) -> None:
+        """Something that spio assumed or did, which is no fault of the file."""
+        self.add("note", topic, message, hint=hint)
+
+    def caution(self, topic: str, message: str, count: int = 1, hint: str | None = None) -> None:
+        """A warning about what a request does to the matrix."""
+        self.add("warning", topic, message, count=count, hint=hint)
+
+    def alert(self, topic: str, message: str, hint: str | None = None) -> None:
+        """Something that even a quiet run must say."""
+        self.add("alert", topic, message, hint=hint)
+
+    def warn(
+        self, rule: Rule, message: str, places: Iterable[Place] = (), count: int = 1, hint: str | None = None
+    ) -> None:
+        """A departure from the format whose meaning is clear."""
+        self.add("warning", rule, message, places, count, hint)
+
+    def error(
+        self, rule: Rule, message: str, places: Iterable[Place] = (), count: int = 1, hint: str | None = None
+    ) -> None:
+        """A fault that fails `verify`, though the matrix can be read."""
+        self.add("error", rule, message, places, count, hint)
+
+    def fail(
+        self, rule: Rule, message: str, places: Iterable[Place] = (), count: int = 1, hint: str | None = None
+    ) -> None:
+        """A fault that leaves no matrix to speak of. It raises unless the reading is thorough."""
+        if not self.thorough:
+            raise InputError(message, rule=rule, place=next(iter(places), None), hint=hint)
+        self.damaged = True
+        self.error(rule, message, places, count, hint)
+
+    def fail_with(self, error: InputError) -> None:
+        if not self.thorough or error.rule is None:
+            raise error
+        self.fail(error.rule, error.message, [error.place] if error.place else [], hint=error.hint)
 
     def add(
         self,
@@ -47,35 +92,12 @@ class Findings:
         count: int = 1,
         hint: str | None = None,
     ) -> None:
-        """Faults under one rule add up to one finding, which keeps the first message."""
-        key = (rule, severity if severity in ("warning", "error") else message)
-        finding = self._found.setdefault(key, Finding(rule, severity, message, 0, [], hint))
+        """Warnings or errors under one rule add up to one finding, which keeps the first message."""
+        name = str(rule)
+        key = (name, severity if severity in ("warning", "error") else message)
+        finding = self._found.setdefault(key, Finding(name, severity, message, count=0, places=[], hint=hint))
         finding.count += int(count)
         finding.places += islice(places, PLACES_KEPT - len(finding.places))
-
-    def note(self, rule: str, message: str, hint: str | None = None) -> None:
-        """Something that spio assumed or did, which is no fault of the file."""
-        self.add("note", rule, message, hint=hint)
-
-    def warn(
-        self, rule: str, message: str, places: Iterable[Place] = (), count: int = 1, hint: str | None = None
-    ) -> None:
-        """A departure from the format whose meaning is clear."""
-        self.add("warning", rule, message, places, count, hint)
-
-    def fail(
-        self, rule: str, message: str, places: Iterable[Place] = (), count: int = 1, hint: str | None = None
-    ) -> None:
-        """A fault that leaves no matrix to speak of. It raises unless the reading is thorough."""
-        if not self.thorough:
-            raise InputError(message, rule=rule, place=next(iter(places), None), hint=hint)
-        self.damaged = True
-        self.add("error", rule, message, places, count, hint)
-
-    def fail_with(self, error: InputError) -> None:
-        if not self.thorough or error.rule is None:
-            raise error
-        self.fail(error.rule, error.message, [error.place] if error.place else [], hint=error.hint)
 
     def all(self) -> list[Finding]:
         return list(self._found.values())

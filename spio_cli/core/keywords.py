@@ -1,83 +1,212 @@
-"""The keyword arguments of the Python API, for type checkers. Each is the option of that name in the manual."""
+"""The API's keywords, for type checkers. `python -m scripts.generate` writes this file."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 Path: TypeAlias = str | os.PathLike[str]
 
 
-class ResourceKeywords(TypedDict, total=False):
+class ReadKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_base: Literal[0, 1] | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    layout: (
+        Literal[
+            "csr", "csc", "coo", "coo-aos", "ell", "hell", "hyb", "sell", "dia", "bsr", "bsc", "bell", "mcsr", "dense"
+        ]
+        | None
+    )
+    dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    dtype: Any
+    index_type: Literal["u16", "i32", "i64"] | None
+    pointer_type: Literal["i32", "i64"] | None
+    base: Literal[0, 1] | None
+    pitch_align: int | None
+    hack_size: int | None
+    reorder_rows: bool | None
+    partition: Literal["auto", "user", "max"] | None
+    ell_width: int | None
+    slice_size: int | None
+    block: tuple[int, int] | int | str | None
+    order: Literal["row", "column"] | None
+    duplicates: Literal["sum", "keep", "error"] | None
+    transpose: bool | None
+    conjugate: bool | None
+    triangle: Literal["lower", "upper"] | None
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
+    symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
 
 
-class InputKeywords(ResourceKeywords, total=False):
-    from_codec: str | None
-    object: str | int | None
-    input_base: Literal[0, 1] | None
-    input_dtype: Any
-    input_shape: tuple[int, int] | str | None
-    input_dialect: str | None
-
-
-class LayoutKeywords(TypedDict, total=False):
-    layout: str | None
+class WriteKeywords(TypedDict, total=False):
+    layout: (
+        Literal[
+            "csr", "csc", "coo", "coo-aos", "ell", "hell", "hyb", "sell", "dia", "bsr", "bsc", "bell", "mcsr", "dense"
+        ]
+        | None
+    )
+    dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
     pointer_type: Literal["i32", "i64"] | None
     base: Literal[0, 1] | None
+    pitch_align: int | None
+    hack_size: int | None
+    reorder_rows: bool | None
     partition: Literal["auto", "user", "max"] | None
     ell_width: int | None
-    hack_size: int | None
-    reorder_rows: bool
     slice_size: int | None
-    pitch_align: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    dialect: str | None
-    duplicates: Literal["sum", "keep", "error"]
-    transpose: bool
-    conjugate: bool
+    duplicates: Literal["sum", "keep", "error"] | None
+    transpose: bool | None
+    conjugate: bool | None
     triangle: Literal["lower", "upper"] | None
-    drop_zeros: bool
-    diagonal: Literal["keep", "add", "drop"]
-    pattern: bool
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
     symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
-
-
-class ReadKeywords(InputKeywords, LayoutKeywords, total=False):
-    pass
-
-
-class WriteKeywords(ResourceKeywords, LayoutKeywords, total=False):
     to_codec: str | None
+    verify: bool | None
     output_name: str | None
-    append: bool
-    verify: bool
+    append: bool | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
 
 
-class ConvertKeywords(InputKeywords, WriteKeywords, total=False):
+class ConvertKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_base: Literal[0, 1] | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    layout: (
+        Literal[
+            "csr", "csc", "coo", "coo-aos", "ell", "hell", "hyb", "sell", "dia", "bsr", "bsc", "bell", "mcsr", "dense"
+        ]
+        | None
+    )
+    dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    dtype: Any
+    index_type: Literal["u16", "i32", "i64"] | None
+    pointer_type: Literal["i32", "i64"] | None
+    base: Literal[0, 1] | None
+    pitch_align: int | None
+    hack_size: int | None
+    reorder_rows: bool | None
+    partition: Literal["auto", "user", "max"] | None
+    ell_width: int | None
+    slice_size: int | None
+    block: tuple[int, int] | int | str | None
+    order: Literal["row", "column"] | None
+    duplicates: Literal["sum", "keep", "error"] | None
+    transpose: bool | None
+    conjugate: bool | None
+    triangle: Literal["lower", "upper"] | None
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
+    symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    to_codec: str | None
+    verify: bool | None
+    output_name: str | None
+    append: bool | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
     replace_own_codec: bool
 
 
-class InfoKeywords(InputKeywords, total=False):
-    header: bool
+class InfoKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_base: Literal[0, 1] | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    header: bool | None
     entries: str | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
 
 
-class VerifyKeywords(InputKeywords, total=False):
-    require: list[str] | tuple[str, ...]
-    ignore: list[str] | tuple[str, ...]
-    strict: bool
+class VerifyKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_base: Literal[0, 1] | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    require: Sequence[str] | None
+    strict: bool | None
+    ignore: Sequence[str] | None
     against: Path | None
     against_object: str | int | None
     rtol: float | None
     atol: float | None
-    ignore_values: bool
+    ignore_values: bool | None
     fingerprint: str | None
-    operations: list[str] | tuple[str, ...]
+    operations: Sequence[str] | None
     triangle: Literal["lower", "upper"] | None
-    assume_unit_diagonal: bool
+    assume_unit_diagonal: bool | None
     pivot_tol: float | None
     dtype: Any
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
+class KnownLayoutKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_base: Literal[0, 1] | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    dtype: Any
+    index_type: Literal["u16", "i32", "i64"] | None
+    pointer_type: Literal["i32", "i64"] | None
+    base: Literal[0, 1] | None
+    pitch_align: int | None
+    hack_size: int | None
+    reorder_rows: bool | None
+    partition: Literal["auto", "user", "max"] | None
+    ell_width: int | None
+    slice_size: int | None
+    block: tuple[int, int] | int | str | None
+    order: Literal["row", "column"] | None
+    duplicates: Literal["sum", "keep", "error"] | None
+    transpose: bool | None
+    conjugate: bool | None
+    triangle: Literal["lower", "upper"] | None
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
+    symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
+class InputKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_base: Literal[0, 1] | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None

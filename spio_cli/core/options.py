@@ -1,154 +1,122 @@
-"""The options, in groups. A field's name is the keyword in Python and, with dashes, the flag. No NumPy here."""
+"""An option is declared once. Its flag, its Python keyword, its checks and its help all come from that. No NumPy here.
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeVar
+An option that belongs to a command is an attribute of an `Options` class. One that belongs to a layout, a codec or a
+transform stands in that thing's declaration, and reaches its functions as a keyword argument.
+"""
 
-from spio_cli.core.budget import Budget
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+
 from spio_cli.core.errors import UsageError
-from spio_cli.core.units import parse_size
 
-VALUE_TYPES = ("float32", "float64", "complex64", "complex128", "int8", "int32", "int64")
-INDEX_TYPES = {"u16": "uint16", "i32": "int32", "i64": "int64"}
-SYMMETRIES = ("general", "symmetric", "skew", "hermitian")
-
-CHOICES: dict[str, tuple[Any, ...]] = {
-    "input_base": (0, 1),
-    "input_dtype": (*VALUE_TYPES, "float128"),
-    "dtype": VALUE_TYPES,
-    "index_type": tuple(INDEX_TYPES),
-    "pointer_type": ("i32", "i64"),
-    "base": (0, 1),
-    "partition": ("auto", "user", "max"),
-    "order": ("row", "column"),
-    "dialect": ("rocsparse", "rocalution", "cusparse"),
-    "duplicates": ("sum", "keep", "error"),
-    "triangle": ("lower", "upper"),
-    "diagonal": ("keep", "add", "drop"),
-    "symmetry": (*SYMMETRIES, "auto"),
-}
-_LEAST = {"ell_width": 0, "hack_size": 32, "slice_size": 1, "pitch_align": 1, "threads": 1}
-_LARGEST_PARAMETER = 2**31 - 1
+Value = TypeVar("Value")
 
 
-class ReadOptions(NamedTuple):
-    from_codec: str | None = None
-    object: str | int | None = None
-    input_base: int | None = None
-    input_dtype: str | None = None
-    input_shape: str | tuple[int, int] | None = None
-    input_dialect: str | None = None
+class Option(Generic[Value]):
+    """The base of the kinds in `option_kinds`. In an `Options` class, it takes its name from its attribute."""
+
+    annotation: str = "str"  # the keyword's type, for `scripts.generate`
+    word_type: type = str  # what a word on the command line is turned into
+    choices: tuple[Any, ...] = ()
+    metavar: str | None = None
+    repeats = False
+
+    def __init__(
+        self,
+        help: str,
+        *,
+        name: str = "",
+        section: str = "",
+        default: Any = None,
+        shown_default: str | None = None,
+        flags: tuple[str, ...] = (),
+        metavar: str | None = None,
+    ) -> None:
+        """`section` is a heading of --help. `flags` are for an option whose flag is not its name with dashes."""
+        shown = shown_default or default
+        self.help = f"{help} Default: {shown}." if shown else help
+        self.name = name
+        self.section = section
+        self.default = default
+        self.metavar = metavar or self.metavar
+        self._flags = flags
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self._flags or ("--" + self.name.replace("_", "-"),)
+
+    @property
+    def flag(self) -> str:
+        return self.flags[0]
+
+    def under(self, section: str) -> Self:
+        """The option with this heading, unless it has one."""
+        placed = copy(self)
+        placed.section = self.section or section
+        return placed
+
+    def checked(self, value: Any) -> Value:
+        """A user's value in the form that the code expects, or a UsageError."""
+        return value
+
+    def refusal(self, wanted: str, value: object, hint: str | None = None) -> UsageError:
+        return UsageError(f"{self.flag} takes {wanted}, not {value!r}", hint=hint)
+
+    def words(self, value: Any) -> list[str]:
+        """The command-line words that give this value."""
+        return [self.flag, str(value)]
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, options: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, options: "Options", owner: type) -> Value: ...
+    def __get__(self, options: "Options | None", owner: type) -> Any:
+        return self if options is None else options.given.get(self.name, self.default)
 
 
-class LayoutOptions(NamedTuple):
-    layout: str | None = None
-    dtype: str | None = None
-    index_type: str | None = None
-    pointer_type: str | None = None
-    base: int | None = None
-    partition: str | None = None
-    ell_width: int | None = None
-    hack_size: int | None = None
-    reorder_rows: bool = False
-    slice_size: int | None = None
-    pitch_align: int | None = None
-    block: tuple[int, int] | None = None
-    order: str | None = None
-    dialect: str | None = None
+class Options:
+    """The values of a group of options. None, False and an empty list stand for one that was not given."""
+
+    declared: ClassVar[dict[str, Option[Any]]]
+
+    def __init_subclass__(cls, *, further: Iterable[Option[Any]] = ()) -> None:
+        """`further` options join those that the class has as attributes."""
+        own = [option for option in vars(cls).values() if isinstance(option, Option)]
+        cls.declared = {option.name: option for option in (*own, *further)}
+
+    def __init__(self, **values: Any) -> None:
+        """The values are taken as they are. Those of a user go through `checked`."""
+        refuse_unknown(values, type(self))
+        self.given = {name: values[name] for name in self.declared if _is_given(values.get(name))}
+
+    @classmethod
+    def checked(cls, keywords: Mapping[str, Any]) -> Self:
+        """This group's share of a user's keywords."""
+        given = [name for name in cls.declared if _is_given(keywords.get(name))]
+        return cls(**{name: cls.declared[name].checked(keywords[name]) for name in given})
+
+    def replace(self, **values: Any) -> Self:
+        return type(self)(**(self.given | values))
+
+    def values_of(self, options: Iterable[Option[Any]]) -> dict[str, Any]:
+        """The keyword arguments for a function that declared these options."""
+        return {option.name: self.given.get(option.name, option.default) for option in options}
+
+    def words(self) -> list[str]:
+        """The command-line words for all that is given."""
+        return [word for name, value in self.given.items() for word in self.declared[name].words(value)]
 
 
-class Changes(NamedTuple):
-    """In the order in which they apply."""
-
-    duplicates: str = "sum"
-    transpose: bool = False
-    conjugate: bool = False
-    triangle: str | None = None
-    drop_zeros: bool = False
-    diagonal: str = "keep"
-    pattern: bool = False
-    symmetry: str | None = None
+def refuse_unknown(keywords: Iterable[str], *groups: type[Options]) -> None:
+    for name in keywords:
+        if not any(name in group.declared for group in groups):
+            raise TypeError(f"unexpected keyword argument {name!r}")
 
 
-class WriteOptions(NamedTuple):
-    to_codec: str | None = None
-    output_name: str | None = None
-    append: bool = False
-    verify: bool = False
-
-
-class Resources(NamedTuple):
-    threads: int | None = None
-    memory_limit: int | str | None = None
-    temp_dir: str | None = None
-    shared_by: int = 1  # how many jobs share the memory
-
-    def budget(self) -> Budget:
-        limit = parse_size(self.memory_limit) if isinstance(self.memory_limit, str) else self.memory_limit
-        if limit is not None and limit <= 0:
-            raise UsageError("--memory-limit must be above 0")
-        return Budget(limit, self.temp_dir, self.shared_by)
-
-
-Group = TypeVar("Group", bound=NamedTuple)
-
-
-def take(group: type[Group], options: dict[str, Any]) -> Group:
-    """Move a group's keywords out of `options`, checking each. None stands for the default."""
-    given = {name: options.pop(name) for name in group._fields if name in options}
-    return group(**{name: _checked(name, value) for name, value in given.items() if value is not None})  # type: ignore[call-overload]
-
-
-def refuse_unknown(options: Mapping[str, Any]) -> None:
-    if options:
-        raise TypeError(f"unexpected keyword argument {next(iter(options))!r}")
-
-
-def flag(name: str) -> str:
-    return {"from_codec": "--from", "to_codec": "--to", "layout": "--format", "operations": "--for"}.get(
-        name, "--" + name.replace("_", "-")
-    )
-
-
-def as_arguments(options: Any) -> list[str]:
-    """The command-line words for the fields of a group that are not at their defaults."""
-    words = []
-    for name, value in options._asdict().items():
-        if value != options._field_defaults[name]:
-            text = "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
-            words += [flag(name)] if value is True else [flag(name), text]
-    return words
-
-
-def unknown_name(what: str, name: object, known: Mapping[str, Any] | tuple[Any, ...]) -> UsageError:
-    from difflib import get_close_matches
-
-    names = [str(choice) for choice in known]
-    close = get_close_matches(str(name).lower(), names, n=1)
-    suggestion = f"did you mean {close[0]}? " if close else ""
-    return UsageError(f"unknown {what} {name!r}", hint=f"{suggestion}The choices are {', '.join(names)}")
-
-
-def parse_pair(text: str, name: str) -> tuple[int, int]:
-    """(R, C) from "RxC", or from "R" alone."""
-    words = text.lower().replace("×", "x").split("x")
-    if len(words) > 2 or not all(word.isascii() and word.isdigit() and len(word) < 19 for word in words):
-        raise UsageError(f"{flag(name)} takes ROWSxCOLS, not {text!r}", hint=f"for example {flag(name)} 3x2")
-    return int(words[0]), int(words[-1])
-
-
-def _checked(name: str, value: Any) -> Any:
-    if name.endswith("dtype") and not isinstance(value, str):  # a NumPy dtype or scalar type
-        value = getattr(value, "__name__", str(value))
-    if name in CHOICES and value not in CHOICES[name]:
-        raise unknown_name(f"value of {flag(name)}", value, CHOICES[name])
-    if name in _LEAST and not _LEAST[name] <= value <= _LARGEST_PARAMETER:
-        raise UsageError(f"{flag(name)} must be from {_LEAST[name]} to {_LARGEST_PARAMETER}, not {value}")
-    if name == "hack_size" and value % 32:
-        raise UsageError(f"--hack-size must be a multiple of 32, not {value}")
-    if name == "block":
-        value = tuple(value) if isinstance(value, tuple | list) else parse_pair(str(value), name)
-        if not all(1 <= side <= _LARGEST_PARAMETER for side in value):
-            raise UsageError(f"each side of --block must be from 1 to {_LARGEST_PARAMETER}")
-    if name == "input_shape" and isinstance(value, str) and value not in ("square", "fit"):
-        return parse_pair(value, name)
-    return value
+def _is_given(value: Any) -> bool:
+    is_empty_list = isinstance(value, list | tuple) and not value
+    return value is not None and value is not False and not is_empty_list

@@ -6,8 +6,8 @@ import numpy as np
 
 from spio_cli.core.arrays import Array, DTypeLike
 from spio_cli.files.offsets import byte_view
-from spio_cli.files.sources import Source, StreamSource
-from spio_cli.native import threads
+from spio_cli.files.scratch import Scratch
+from spio_cli.files.sources import FileSource, Source
 
 
 class _Readable(Protocol):
@@ -18,9 +18,12 @@ class FileArray:
     """Stands in for a 1-D array in a layout as stored. Slices come back in this machine's byte order."""
 
     def __init__(self, file: _Readable, offset: int, dtype: DTypeLike, count: int) -> None:
-        self._file, self._offset, self._stored = file, offset, np.dtype(dtype)
+        self._file = file
+        self._offset = offset
+        self._stored = np.dtype(dtype)
         self.dtype = self._stored.newbyteorder("=")
-        self.size, self.itemsize = count, self.dtype.itemsize
+        self.size = count
+        self.itemsize = self.dtype.itemsize
         self.nbytes = count * self.itemsize
 
     def __len__(self) -> int:
@@ -38,13 +41,18 @@ class FileArray:
             if not self._stored.isnative:
                 array[first:last].byteswap(inplace=True)
 
-        if isinstance(self._file, StreamSource):
-            read(0, len(array))
+        if isinstance(self._file, FileSource | Scratch):
+            self._file.context.threads.split(read, len(array))
         else:
-            threads.split(read, len(array))
+            read(0, len(array))
 
 
 def file_array(source: Source, offset: int, dtype: DTypeLike, count: int, what: str) -> Any:
     """A FileArray whose bytes are known to be there. It is typed Any so that it can fill a layout's field."""
     source.require(offset, count * np.dtype(dtype).itemsize, what)
     return FileArray(source, offset, dtype, count)
+
+
+def save_array(scratch: Scratch, array: Array) -> FileArray:
+    offset = scratch.append(np.ascontiguousarray(array).view(np.uint8))
+    return FileArray(scratch, offset, array.dtype, len(array))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
 from spio_cli.core.errors import InputError
+from spio_cli.core.rules import Rule
 
 _READ_BYTES = 1 << 18
 
@@ -162,7 +163,7 @@ class _Decompressed(io.RawIOBase):
                 return len(data)
             if starved and not self._decompressor.eof:
                 message = f"the {self._name} data ends early"
-                raise InputError(message, rule="truncated", hint="the file is cut short; fetch it again")
+                raise InputError(message, rule=Rule.TRUNCATED, hint="the file is cut short; fetch it again")
         return 0
 
     def _next_stream(self) -> bytes:
@@ -179,4 +180,4 @@ class _Decompressed(io.RawIOBase):
             raise
         except Exception as error:  # each library has error types of its own
             message = f"the {self._name} data is damaged ({error})"
-            raise InputError(message, rule="damaged", hint="fetch or write the file again") from error
+            raise InputError(message, rule=Rule.DAMAGED, hint="fetch or write the file again") from error

@@ -2,6 +2,7 @@
 
 from typing import Any, BinaryIO
 
+from spio_cli.core.context import Context
 from spio_cli.core.errors import OutputError
 from spio_cli.files import offsets
 
@@ -9,21 +10,23 @@ from spio_cli.files import offsets
 class Scratch:
     """A temporary file without a name, so that nothing is left however the process ends."""
 
-    def __init__(self, folder: str | None) -> None:
+    def __init__(self, context: Context) -> None:
         import tempfile
         import weakref
 
-        self._folder = folder
+        self.context = context
+        self._folder = context.budget.temp_dir
         self.size = 0
         try:
-            self.file: BinaryIO = tempfile.TemporaryFile(dir=folder, prefix="spio-", buffering=0)  # noqa: SIM115
+            self.file: BinaryIO = tempfile.TemporaryFile(dir=self._folder, prefix="spio-", buffering=0)  # noqa: SIM115
         except OSError as error:
             raise self._failure(error) from error
         weakref.finalize(self, self.file.close)
 
     def append(self, data: Any) -> int:
         """Add the bytes and return their offset."""
-        offset, view = self.size, offsets.byte_view(data)
+        offset = self.size
+        view = offsets.byte_view(data)
         try:
             offsets.write_at(self.file, offset, view)
         except OSError as error:

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, BinaryIO
 
-from spio_cli.core import progress
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import OutputError, RequestError
 from spio_cli.core.units import format_size
 from spio_cli.files import compression, offsets
@@ -25,8 +24,9 @@ _unfinished: set[str] = set()
 class Sink(ABC):
     """Append with `write`; or `reserve` room and fill every byte of it with `write_at`, in any order."""
 
-    def __init__(self, name: str, budget: Budget) -> None:
-        self.name, self.budget = name, budget
+    def __init__(self, name: str, context: Context) -> None:
+        self.name = name
+        self.context = context
         self.size = 0  # before compression
         self.file_bytes = 0
 
@@ -46,7 +46,7 @@ class Sink(ABC):
     @contextmanager
     def seekable(self) -> Iterator[BinaryIO]:
         """A file object, for libraries that write a whole output themselves."""
-        scratch = Scratch(self.budget.temp_dir)
+        scratch = Scratch(self.context)
         with open(scratch.file.fileno(), "r+b", closefd=False) as file:
             yield file
             file.seek(0)
@@ -58,8 +58,8 @@ class Sink(ABC):
 
 
 class _FileSink(Sink):
-    def __init__(self, name: str, budget: Budget, file: BinaryIO) -> None:
-        super().__init__(name, budget)
+    def __init__(self, name: str, context: Context, file: BinaryIO) -> None:
+        super().__init__(name, context)
         self._file = file
         self._written = 0
 
@@ -81,7 +81,7 @@ class _FileSink(Sink):
         offsets.write_at(self._file, offset, view)
         self._written += len(view)
         if self._written < self.size:
-            progress.report("writing", self._written, self.size)
+            self.context.progress("writing", self._written, self.size)
 
     @contextmanager
     def seekable(self) -> Iterator[BinaryIO]:
@@ -93,8 +93,8 @@ class _FileSink(Sink):
 class _StreamSink(Sink):
     """A pipe or a compressor. What arrives early waits for its turn, in memory or in a scratch file."""
 
-    def __init__(self, name: str, budget: Budget, file: BinaryIO, kind: compression.Compression | None) -> None:
-        super().__init__(name, budget)
+    def __init__(self, name: str, context: Context, file: BinaryIO, kind: compression.Compression | None) -> None:
+        super().__init__(name, context)
         self._file = file
         self._compressor = kind.compressor() if kind else None
         self._sent = self._held = 0
@@ -120,10 +120,10 @@ class _StreamSink(Sink):
         self._file.flush()
 
     def _hold(self, view: memoryview) -> memoryview | tuple[int, int]:
-        if self._held + len(view) <= self.budget.usable // 16:
+        if self._held + len(view) <= self.context.budget.usable // 16:
             self._held += len(view)
             return memoryview(bytes(view))  # a view would keep its whole band alive
-        self._scratch = self._scratch or Scratch(self.budget.temp_dir)
+        self._scratch = self._scratch or Scratch(self.context)
         return self._scratch.append(view), len(view)
 
     def _release(self, held: memoryview | tuple[int, int]) -> memoryview:
@@ -159,13 +159,13 @@ class _StreamSink(Sink):
 class FolderSink:
     """An output that is a folder of files."""
 
-    def __init__(self, name: str, budget: Budget, folder: str, stack: ExitStack) -> None:
-        self.name, self.budget, self._folder, self._stack = name, budget, folder, stack
+    def __init__(self, name: str, context: Context, folder: str, stack: ExitStack) -> None:
+        self.name, self.context, self._folder, self._stack = name, context, folder, stack
         self._sinks: list[Sink] = []
 
     def file(self, name: str) -> Sink:
         file = self._stack.enter_context(open(os.path.join(self._folder, name), "x+b", buffering=0))  # noqa: SIM115
-        self._sinks.append(_FileSink(name, self.budget, file))
+        self._sinks.append(_FileSink(name, self.context, file))
         return self._sinks[-1]
 
     @property
@@ -175,7 +175,7 @@ class FolderSink:
 
 @contextmanager
 def open_sink(
-    path: str, budget: Budget, sync: bool = False, check: Check | None = None, suffix: str = ""
+    path: str, context: Context, sync: bool = False, check: Check | None = None, suffix: str = ""
 ) -> Iterator[Sink]:
     """Open a path, or standard output for "-". `sync` is for an output that replaces the only copy of its data.
 
@@ -187,17 +187,17 @@ def open_sink(
             if check:
                 raise RequestError("--verify cannot read back a pipe or a device", file=path, hint="write to a file")
             file = sys.stdout.buffer if path == "-" else stack.enter_context(open(path, "ab", buffering=0))
-            sink: Sink = _StreamSink(path, budget, file, kind)
+            sink: Sink = _StreamSink(path, context, file, kind)
         else:
             file = stack.enter_context(_replacing(os.path.realpath(path), sync, check))
-            sink = _StreamSink(path, budget, file, kind) if kind else _FileSink(path, budget, file)
+            sink = _StreamSink(path, context, file, kind) if kind else _FileSink(path, context, file)
         yield sink
         sink.finish()
 
 
 @contextmanager
 def open_folder(
-    path: str, budget: Budget, is_replaceable: Callable[[str], bool], sync: bool = False, check: Check | None = None
+    path: str, context: Context, is_replaceable: Callable[[str], bool], sync: bool = False, check: Check | None = None
 ) -> Iterator[FolderSink]:
     """Like `open_sink`. An existing folder is replaced only if it is empty or `is_replaceable` vouches for it."""
     if is_stream(path) or compression.of_name(path)[1]:
@@ -211,7 +211,7 @@ def open_folder(
         os.mkdir(temporary)
         try:
             with ExitStack() as stack:
-                yield FolderSink(path, budget, temporary, stack)
+                yield FolderSink(path, context, temporary, stack)
             if sync and hasattr(os, "sync"):
                 os.sync()
             if check:

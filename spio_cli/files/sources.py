@@ -14,8 +14,9 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO
 
 from spio_cli.core import limits
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 from spio_cli.files import compression, offsets
 from spio_cli.files.scratch import Scratch
 
@@ -25,8 +26,9 @@ _PULL = 1 << 16
 class Source(ABC):
     """One input, with its compression undone."""
 
-    def __init__(self, name: str, budget: Budget) -> None:
-        self.name, self.budget = name, budget
+    def __init__(self, name: str, context: Context) -> None:
+        self.name = name
+        self.context = context
         self.compression: str | None = None
         self.file_bytes: int | None = None  # as it lies on disk
 
@@ -53,7 +55,7 @@ class Source(ABC):
         if end < offset + size:
             raise InputError(
                 f"the file ends inside {what}, which needs {size:,} bytes from byte {offset:,}",
-                rule="truncated",
+                rule=Rule.TRUNCATED,
                 place=Place(byte=end),
                 hint="the file is cut short or its header is damaged; fetch or write it again",
             )
@@ -76,8 +78,8 @@ class Source(ABC):
 
 
 class FileSource(Source):
-    def __init__(self, name: str, budget: Budget, file: BinaryIO) -> None:
-        super().__init__(name, budget)
+    def __init__(self, name: str, context: Context, file: BinaryIO) -> None:
+        super().__init__(name, context)
         self._file = file
         self._size = self.file_bytes = os.fstat(file.fileno()).st_size
 
@@ -90,7 +92,7 @@ class FileSource(Source):
         if count < wanted:
             raise InputError(
                 "the file shrank while it was being read",
-                rule="truncated",
+                rule=Rule.TRUNCATED,
                 place=Place(byte=offset + count),
                 hint="wait until whatever writes it has finished",
             )
@@ -107,14 +109,16 @@ class StreamSource(Source):
     """
 
     def __init__(
-        self, name: str, budget: Budget, stream: BinaryIO | None, reopen: Callable[[bool], BinaryIO] | None = None
+        self, name: str, context: Context, stream: BinaryIO | None, reopen: Callable[[bool], BinaryIO] | None = None
     ) -> None:
-        super().__init__(name, budget)
-        self._stream, self._reopen = stream, reopen
+        super().__init__(name, context)
+        self._stream = stream
+        self._reopen = reopen
         self._memory = bytearray()
         self._disk: Scratch | None = None
         self._kept = 0
-        self._ended = self.keeps_all = False
+        self._ended = False
+        self.keeps_all = False
 
     def read_into(self, offset: int, buffer: memoryview) -> int:
         count = max(self.size_up_to(offset + len(buffer)) - offset, 0)
@@ -147,8 +151,8 @@ class StreamSource(Source):
 
     def _keep(self, data: bytes) -> None:
         self._kept += len(data)
-        if not self._disk and self._kept > max(self.budget.usable // 8, 1 << 20):
-            self._disk = Scratch(self.budget.temp_dir)
+        if not self._disk and self._kept > max(self.context.budget.usable // 8, 1 << 20):
+            self._disk = Scratch(self.context)
             self._disk.append(self._memory)
             self._memory = bytearray()
         if self._disk:
@@ -159,7 +163,8 @@ class StreamSource(Source):
 
 class _Cursor(io.RawIOBase):
     def __init__(self, source: Source) -> None:
-        self._source, self._position = source, 0
+        self._source = source
+        self._position = 0
 
     def readable(self) -> bool:
         return True
@@ -168,7 +173,11 @@ class _Cursor(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        position = offset + (self._source.size() if whence == os.SEEK_END else self._position if whence else 0)
+        position = offset
+        if whence == os.SEEK_CUR:
+            position += self._position
+        elif whence == os.SEEK_END:
+            position += self._source.size()
         if position < 0:
             raise OSError(errno.EINVAL, "cannot seek before the start")
         self._position = position
@@ -184,7 +193,9 @@ class _Handover(io.RawIOBase):
     """What a pipe's source has kept, and then the pipe itself."""
 
     def __init__(self, source: Source, kept: int, rest: BinaryIO) -> None:
-        self._start, self._left, self._rest = _Cursor(source), kept, rest
+        self._start = _Cursor(source)
+        self._left = kept
+        self._rest = rest
 
     def readable(self) -> bool:
         return True
@@ -210,17 +221,18 @@ def _unpack(packed: Source, kind: compression.Compression) -> Source:
     def reopen(last_use: bool) -> BinaryIO:
         return compression.decompressed(packed.stream(last_use), kind)
 
-    source = StreamSource(packed.name, packed.budget, None, reopen)
-    source.compression, source.file_bytes = kind.name, packed.file_bytes
+    source = StreamSource(packed.name, packed.context, None, reopen)
+    source.compression = kind.name
+    source.file_bytes = packed.file_bytes
     return source
 
 
 @contextmanager
-def open_source(path: str, budget: Budget, rereadable: bool = False) -> Iterator[Source]:
+def open_source(path: str, context: Context, *, rereadable: bool = False) -> Iterator[Source]:
     """Open a path, or standard input for "-". With `rereadable`, a pipe always keeps a copy of its bytes."""
 
     def piped(stream: BinaryIO) -> Source:
-        source = StreamSource(path, budget, stream)
+        source = StreamSource(path, context, stream)
         source.keeps_all = rereadable
         return source
 
@@ -235,4 +247,4 @@ def open_source(path: str, budget: Budget, rereadable: bool = False) -> Iterator
         except (OSError, ValueError) as error:
             raise InputError(f"cannot open: {getattr(error, 'strerror', error)}", file=path) from error
         is_regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
-        yield unpacked(FileSource(path, budget, file) if is_regular else piped(file))
+        yield unpacked(FileSource(path, context, file) if is_regular else piped(file))

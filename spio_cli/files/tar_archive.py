@@ -7,6 +7,7 @@ from typing import Any, BinaryIO, cast
 
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 from spio_cli.files.library_errors import library_errors
 from spio_cli.files.sources import FileSource, Source, StreamSource
 from spio_cli.files.windows import window
@@ -47,7 +48,7 @@ class _Tape:
 
     def read(self, size: int) -> bytes:
         if not 0 <= size <= limits.HEADER_BYTES:
-            raise InputError(f"a tar header claims {size:,} bytes", rule="limit", place=Place(byte=self._position))
+            raise InputError(f"a tar header claims {size:,} bytes", rule=Rule.LIMIT, place=Place(byte=self._position))
         buffer = memoryview(bytearray(size))
         done = 0
         while done < size and (count := self.read_into(self._position + done, buffer[done:])):
@@ -75,10 +76,10 @@ def members(source: Source) -> Iterator[Source]:
             _require_end(tape, archive.offset)
             return
         if member.size < 0:
-            raise InputError(f"{member.name} has a negative size", rule="damaged", place=Place(byte=member.offset))
+            raise InputError(f"{member.name} has a negative size", rule=Rule.DAMAGED, place=Place(byte=member.offset))
         if member.isfile() and not member.issparse():
-            yield StreamSource(member.name, source.budget, None, partial(_open, tape, member))
-    raise InputError(f"the archive has more than {limits.ARCHIVE_MEMBERS:,} members", rule="limit")
+            yield StreamSource(member.name, source.context, None, partial(_open, tape, member))
+    raise InputError(f"the archive has more than {limits.ARCHIVE_MEMBERS:,} members", rule=Rule.LIMIT)
 
 
 def _open(tape: _Tape, member: tarfile.TarInfo, last_use: bool) -> BinaryIO:
@@ -91,7 +92,9 @@ def _require_end(tape: _Tape, offset: int) -> None:
     block = tape.read(tarfile.BLOCKSIZE)
     hint = "fetch the file again"
     if len(block) < tarfile.BLOCKSIZE:
-        raise InputError("the tar archive has no end mark", rule="truncated", place=Place(byte=offset), hint=hint)
+        raise InputError("the tar archive has no end mark", rule=Rule.TRUNCATED, place=Place(byte=offset), hint=hint)
     if any(block):
-        raise InputError("a header in the tar archive is damaged", rule="damaged", place=Place(byte=offset), hint=hint)
+        raise InputError(
+            "a header in the tar archive is damaged", rule=Rule.DAMAGED, place=Place(byte=offset), hint=hint
+        )
     tape.read_into(offset + limits.SLACK_BYTES, memoryview(bytearray(1)))

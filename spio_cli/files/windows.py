@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 
 
 def window(read_into: Callable[[int, memoryview], int], offset: int, size: int, what: str) -> BinaryIO:
@@ -30,6 +31,6 @@ class _Window(io.RawIOBase):
         if not count:
             message = f"the file ends inside {self._what}"
             hint = "it is cut short; fetch it again"
-            raise InputError(message, rule="truncated", place=Place(byte=self._position), hint=hint)
+            raise InputError(message, rule=Rule.TRUNCATED, place=Place(byte=self._position), hint=hint)
         self._position += count
         return count

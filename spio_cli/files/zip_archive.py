@@ -7,9 +7,9 @@ from typing import Any, BinaryIO
 
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 from spio_cli.files.library_errors import library_errors
 from spio_cli.files.sources import Source, StreamSource
-from spio_cli.native import threads
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
 _LOCAL_MAGIC = b"PK\3\4"
@@ -26,7 +26,7 @@ class Zip:
                 member.filename: member for member in self._file.infolist() if not member.filename.endswith("/")
             }
         if len(self.members) > limits.ARCHIVE_MEMBERS:
-            raise InputError(f"the archive has more than {limits.ARCHIVE_MEMBERS:,} members", rule="limit")
+            raise InputError(f"the archive has more than {limits.ARCHIVE_MEMBERS:,} members", rule=Rule.LIMIT)
 
     def open(self, name: str) -> Source:
         """A member, unpacked as it is read. Its checksum is checked when the reading reaches its end."""
@@ -34,7 +34,7 @@ class Zip:
         def reopen(last_use: bool) -> BinaryIO:
             return io.BufferedReader(_Member(self._file, self.members[name]))
 
-        return StreamSource(name, self._source.budget, None, reopen)
+        return StreamSource(name, self._source.context, None, reopen)
 
     def stored_at(self, name: str) -> int | None:
         """Where a member's bytes lie in the file, if they are neither compressed nor encrypted."""
@@ -44,7 +44,9 @@ class Zip:
         header = self._source.read_exactly(member.header_offset, _LOCAL_HEADER.size, f"the header of {name}")
         magic, name_bytes, extra_bytes = _LOCAL_HEADER.unpack(header)
         if magic != _LOCAL_MAGIC:
-            raise InputError(f"the header of {name} is damaged", rule="damaged", place=Place(byte=member.header_offset))
+            raise InputError(
+                f"the header of {name} is damaged", rule=Rule.DAMAGED, place=Place(byte=member.header_offset)
+            )
         start = member.header_offset + _LOCAL_HEADER.size + name_bytes + extra_bytes
         self._source.require(start, member.file_size, name)
         return start
@@ -63,12 +65,12 @@ class Zip:
         # Finding the directory has unpacked all of a stream, so threads can share even that.
         member = self.members[name]
         checksum = 0
-        for part, size in threads.split(sum_up, member.file_size, member.file_size // 8):
+        for part, size in self._source.context.threads.split(sum_up, member.file_size, member.file_size // 8):
             checksum = crc32_combine(checksum, part, size)
         if checksum != member.CRC:
             message = f"{name} does not match its checksum"
             hint = "fetch or write the file again"
-            raise InputError(message, rule="damaged", place=Place(byte=start), hint=hint)
+            raise InputError(message, rule=Rule.DAMAGED, place=Place(byte=start), hint=hint)
 
 
 class _Member(io.RawIOBase):

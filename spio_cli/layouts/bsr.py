@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.blocks import Block, block_entries, count_blocks, fill_blocks, total_blocks
-from spio_cli.layouts.shared.compressed import scan_runs
+from spio_cli.layouts.shared.compressed import scan_compressed
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types, shifted
-from spio_cli.layouts.shared.reading import Entries, Reading, in_array, require_size, through
-from spio_cli.matrix.band import prefix_sums
+from spio_cli.layouts.shared.scanning import Entries, Reading, in_array, through
+from spio_cli.layouts.shared.validation import require_size
+from spio_cli.matrix.band import Shape, prefix_sums
+from spio_cli.matrix.matrix import Matrix
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,17 +29,34 @@ class Bsr(Layout):
     indices: Array
     values: Array
 
+    def _in_scipy(self, sparse: Any) -> Any:
+        if self.order == "row":
+            blocks = self.values.reshape(-1, self.block_rows, self.block_cols)
+        else:
+            blocks = self.values.reshape(-1, self.block_cols, self.block_rows).mT
+        return sparse.bsr_array((blocks, self._from_zero(self.indices), self._from_zero(self.pointers)), self.shape)
 
-def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
-    block, base = Block.asked(options), types.base
-    shape, (down, across), count = block.padded(matrix.shape), block.counts(matrix.shape), total_blocks(matrix, block)
-    index, pointer = types.index_for(shape, across), types.pointer_for(shape, count + base)
+
+def plan(matrix: Matrix, types: Types, *, block: Shape, order: str) -> Plan:
+    return plan_blocks(matrix, types, Block(*block, order))
+
+
+def plan_blocks(matrix: Matrix, types: Types, block: Block) -> Plan:
+    threads = matrix.context.threads
+    base = types.base
+    shape = block.padded(matrix.shape)
+    down, across = block.counts(matrix.shape)
+    count = total_blocks(matrix, block)
+    index = types.index_for(shape, across)
+    pointer = types.pointer_for(shape, count + base)
 
     def pieces() -> Iterator[Piece]:
         band = matrix.whole()
-        pointers = prefix_sums(count_blocks(band, block))
+        pointers = prefix_sums(count_blocks(band, block, threads))
         yield Piece("pointers", 0, shifted(pointers, base, pointer))
-        indices, values = fill_blocks(band, block, pointers[:-1], 1, count, base, index)
+        indices, values = fill_blocks(
+            band, block, threads, starts=pointers[:-1], step=1, count=count, base=base, index=index
+        )
         yield Piece("indices", 0, indices)
         yield Piece("values", 0, values)
 
@@ -47,20 +65,17 @@ def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
         "indices": ArraySpec(index, count),
         "values": ArraySpec(types.value, count * block.size),
     }
-    parameters = {"block_rows": block.rows, "block_cols": block.cols, "order": block.order}
-    return Plan("bsr", shape, base, matrix.nnz, parameters, arrays, pieces)
+    return Plan("bsr", shape, base, matrix.nnz, arrays, pieces, block.parameters)
 
 
 def scan(bsr: Bsr, reading: Reading) -> Iterator[Entries]:
     block = Block(bsr.block_rows, bsr.block_cols, bsr.order)
     block.require_tiling(bsr.shape)
     require_size("values", bsr.values, len(bsr.indices) * block.size)
-    reading = reading._replace(limit=max(reading.limit // block.size, 1))
-    structure = (bsr.pointers, bsr.indices, block.counts(bsr.shape), bsr.shape, bsr.base)
-    for first, pointers, indices, stored in scan_runs(*structure, reading, blocks=True):
-        start = stored.start * block.size
-        block_rows = np.repeat(np.arange(first, first + len(pointers) - 1), np.diff(pointers))
-        entries, kept = block_entries(
-            block_rows, indices, bsr.values[start : stored.stop * block.size], block, bsr.shape
-        )
-        yield Entries(entries, through(kept, in_array("values", start)))
+    counts = block.counts(bsr.shape)
+    for band, start in scan_compressed(
+        bsr.pointers, bsr.indices, bsr.values, reading, shape=bsr.shape, base=bsr.base, block_counts=counts
+    ):
+        block_rows = np.repeat(band.row_ids(), band.lengths())
+        entries, kept = block_entries(block_rows, band.indices, band.values, block, bsr.shape)
+        yield Entries(entries, through(kept, in_array("values", start * block.size)))

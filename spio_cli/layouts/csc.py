@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from spio_cli.core.arrays import Array
-from spio_cli.core.options import LayoutOptions
 from spio_cli.layouts import csr
-from spio_cli.layouts.row_bands import RowBands
-from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.base import Layout, arrays_of
 from spio_cli.layouts.shared.compressed import plan_compressed
 from spio_cli.layouts.shared.plan import Plan, Types
-from spio_cli.layouts.shared.reading import Entries, Reading, transposed
+from spio_cli.layouts.shared.scanning import Entries, Reading, swapped
+from spio_cli.matrix.matrix import Matrix
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -20,13 +20,15 @@ class Csc(Layout):
     indices: Array
     values: Array
 
+    def _in_scipy(self, sparse: Any) -> Any:
+        arrays = (self.values, self._from_zero(self.indices), self._from_zero(self.pointers))
+        return sparse.csc_array(arrays, self.shape)
 
-def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
+
+def plan(matrix: Matrix, types: Types) -> Plan:
     return plan_compressed("csc", matrix, types, by_columns=True)
 
 
 def scan(csc: Csc, reading: Reading) -> Iterator[Entries]:
-    turned = csr.Csr(
-        shape=csc.shape[::-1], base=csc.base, pointers=csc.pointers, indices=csc.indices, values=csc.values
-    )
-    return transposed(csr.scan(turned, reading))
+    transpose = csr.Csr(shape=csc.shape[::-1], base=csc.base, **arrays_of(csc))
+    return swapped(csr.scan(transpose, reading))

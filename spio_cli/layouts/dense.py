@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.shared.reading import Entries, Reading, in_array, require_order, require_size, through, windows
-from spio_cli.matrix.band import Triplets, index_dtype, is_not_fill
-from spio_cli.native import threads
+from spio_cli.layouts.shared.scanning import Entries, Reading, in_array, stretches, through
+from spio_cli.layouts.shared.validation import require_order, require_size
+from spio_cli.matrix.band import Band, Triplets, index_dtype
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.values import is_not_fill
 from spio_cli.native.kernels import Kernels, as_bits
+from spio_cli.native.threads import Threads
 
 kernels = Kernels("spio_cli.layouts.shared.filled_kernels")
 
@@ -25,26 +26,43 @@ class Dense(Layout):
     values: Array
 
 
-def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
-    (rows, cols), order = matrix.shape, options.order or "row"
+def plan(matrix: Matrix, types: Types, *, order: str) -> Plan:
+    rows, cols = matrix.shape
 
     def pieces() -> Iterator[Piece]:
         values = np.zeros(rows * cols, matrix.dtype)
         if matrix.nnz:
-            band, steps = matrix.whole(), (cols, 1) if order == "row" else (1, rows)
-            source = (band.pointers, band.indices, as_bits(band.values))
-            threads.run(lambda *span: kernels.fill_dense(*source, *span, *steps, as_bits(values)), band.spans())
+            _fill(matrix.whole(), values, matrix.context.threads, (cols, 1) if order == "row" else (1, rows))
         yield Piece("values", 0, values)
 
     arrays = {"values": ArraySpec(types.value, rows * cols)}
-    return Plan("dense", matrix.shape, 0, matrix.nnz, {"order": order}, arrays, pieces)
+    return Plan("dense", matrix.shape, 0, matrix.nnz, arrays, pieces, {"order": order})
+
+
+def _fill(band: Band, values: Array, threads: Threads, steps: tuple[int, int]) -> None:
+    row_step, col_step = steps
+
+    def fill(first: int, last: int) -> None:
+        kernels.fill_dense(
+            pointers=band.pointers,
+            indices=band.indices,
+            values=as_bits(band.values),
+            first=first,
+            last=last,
+            row_step=row_step,
+            col_step=col_step,
+            out=as_bits(values),
+        )
+
+    threads.run(fill, band.spans(threads))
 
 
 def scan(dense: Dense, reading: Reading) -> Iterator[Entries]:
-    (rows, cols), index = dense.shape, index_dtype(*dense.shape)
+    rows, cols = dense.shape
+    index = index_dtype(rows, cols)
     require_order(dense.order)
     require_size("values", dense.values, rows * cols)
-    for start, stop in windows(rows * cols, reading.limit):
+    for start, stop in stretches(rows * cols, reading.limit):
         values = dense.values[start:stop]
         kept = np.flatnonzero(is_not_fill(values))
         majors, minors = np.divmod(kept + start, cols if dense.order == "row" else rows)

@@ -1,19 +1,22 @@
 """ELL: every row padded to one width. Entry k of row i is at `k * pitch + i`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from spio_cli.core.arrays import Array, DType
-from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.row_bands import RowBands
+from spio_cli.core.integers import round_up
 from spio_cli.layouts.shared import grid
 from spio_cli.layouts.shared.base import Layout
+from spio_cli.layouts.shared.grid import Grid
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.shared.reading import Entries, Reading, require_parameter, require_size, windows
+from spio_cli.layouts.shared.scanning import Entries, Reading, stretches
+from spio_cli.layouts.shared.stored_grid import StoredGrid, scan_grid
+from spio_cli.layouts.shared.validation import require_parameter, require_size
 from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,43 +31,48 @@ class Ell(Layout):
     values: Array
 
 
-def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
-    rows, align = matrix.shape[0], options.pitch_align
-    index, width = types.index_for(matrix.shape, matrix.shape[1]), matrix.longest_row()
-    pitch = rows + -rows % (align or 1)
+def plan(matrix: Matrix, types: Types, *, pitch_align: int | None) -> Plan:
+    rows, cols = matrix.shape
+    index = types.index_for(matrix.shape, cols)
+    width = matrix.longest_row()
+    pitch = round_up(rows, pitch_align or 1)
 
     def pieces() -> Iterator[Piece]:
-        for band in row_blocks(matrix, width) if width or align else ():
-            if align:
+        if not (width or pitch_align):
+            return
+        for band in bands_for(matrix, width):
+            if pitch_align:
                 yield Piece("row_lengths", band.first_row, band.lengths().astype(index))
-            lanes = pitch - band.first_row if band.end_row == rows else band.height
-            yield from band_pieces(band, lanes, pitch, width, types.base, index)
+            yield from band_pieces(matrix, band, pitch=pitch, width=width, base=types.base, index=index)
 
-    arrays = {"row_lengths": ArraySpec(index, rows)} if align else {}
+    arrays = {"row_lengths": ArraySpec(index, rows)} if pitch_align else {}
     arrays |= {"indices": ArraySpec(index, pitch * width), "values": ArraySpec(types.value, pitch * width)}
-    parameters = {"width": width, "pitch": pitch} if align else {"width": width}
-    return Plan("ell", matrix.shape, types.base, matrix.nnz, parameters, arrays, pieces)
+    parameters = {"width": width, "pitch": pitch} if pitch_align else {"width": width}
+    return Plan("ell", matrix.shape, types.base, matrix.nnz, arrays, pieces, parameters)
 
 
-def row_blocks(matrix: RowBands, width: int) -> Iterator[Band]:
-    return matrix.blocks(most_rows=matrix.window // max(width, 1))
+def bands_for(matrix: Matrix, width: int) -> Iterator[Band]:
+    return matrix.covering_bands(most_rows=matrix.slots_at_once // max(width, 1))
 
 
 def band_pieces(
-    band: Band, lanes: int, pitch: int, width: int, base: int, index: DType, prefix: str = ""
+    matrix: Matrix, band: Band, *, pitch: int, width: int, base: int, index: DType, prefix: str = ""
 ) -> Iterator[Piece]:
-    """The first `width` entries of the band's rows, as `lanes` rows of an ELL."""
-    arrays = grid.fill(grid.Rows.of(band), grid.Grid.rectangle(lanes, width), base, index)
-    for name, array in zip(("indices", "values"), arrays, strict=True):
+    """The first `width` entries of each of the band's rows. The last band also pads the rows up to the pitch."""
+    lanes = pitch - band.first_row if band.end_row == matrix.shape[0] else band.height
+    indices, values = grid.fill(band, Grid.rectangle(lanes, width), matrix.context.threads, base=base, index=index)
+    for name, array in ((f"{prefix}indices", indices), (f"{prefix}values", values)):
         if lanes == pitch:
-            yield Piece(prefix + name, 0, array)
+            yield Piece(name, 0, array)
         else:
             for k in range(width):
-                yield Piece(prefix + name, k * pitch + band.first_row, array[k * lanes : (k + 1) * lanes])
+                yield Piece(name, k * pitch + band.first_row, array[k * lanes : (k + 1) * lanes])
 
 
 def scan(ell: Ell, reading: Reading, prefix: str = "") -> Iterator[Entries]:
-    rows, width = ell.shape[0], ell.width
+    """`prefix` starts the arrays' names, where this is half of a HYB."""
+    rows = ell.shape[0]
+    width = ell.width
     pitch = rows if ell.pitch is None else ell.pitch
     require_parameter("width", width, 0)
     require_parameter("pitch", pitch, rows)
@@ -75,21 +83,25 @@ def scan(ell: Ell, reading: Reading, prefix: str = "") -> Iterator[Entries]:
     elif not width:
         return
 
+    def lanes_of(array: Array, first: int, lanes: int) -> Array:
+        if lanes == pitch or not width:
+            return array[:]
+        return np.concatenate([array[k * pitch + first : k * pitch + first + lanes] for k in range(width)])
+
     def position(first: int, lanes: int, slot: int) -> int:
-        return slot // lanes * pitch + first + slot % lanes
+        k, lane = divmod(slot, lanes)
+        return k * pitch + first + lane
 
-    for first, last in windows(rows, reading.limit // max(width, 1)):
+    for first, last in stretches(rows, reading.limit // max(width, 1)):
         lanes = (pitch if last == rows else last) - first
-        indices, values = (_lanes(array, first, lanes, pitch, width) for array in (ell.indices, ell.values))
-        lengths = None if ell.row_lengths is None else ell.row_lengths[first:last]
-        slots = grid.Grid.rectangle(lanes if width else last - first, width)
-        window = grid.Window(first, last - first, slots, indices, values, lengths, partial(position, first, lanes))
-        entries, is_packed = grid.scan_window(ell, window, reading.findings, prefix)
-        whole = replace(ell, indices=indices, values=values) if is_packed and lanes == pitch else None
-        yield entries._replace(whole=whole)
-
-
-def _lanes(array: Array, first: int, lanes: int, pitch: int, width: int) -> Array:
-    if lanes == pitch or not width:
-        return array[:]
-    return np.concatenate([array[k * pitch + first : k * pitch + first + lanes] for k in range(width)])
+        stored = StoredGrid(
+            first_row=first,
+            rows=last - first,
+            grid=Grid.rectangle(lanes if width else last - first, width),
+            indices=lanes_of(ell.indices, first, lanes),
+            values=lanes_of(ell.values, first, lanes),
+            lengths=None if ell.row_lengths is None else ell.row_lengths[first:last],
+            position=partial(position, first, lanes),
+            prefix=prefix,
+        )
+        yield scan_grid(ell, stored, reading)

@@ -8,16 +8,19 @@ import numpy as np
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.ell import Ell
-from spio_cli.layouts.row_bands import RowBands
-from spio_cli.layouts.shared import grid, slices
+from spio_cli.core.integers import ceil_div
+from spio_cli.core.rules import Rule
+from spio_cli.layouts.shared import slices
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.shared.reading import Entries, Reading, first_places, in_array, require_parameter, require_size
-from spio_cli.matrix.band import index_dtype
+from spio_cli.layouts.shared.scanning import Entries, Reading, first_places, in_array
+from spio_cli.layouts.shared.validation import require_parameter, require_size
+from spio_cli.matrix import derive
+from spio_cli.matrix.band import Shape, index_dtype
+from spio_cli.matrix.matrix import Matrix
 
-DEFAULT_HACK_SIZE = 32
+_WARP = 32
+_SORTING_BYTES_A_ROW = 32
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,85 +36,87 @@ class Hell(Layout):
     row_order: Array | None = None
 
 
-def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
-    rows, height = matrix.shape[0], options.hack_size or DEFAULT_HACK_SIZE
-    if options.reorder_rows:
-        slots = height * int(np.sort(_row_lengths(matrix))[::-height].sum())
+def plan(matrix: Matrix, types: Types, *, hack_size: int, reorder_rows: bool) -> Plan:
+    rows, cols = matrix.shape
+    if reorder_rows:
+        widths = np.sort(_row_lengths(matrix))[::-hack_size]
+        slots = hack_size * int(widths.sum())
     else:
-        slots = height * slices.total_width(matrix, height)
-    index = types.index_for(matrix.shape, max(matrix.shape) if options.reorder_rows else matrix.shape[1])
-    pointer = types.pointer_for(matrix.shape, slots)
-
-    def pieces() -> Iterator[Piece]:
-        order = np.argsort(-_row_lengths(matrix), kind="stable") if options.reorder_rows else None
-        for name, start, data in slices.slice_pieces(
-            _rows(matrix, height, order), height, matrix.window, types.base, index
-        ):
-            name = "hack_offsets" if name == "offsets" else name
-            yield Piece(name, start, data.astype(arrays[name].dtype, copy=False))
-        if order is not None:
-            yield Piece("row_order", 0, order.astype(index))
-
+        slots = slices.total_slots(matrix, hack_size)
+    index = types.index_for(matrix.shape, max(rows, cols) if reorder_rows else cols)
     arrays = {
-        "hack_offsets": ArraySpec(pointer, -(-rows // height)),
+        "hack_offsets": ArraySpec(types.pointer_for(matrix.shape, slots), ceil_div(rows, hack_size)),
         "row_lengths": ArraySpec(index, rows),
         "indices": ArraySpec(index, slots),
         "values": ArraySpec(types.value, slots),
-    } | ({"row_order": ArraySpec(index, rows)} if options.reorder_rows else {})
-    return Plan("hell", matrix.shape, types.base, matrix.nnz, {"hack_size": height}, arrays, pieces)
+    }
+    if reorder_rows:
+        arrays["row_order"] = ArraySpec(index, rows)
 
-
-def _row_lengths(matrix: RowBands) -> Array:
-    matrix.budget.require_extent(matrix.shape[0], matrix.nnz, "rows")
-    matrix.budget.require(32 * matrix.shape[0], "--reorder-rows")
-    return np.concatenate([np.empty(0, np.int64), *(band.lengths() for band in matrix.blocks(outline=True))])
-
-
-def _rows(matrix: RowBands, height: int, order: Array | None) -> Iterator[tuple[int, grid.Rows]]:
-    """The rows in stored order. In memory they are read where they lie, in the input's ELL or in the band."""
-    if not matrix.in_memory:
+    def pieces() -> Iterator[Piece]:
+        source = matrix
+        order = np.argsort(-_row_lengths(matrix), kind="stable") if reorder_rows else None
         if order is not None:
-            place = np.empty(len(order), index_dtype(*matrix.shape))
-            place[order] = np.arange(len(order))
-            matrix = matrix.rearranged(lambda entries: entries._replace(rows=place[entries.rows]), matrix.shape)
-        return slices.rows_of(matrix, height)
-    if order is None and not isinstance(matrix.as_stored, Ell):
-        return slices.rows_of(matrix, height)
-    rows = grid.Rows.of(matrix.whole())
-    if isinstance(ell := matrix.as_stored, Ell):
-        starts, pitch = np.arange(matrix.shape[0], dtype=np.int64), ell.pitch or matrix.shape[0]
-        rows = grid.Rows(starts, rows.lengths, pitch, ell.indices, ell.values, ell.base)
-    if order is not None:
-        rows = rows._replace(starts=rows.starts[order], lengths=rows.lengths[order])
-    return iter([(0, rows)])
+            yield Piece("row_order", 0, order.astype(index))
+            if not matrix.in_memory:
+                source = _with_rows_in(order, matrix)
+                order = None
+        for piece in slices.slice_pieces(source, hack_size, base=types.base, index=index, row_order=order):
+            name = "hack_offsets" if piece.array == "offsets" else piece.array
+            yield Piece(name, piece.start, piece.data.astype(arrays[name].dtype, copy=False))
+
+    return Plan("hell", matrix.shape, types.base, matrix.nnz, arrays, pieces, {"hack_size": hack_size})
+
+
+def _row_lengths(matrix: Matrix) -> Array:
+    rows = matrix.shape[0]
+    matrix.context.budget.require_extent(rows, matrix.nnz, "rows")
+    matrix.context.budget.require(_SORTING_BYTES_A_ROW * rows, "--reorder-rows")
+    lengths = [band.lengths() for band in matrix.covering_bands(outline=True)]
+    return np.concatenate([np.empty(0, np.int64), *lengths])
+
+
+def _with_rows_in(order: Array, matrix: Matrix) -> Matrix:
+    new_row = np.empty(len(order), index_dtype(*matrix.shape))
+    new_row[order] = np.arange(len(order))
+    return derive.moved(matrix, lambda entries: entries._replace(rows=new_row[entries.rows]), matrix.shape)
 
 
 def scan(hell: Hell, reading: Reading) -> Iterator[Entries]:
-    rows, height = hell.shape[0], hell.hack_size
-    require_parameter("hack_size", height, 1)
-    if height % 32:
-        raise InputError(f"the hack size {height} is no multiple of 32", rule="invalid_header")
-    require_size("hack_offsets", hell.hack_offsets, -(-rows // height))
+    rows = hell.shape[0]
+    require_parameter("hack_size", hell.hack_size, 1)
+    if hell.hack_size % _WARP:
+        raise InputError(f"the hack size {hell.hack_size} is no multiple of {_WARP}", rule=Rule.INVALID_HEADER)
+    require_size("hack_offsets", hell.hack_offsets, ceil_div(rows, hell.hack_size))
     require_size("row_lengths", hell.row_lengths, rows)
-    order = None if hell.row_order is None else _checked_order(hell, hell.row_order, reading.findings)
-    stored = (hell.indices, hell.values, hell.row_lengths)
-    for part in slices.scan_slices(hell, height, "hack_offsets", hell.hack_offsets, 0, *stored, reading):
+    order = None if hell.row_order is None else _checked_order(hell.row_order, hell.shape, reading.findings)
+    parts = slices.scan_slices(
+        hell,
+        reading,
+        height=hell.hack_size,
+        offsets=slices.Offsets("hack_offsets", hell.hack_offsets, base=0),
+        indices=hell.indices,
+        values=hell.values,
+        lengths=hell.row_lengths,
+    )
+    for part in parts:
         if order is not None:
             entries = part.data.triplets()
             part = part._replace(data=entries._replace(rows=order[entries.rows]))
         yield part
 
 
-def _checked_order(hell: Hell, stored: Array, findings: Findings) -> Array | None:
-    rows = hell.shape[0]
+def _checked_order(stored: Array, shape: Shape, findings: Findings) -> Array | None:
+    rows = shape[0]
     require_size("row_order", stored, rows)
     order = stored[:].astype(np.int64)
-    outside = (order < 0) | (order >= rows)
+    is_outside = (order < 0) | (order >= rows)
+    order[is_outside] = rows
     first_use = np.empty(rows + 1, np.int64)
-    order[outside] = rows
     first_use[order[::-1]] = np.arange(rows)[::-1]
-    if len(bad := np.flatnonzero(outside | (first_use[order] != np.arange(rows)))):
+    is_repeat = first_use[order] != np.arange(rows)
+    if len(bad := np.flatnonzero(is_outside | is_repeat)):
         message = "the row order is no permutation: a row is out of range or comes twice"
-        findings.fail("invalid_row_order", message, first_places(bad, in_array("row_order")), len(bad))
+        findings.fail(Rule.INVALID_ROW_ORDER, message, first_places(bad, in_array("row_order")), len(bad))
         return None
-    return order.astype(index_dtype(*hell.shape))
+    return order.astype(index_dtype(*shape))

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spio_cli.core.arrays import Array
-from spio_cli.core.options import LayoutOptions
+from spio_cli.core.arrays import Array, DType
+from spio_cli.core.integers import ceil_div
 from spio_cli.layouts import coo, ell
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.layouts.shared import grid
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
-from spio_cli.layouts.shared.reading import Entries, Reading
+from spio_cli.layouts.shared.scanning import Entries, Reading
+from spio_cli.matrix.band import Band, Triplets
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import as_bits
 
 
@@ -30,40 +31,27 @@ class Hyb(Layout):
     ell_values: Array
 
 
-def ell_width(matrix: RowBands, options: LayoutOptions) -> int:
-    """As rocSPARSE's csr2hyb chooses it."""
-    if options.ell_width is not None:
-        return options.ell_width
-    if options.partition == "max":
-        return matrix.longest_row()
-    return -(-matrix.nnz // matrix.shape[0]) if matrix.nnz else 0
-
-
-def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
-    rows, base, width = matrix.shape[0], types.base, ell_width(matrix, options)
+def plan(matrix: Matrix, types: Types, *, partition: str | None, ell_width: int | None) -> Plan:
+    rows = matrix.shape[0]
+    base = types.base
+    width = _chosen_width(matrix, partition) if ell_width is None else ell_width
     index = types.index_for(matrix.shape, max(matrix.shape))
-    overflow = sum(_overflow(band.lengths(), width) for band in matrix.bands(outline=True))
+    overflow = sum(_count_overflow(band, width) for band in matrix.bands(outline=True))
 
     def pieces() -> Iterator[Piece]:
         if not width:
-            yield from (
-                piece._replace(array=f"coo_{piece.array}") for piece in coo.plan(matrix, options, types).pieces()
-            )
+            for piece in coo.plan(matrix, types).pieces():
+                yield piece._replace(array=f"coo_{piece.array}")
             return
         done = 0
-        for band in ell.row_blocks(matrix, width):
-            if count := _overflow(band.lengths(), width):
-                out_rows, out_cols, values = (
-                    np.empty(count, index),
-                    np.empty(count, index),
-                    np.empty(count, matrix.dtype),
-                )
-                source = (band.pointers, band.indices, as_bits(band.values), band.height)
-                grid.kernels.copy_overflow(*source, width, band.first_row, base, out_rows, out_cols, as_bits(values))
-                for name, array in (("coo_rows", out_rows), ("coo_cols", out_cols), ("coo_values", values)):
-                    yield Piece(name, done, array)
+        for band in ell.bands_for(matrix, width):
+            if count := _count_overflow(band, width):
+                entries = _overflow(band, width, count=count, base=base, index=index)
+                yield Piece("coo_rows", done, entries.rows)
+                yield Piece("coo_cols", done, entries.cols)
+                yield Piece("coo_values", done, entries.values)
                 done += count
-            yield from ell.band_pieces(band, band.height, rows, width, base, index, "ell_")
+            yield from ell.band_pieces(matrix, band, pitch=rows, width=width, base=base, index=index, prefix="ell_")
 
     arrays = {
         "coo_rows": ArraySpec(index, overflow),
@@ -72,19 +60,47 @@ def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
         "ell_indices": ArraySpec(index, rows * width),
         "ell_values": ArraySpec(types.value, rows * width),
     }
-    widest = 2 * max(matrix.nnz - 1, 0) // max(rows, 1) + 1
-    message = f"the ELL width is {width:,}; rocSPARSE's own csr2hyb would refuse one above {widest:,}"
-    warnings = (("wide_hyb", message),) if width > widest else ()
-    return Plan("hyb", matrix.shape, base, matrix.nnz, {"width": width}, arrays, pieces, warnings)
+    return Plan("hyb", matrix.shape, base, matrix.nnz, arrays, pieces, {"width": width}, _cautions(matrix, width))
+
+
+def _chosen_width(matrix: Matrix, partition: str | None) -> int:
+    """As rocSPARSE's csr2hyb chooses it."""
+    if partition == "max":
+        return matrix.longest_row()
+    return ceil_div(matrix.nnz, matrix.shape[0]) if matrix.nnz else 0
+
+
+def _cautions(matrix: Matrix, width: int) -> dict[str, str]:
+    widest = 2 * max(matrix.nnz - 1, 0) // max(matrix.shape[0], 1) + 1
+    if width <= widest:
+        return {}
+    return {"wide_hyb": f"the ELL width is {width:,}; rocSPARSE's own csr2hyb would refuse one above {widest:,}"}
+
+
+def _count_overflow(band: Band, width: int) -> int:
+    return int(np.maximum(band.lengths() - width, 0).sum())
+
+
+def _overflow(band: Band, width: int, *, count: int, base: int, index: DType) -> Triplets:
+    entries = Triplets(np.empty(count, index), np.empty(count, index), np.empty(count, band.values.dtype))
+    grid.kernels.copy_overflow(
+        pointers=band.pointers,
+        indices=band.indices,
+        values=as_bits(band.values),
+        rows=band.height,
+        width=width,
+        first_row=band.first_row,
+        base=base,
+        out_rows=entries.rows,
+        out_cols=entries.cols,
+        out_values=as_bits(entries.values),
+    )
+    return entries
 
 
 def scan(hyb: Hyb, reading: Reading) -> Iterator[Entries]:
-    shape, coo_base = hyb.shape, hyb.base if hyb.coo_base is None else hyb.coo_base
-    ell_half = ell.Ell(shape=shape, base=hyb.base, width=hyb.width, indices=hyb.ell_indices, values=hyb.ell_values)
-    yield from ell.scan(ell_half, reading, "ell_")
-    coo_half = coo.Coo(shape=shape, base=coo_base, rows=hyb.coo_rows, cols=hyb.coo_cols, values=hyb.coo_values)
-    yield from coo.scan(coo_half, reading, "coo_")
-
-
-def _overflow(lengths: Array, width: int) -> int:
-    return int(np.maximum(lengths - width, 0).sum())
+    ell_half = ell.Ell(shape=hyb.shape, base=hyb.base, width=hyb.width, indices=hyb.ell_indices, values=hyb.ell_values)
+    yield from ell.scan(ell_half, reading, prefix="ell_")
+    coo_base = hyb.base if hyb.coo_base is None else hyb.coo_base
+    coo_half = coo.Coo(shape=hyb.shape, base=coo_base, rows=hyb.coo_rows, cols=hyb.coo_cols, values=hyb.coo_values)
+    yield from coo.scan(coo_half, reading, prefix="coo_")

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.core.options import LayoutOptions
-from spio_cli.layouts.row_bands import RowBands
+from spio_cli.core.integers import ceil_div
 from spio_cli.layouts.shared import slices
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types, shifted
-from spio_cli.layouts.shared.reading import Entries, Reading, require_parameter, require_size
-
-DEFAULT_SLICE_SIZE = 32
+from spio_cli.layouts.shared.scanning import Entries, Reading
+from spio_cli.layouts.shared.validation import require_parameter, require_size
+from spio_cli.matrix.matrix import Matrix
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -25,16 +24,19 @@ class Sell(Layout):
     values: Array
 
 
-def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
-    base, height = types.base, options.slice_size or DEFAULT_SLICE_SIZE
-    count, slots = -(-matrix.shape[0] // height), height * slices.total_width(matrix, height)
-    index, pointer = types.index_for(matrix.shape, matrix.shape[1]), types.pointer_for(matrix.shape, slots + base)
+def plan(matrix: Matrix, types: Types, *, slice_size: int) -> Plan:
+    rows, cols = matrix.shape
+    base = types.base
+    count = ceil_div(rows, slice_size)
+    slots = slices.total_slots(matrix, slice_size)
+    index = types.index_for(matrix.shape, cols)
+    pointer = types.pointer_for(matrix.shape, slots + base)
 
     def pieces() -> Iterator[Piece]:
-        for piece in slices.slice_pieces(slices.rows_of(matrix, height), height, matrix.window, base, index):
+        for piece in slices.slice_pieces(matrix, slice_size, base=base, index=index):
             if piece.array == "offsets":
                 yield Piece("slice_offsets", piece.start, shifted(piece.data, base, pointer))
-            elif piece.array in arrays:
+            elif piece.array != "row_lengths":
                 yield piece
         yield Piece("slice_offsets", count, np.full(1, slots + base, pointer))
 
@@ -43,11 +45,13 @@ def plan(matrix: RowBands, options: LayoutOptions, types: Types) -> Plan:
         "indices": ArraySpec(index, slots),
         "values": ArraySpec(types.value, slots),
     }
-    return Plan("sell", matrix.shape, base, matrix.nnz, {"slice_size": height}, arrays, pieces)
+    return Plan("sell", matrix.shape, base, matrix.nnz, arrays, pieces, {"slice_size": slice_size})
 
 
 def scan(sell: Sell, reading: Reading) -> Iterator[Entries]:
     require_parameter("slice_size", sell.slice_size, 1)
-    require_size("slice_offsets", sell.slice_offsets, -(-sell.shape[0] // sell.slice_size) + 1)
-    offsets = ("slice_offsets", sell.slice_offsets, sell.base)
-    return slices.scan_slices(sell, sell.slice_size, *offsets, sell.indices, sell.values, None, reading)
+    require_size("slice_offsets", sell.slice_offsets, ceil_div(sell.shape[0], sell.slice_size) + 1)
+    offsets = slices.Offsets("slice_offsets", sell.slice_offsets, sell.base)
+    return slices.scan_slices(
+        sell, reading, height=sell.slice_size, offsets=offsets, indices=sell.indices, values=sell.values
+    )

@@ -1,19 +1,30 @@
-"""The two plain forms that entries take between layouts. Both count from 0, and a pattern's values are bool."""
+"""The two plain forms that entries take. Both count from 0, and a pattern's values are bool."""
 
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from spio_cli.core.arrays import Array, DType
+from spio_cli.core.integers import ceil_div
 from spio_cli.core.limits import INT32_MAX
-from spio_cli.native import threads
+from spio_cli.native.threads import Span, Threads
+
+Shape: TypeAlias = tuple[int, int]
 
 
 class Triplets(NamedTuple):
+    """Entries in any order."""
+
     rows: Array
     cols: Array
     values: Array
+
+    @classmethod
+    def joined(cls, parts: Iterable["Triplets"]) -> "Triplets":
+        rows, cols, values = zip(*parts, strict=True)
+        return cls(np.concatenate(rows), np.concatenate(cols), np.concatenate(values))
 
     @property
     def nnz(self) -> int:
@@ -26,7 +37,7 @@ class Triplets(NamedTuple):
         return Triplets(self.rows[which], self.cols[which], self.values[which])
 
     def transposed(self) -> "Triplets":
-        return Triplets(self.cols, self.rows, self.values)
+        return Triplets(rows=self.cols, cols=self.rows, values=self.values)
 
 
 class Band(NamedTuple):
@@ -40,6 +51,11 @@ class Band(NamedTuple):
     indices: Array
     values: Array
     listed_rows: Array | None = None
+
+    @classmethod
+    def empty(cls, shape: Shape, dtype: DType) -> "Band":
+        """No rows of a matrix with this shape and value type."""
+        return cls(0, np.zeros(1, np.int64), np.empty(0, index_dtype(*shape)), np.empty(0, dtype))
 
     @property
     def nnz(self) -> int:
@@ -63,26 +79,43 @@ class Band(NamedTuple):
             return np.arange(self.first_row, self.first_row + self.height, dtype=np.int64)
         return self.listed_rows
 
+    def row_id(self, own_row: int) -> int:
+        """The matrix row that is the band's own row `own_row`."""
+        return self.first_row + own_row if self.listed_rows is None else int(self.listed_rows[own_row])
+
     def entry_rows(self) -> Array:
         return np.repeat(self.row_ids().astype(self.indices.dtype), self.lengths())
+
+    def on_diagonal(self) -> Array:
+        return self.indices == self.entry_rows()
 
     def triplets(self) -> Triplets:
         return Triplets(self.entry_rows(), self.indices, self.values)
 
     def position_of(self, entry: int) -> tuple[int, int]:
-        row = int(np.searchsorted(self.pointers, entry, "right")) - 1
-        return self.first_row + row if self.listed_rows is None else int(self.listed_rows[row]), int(
-            self.indices[entry]
-        )
+        own_row = int(np.searchsorted(self.pointers, entry, "right")) - 1
+        return self.row_id(own_row), int(self.indices[entry])
 
     def part(self, start: int, stop: int) -> "Band":
         """The band's own rows `start` to `stop`, sharing its entries."""
         if (start, stop) == (0, self.height):
             return self
-        low, high = self.pointers[start], self.pointers[stop]
         listed = None if self.listed_rows is None else self.listed_rows[start:stop]
-        first = self.first_row + start if listed is None else int(listed[0]) if len(listed) else self.first_row
-        return Band(first, self.pointers[start : stop + 1] - low, self.indices[low:high], self.values[low:high], listed)
+        has_first = listed is None or len(listed)
+        entries = slice(self.pointers[start], self.pointers[stop])
+        return Band(
+            first_row=self.row_id(start) if has_first else self.first_row,
+            pointers=self.pointers[start : stop + 1] - self.pointers[start],
+            indices=self.indices[entries],
+            values=self.values[entries],
+            listed_rows=listed,
+        )
+
+    def parts(self, entries: int | None) -> Iterator["Band"]:
+        """The band in parts of about so many entries; or whole, for None."""
+        if entries is None:
+            return iter([self])
+        return (self.part(start, stop) for start, stop in cut(self.pointers, entries))
 
     def rows_below(self, row: int) -> int:
         """How many of the band's own rows lie before matrix row `row`."""
@@ -95,12 +128,25 @@ class Band(NamedTuple):
         pointers = np.searchsorted(kept, self.pointers).astype(np.int64, copy=False)
         return self._replace(pointers=pointers, indices=self.indices[kept], values=self.values[kept])
 
-    def spans(self) -> list[tuple[int, int]]:
+    def following_in_row(self, follows: Array) -> Array:
+        """The entries k + 1 for which `follows[k]` holds, less those that start a row. It changes `follows`."""
+        row_starts = self.pointers[(self.pointers > 0) & (self.pointers < self.nnz)]
+        follows[row_starts - 1] = False
+        return np.flatnonzero(follows) + 1
+
+    def without(self, dropped: Array) -> "Band":
+        """`dropped` are the positions of entries, ascending."""
+        keep = np.ones(self.nnz, bool)
+        keep[dropped] = False
+        pointers = self.pointers - np.searchsorted(dropped, self.pointers)
+        return self._replace(pointers=pointers, indices=self.indices[keep], values=self.values[keep])
+
+    def spans(self, threads: Threads) -> list[Span]:
         """Ranges of rows, one a thread, with about as many entries each."""
-        return cut(self.pointers, -(-self.nnz // threads.shares(self.nnz)))
+        return cut(self.pointers, ceil_div(self.nnz, threads.shares(self.nnz)))
 
 
-def cut(pointers: Array, entries: int) -> list[tuple[int, int]]:
+def cut(pointers: Array, entries: int) -> list[Span]:
     """Ranges of rows with about `entries` entries each. Rows are not split."""
     height = len(pointers) - 1
     if pointers[-1] - pointers[0] <= entries:
@@ -120,9 +166,6 @@ def index_dtype(*extents: int) -> DType:
     return np.dtype(np.int32 if max(extents) <= INT32_MAX else np.int64)
 
 
-def is_not_fill(values: Array) -> Array:
-    """True where any bit is set. Fill is +0, so -0.0 is an entry like any other."""
-    if values.itemsize < 16:
-        return values.view(f"u{values.itemsize}") != 0
-    halves = values.view(np.uint64)
-    return (halves[0::2] | halves[1::2]) != 0
+def entry_bytes(shape: Shape, dtype: DType) -> int:
+    """What an entry takes as a triplet, counting a narrow value as the float64 that it may become."""
+    return 2 * index_dtype(*shape).itemsize + max(dtype.itemsize, 8)

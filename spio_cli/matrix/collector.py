@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from spio_cli.core.findings import Findings
+from spio_cli.core.context import Context
 from spio_cli.matrix.band import Band, Triplets
 from spio_cli.matrix.values import promoted
 
 
-class Pile:
+class Collector:
     """A lone part is kept as it is. `expected` entries are reserved, which costs nothing until they come."""
 
-    def __init__(self, expected: int, findings: Findings) -> None:
-        self._expected, self._findings = expected, findings
+    def __init__(self, expected: int, context: Context) -> None:
+        self._expected = expected
+        self._findings = context.findings
         self._first: Band | Triplets | None = None
         self._arrays: Triplets | None = None
         self.nnz = 0
@@ -26,7 +27,7 @@ class Pile:
         self._append(part.triplets())
 
     def take(self) -> Band | Triplets | None:
-        """Everything so far, which the pile then forgets."""
+        """Everything so far, which the collector then forgets."""
         taken = self._first if self._arrays is None else self._arrays.select(slice(self.nnz))
         self._first, self._arrays, self.nnz = None, None, 0
         return taken

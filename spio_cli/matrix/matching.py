@@ -5,11 +5,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from spio_cli.assembly.mirror import are_equal
 from spio_cli.core.arrays import Array
-from spio_cli.layouts.row_bands import RowBands
-from spio_cli.matrix.band import Band, index_dtype
-from spio_cli.native import threads
+from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.values import are_equal
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.matrix.match_kernels")
@@ -26,49 +25,73 @@ class Match(NamedTuple):
 
     def partner_values(self) -> Array:
         """For each entry of `left`, the value that `right` has there."""
-        return np.append(self.right.values, self.right.values.dtype.type(0))[self.partners]
+        absent = self.right.values.dtype.type(0)
+        return np.append(self.right.values, absent)[self.partners]
 
     def only_right(self) -> Array:
-        unmatched = np.ones(self.right.nnz + 1, bool)
+        unmatched = np.ones(self.right.nnz + 1, bool)  # the last takes the partners that are -1
         unmatched[self.partners] = False
         return np.flatnonzero(unmatched[:-1])
 
 
-def matched(left: RowBands, right: RowBands, judge: Callable[[Match], Result]) -> Iterator[Result]:
+def matched(left: Matrix, right: Matrix, judge: Callable[[Match], Result]) -> Iterator[Result]:
     """`judge` for each stretch of rows, on threads and in order."""
 
     def match(pair: tuple[Band, Band]) -> Result:
-        partners = np.empty(pair[0].nnz, np.int64)
-        sides = (argument for band in pair for argument in (band.row_ids(), band.pointers, band.indices, band.height))
-        kernels.match_entries(*sides, partners)
-        return judge(Match(*pair, partners))
+        own, other = pair
+        partners = np.empty(own.nnz, np.int64)
+        kernels.match_entries(
+            row_ids=own.row_ids(),
+            pointers=own.pointers,
+            indices=own.indices,
+            height=own.height,
+            other_row_ids=other.row_ids(),
+            other_pointers=other.pointers,
+            other_indices=other.indices,
+            other_height=other.height,
+            matches=partners,
+        )
+        return judge(Match(own, other, partners))
 
-    return threads.in_order(match, _aligned(left, right), left.budget.chunks_in_flight)
+    return left.context.in_order(match, _aligned(left, right))
 
 
 def mirror_mismatches(match: Match, symmetry: str) -> Array:
     """With `right` the transpose: where the value is not what this symmetry makes of the mirror's. Absent is 0."""
-    values, mirrors = match.left.values, match.partner_values()
+    values = match.left.values
+    mirrors = match.partner_values()
+    kind = values.dtype.kind
+    if symmetry == "hermitian" and kind == "c":
+        return ~are_equal(values, mirrors.conj())
     if symmetry != "skew":
-        return ~are_equal(values, mirrors.conj() if symmetry == "hermitian" and mirrors.dtype.kind == "c" else mirrors)
-    if values.dtype.kind == "b":
+        return ~are_equal(values, mirrors)
+    if kind == "b":
         return values
-    wraps = values == np.iinfo(values.dtype).min if values.dtype.kind == "i" else False
-    return ~are_equal(values, -mirrors) | wraps
+    differs = ~are_equal(values, -mirrors)
+    # The least integer is its own negative.
+    return differs | (values == np.iinfo(values.dtype).min) if kind == "i" else differs
 
 
-def _aligned(*matrices: RowBands) -> Iterator[tuple[Band, Band]]:
-    streams = [matrix.small_bands() for matrix in matrices]
-    nothing = [
-        Band(0, np.zeros(1, np.int64), np.empty(0, index_dtype(*m.shape)), np.empty(0, m.dtype)) for m in matrices
-    ]
-    current = [next(stream, None) for stream in streams]
-    while any(current):
-        end = min(band.end_row for band in current if band)
-        pair = nothing.copy()
-        for side, band in enumerate(current):
-            if band:
-                height = band.rows_below(end)
-                pair[side] = band.part(0, height)
-                current[side] = band.part(height, band.height) if height < band.height else next(streams[side], None)
-        yield pair[0], pair[1]
+class _Walker:
+    """Gives a matrix's rows up to any row, as long as that lies in the band at hand."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self._bands = matrix.small_bands()
+        self._nothing = Band.empty(matrix.shape, matrix.dtype)
+        self.band = next(self._bands, None)
+
+    def take(self, end_row: int) -> Band:
+        band = self.band
+        if band is None:
+            return self._nothing
+        height = band.rows_below(end_row)
+        self.band = band.part(height, band.height) if height < band.height else next(self._bands, None)
+        return band.part(0, height)
+
+
+def _aligned(left: Matrix, right: Matrix) -> Iterator[tuple[Band, Band]]:
+    own = _Walker(left)
+    other = _Walker(right)
+    while own.band or other.band:
+        end_row = min(band.end_row for band in (own.band, other.band) if band)
+        yield own.take(end_row), other.take(end_row)

@@ -4,8 +4,8 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import Band, Triplets, cut, prefix_sums
-from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels, as_bits
+from spio_cli.native.threads import Threads, ranges
 
 kernels = Kernels("spio_cli.matrix.sort_kernels")
 
@@ -22,42 +22,63 @@ def is_ascending(keys: Array) -> bool:
     return not any((stretch[1:] < stretch[:-1]).any() for stretch in stretches)
 
 
-def group_rows(entries: Triplets, first_row: int, end_row: int, mirrored: Array | None = None) -> Band:
+def group_rows(
+    entries: Triplets, first_row: int, end_row: int, threads: Threads, mirrored: Array | None = None
+) -> Band:
     """Entries by row, keeping their order within each. `mirrored` values go to the transposed positions as well."""
-    (rows, cols, values), origin, height, listed = entries, first_row, end_row - first_row, None
+    rows, cols, values = entries
+    origin = first_row
+    height = end_row - first_row
+    listed = None
     mirrors = mirrored is not None
     if is_hypersparse(height, entries.nnz):
         assert not mirrors
         listed, ranks = np.unique(rows, return_inverse=True)
-        rows, listed, origin, height = ranks.astype(rows.dtype), listed.astype(np.int64), 0, len(listed)
+        listed = listed.astype(np.int64)
+        rows = ranks.astype(rows.dtype)
+        origin = 0
+        height = len(listed)
+    pointers, cursors = count_by_row(rows, cols, threads, origin=origin, height=height, mirrors=mirrors)
     if not mirrors and is_ascending(rows):
-        return Band(first_row, count_by_row(rows, cols, origin, height)[0], cols, values, listed)
-
-    pointers, cursors = count_by_row(rows, cols, origin, height, mirrors=mirrors)
-    out_cols, moves_values = np.empty(pointers[-1], cols.dtype), values.dtype != bool
+        return Band(first_row, pointers, cols, values, listed)
+    moves_values = values.dtype != bool
+    out_cols = np.empty(pointers[-1], cols.dtype)
     out_values = np.empty(pointers[-1], values.dtype) if moves_values else np.ones(pointers[-1], bool)
-    source = (rows, cols, as_bits(values), as_bits(values if mirrored is None else mirrored))
-    threads.run(
-        lambda *span: kernels.scatter(
-            *source, *span, origin, mirrors, moves_values, cursors[span], out_cols, as_bits(out_values)
-        ),
-        list(cursors),
-    )
+
+    def scatter(first: int, last: int) -> None:
+        kernels.scatter(
+            rows=rows,
+            cols=cols,
+            values=as_bits(values),
+            mirrored=as_bits(values if mirrored is None else mirrored),
+            first=first,
+            last=last,
+            origin=origin,
+            mirrors=mirrors,
+            moves_values=moves_values,
+            cursors=cursors[first, last],
+            out_cols=out_cols,
+            out_values=as_bits(out_values),
+        )
+
+    threads.run(scatter, list(cursors))
     return Band(first_row, pointers, out_cols, out_values, listed)
 
 
 def count_by_row(
-    rows: Array, cols: Array, origin: int, height: int, shift: int = 0, mirrors: bool = False
+    rows: Array, cols: Array, threads: Threads, *, origin: int, height: int, shift: int = 0, mirrors: bool = False
 ) -> tuple[Array, dict[tuple[int, int], Array]]:
     """Pointers; and for each thread's span of entries, where its share of each row starts."""
 
     def count(first: int, last: int) -> Array:
         counts = np.zeros(height, np.int64)
-        kernels.count_rows(rows, cols, first, last, origin, shift, mirrors, counts)
+        kernels.count_rows(
+            rows=rows, cols=cols, first=first, last=last, origin=origin, shift=shift, mirrors=mirrors, counts=counts
+        )
         return counts
 
     # Each thread counts every row, so their number is held to what the entries can pay for.
-    spans = threads.ranges(len(rows), max(min(threads.shares(len(rows)), len(rows) // max(height, 1)), 1))
+    spans = ranges(len(rows), max(min(threads.shares(len(rows)), len(rows) // max(height, 1)), 1))
     counts = threads.run(count, spans)
     pointers = prefix_sums(sum(counts[1:], counts[0]))
     ends = pointers[1:]
@@ -79,17 +100,30 @@ def is_canonical(band: Band) -> bool:
     return True
 
 
-def sort_rows(band: Band) -> Band:
+def sorted_rows(band: Band, threads: Threads) -> Band:
+    return band if is_canonical(band) else sort_rows(band, threads)
+
+
+def sort_rows(band: Band, threads: Threads) -> Band:
     """Sorts in place, unless the arrays are read-only."""
     indices, values = (array if array.flags.writeable else array.copy() for array in (band.indices, band.values))
+    bits = as_bits(values)
+    arrays = {"pointers": band.pointers, "indices": indices, "values": bits}
 
     def sort(first: int, last: int) -> None:
-        arrays, lengths = (band.pointers, indices, as_bits(values)), np.diff(band.pointers[first : last + 1])
-        kernels.sort_short_rows(*arrays, first, last, _SHORT_ROW)
-        if len(rows := first + np.flatnonzero(lengths > _SHORT_ROW)):
-            bits = int(indices[band.pointers[first] : band.pointers[last]].max()).bit_length()
-            spares = (np.empty(lengths.max(), array.dtype) for array in arrays[1:])
-            kernels.sort_long_rows(*arrays, rows, len(rows), bits, np.empty(256, np.int64), *spares)
+        kernels.sort_short_rows(first=first, last=last, longest=_SHORT_ROW, **arrays)
+        lengths = np.diff(band.pointers[first : last + 1])
+        long_rows = first + np.flatnonzero(lengths > _SHORT_ROW)
+        if len(long_rows):
+            kernels.sort_long_rows(
+                rows=long_rows,
+                count=len(long_rows),
+                bits=int(indices[band.pointers[first] : band.pointers[last]].max()).bit_length(),
+                cursors=np.empty(256, np.int64),
+                spare_indices=np.empty(lengths.max(), indices.dtype),
+                spare_values=np.empty(lengths.max(), bits.dtype),
+                **arrays,
+            )
 
-    threads.run(sort, band.spans())
+    threads.run(sort, band.spans(threads))
     return band._replace(indices=indices, values=values)

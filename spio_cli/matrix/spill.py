@@ -10,17 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.core import progress
 from spio_cli.core.arrays import Array
-from spio_cli.core.budget import Budget
-from spio_cli.core.findings import Findings
-from spio_cli.files.arrays import FileArray
+from spio_cli.core.context import Context
+from spio_cli.files.arrays import FileArray, save_array
 from spio_cli.files.scratch import Scratch
 from spio_cli.matrix import sorting
 from spio_cli.matrix.band import Band, Triplets
-from spio_cli.matrix.collector import Pile
+from spio_cli.matrix.collector import Collector
 from spio_cli.matrix.values import promoted
-from spio_cli.native import threads
 from spio_cli.native.kernels import as_bits
 
 _BUCKET_BITS = 9
@@ -37,46 +34,59 @@ class _Run(NamedTuple):
         return self.pointers[np.minimum(buckets, 1 << _BUCKET_BITS)]
 
 
-def saved(scratch: Scratch, array: Array) -> FileArray:
-    return FileArray(scratch, scratch.append(np.ascontiguousarray(array).view(np.uint8)), array.dtype, len(array))
-
-
 class Spill:
     """Takes entries in any order, and gives them back as bands whose rows are grouped but not yet sorted."""
 
-    def __init__(self, budget: Budget, entry_bytes: int, findings: Findings, origin: int = 0) -> None:
-        self._budget, self._entry_bytes, self._findings, self._origin = budget, entry_bytes, findings, origin
-        self._band_entries = budget.band_entries(entry_bytes)
-        self._scratch = Scratch(budget.temp_dir)
+    def __init__(self, context: Context, entry_bytes: int, origin: int = 0) -> None:
+        self._context = context
+        self._entry_bytes = entry_bytes
+        self._origin = origin
+        self._band_entries = context.budget.band_entries(entry_bytes)
+        self._scratch = Scratch(context)
         self._runs: list[_Run] = []
-        self._pile = Pile(self._band_entries, findings)
+        self._collector = Collector(self._band_entries, context)
         self._end_row = origin
 
     def extend(self, parts: Iterable[Triplets]) -> "Spill":
         for part in parts:
             while part.nnz:
-                room = self._band_entries - self._pile.nnz
-                self._pile.add(part.select(slice(room)))
+                room = self._band_entries - self._collector.nnz
+                self._collector.add(part.select(slice(room)))
                 part = part.select(slice(room, None))
-                if self._pile.nnz == self._band_entries:
+                if self._collector.nnz == self._band_entries:
                     self._flush()
         return self
 
     def _flush(self) -> None:
-        entries = self._pile.take()
+        entries = self._collector.take()
         if not isinstance(entries, Triplets):
             return
         self._end_row = max(self._end_row, int(entries.rows.max()) + 1)
         shift = self._shift()
-        pointers, cursors = sorting.count_by_row(entries.rows, entries.cols, self._origin, 1 << _BUCKET_BITS, shift)
+        threads = self._context.threads
+        pointers, cursors = sorting.count_by_row(
+            entries.rows, entries.cols, threads, origin=self._origin, height=1 << _BUCKET_BITS, shift=shift
+        )
         if not sorting.is_ascending(entries.rows):
-            source, entries = entries._replace(values=as_bits(entries.values)), Triplets(*map(np.empty_like, entries))
-            target = entries._replace(values=as_bits(entries.values))
+            source = entries
+            entries = Triplets(*map(np.empty_like, source))
             threads.run(
-                lambda *span: sorting.kernels.partition(*source, *span, self._origin, shift, cursors[span], *target),
+                lambda first, last: sorting.kernels.partition(
+                    rows=source.rows,
+                    cols=source.cols,
+                    values=as_bits(source.values),
+                    first=first,
+                    last=last,
+                    origin=self._origin,
+                    shift=shift,
+                    cursors=cursors[first, last],
+                    out_rows=entries.rows,
+                    out_cols=entries.cols,
+                    out_values=as_bits(entries.values),
+                ),
                 list(cursors),
             )
-        self._runs.append(_Run(tuple(saved(self._scratch, array) for array in entries), shift, pointers))
+        self._runs.append(_Run(tuple(save_array(self._scratch, array) for array in entries), shift, pointers))
 
     def _shift(self) -> int:
         return max(max(self._end_row - 1 - self._origin, 0).bit_length() - _BUCKET_BITS, 0)
@@ -96,14 +106,16 @@ class Spill:
             count, first_row = int(totals[high] - totals[low]), self._origin + (low << shift)
             if count > self._band_entries and shift:
                 parts = (self._load([span]) for span in spans)
-                yield from Spill(self._budget, self._entry_bytes, self._findings, first_row).extend(parts).bands()
-            elif count > self._budget.capacity(self._entry_bytes):
-                raise self._budget.refusal_to_hold(count, self._entry_bytes, f"one row or column of {count:,} entries")
+                yield from Spill(self._context, self._entry_bytes, first_row).extend(parts).bands()
+            elif count > self._context.budget.capacity(self._entry_bytes):
+                raise self._context.budget.refusal_to_hold(
+                    count, self._entry_bytes, f"one row or column of {count:,} entries"
+                )
             else:
                 entries = self._load(spans)
-                yield sorting.group_rows(entries, first_row, int(entries.rows.max()) + 1)
+                yield sorting.group_rows(entries, first_row, int(entries.rows.max()) + 1, self._context.threads)
                 del entries
-            progress.report("sorting", int(totals[high]), int(totals[-1]))
+            self._context.progress("sorting", int(totals[high]), int(totals[-1]))
             low = high
 
     def _load(self, spans: list[tuple[_Run, int, int]]) -> Triplets:
@@ -115,5 +127,5 @@ class Spill:
                 if stored.dtype == array.dtype:
                     stored.read_into(start, array[at : at + stop - start])
                 else:
-                    array[at : at + stop - start] = promoted(stored[start:stop], array.dtype, self._findings)
+                    array[at : at + stop - start] = promoted(stored[start:stop], array.dtype, self._context.findings)
         return entries

@@ -7,6 +7,7 @@ import numpy as np
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
 
 _WIDER = {
     "uint8": "int32",
@@ -20,7 +21,7 @@ _WIDER = {
 
 def supported_dtype(dtype: DType) -> DType:
     if dtype.kind not in "biufc" or dtype.itemsize > (16 if dtype.kind == "c" else 8):
-        raise InputError(f"values of type {dtype} are not supported", rule="invalid_header")
+        raise InputError(f"values of type {dtype} are not supported", rule=Rule.INVALID_HEADER)
     return np.dtype(_WIDER.get(dtype.name, dtype.name))
 
 
@@ -38,7 +39,7 @@ def promoted(values: Array, dtype: DType, findings: Findings) -> Array:
     if values.dtype == dtype:
         return values
     if count := int(np.count_nonzero(losses(values, dtype).rounded)):
-        findings.warn("integer_rounded", f"an integer is too long for {dtype}, and is rounded", count=count)
+        findings.warn(Rule.INTEGER_ROUNDED, f"an integer is too long for {dtype}, and is rounded", count=count)
     return values.astype(dtype)
 
 
@@ -62,24 +63,37 @@ def is_widening(source: DType, target: DType) -> bool:
 def losses(values: Array, dtype: DType) -> Losses:
     nothing = np.zeros(len(values), bool)
     if is_widening(values.dtype, dtype):
-        return Losses(nothing, nothing)
+        return Losses(rounded=nothing, broken=nothing)
     if dtype.kind == "b":
-        return Losses(nothing, values != 1)
+        return Losses(rounded=nothing, broken=values != 1)
     if values.dtype.kind == "c":
         part = np.empty(0, dtype).real.dtype
         real = losses(values.real, part)
-        imaginary = losses(values.imag, part) if dtype.kind == "c" else Losses(nothing, values.imag != 0)
-        return Losses(real.rounded | imaginary.rounded, real.broken | imaginary.broken)
+        imaginary = losses(values.imag, part) if dtype.kind == "c" else Losses(nothing, broken=values.imag != 0)
+        return Losses(rounded=real.rounded | imaginary.rounded, broken=real.broken | imaginary.broken)
     result = cast(values, dtype).real
     with np.errstate(all="ignore"):
         if dtype.kind == "i":
-            inside = (
-                (values >= np.iinfo(dtype).min) & (values < -np.iinfo(dtype).min) if values.dtype.kind == "f" else True
-            )
-            return Losses(np.signbit(values) & (values == 0), ~(inside & (result.astype(values.dtype) == values)))
+            comes_back = result.astype(values.dtype) == values
+            if values.dtype.kind == "f":
+                least = np.iinfo(dtype).min
+                comes_back &= (values >= least) & (values < -least)
+            return Losses(rounded=np.signbit(values) & (values == 0), broken=~comes_back)
         if values.dtype.kind == "i":
-            return Losses(
-                (result >= -float(np.iinfo(values.dtype).min)) | (result.astype(values.dtype) != values), nothing
-            )
-        finite = np.isfinite(values)
-        return Losses(finite & (result != values), finite & ~np.isfinite(result))
+            is_past_largest = result >= -float(np.iinfo(values.dtype).min)
+            return Losses(rounded=is_past_largest | (result.astype(values.dtype) != values), broken=nothing)
+        is_finite = np.isfinite(values)
+        return Losses(rounded=is_finite & (result != values), broken=is_finite & ~np.isfinite(result))
+
+
+def are_equal(left: Array, right: Array) -> Array:
+    """As numbers, with any NaN equal to any other."""
+    return (left == right) | ((left != left) & (right != right))
+
+
+def is_not_fill(values: Array) -> Array:
+    """True where any bit is set. Fill is +0, so -0.0 is an entry like any other."""
+    if values.itemsize < 16:
+        return values.view(f"u{values.itemsize}") != 0
+    halves = values.view(np.uint64)
+    return (halves[0::2] | halves[1::2]) != 0

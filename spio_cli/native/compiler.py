@@ -33,8 +33,6 @@ def compile_kernel(module: str, name: str, given: dict[str, str]) -> tuple[Any, 
     announcements.announce(name)
     function = getattr(importlib.import_module(module), name)
     parameters = list(inspect.signature(function.py_func).parameters)
-    if "_0" in given:
-        parameters = list(given)
     if set(parameters) != set(given):
         raise TypeError(f"{module}.{name} takes {', '.join(parameters)}, and was given {', '.join(given)}")
     signature = tuple(_numba_type(given[parameter]) for parameter in parameters)

@@ -43,8 +43,7 @@ class Kernel:
         self.name = name
         self._functions: dict[tuple[Any, ...], Any] = {}
 
-    def __call__(self, *positional: Any, **arguments: Any) -> int:
-        arguments = {f"_{k}": each for k, each in enumerate(positional)} | arguments
+    def __call__(self, **arguments: Any) -> int:
         call, result = self._prepared(arguments)
         if call():
             raise RuntimeError(f"kernel {self.name} raised an exception")

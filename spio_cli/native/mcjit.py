@@ -12,14 +12,6 @@ llvm.initialize_native_asmprinter()
 _engines: list[Any] = []  # an engine owns its code, so each lives as long as the process
 
 
-def describe_host() -> str:
-    return f"{llvm.get_host_cpu_name()} {llvm.get_host_cpu_features().flatten()}"
-
-
-def host_features() -> set[str]:
-    return {name for name, is_present in llvm.get_host_cpu_features().items() if is_present}
-
-
 def target_machine() -> Any:
     """A machine with the instructions of `processor.instruction_set`, and no others that this one may have."""
     if processor.IS_X86_64:

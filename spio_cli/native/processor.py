@@ -46,9 +46,9 @@ def instruction_set() -> str:
         return x86_level(_cpuinfo("flags") or _features_from_llvm())
     if features := arm_features():
         return " ".join(["arm", *sorted(features)])
-    from spio_cli.native import mcjit
+    from spio_cli.native import llvm_host
 
-    return mcjit.describe_host()
+    return llvm_host.describe_host()
 
 
 def x86_level(flags: set[str]) -> str:
@@ -80,6 +80,6 @@ def _cpuinfo(field: str) -> set[str]:
 
 
 def _features_from_llvm() -> set[str]:
-    from spio_cli.native import mcjit
+    from spio_cli.native import llvm_host
 
-    return mcjit.host_features()
+    return llvm_host.host_features()

@@ -1,98 +1,97 @@
-"""The thread pool. Kernels release the GIL, so these threads run side by side."""
+"""Running work on several threads. Kernels release the GIL, so these threads run side by side."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import chain, islice, pairwise
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Span: TypeAlias = tuple[int, int]
 
 GRAIN = 1 << 17
 """The least number of entries that is worth a thread."""
 
-_limit: ContextVar[int | None] = ContextVar("threads", default=None)
+_GRAINS_ON_CALLER = 8
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
-def count() -> int:
-    return _limit.get() or usable_cores()
-
-
-@contextmanager
-def limited(threads: int | None) -> Iterator[None]:
-    token = _limit.set(threads or _limit.get())
-    try:
-        yield
-    finally:
-        _limit.reset(token)
-
-
-def shares(work: int) -> int:
-    return max(1, min(count(), work // GRAIN))
-
-
-def ranges(size: int, parts: int) -> list[tuple[int, int]]:
+def ranges(size: int, parts: int) -> list[Span]:
+    """range(size) in even parts."""
     return list(pairwise(size * part // parts for part in range(parts + 1)))
 
 
-def run(function: Callable[[int, int], Result], spans: list[tuple[int, int]]) -> list[Result]:
-    """`function(start, stop)` for every span, side by side. It must not use the pool itself."""
-    if len(spans) == 1 and spans[0][1] - spans[0][0] < 8 * GRAIN:
-        return [function(*spans[0])]
-    # Long work leaves this thread even when it is one span, so that Ctrl-C is heard.
-    futures = [_pool(count(), os.getpid()).submit(function, *span) for span in spans]
-    return [future.result() for future in futures]
+class Threads:
+    """The threads of one run. A function that runs on them must not hand them more work and wait for it."""
 
+    def __init__(self, count: int | None = None) -> None:
+        self.count = count or usable_cores()
 
-def split(function: Callable[[int, int], Result], size: int, work: int | None = None) -> list[Result]:
-    """`run` over even parts of range(size). `work` counts the entries touched, if that is not `size`."""
-    return run(function, ranges(size, shares(size if work is None else work)))
+    def shares(self, work: int) -> int:
+        """How many threads this many entries are worth."""
+        return max(1, min(self.count, work // GRAIN))
 
+    def run(self, function: Callable[[int, int], Result], spans: list[Span]) -> list[Result]:
+        """`function(start, stop)` for every span, side by side."""
+        if len(spans) == 1:
+            start, stop = spans[0]
+            # Long work leaves this thread even when it is one span, so that Ctrl-C is heard.
+            if stop - start < _GRAINS_ON_CALLER * GRAIN:
+                return [function(start, stop)]
+        pool = _pool(self.count, os.getpid())
+        futures = [pool.submit(function, start, stop) for start, stop in spans]
+        return [future.result() for future in futures]
 
-def in_order(function: Callable[[Task], Result], tasks: Iterable[Task], most: int | None = None) -> Iterator[Result]:
-    """`map` on the pool, with a bounded number of tasks in flight: never more than `most`."""
-    tasks = iter(tasks)
-    first = list(islice(tasks, 2))
-    if len(first) < 2:
-        yield from map(function, first)
-        return
-    pool, pending = _pool(count(), os.getpid()), deque[Any]()
-    in_flight = max(2, min(2 * count() + 2, most or 1024))
-    try:
-        for task in chain(first, tasks):
-            pending.append(pool.submit(function, task))
-            if len(pending) >= in_flight:
+    def split(self, function: Callable[[int, int], Result], size: int, work: int | None = None) -> list[Result]:
+        """`run` over even parts of range(size). `work` counts the entries touched, if that is not `size`."""
+        shares = self.shares(size if work is None else work)
+        return self.run(function, ranges(size, shares))
+
+    def in_order(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], most: int | None = None
+    ) -> Iterator[Result]:
+        """`map` on the threads, with a bounded number of tasks in flight: never more than `most`."""
+        tasks = iter(tasks)
+        first = list(islice(tasks, 2))
+        if len(first) < 2:
+            yield from map(function, first)
+            return
+        pool = _pool(self.count, os.getpid())
+        in_flight = max(2, min(2 * self.count + 2, most or 1024))
+        pending = deque[Any]()
+        try:
+            for task in chain(first, tasks):
+                pending.append(pool.submit(function, task))
+                if len(pending) >= in_flight:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
+        finally:
+            for future in pending:
+                future.cancel()
 
+    def meanwhile(self, function: Callable[[], Result]) -> Callable[[], Result]:
+        """Start work that keeps one core busy and may use the threads. The function returned waits for its result."""
+        if self.count == 1:
+            return function
+        from concurrent.futures import ThreadPoolExecutor
 
-def meanwhile(function: Callable[[], Result]) -> Callable[[], Result]:
-    """Start work that keeps one core busy and may use the pool. The function returned waits for its result."""
-    if count() == 1:
-        return function
-    from concurrent.futures import ThreadPoolExecutor
-
-    own = ThreadPoolExecutor(1, thread_name_prefix="spio")
-    future = own.submit(copy_context().run, function)
-    own.shutdown(wait=False)
-    return future.result
+        own = ThreadPoolExecutor(1, thread_name_prefix="spio")
+        future = own.submit(function)
+        own.shutdown(wait=False)
+        return future.result
 
 
 @cache
 def _pool(threads: int, _process: int) -> Any:
-    """Keyed by process as well, since a forked child has none of its parent's threads."""
+    """Idle threads are kept for the next run. A forked child has none of its parent's, hence the second key."""
     from concurrent.futures import ThreadPoolExecutor
 
     return ThreadPoolExecutor(threads, thread_name_prefix="spio")

@@ -1,15 +1,18 @@
 """What each codec holds, from the registry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from spio_cli.codecs.registry import EVERY_LAYOUT, PATTERN, Codec
-from spio_cli.core.options import VALUE_TYPES
+from spio_cli.codecs.registry import EVERY_LAYOUT
+from spio_cli.codecs.spec import CodecSpec
+from spio_cli.core.names import PATTERN, VALUE_TYPES
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.render.console import console, table
 
+_SEVERAL = {"objects": "several objects", "vectors": "right-hand sides"}
 
-def record(codec: Codec) -> dict[str, Any]:
+
+def record(codec: CodecSpec) -> dict[str, Any]:
     writes = bool(codec.layouts)
     return {
         "codec": codec.name,
@@ -23,33 +26,41 @@ def record(codec: Codec) -> dict[str, Any]:
         "bases": codec.bases if writes else (),
         "symmetries": codec.symmetries if writes else (),
         "several": codec.several or None,
-        "banded": codec.banded,
+        "banded": codec.piecewise,
     }
 
 
-def show(codecs: Iterable[Codec]) -> None:
+def show(codecs: Iterable[CodecSpec]) -> None:
     listing = table("codec", "what it is, and what it holds")
-    listing.columns[0].style, listing.columns[0].no_wrap = "bold", True
+    listing.columns[0].style = "bold"
+    listing.columns[0].no_wrap = True
     for codec in codecs:
-        direction = "read only" if not codec.layouts else "read and write" if codec.reads else "write only"
-        lines = [f"{codec.summary} ({' '.join(codec.extensions)}); {direction}"]
+        lines = [f"{codec.summary} ({' '.join(codec.extensions)}); {_direction(codec)}"]
         if codec.layouts:
-            values = (
-                ["all seven"] if set(VALUE_TYPES) <= set(codec.dtypes) else [t for t in codec.dtypes if t != PATTERN]
-            )
-            traits = [
-                f"layouts: {'all' if codec.layouts == EVERY_LAYOUT else ' '.join(codec.layouts)}",
-                f"values: {', '.join(values + ['pattern'] * (PATTERN in codec.dtypes))}",
-                f"indices: {' '.join(codec.index_types)} from {' or '.join(map(str, codec.bases))}",
-                *(["marks symmetry"] if len(codec.symmetries) > 1 else []),
-                *(
-                    [{"objects": "several objects", "vectors": "right-hand sides"}[codec.several]]
-                    if codec.several
-                    else []
-                ),
-                *(["banded"] if codec.banded else []),
-            ]
-            lines.append(" · ".join(traits))
+            lines.append(" · ".join(_traits(codec)))
         listing.add_row(codec.name, "\n".join(lines) + "\n")
-    banded = ", ".join(spec.name for spec in LAYOUTS.values() if spec.banded)
-    console().print(listing, f"A banded codec can be written beyond memory, in these layouts: {banded}.", sep="\n")
+    piecewise = ", ".join(spec.name for spec in LAYOUTS.values() if spec.piecewise)
+    console().print(listing, f"A banded codec can be written beyond memory, in these layouts: {piecewise}.", sep="\n")
+
+
+def _direction(codec: CodecSpec) -> str:
+    if not codec.layouts:
+        return "read only"
+    return "read and write" if codec.reads else "write only"
+
+
+def _traits(codec: CodecSpec) -> Iterator[str]:
+    yield f"layouts: {'all' if codec.layouts == EVERY_LAYOUT else ' '.join(codec.layouts)}"
+    values = [name for name in codec.dtypes if name != PATTERN]
+    if set(values) == set(VALUE_TYPES):
+        values = ["all seven"]
+    if PATTERN in codec.dtypes:
+        values.append("pattern")
+    yield f"values: {', '.join(values)}"
+    yield f"indices: {' '.join(codec.index_types)} from {' or '.join(map(str, codec.bases))}"
+    if len(codec.symmetries) > 1:
+        yield "marks symmetry"
+    if codec.several:
+        yield _SEVERAL[codec.several]
+    if codec.piecewise:
+        yield "banded"

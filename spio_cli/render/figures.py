@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, missing_extra
 from spio_cli.files.sinks import open_sink
 
@@ -37,5 +37,5 @@ def save_figure(path: str, size: tuple[float, float], draw: Callable[[Any], None
         figure = Figure(figsize=size, layout="constrained")
         draw(figure)
         figure.savefig(picture, format=kind, dpi=150, metadata=_UNDATED[kind])
-    with open_sink(path, Budget()) as sink:
+    with open_sink(path, Context()) as sink:
         sink.write(picture.getvalue())

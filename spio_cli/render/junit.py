@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from spio_cli.checks.report import Verification
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import SpioError
 from spio_cli.core.findings import Finding
 from spio_cli.files.sinks import open_sink
@@ -38,7 +38,7 @@ def save_junit(path: str, reports: list[Verification], errors: list[tuple[str, S
         child = SubElement(case(file), "error", message=printable(error.message))
         child.text = printable(error)
     indent(root)
-    with open_sink(path, Budget()) as sink:
+    with open_sink(path, Context()) as sink:
         sink.write(tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
 
 

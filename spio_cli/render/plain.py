@@ -10,7 +10,7 @@ from spio_cli.core.findings import Finding
 from spio_cli.core.units import counted, entries, format_size
 
 if TYPE_CHECKING:
-    from spio_cli.conversion.run import Conversion
+    from spio_cli.conversion.report import Conversion
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "hint": "1", "ok": "1;32", "failed": "1;31"}
 _EXCERPT_WIDTH = 100

@@ -1,38 +1,41 @@
 """A progress bar on a terminal, which appears (and imports rich) only once the work has turned out to be long."""
 
+import os
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from typing import Any
 
-from spio_cli.core import progress
-
 _PATIENCE_SECONDS = 0.7
+_PAUSE_SECONDS = 0.2  # after a line of output
+_COMPILING_SECONDS = 2
 
 
 class ProgressBar:
     def __init__(self, verbosity: int) -> None:
         self._is_wanted = verbosity >= 0 and sys.stderr.isatty()
-        self._started = time.monotonic()
+        self._due = time.monotonic() + _PATIENCE_SECONDS
         self._display: Any = None
         self._stage = ""
-        self._said_compiling = False
+        self._may_say_compiling = True
+        self._process = os.getpid()
+        self._listening = ExitStack()
 
     def __enter__(self) -> "ProgressBar":
         if self._is_wanted:
-            progress.listeners.append(self.update)
+            from spio_cli.native.announcements import on_compiling
+
+            self._listening.enter_context(on_compiling(self._say_compiling))
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._is_wanted:
-            progress.listeners.remove(self.update)
+        self._listening.close()
         self.hide()
 
     def update(self, stage: str, done: int, total: int | None) -> None:
-        if (
-            time.monotonic() - self._started < _PATIENCE_SECONDS
-            or threading.current_thread() is not threading.main_thread()
-        ):
+        is_due = self._is_wanted and time.monotonic() >= self._due
+        if not is_due or threading.current_thread() is not threading.main_thread():
             return
         if self._display is None:
             from rich.console import Console
@@ -47,13 +50,17 @@ class ProgressBar:
             self._stage = stage
         self._display.update(self._display.task_ids[0], completed=done, total=total)
 
-    def say_compiling(self) -> None:
-        if not self._said_compiling:
-            print("compiling kernels for this machine; later runs skip this", file=sys.stderr)
-        self._said_compiling, self._started = True, time.monotonic() + 2
-
     def hide(self) -> None:
         """Make way for a line of output. The next update brings the bar back."""
         if self._display is not None:
             self._display.stop()
-            self._display, self._stage, self._started = None, "", time.monotonic() - _PATIENCE_SECONDS + 0.2
+            self._display = None
+            self._stage = ""
+            self._due = time.monotonic() + _PAUSE_SECONDS
+
+    def _say_compiling(self) -> None:
+        is_forked_worker = os.getpid() != self._process
+        if self._may_say_compiling and not is_forked_worker:
+            print("compiling kernels for this machine; later runs skip this", file=sys.stderr)
+        self._may_say_compiling = False
+        self._due = time.monotonic() + _COMPILING_SECONDS + _PATIENCE_SECONDS

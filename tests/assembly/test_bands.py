@@ -12,7 +12,7 @@ import scipy.io
 import scipy.sparse as sp
 
 import spio_cli
-from spio_cli.core import budget
+from spio_cli.core import machine
 from spio_cli.native import threads
 from tests.support import SPIO, assert_same, read_quietly, save_mtx
 
@@ -146,4 +146,4 @@ def test_tightest_control_group_sets_the_default_limit(tmp_path):
         for name, text in (("max", limit), ("current", "3000"), ("stat", "anon 2000\nfile 1000\n")):
             (tmp_path / folder / f"memory.{name}").write_text(text)
     (tmp_path / "membership").write_text("0::/job/step\n")
-    assert min(budget._free_in_control_groups(str(tmp_path / "membership"), str(tmp_path))) == 7000
+    assert min(machine._free_in_control_groups(str(tmp_path / "membership"), str(tmp_path))) == 7000

@@ -3,16 +3,15 @@
 import numpy as np
 import scipy.sparse as sp
 
-from spio_cli.assembly.matrix import Matrix
 from spio_cli.bench import discovery
-from spio_cli.bench.candidates import keywords_of
 from spio_cli.bench.options import Operation
 from spio_cli.bench.protocol import Skip
 from spio_cli.bench.workloads import workload_for
-from spio_cli.core.budget import Budget
-from spio_cli.core.options import LayoutOptions
+from spio_cli.core.context import Context
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
 from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
 from tests.support import random_matrix
 
 FLOATS = ("float32", "float64", "complex64", "complex128")
@@ -33,7 +32,7 @@ VARIANTS = {
 def as_matrix(matrix):
     csr = sp.csr_array(matrix).sorted_indices()
     band = Band(0, csr.indptr.astype(np.int64), csr.indices.astype(np.int32), csr.data)
-    return Matrix(csr.shape, csr.dtype, [band], Budget(), True)
+    return Matrix.of([band], shape=csr.shape, dtype=csr.dtype, context=Context(), in_memory=True)
 
 
 def revalued(pattern, dtype):
@@ -83,9 +82,9 @@ def run_all(name, matrix, second=None, types=None, layouts=None, **operation):
     for method in backend.methods(op, workload.transpose):
         for variant in VARIANTS.get(method.layout, [{}]) if method.layout in (layouts or [method.layout]) else []:
             dialect = "cusparse" if method.layout == "bell" else None
-            options = LayoutOptions(method.layout, dialect=dialect, **variant, **types or {})
+            options = LayoutOptions(layout=method.layout, dialect=dialect, **variant, **types or {})
             layout = plan_layout(workload.matrix, LayoutOptions(**types or {}) if op == "convert" else options).build()
-            problem = workload.problem(layout, method.algorithm, keywords_of(options) if op == "convert" else {})
+            problem = workload.problem(layout, method.algorithm, options.given if op == "convert" else {})
             try:
                 job = backend.prepare(backend.upload(problem))
                 for _ in range(1 if workload.beta else 2):

@@ -16,7 +16,7 @@ from spio_cli.bench.protocol import Problem
 from spio_cli.checks.pivots import check_pivots
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
 from tests.bench.support import FLOATS, as_matrix, awkward, definite, far_apart, run_all, run_other_operations
 from tests.support import random_matrix, read_quietly, save_mtx

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from spio_cli.bench import discovery
 from spio_cli.bench.options import OPERATIONS
 from spio_cli.bench.protocol import Problem
-from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
 from spio_cli.native import threads
 from tests.bench.support import as_matrix, awkward, far_apart, run_all, run_other_operations
@@ -17,8 +17,7 @@ from tests.bench.support import as_matrix, awkward, far_apart, run_all, run_othe
 def small_shares(monkeypatch):
     """Five threads even for small matrices, so that rows get cut between them."""
     monkeypatch.setattr(threads, "GRAIN", 64)
-    with threads.limited(5):
-        yield
+    monkeypatch.setattr(threads, "usable_cores", lambda: 5)
 
 
 @pytest.mark.parametrize("dtype", ["float64", "complex64"])
@@ -55,7 +54,7 @@ def test_spmv_equals_the_dense_product():
     x, scalars = np.arange(203.0), {"alpha": np.float64(2), "beta": np.float64(3)}
     problem = Problem(op="spmv", algorithm="", matrix=None, nnz=matrix.nnz, x=x, threads=3, **scalars)
     for method in backend.methods("spmv", False):
-        layout = plan_layout(as_matrix(matrix), LayoutOptions(method.layout, block=(1, 1))).build()
+        layout = plan_layout(as_matrix(matrix), LayoutOptions(layout=method.layout, block=(1, 1))).build()
         job = backend.prepare(replace(problem, algorithm=method.algorithm, matrix=layout, y=np.ones(1301)))
         job.run()
         job.close()

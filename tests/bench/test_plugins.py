@@ -10,7 +10,7 @@ import pytest
 from spio_cli.bench import discovery
 from spio_cli.bench.options import OPERATIONS, Operation
 from spio_cli.bench.workloads import workload_for
-from spio_cli.core.options import LayoutOptions
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
 from tests.bench.support import as_matrix, definite
 from tests.support import ROOT, random_matrix, save_mtx
@@ -94,7 +94,7 @@ def test_the_mkl_plugin_runs(spio, install, monkeypatch):
 
 @pytest.mark.parametrize("op", OPERATIONS)
 def test_the_check_notices_one_element_that_is_slightly_off(op):
-    workload = workload_for(as_matrix(definite("complex128", 40)), Operation(op))
+    workload = workload_for(as_matrix(definite("complex128", 40)), Operation(op=op))
     backend = discovery.load("scipy" if op in ("spmm", "spgemm", "spgeam", "convert") else "cpu").backend
     csr = plan_layout(workload.matrix, LayoutOptions()).build()
     job = backend.prepare(workload.problem(csr, "default", {"layout": "csc"}))

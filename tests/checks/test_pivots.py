@@ -3,13 +3,13 @@ import pytest
 import scipy.linalg
 import scipy.sparse as sp
 
-from spio_cli.assembly.matrix import Matrix
 from spio_cli.checks.factors import Pattern
 from spio_cli.checks.pivots import check_pivots
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
 from tests.support import random_matrix
 
 _ = None
@@ -21,7 +21,10 @@ def check(table, operation, stored="float64", **options):
     pointers = np.searchsorted([i for i, _j in places], np.arange(len(table) + 1))
     values = np.array([table[i][j] for i, j in places], stored)
     band = Band(0, pointers, np.array([j for _i, j in places], np.int32), values)
-    matrix, findings = Matrix((len(table),) * 2, values.dtype, [band], Budget(), True), Findings()
+    matrix, findings = (
+        Matrix.of([band], shape=(len(table),) * 2, dtype=values.dtype, context=Context(), in_memory=True),
+        Findings(),
+    )
     defaults = {"base": 0, "triangle": None, "unit_diagonal": False, "pivot_tol": None, "dtype": None}
     pivots = check_pivots(matrix, operation, findings, **defaults | options)
     return pivots, {finding.rule: finding.count for finding in findings.all()}

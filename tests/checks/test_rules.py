@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -16,7 +17,8 @@ import spio_cli
 from spio_cli.checks.rules import REQUIREMENTS, RULES, requirement_rule
 from spio_cli.checks.stored import check_stored
 from spio_cli.codecs.objects import stored_layout
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
+from spio_cli.core.rules import Rule
 from spio_cli.layouts.registry import LAYOUTS
 from tests.rocsparseio_bytes import MAGIC, csr_record, record, vector
 from tests.support import manifest, random_matrix, read_quietly, save_mtx
@@ -129,14 +131,8 @@ def test_pivot_rule_alone(spio, rule, rows, options):
 def test_every_rule_has_its_test_and_every_rule_in_the_source_is_listed():
     tests = "".join(path.read_text() for path in Path(__file__).parent.parent.rglob("test_*.py"))
     assert [rule for rule in RULES if f'"{rule}"' not in tests and not rule.startswith("require_")] == []
-    source = Path(spio_cli.__file__).parent
-    code = "".join(
-        path.read_text()
-        for room in ("core", "files", "layouts", "codecs", "checks")
-        for path in (source / room).rglob("*.py")
-    )
-    named = set(re.findall(r'(?:rule=|findings\.(?:fail|warn)\(\s*)"(\w+)"', code))
-    assert named - set(RULES) <= {"nan_payload", "blocks_filled", "object_left"}  # notices of writers
+    source = "".join(path.read_text() for path in Path(spio_cli.__file__).parent.rglob("*.py"))
+    assert {name.lower() for name in re.findall(r"Rule\.([A-Z_]+)", source)} == set(Rule) <= set(RULES)
 
 
 def test_all_findings_are_reported_with_counts_and_places(spio):
@@ -186,7 +182,9 @@ def test_index_rules_hold_for_every_layout(tmp_path, name):
         indices[[first, first + step]] = changed
         return [
             finding.rule
-            for finding in check_stored(stored_layout(replace(layout, **{field: indices})), False, Budget())[1]
+            for finding in check_stored(
+                stored_layout(replace(layout, **{field: indices})), Context(), any_order=False
+            ).findings
         ]
 
     one, two = getattr(layout, field)[[first, first + step]]
@@ -313,3 +311,11 @@ def test_manifest_checks_a_whole_set_and_its_converted_copy(spio):
 @pytest.mark.parametrize("entry", manifest("golden", lambda entry: not entry["file"].endswith(("json", "txt"))))
 def test_golden_file_verifies(spio, entry):
     spio("verify", entry["path"], code=int("unsorted" in entry["file"]))
+
+
+def test_member_that_is_left_out_fails_a_strict_check_unless_its_rule_is_ignored(spio):
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.writestr("good.mtx", mtx("1 1 1\n1 1 1"))
+        archive.writestr("bad.mtx", mtx("no sizes"))
+    assert rules_of(spio("verify", "a.zip", "--strict", "--json", code=1)) == ["object_left"]
+    spio("verify", "a.zip", "--strict", "--ignore", "object_left")

@@ -32,7 +32,7 @@ def fitted(matrix, codec, layout):
     rows, cols = matrix.shape
     if layout == "mcsr" or (layout, codec.name) == ("dia", "rocsparseio"):
         rows = cols = min(rows, cols)
-    if "block" in LAYOUTS[layout].options:
+    if LAYOUTS[layout].takes("block"):
         rows, cols = rows // 2 * 2, cols // 2 * 2
     matrix = sp.csr_array(matrix[:rows, :cols])
     if layout == "mcsr":
@@ -48,7 +48,7 @@ def test_matrix_reads_back_the_same(codec, layout, data):
     matrix = fitted(data.draw(matrices([d for d in DTYPES if has_complex or "complex" not in d], 40)), codec, layout)
     widths = [width for width in codec.index_types if width != "u16" or not LAYOUTS[layout].signed]
     options = {"base": data.draw(st.sampled_from(codec.bases)), "index_type": data.draw(st.sampled_from(widths))}
-    if "order" in LAYOUTS[layout].options:
+    if LAYOUTS[layout].takes("order"):
         options["order"] = data.draw(st.sampled_from(["row", "column"]))
     is_pattern = codec.dtypes == ("bool",) or data.draw(st.sampled_from([False, False, False, True]))
     if codec.name == "bsmtx":
@@ -100,7 +100,7 @@ def contents(path):
     return {file.name: file.read_bytes() for file in path.iterdir()} if path.is_dir() else path.read_bytes()
 
 
-@pytest.mark.parametrize("codec", [codec for codec in CODECS.values() if codec.banded], ids=lambda codec: codec.name)
+@pytest.mark.parametrize("codec", [codec for codec in CODECS.values() if codec.piecewise], ids=lambda codec: codec.name)
 def test_bands_give_the_same_bytes_as_memory(codec, tmp_path):
     sp.save_npz(tmp_path / "in.npz", sp.coo_array(random_matrix(400, 300, 0.1).T), compressed=False)
     for layout in {codec.layouts[0], "hell"} & set(codec.layouts):
@@ -111,7 +111,7 @@ def test_bands_give_the_same_bytes_as_memory(codec, tmp_path):
         assert contents(whole) == contents(banded)
 
 
-@each(lambda codec: not codec.folder)
+@each(lambda codec: not codec.description_file)
 def test_pipes_and_compression_change_nothing(codec, spio):
     matrix = sp.csr_array(np.kron(random_matrix(8, 6).toarray() != 0, np.ones((2, 2))))
     spio_cli.write(matrix, "out.gz", to_codec=codec.name)
@@ -120,7 +120,7 @@ def test_pipes_and_compression_change_nothing(codec, spio):
     assert_same(sp.load_npz("out.npz"), matrix)
 
 
-@each(lambda codec: not codec.folder)
+@each(lambda codec: not codec.description_file)
 @pytest.mark.parametrize("share", [0.3, 0.6, 0.9])
 def test_file_that_is_cut_short_is_refused(codec, share, spio):
     spio_cli.write(random_matrix(40, 40), "whole", to_codec=codec.name, pattern=codec.dtypes == ("bool",))

@@ -8,7 +8,9 @@ import numpy as np
 from spio_cli.matrix.sorting import kernels
 from tests.fuzz import guard_kernels
 guard_kernels()
-kernels.count_rows(np.int32([3]), np.int32([0]), 0, 1, 0, 0, 0, np.zeros(3, np.int64))
+kernels.count_rows(
+    rows=np.int32([3]), cols=np.int32([0]), first=0, last=1, origin=0, shift=0, mirrors=0, counts=np.zeros(3, np.int64)
+)
 """
 
 

@@ -16,12 +16,13 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
-def test_man_pages_and_completions_are_up_to_date():
+def test_man_pages_completions_and_typed_api_are_up_to_date():
     found = {
         str(path.relative_to(ROOT)): path.read_text()
         for room in ("man", "completions")
         for path in (ROOT / room).iterdir()
     }
+    found |= {name: (ROOT / name).read_text() for name in ("spio_cli/__init__.pyi", "spio_cli/core/keywords.py")}
     assert found == generated(), "run: python -m scripts.generate"
 
 

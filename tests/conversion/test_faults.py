@@ -135,10 +135,11 @@ def test_input_that_shrinks_while_it_is_read(spio, monkeypatch):
 
 
 def test_verify_keeps_a_wrong_output_from_its_name(spio, monkeypatch):
-    write = rocalution.write
-    monkeypatch.setattr(
-        rocalution, "write", lambda sink, *rest: (write(sink, *rest), sink.write_at(sink.size - 8, bytes(8)))
-    )
+    def write_and_spoil(sink, *rest):
+        rocalution.write(sink, *rest)
+        sink.write_at(sink.size - 8, bytes(8))
+
+    monkeypatch.setattr(rocalution, "CODEC", rocalution.CODEC._replace(write=write_and_spoil))
     assert "does not read back" in spio("convert", "a.mtx", "out.csr", "--verify", code=1).err
     assert_untouched()
 

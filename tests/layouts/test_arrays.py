@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 import spio_cli
 from spio_cli.assembly.assemble import assemble
 from spio_cli.conversion import in_memory
-from spio_cli.core.budget import Budget
-from spio_cli.core.findings import Findings
-from spio_cli.core.options import LayoutOptions
+from spio_cli.core.context import Context
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import Types, plan_layout
 from tests.support import assert_same, entries_of, matrices, random_matrix, save_mtx
 
@@ -20,11 +19,11 @@ bases = st.sampled_from([0, 1])
 
 def assembled(matrix):
     layout = matrix if isinstance(matrix, spio_cli.Layout) else spio_cli.from_scipy(matrix)
-    return assemble(in_memory.item_of(layout), Findings(), Budget())
+    return assemble(in_memory.object_of(layout), Context())
 
 
 def built(matrix, layout, **options):
-    return in_memory.build(assembled(matrix), LayoutOptions(layout, **options), Findings())
+    return in_memory.build(assembled(matrix), LayoutOptions(layout=layout, **options))
 
 
 def rows_of(matrix, base):
@@ -74,9 +73,8 @@ def test_hyb(matrix, base, choice):
 
 
 @given(matrices(), bases, st.sampled_from([32, 64]), st.booleans(), st.sampled_from(["csr", "ell"]))
-def test_hell_from_csr_and_straight_from_ell(matrix, base, hack, reorders, origin):
+def test_hell_from_csr_and_from_ell(matrix, base, hack, reorders, origin):
     source = built(matrix, origin, base=1 - base)
-    assert isinstance(assembled(source).as_stored, spio_cli.Ell) == (origin == "ell" and matrix.nnz > 0)
     hell, rows = built(source, "hell", base=base, hack_size=hack, reorder_rows=reorders), rows_of(matrix, base)
     if reorders:
         order = sorted(range(len(rows)), key=lambda row: -len(rows[row]))
@@ -198,6 +196,6 @@ def test_widths_change_exactly_at_their_boundaries():
 
 def test_slot_counts_past_32_bits_are_planned_exactly_and_widen_the_offsets():
     matrix = assembled(random_matrix(1, 5000, density=1))
-    plan = plan_layout(matrix, LayoutOptions("hell", hack_size=2**20))
+    plan = plan_layout(matrix, LayoutOptions(layout="hell", hack_size=2**20))
     assert (plan.arrays["values"].size, plan.arrays["hack_offsets"].dtype) == (5000 * 2**20, np.int64)
-    assert plan_layout(matrix, LayoutOptions("ell", pitch_align=2**30)).nbytes == 5000 * 2**30 * 12 + 4
+    assert plan_layout(matrix, LayoutOptions(layout="ell", pitch_align=2**30)).nbytes == 5000 * 2**30 * 12 + 4

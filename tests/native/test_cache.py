@@ -108,7 +108,6 @@ def test_denied_executable_memory_is_an_exception_and_no_crash(tmp_path, is_warm
     assert "ExecutableMemoryError: spio cannot run its kernels" in result.stderr
 
 
-@pytest.mark.xfail(strict=True, reason="as_spio_error does not know ExecutableMemoryError yet")
 def test_denied_executable_memory_exits_with_4_and_the_way_out(tmp_path):
     source = tmp_path / "a.mtx"
     source.write_text("%%MatrixMarket matrix coordinate real general\n2 2 1\n2 1 5\n")

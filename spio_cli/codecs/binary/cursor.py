@@ -6,6 +6,7 @@ from typing import Any
 from spio_cli.core.arrays import DTypeLike
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
 from spio_cli.files.arrays import file_array
 from spio_cli.files.sources import Source
@@ -37,9 +38,9 @@ class Cursor:
 
     def error(self, message: str, back: int = 0, hint: str | None = None) -> InputError:
         """A fault in the header field that starts `back` bytes before the cursor."""
-        return InputError(message, rule="invalid_header", place=Place(byte=self.offset - back), hint=hint)
+        return InputError(message, rule=Rule.INVALID_HEADER, place=Place(byte=self.offset - back), hint=hint)
 
     def expect_end(self, findings: Findings) -> None:
         if extra := self.source.bytes_after(self.offset):
             message = f"the data is followed by {counted(extra, 'byte')} that nothing accounts for"
-            findings.fail("trailing_bytes", message, [Place(byte=self.offset)], hint="the header may be damaged")
+            findings.fail(Rule.TRAILING_BYTES, message, [Place(byte=self.offset)], hint="the header may be damaged")

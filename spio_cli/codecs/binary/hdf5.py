@@ -13,6 +13,7 @@ from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError
 from spio_cli.core.integers import ceil_div
+from spio_cli.core.rules import Rule
 from spio_cli.files.library_errors import library_errors
 from spio_cli.files.sources import Source
 
@@ -43,7 +44,7 @@ def walk(root: Any) -> Iterator[Any]:
             continue
         seen.add(node.id)
         if len(seen) > _NODES_PER_OBJECT * limits.OBJECTS:
-            raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule="limit")
+            raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule=Rule.LIMIT)
         yield node
         if is_group(node) and depth < _DEEPEST:
             names = [name for name in node if not name.startswith("#")]
@@ -69,18 +70,18 @@ def text_attribute(node: Any, name: str) -> str | None:
 def flat_array(source: Source, dataset: Any, what: str) -> Any:
     """A dataset of one or two dimensions in C order, read when it is sliced."""
     if not isinstance(dataset, h5py.Dataset) or dataset.shape is None or len(dataset.shape) > 2:
-        raise InputError(f"the dataset {what} is missing, or is no array", rule="invalid_header")
+        raise InputError(f"the dataset {what} is missing, or is no array", rule=Rule.INVALID_HEADER)
     dtype = _dtype(dataset.dtype, what)
     path = dataset.name
     size = math.prod(dataset.shape)
     width = dataset.shape[1] if len(dataset.shape) == 2 else 1
     if dataset.is_virtual or dataset.external:
-        raise InputError(f"the dataset {what} is kept in another file", rule="invalid_header")
+        raise InputError(f"the dataset {what} is kept in another file", rule=Rule.INVALID_HEADER)
     room = limits.SLACK_BYTES + _EXPANSION * source.size() if dataset.chunks else source.size()
     if max(size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize > room:
-        raise InputError(f"the dataset {what} claims more than the file could hold", rule="truncated")
+        raise InputError(f"the dataset {what} claims more than the file could hold", rule=Rule.TRUNCATED)
     if size and not dataset.chunks and dataset.id.get_storage_size() < size * dataset.dtype.itemsize:
-        raise InputError(f"the dataset {what} was never written", rule="truncated")
+        raise InputError(f"the dataset {what} was never written", rule=Rule.TRUNCATED)
 
     def read(start: int, stop: int) -> Array:
         with opened(source) as file:
@@ -101,5 +102,5 @@ def _dtype(stored: DType, what: str) -> DType:
     if stored.names == ("real", "imag") and all(stored[part].kind in "iuf" for part in stored.names):
         return np.dtype(np.complex64 if stored["real"] == np.float32 else np.complex128)
     if stored.kind not in "biufc":
-        raise InputError(f"the dataset {what} holds no numbers", rule="invalid_header")
+        raise InputError(f"the dataset {what} holds no numbers", rule=Rule.INVALID_HEADER)
     return np.dtype(stored.name)

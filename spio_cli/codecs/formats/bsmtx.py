@@ -5,17 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from spio_cli.codecs.binary.computed_arrays import constant
-from spio_cli.codecs.objects import Header, Output, StoredObject, Writing
+from spio_cli.codecs.contract import Codec, Output, Writing
+from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text import integer_lines
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 from spio_cli.layouts.registry import LAYOUTS
-from spio_cli.layouts.shared.reading import Entries, Reading, scan
+from spio_cli.layouts.shared.base import scan_layout
+from spio_cli.layouts.shared.scanning import Entries, Reading
 
 # Nothing in the file grows with the blocks, so a few bytes could stand for any number of entries.
 _FREE_ENTRIES = 1 << 22
@@ -38,7 +40,7 @@ def recognise(source: Source) -> bool:
     return (len(pointers) - 1) * height == rows and last_pointer[0] * height * width == nnz
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings, *, input_base: int | None) -> list[StoredObject]:
     source = plain_text(source, findings)
     sizes, comments, line = integer_lines.read_sizes(
         source, ("rows", "columns", "entries"), ("block rows", "block columns")
@@ -46,29 +48,32 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
     rows, cols, nnz, height, width = sizes
     if not height or not width or rows % height or cols % width or nnz % (height * width):
         message = f"{height} × {width} blocks do not divide {rows} × {cols} with {nnz:,} entries"
-        raise InputError(message, rule="invalid_header", place=Place(line=line.number))
+        raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=line.number))
     blocks = nnz // (height * width)
     if nnz > min(_FREE_ENTRIES + _ENTRIES_PER_BLOCK * blocks, limits.DIMENSION):
-        raise InputError(f"blocks of {height} × {width} are too large", rule="limit", place=Place(line=line.number))
-    base = options.input_base or 0
+        raise InputError(f"blocks of {height} × {width} are too large", rule=Rule.LIMIT, place=Place(line=line.number))
+    base = input_base or 0
     block = {"block_rows": height, "block_cols": width, "order": "row"}
 
     def entries(reading: Reading) -> Iterator[Entries]:
         pointers, indices = integer_lines.read_arrays(source, line, rows // height + 1, blocks, reading.findings)
         arrays = {"pointers": pointers, "indices": indices, "values": constant(True, bool, nnz)}
-        return scan(LAYOUTS["bsr"].layout_class(shape=(rows, cols), base=base, **block, **arrays), reading)
+        return scan_layout(LAYOUTS["bsr"].layout_class(shape=(rows, cols), base=base, **block, **arrays), reading)
 
-    header = Header("bsr", (rows, cols), np.dtype(bool), nnz, base=base, parameters=block, comments=comments)
-    return [StoredObject(header, entries)]
+    header = Header("bsr", (rows, cols), np.dtype(bool), nnz, base=base, parameters=block)
+    return [StoredObject(header, entries, comments=comments)]
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     plan = outputs[0].plan
     if plan.padding:
         message = "bsmtx records only whole blocks, so their empty positions become entries"
-        writing.findings.warn("blocks_filled", message, count=plan.padding, hint="--block 1x1 keeps the pattern")
+        writing.findings.caution("blocks_filled", message, count=plan.padding, hint="--block 1x1 keeps the pattern")
     arrays = plan.collect()
     sink.write(b"%d %d %d\n" % (*plan.shape, plan.arrays["values"].size))
     sink.write(b"%d %d\n" % (plan.parameters["block_rows"], plan.parameters["block_cols"]))
     integer_lines.write_line(sink, arrays["pointers"])
     integer_lines.write_line(sink, arrays["indices"])
+
+
+CODEC = Codec(recognise=recognise, objects=objects, write=write)

@@ -6,11 +6,11 @@ import numpy as np
 
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.binary.placing import write_arrays
-from spio_cli.codecs.objects import Output, StoredObject, Writing, stored_layout
+from spio_cli.codecs.contract import Codec, Output, Writing
+from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.core.limits import INT32_MAX
-from spio_cli.core.options import ReadOptions
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 from spio_cli.layouts.csr import Csr
@@ -34,7 +34,7 @@ def recognise(source: Source) -> bool:
     return source.size_up_to(size + 1) == size
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject]:
     cursor = Cursor(source)
     rows, cols, nnz = cursor.unpack(_SIZES.format, "the header")
     pointers = cursor.array(_INDEX, rows + 1, "the row pointers")
@@ -49,3 +49,6 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     if max(*plan.shape, plan.nnz) > INT32_MAX or plan.arrays["pointers"].dtype != np.int32:
         raise RequestError("hipsparse has 32-bit sizes and pointers only", hint="--to rocsparseio has 64-bit ones")
     write_arrays(sink, plan, [_SIZES.pack(*plan.shape, plan.nnz), "pointers", "indices", "values"])
+
+
+CODEC = Codec(recognise=recognise, objects=objects, write=write)

@@ -11,20 +11,23 @@ import numpy as np
 from spio_cli.codecs.binary import layout_description
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.binary.placing import stored_pieces
-from spio_cli.codecs.objects import Output, StoredObject, Writing
+from spio_cli.codecs.contract import Codec, Output, Writing
+from spio_cli.codecs.objects import StoredObject
+from spio_cli.codecs.registry import CODECS
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import INDEX_TYPES, VALUE_TYPES, ReadOptions
+from spio_cli.core.names import INDEX_TYPES, VALUE_TYPES
+from spio_cli.core.rules import Rule
 from spio_cli.files.sinks import FolderSink
 from spio_cli.files.sources import FileSource, Source
 
-DESCRIPTION = "spio.json"
+DESCRIPTION = str(CODECS["raw"].description_file)
 _FORMAT = "spio-raw"
 _DESCRIPTION_BYTES = 1 << 20
 _DTYPES = (*VALUE_TYPES, *INDEX_TYPES.values(), "bool")
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject]:
     description = _parsed(source.read(0, _DESCRIPTION_BYTES))
     layout_description.require_version(description.get("version"))
     arrays = {name: _array(source, name, spec, findings) for name, spec in description["arrays"].items()}
@@ -67,29 +70,31 @@ def _parsed(text: bytes) -> dict[str, Any]:
         description = json.loads(text)
     except (ValueError, RecursionError) as error:
         message = f"{DESCRIPTION} is not valid JSON: {getattr(error, 'msg', error)}"
-        raise InputError(message, rule="invalid_header", place=Place(line=getattr(error, "lineno", None))) from error
+        raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=getattr(error, "lineno", None))) from error
     arrays = description.get("arrays") if isinstance(description, dict) else None
     if not isinstance(arrays, dict) or description.get("format") != _FORMAT:
-        raise InputError(f'{DESCRIPTION} needs "format": "{_FORMAT}" and "arrays"', rule="invalid_header")
+        raise InputError(f'{DESCRIPTION} needs "format": "{_FORMAT}" and "arrays"', rule=Rule.INVALID_HEADER)
     for name, spec in arrays.items():
         if not (isinstance(spec, dict) and isinstance(spec.get("file"), str) and spec.get("dtype") in _DTYPES):
             message = f"the array {name!r:.40} needs a file, a count and a dtype"
-            raise InputError(message, rule="invalid_header", hint=f"the dtypes are {', '.join(dict.fromkeys(_DTYPES))}")
+            raise InputError(
+                message, rule=Rule.INVALID_HEADER, hint=f"the dtypes are {', '.join(dict.fromkeys(_DTYPES))}"
+            )
     return description
 
 
 def _array(description: Source, name: str, spec: dict[str, Any], findings: Findings) -> Any:
     count = layout_description.whole_number(spec.get("count"), f"the count of {name}")
     if os.path.basename(spec["file"]) != spec["file"]:
-        raise InputError(f"the file of {name} must lie in the folder itself", rule="invalid_header")
+        raise InputError(f"the file of {name} must lie in the folder itself", rule=Rule.INVALID_HEADER)
     path = os.path.join(os.path.dirname(description.name), spec["file"])
     if not os.path.isfile(path):
-        raise InputError(f"the file {spec['file']!r:.60} is missing", rule="truncated", hint="copy the whole folder")
+        raise InputError(f"the file {spec['file']!r:.60} is missing", rule=Rule.TRUNCATED, hint="copy the whole folder")
     try:
         file = open(path, "rb")  # noqa: SIM115 (it lives as long as the array)
     except OSError as error:
         raise InputError(f"cannot open: {error.strerror}", file=path) from error
-    cursor = Cursor(FileSource(path, description.budget, file))
+    cursor = Cursor(FileSource(path, description.context, file))
     weakref.finalize(cursor.source, file.close)
     description.file_bytes = (description.file_bytes or 0) + cursor.source.size()
     try:
@@ -99,3 +104,6 @@ def _array(description: Source, name: str, spec: dict[str, Any], findings: Findi
         error.file = path
         raise
     return array
+
+
+CODEC = Codec(objects=objects, write_folder=write, is_replaceable=is_replaceable)

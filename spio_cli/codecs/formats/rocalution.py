@@ -6,11 +6,11 @@ import numpy as np
 
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.binary.placing import write_arrays
-from spio_cli.codecs.objects import Output, StoredObject, Writing, stored_layout
+from spio_cli.codecs.contract import Codec, Output, Writing
+from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.core.limits import INT32_MAX
-from spio_cli.core.options import ReadOptions
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 from spio_cli.layouts.csr import Csr
@@ -22,7 +22,7 @@ FIRST_WIDE_VERSION = 30000
 WIDE_VERSION = 30200
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings, *, input_dtype: str | None) -> list[StoredObject]:
     cursor = Cursor(source, len(MAGIC))
     (version,) = cursor.unpack("<i", "the header")
     sizes = "<3q" if version >= FIRST_WIDE_VERSION else "<3i"
@@ -34,8 +34,8 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
     # Nothing marks a file as complex but its length; one that is nearer to that length is a damaged complex one.
     present = source.size_up_to(cursor.offset + 16 * nnz) - cursor.offset
     is_complex = present > 12 * nnz
-    if options.input_dtype in ("float64", "complex128"):
-        is_complex = options.input_dtype == "complex128"
+    if input_dtype in ("float64", "complex128"):
+        is_complex = input_dtype == "complex128"
     values = cursor.array("<c16" if is_complex else "<f8", nnz, "the values")
     cursor.expect_end(findings)
     return [stored_layout(Csr(shape=(rows, cols), pointers=pointers, indices=indices, values=values))]
@@ -52,3 +52,6 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     else:
         header = struct.pack("<i3q", WIDE_VERSION, *sizes)
     write_arrays(sink, plan, [MAGIC + header, "pointers", "indices", "values"])
+
+
+CODEC = Codec(objects=objects, write=write)

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from spio_cli.codecs.binary.computed_arrays import constant
-from spio_cli.codecs.objects import Header, Output, StoredObject, Writing
+from spio_cli.codecs.contract import Codec, Output, Writing
+from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text import integer_lines
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 from spio_cli.layouts.csr import Csr
-from spio_cli.layouts.shared.reading import Entries, Reading, scan
+from spio_cli.layouts.shared.base import scan_layout
+from spio_cli.layouts.shared.scanning import Entries, Reading
 
 
 def recognise(source: Source) -> bool:
@@ -31,18 +32,18 @@ def recognise(source: Source) -> bool:
     return is_whole and has_indices and not could_be_triplets
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings, *, input_base: int | None) -> list[StoredObject]:
     source = plain_text(source, findings)
     (rows, cols, nnz), comments, size_line = integer_lines.read_sizes(source, ("rows", "columns", "entries"))
-    base = options.input_base or 0
+    base = input_base or 0
 
     def entries(reading: Reading) -> Iterator[Entries]:
         pointers, indices = integer_lines.read_arrays(source, size_line, rows + 1, nnz, reading.findings)
         ones = constant(True, bool, nnz)
-        return scan(Csr(shape=(rows, cols), base=base, pointers=pointers, indices=indices, values=ones), reading)
+        return scan_layout(Csr(shape=(rows, cols), base=base, pointers=pointers, indices=indices, values=ones), reading)
 
-    header = Header("csr", (rows, cols), np.dtype(bool), nnz, base=base, comments=comments)
-    return [StoredObject(header, entries)]
+    header = Header("csr", (rows, cols), np.dtype(bool), nnz, base=base)
+    return [StoredObject(header, entries, comments=comments)]
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
@@ -51,3 +52,6 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     sink.write(b"%d, %d, %d\n" % (*plan.shape, plan.nnz))
     integer_lines.write_line(sink, arrays["pointers"])
     integer_lines.write_line(sink, arrays["indices"])
+
+
+CODEC = Codec(recognise=recognise, objects=objects, write=write)

@@ -17,14 +17,14 @@ from spio_cli.codecs.text import form as marks
 from spio_cli.codecs.text import lenient
 from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.text.form import INTEGER, ONE, REAL, Form
-from spio_cli.core import limits, progress
+from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import PLACES_KEPT, Findings
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import FileSource, Source
-from spio_cli.layouts.shared.reading import Entries
+from spio_cli.layouts.shared.scanning import Entries
 from spio_cli.matrix.band import Triplets, index_dtype
-from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
 
 plain = Kernels("spio_cli.codecs.text.plain_kernels")
@@ -35,10 +35,10 @@ _MOST_STOPS = 40
 
 # Marks that any text codec warns of, as (rule, message).
 WARNINGS = {
-    marks.FLOAT_INDEX: ("index_as_float", "an index is written as a floating-point number"),
-    marks.BARE_EXPONENT: ("bare_exponent", "an exponent has no letter, as Fortran writes three-digit ones"),
+    marks.FLOAT_INDEX: (Rule.INDEX_AS_FLOAT, "an index is written as a floating-point number"),
+    marks.BARE_EXPONENT: (Rule.BARE_EXPONENT, "an exponent has no letter, as Fortran writes three-digit ones"),
 }
-ROUNDING = {marks.ROUNDED: ("integer_rounded", "an integer is too long for float64, and is rounded")}
+ROUNDING = {marks.ROUNDED: (Rule.INTEGER_ROUNDED, "an integer is too long for float64, and is rounded")}
 
 
 class _Parsed(NamedTuple):
@@ -50,7 +50,7 @@ class _Parsed(NamedTuple):
 
 
 def parse_body(
-    source: Source, offset: int, line: int, form: Form, findings: Findings, warnings: Mapping[int, tuple[str, str]]
+    source: Source, offset: int, line: int, form: Form, findings: Findings, warnings: Mapping[int, tuple[Rule, str]]
 ) -> Iterator[Entries]:
     """The entries from `offset`, where line number `line` starts. Index fields that the form lacks come as zeros.
 
@@ -59,17 +59,17 @@ def parse_body(
     parse = partial(_parse_chunk, form=form, most_faults=_MOST_FAULTS if findings.thorough else 1, is_odd=Event())
     total = source.size() - offset if isinstance(source, FileSource) else None
     done = entries = faults = 0
-    for parsed in threads.in_order(parse, chunk_loaders(source, offset), source.budget.chunks_in_flight):
+    for parsed in source.context.in_order(parse, chunk_loaders(source, offset)):
         for within, error in parsed.faults:
             error.place = Place(line=line + within)
             findings.fail_with(error)
         if (faults := faults + len(parsed.faults)) >= _MOST_FAULTS:
-            raise InputError(f"gave up after {faults:,} bad lines", rule="limit")
+            raise InputError(f"gave up after {faults:,} bad lines", rule=Rule.LIMIT)
         _warn(parsed, line, findings, warnings)
         done, entries = done + parsed.size, entries + parsed.entries.nnz
         if total is None and done > limits.SLACK_BYTES + limits.ENTRY_BYTES * entries:
-            raise InputError(f"{done:,} bytes of text hold only {entries:,} entries", rule="limit")
-        progress.report("reading", done, total)
+            raise InputError(f"{done:,} bytes of text hold only {entries:,} entries", rule=Rule.LIMIT)
+        source.context.progress("reading", done, total)
         if parsed.entries.nnz:
             yield Entries(parsed.entries, partial(_locate, parsed.marks, line))
         line += len(parsed.marks)
@@ -87,7 +87,7 @@ def narrowed(part: Entries, dtype: DType) -> Array:
         entry = int(np.argmax(lost))
         wider = {"i": "int64", "f": "float64", "c": "complex128"}[dtype.kind]
         message, hint = f"{values[entry]} does not fit {dtype}", f"read the file with --input-dtype {wider}"
-        raise InputError(message, rule="invalid_entry", place=part.locate(entry), hint=hint)
+        raise InputError(message, rule=Rule.INVALID_ENTRY, place=part.locate(entry), hint=hint)
     return narrow
 
 
@@ -95,10 +95,10 @@ def _locate(line_marks: Array, first_line: int, entry: int) -> Place:
     return Place(line=first_line + int(np.flatnonzero(line_marks & marks.SKIPPED == 0)[entry]))
 
 
-def _warn(parsed: _Parsed, line: int, findings: Findings, warnings: Mapping[int, tuple[str, str]]) -> None:
+def _warn(parsed: _Parsed, line: int, findings: Findings, warnings: Mapping[int, tuple[Rule, str]]) -> None:
     if parsed.first_fraction is not None:
         message = "the matrix is declared integer but holds other numbers, so it is read as real"
-        findings.warn("integer_as_real", message, [Place(line=line + parsed.first_fraction)])
+        findings.warn(Rule.INTEGER_AS_REAL, message, [Place(line=line + parsed.first_fraction)])
         warnings = {**warnings, **ROUNDING}
     present = int(np.bitwise_or.reduce(parsed.marks))
     for mark, (rule, message) in warnings.items():
@@ -129,7 +129,7 @@ def _parse(chunk: Chunk, form: Form, most_faults: int, is_odd: Event) -> _Parsed
     counts, faults = np.zeros(2, np.int64), list[tuple[int, InputError]]()
     is_plain = form.index_fields == 2 and form.kind != ONE and form.point == ord(".")
     gap = form.separator or (ord("\t") if chunk.text.find(b"\t", at, at + 64) >= 0 else ord(" "))
-    shape, stops = (gap, form.value_fields, form.kind == INTEGER, form.base, form.rows, form.cols), 0
+    stops = 0
 
     while len(faults) < most_faults:
         if stops >= _MOST_STOPS:
@@ -159,7 +159,21 @@ def _parse(chunk: Chunk, form: Form, most_faults: int, is_odd: Event) -> _Parsed
             )
         elif is_plain:
             entry, line = counts.tolist()
-            at = plain.parse_lines(text, at, end, *shape, rows, cols, words, counts)
+            at = plain.parse_lines(
+                text=text,
+                start=at,
+                end=end,
+                gap=gap,
+                value_fields=form.value_fields,
+                is_integer=form.kind == INTEGER,
+                base=form.base,
+                height=form.rows,
+                width=form.cols,
+                rows=rows,
+                cols=cols,
+                values=words,
+                entries=counts,
+            )
             counts[1] += counts[0] - entry
             line_marks[line : counts[1]] = marks.SEPARATED if form.separator else 0
         stops += 1

@@ -10,6 +10,7 @@ from spio_cli.codecs.text.block_stream import stream_of
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source, StreamSource
 
 _SAMPLE_BYTES = 1 << 16
@@ -63,7 +64,7 @@ def plain_text(source: Source, findings: Findings | None = None) -> Source:
 
 def _warn(message: str, findings: Findings | None) -> None:
     if findings and findings.thorough:
-        findings.warn("encoding", message, [Place(line=1)])
+        findings.warn(Rule.ENCODING, message, [Place(line=1)])
 
 
 def _recoded(source: Source, encoding: str, errors: str) -> Source:
@@ -71,7 +72,7 @@ def _recoded(source: Source, encoding: str, errors: str) -> Source:
         text = io.TextIOWrapper(source.stream(last_use), encoding, errors)
         return stream_of(iter(lambda: as_bytes(text.read(_RECODED_CHARACTERS)), b""))
 
-    return StreamSource(source.name, source.budget, None, reopen)
+    return StreamSource(source.name, source.context, None, reopen)
 
 
 def head_lines(source: Source) -> Iterator[TextLine]:
@@ -83,7 +84,7 @@ def head_lines(source: Source) -> Iterator[TextLine]:
     while block := source.read(start, size):
         if start > limits.HEADER_BYTES or number > limits.HEADER_LINES:
             message = f"the header has more than {limits.HEADER_BYTES:,} bytes or {limits.HEADER_LINES:,} lines"
-            raise InputError(message, rule="limit")
+            raise InputError(message, rule=Rule.LIMIT)
         *lines, rest = block.split(b"\n")
         if len(block) < size and rest:
             lines.append(rest)
@@ -101,4 +102,4 @@ def head_lines(source: Source) -> Iterator[TextLine]:
 
 def long_line(number: int | None = None) -> InputError:
     message = f"a line is longer than {limits.LINE_BYTES:,} bytes"
-    return InputError(message, rule="limit", place=Place(line=number), hint="this is probably no text file")
+    return InputError(message, rule=Rule.LIMIT, place=Place(line=number), hint="this is probably no text file")

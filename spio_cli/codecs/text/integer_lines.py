@@ -14,6 +14,7 @@ from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 
@@ -58,12 +59,12 @@ def read_sizes(source: Source, *names: tuple[str, ...]) -> tuple[list[int], list
         found = as_sizes(line.raw.split(), len(wanted[0]))
         if found is None:
             message = f"this line must hold whole numbers: {', '.join(wanted[0])}"
-            raise InputError(message, rule="invalid_header", place=Place(line=line.number), excerpt=(text[:200], 0))
+            raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=line.number), excerpt=(text[:200], 0))
         sizes += found
         del wanted[0]
         if not wanted:
             return sizes, comments, line
-    raise InputError("the file ends before its sizes", rule="truncated", hint="it is cut short; fetch it again")
+    raise InputError("the file ends before its sizes", rule=Rule.TRUNCATED, hint="it is cut short; fetch it again")
 
 
 def read_arrays(
@@ -78,12 +79,12 @@ def read_arrays(
         found += len(part)
         if found > wanted:
             message = f"there are more than the {pointers:,} pointers and {indices:,} indices that the sizes imply"
-            findings.fail("count_mismatch", message, [Place(line=after.number)], hint="correct the sizes")
+            findings.fail(Rule.COUNT_MISMATCH, message, [Place(line=after.number)], hint="correct the sizes")
             break
-        source.budget.require(2 * found * part.itemsize, "reading these arrays")  # joining them makes a copy
+        source.context.budget.require(2 * found * part.itemsize, "reading these arrays")  # joining them makes a copy
     if found < wanted:
         message = f"the sizes imply {pointers:,} pointers and {indices:,} indices, but {found:,} numbers follow"
-        raise InputError(message, rule="truncated", place=Place(line=after.number), hint="the file may be cut short")
+        raise InputError(message, rule=Rule.TRUNCATED, place=Place(line=after.number), hint="the file may be cut short")
     numbers = np.concatenate(parts)
     return numbers[:pointers], numbers[pointers:wanted]
 
@@ -100,7 +101,7 @@ def _numbers(source: Source, after: TextLine, most_bytes: int) -> Iterator[Array
             return
         most_bytes -= len(block)
         if most_bytes < 0:
-            raise InputError("the text is far longer than its sizes allow", rule="limit")
+            raise InputError("the text is far longer than its sizes allow", rule=Rule.LIMIT)
         whole = text.rstrip(_DIGITS) if block else text
         rest = text[len(whole) :]
         # NumPy would stop at an odd character, and cap a long number, without a word.
@@ -118,7 +119,7 @@ def _odd_word(text: bytes, first_line: int) -> InputError:
     assert odd
     place = Place(line=first_line + text.count(b"\n", 0, odd.start()))
     message = f"{odd[0].decode(errors='replace')!r} cannot be part of a pointer or an index"
-    return InputError(message, rule="invalid_entry", place=place)
+    return InputError(message, rule=Rule.INVALID_ENTRY, place=place)
 
 
 def write_line(sink: Sink, numbers: Array) -> None:

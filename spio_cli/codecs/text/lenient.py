@@ -8,6 +8,7 @@ from spio_cli.codecs.text.characters import COMMA
 from spio_cli.codecs.text.encoding import as_text
 from spio_cli.codecs.text.form import INTEGER, ONE, Form
 from spio_cli.core.errors import InputError
+from spio_cli.core.rules import Rule
 
 # Patterns as text, and `decimal` on demand: a file that is all plain needs neither, and would wait for both.
 _DECIMAL = r"([+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]+))(?:([eEdDqQ])([+-]?[0-9]+))?"
@@ -119,12 +120,12 @@ def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
     """The line's entry, None if it has none, or an InputError that lacks only its line number."""
     text = decoded(raw)
 
-    def fault(rule: str, message: str, column: int, hint: str | None = None) -> InputError:
+    def fault(rule: Rule, message: str, column: int, hint: str | None = None) -> InputError:
         return InputError(message, rule=rule, excerpt=(text, column), hint=hint)
 
     if "\r" in text.lstrip():
         hint: str | None = "the file mixes line ends; save it with one kind"
-        raise fault("invalid_entry", "a carriage return stands inside the line", text.rindex("\r"), hint)
+        raise fault(Rule.INVALID_ENTRY, "a carriage return stands inside the line", text.rindex("\r"), hint)
     fields, found = split(text, form)
     if not any(field.text for field in fields):
         return None
@@ -133,17 +134,19 @@ def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
     if len(fields) < wanted:
         missing = "has no value" if len(fields) == form.index_fields else f"has {len(fields)} of its {wanted} fields"
         if is_last:
-            raise fault("truncated", f"the entry {missing}", len(text), "the file looks cut short")
-        raise fault("invalid_entry", f"the entry {missing}", len(text))
+            raise fault(Rule.TRUNCATED, f"the entry {missing}", len(text), "the file looks cut short")
+        raise fault(Rule.INVALID_ENTRY, f"the entry {missing}", len(text))
     extra = [] if form.ignores_rest else fields[wanted:]
     if is_pattern and len(extra) == 1 and real(extra[0].text):
         if real(extra[0].text) != (1.0, 0):
             hint = "if the values count, the matrix is real, not pattern: correct the header"
-            raise fault("invalid_entry", "the matrix is a pattern, but this entry has a value", extra[0].column, hint)
+            raise fault(
+                Rule.INVALID_ENTRY, "the matrix is a pattern, but this entry has a value", extra[0].column, hint
+            )
         found |= marks.WITH_ONE
     elif extra:
         hint = "the data may be complex: correct the header" if len(extra) == form.value_fields == 1 else None
-        raise fault("invalid_entry", f"{len(fields)} fields, where an entry has {wanted}", extra[0].column, hint)
+        raise fault(Rule.INVALID_ENTRY, f"{len(fields)} fields, where an entry has {wanted}", extra[0].column, hint)
 
     indices = []
     values = []
@@ -171,14 +174,14 @@ def _index(number: str, word: str, axis: int, form: Form) -> int:
     extent = form.cols if axis else form.rows
     index = whole(number)
     if index is None:
-        raise InputError(f"{noun} index {word[:40]!r} is not a whole number", rule="invalid_entry")
+        raise InputError(f"{noun} index {word[:40]!r} is not a whole number", rule=Rule.INVALID_ENTRY)
     if index < form.base:
         message = f"{noun} index {index}, but this file counts from {form.base}"
         hint = "if the whole file counts from 0, pass --input-base 0" if index == 0 else None
-        raise InputError(message, rule="invalid_index", hint=hint)
+        raise InputError(message, rule=Rule.INVALID_INDEX, hint=hint)
     if index - form.base >= extent:
         hint = "check the declared size" + (", and --input-base" if index == extent else "")
-        raise InputError(f"{noun} {index} is beyond the {extent} {noun}s declared", rule="invalid_index", hint=hint)
+        raise InputError(f"{noun} {index} is beyond the {extent} {noun}s declared", rule=Rule.INVALID_INDEX, hint=hint)
     return index - form.base
 
 
@@ -188,7 +191,7 @@ def _value(number: str, word: str, form: Form) -> tuple[int | float, int]:
         message = f"{word[:40]!r} is not a number" if word else "a value is missing"
         is_comma = real(word.replace(",", ".")) is not None and form.point != COMMA
         hint = "it looks like a decimal comma; write the file with decimal points" if is_comma else None
-        raise InputError(message, rule="invalid_entry", hint=hint)
+        raise InputError(message, rule=Rule.INVALID_ENTRY, hint=hint)
     if form.kind != INTEGER:
         return parsed
     integer = whole(number)
@@ -197,5 +200,5 @@ def _value(number: str, word: str, form: Form) -> tuple[int | float, int]:
         return integer, 0 if is_plain else marks.FLOAT_INTEGER
     if is_plain:
         hint = "--input-dtype float64 reads it rounded"
-        raise InputError(f"{word[:40]} does not fit int64", rule="invalid_entry", hint=hint)
+        raise InputError(f"{word[:40]} does not fit int64", rule=Rule.INVALID_ENTRY, hint=hint)
     raise NotIntegerError

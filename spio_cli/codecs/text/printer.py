@@ -5,13 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from spio_cli.core import progress
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink
-from spio_cli.layouts.row_bands import RowBands
 from spio_cli.matrix.band import Band
-from spio_cli.native import threads
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.text.print_kernels")
@@ -27,12 +25,12 @@ Part = TypeVar("Part")
 
 def write_in_order(sink: Sink, format_part: Callable[[Part], Array], parts: Iterable[Part], count: int) -> None:
     """`count` is about how many entries the parts hold, at CHUNK_ENTRIES each."""
-    for done, text in enumerate(threads.in_order(format_part, parts, sink.budget.chunks_in_flight)):
+    for done, text in enumerate(sink.context.in_order(format_part, parts)):
         sink.write(text)
-        progress.report("writing", min(done * CHUNK_ENTRIES, count), count)
+        sink.context.progress("writing", min(done * CHUNK_ENTRIES, count), count)
 
 
-def write_entries(sink: Sink, matrix: RowBands, base: int, separator: str, findings: Findings) -> None:
+def write_entries(sink: Sink, matrix: Matrix, base: int, separator: str, findings: Findings) -> None:
     """`row col value` for each entry; a pattern has no value, and a complex one has two."""
 
     def format_band(band: Band) -> Array:
@@ -92,4 +90,4 @@ def warn_of_nan_payloads(values: Array, findings: Findings) -> None:
     bits, _ = as_words(np.abs(nans))
     usual_bits, _ = as_words(np.full(1, np.nan, nans.dtype))
     if count := int(np.count_nonzero(bits != usual_bits)):
-        findings.warn("nan_payload", "text keeps a NaN's sign but not its payload bits", count=count)
+        findings.caution("nan_payload", "text keeps a NaN's sign but not its payload bits", count=count)

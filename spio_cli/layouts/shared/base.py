@@ -1,12 +1,22 @@
 """What all layouts share: a shape, an index base, and fields that are either arrays or parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
 
 from spio_cli.core.arrays import Array, DType
+from spio_cli.core.context import Context
+from spio_cli.core.errors import InputError
+from spio_cli.core.rules import Rule
+from spio_cli.layouts.registry import LAYOUTS
+from spio_cli.layouts.shared.scanning import Entries, Reading
+from spio_cli.layouts.shared.validation import require_shape
+from spio_cli.matrix.band import Triplets
+
+_INDEX_ARRAYS = ("indices", "cols", "ell_indices", "offsets")
+_POINTER_ARRAYS = ("pointers", "hack_offsets", "slice_offsets")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -19,9 +29,46 @@ class Layout:
 
     def to_scipy(self) -> Any:
         """The matrix as a SciPy sparse array. CSR, CSC, COO and BSR at base 0 share their arrays with it."""
-        from spio_cli.layouts import scipy_bridge
+        import scipy.sparse
 
-        return scipy_bridge.to_scipy(self)
+        return self._in_scipy(scipy.sparse)
+
+    def _in_scipy(self, sparse: Any) -> Any:
+        """As COO, for a layout that SciPy lacks."""
+        parts = [part.data.triplets() for part in scan_layout(self, Reading(Context()))]
+        if not parts:
+            return sparse.coo_array(self.shape, dtype=value_dtype(self))
+        entries = Triplets.joined(parts)
+        return sparse.coo_array((entries.values, (entries.rows, entries.cols)), self.shape)
+
+    def _from_zero(self, indices: Array) -> Array:
+        """Indices or pointers as SciPy takes them."""
+        signed = indices if indices.dtype.kind == "i" else indices.astype(np.int64)
+        return signed - self.base if self.base else signed
+
+
+def scan_layout(layout: Layout, reading: Reading) -> Iterator[Entries]:
+    """Validate a layout whose arrays came from outside, and yield its entries."""
+    if layout.base not in (0, 1):
+        raise InputError(f"the index base is {layout.base}, not 0 or 1", rule=Rule.INVALID_HEADER)
+    require_shape(layout.shape)
+    for name, array in arrays_of(layout).items():
+        if not holds_values(name) and array.dtype.kind not in "iu":
+            raise InputError(f"{name} holds {array.dtype}, not integers", rule=Rule.INVALID_HEADER)
+    return LAYOUTS[layout.name].module.scan(layout, reading)
+
+
+def holds_values(array_name: str) -> bool:
+    return array_name.endswith("values")
+
+
+def array_names(layout_class: type[Layout]) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(layout_class) if field.type in (Array, Array | None))
+
+
+def parameter_names(layout_class: type[Layout]) -> tuple[str, ...]:
+    others = ("shape", "base", *array_names(layout_class))
+    return tuple(field.name for field in fields(layout_class) if field.name not in others)
 
 
 def arrays_of(layout: Layout) -> dict[str, Array]:
@@ -33,17 +80,18 @@ def parameters_of(layout: Layout) -> dict[str, int | str]:
 
 
 def value_dtype(layout: Layout) -> DType:
-    return np.result_type(*(array.dtype for name, array in arrays_of(layout).items() if name.endswith("values")))
+    return np.result_type(*(array.dtype for name, array in arrays_of(layout).items() if holds_values(name)))
 
 
 def index_types(arrays: Mapping[str, Any]) -> tuple[str | None, str | None]:
     """NumPy's names for the types of a layout's indices and of its pointers, as far as it has them."""
 
-    def first(*names: str) -> str | None:
+    def of_first(names: tuple[str, ...]) -> str | None:
         return next((arrays[name].dtype.name for name in names if name in arrays), None)
 
-    return first("indices", "cols", "ell_indices", "offsets"), first("pointers", "hack_offsets", "slice_offsets")
+    return of_first(_INDEX_ARRAYS), of_first(_POINTER_ARRAYS)
 
 
 def _own_fields(layout: Layout) -> dict[str, Any]:
-    return {field.name: getattr(layout, field.name) for field in fields(layout) if field.name not in ("shape", "base")}
+    names = [field.name for field in fields(layout) if field.name not in ("shape", "base")]
+    return {name: getattr(layout, name) for name in names}

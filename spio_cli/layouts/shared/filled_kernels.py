@@ -99,7 +99,8 @@ def fill_blocks(
             out_indices[block] = column // block_cols + base
             left = column // block_cols * block_cols
             for lane in range(height):
-                entry, origin = cursors[lane], block * block_rows * block_cols + lane * row_step
+                entry = cursors[lane]
+                origin = block * block_rows * block_cols + lane * row_step
                 while entry < pointers[top + lane + 1] and indices[entry] < left + block_cols:
                     out_values[origin + (indices[entry] - left) * col_step] = values[entry]
                     entry += 1

@@ -5,18 +5,17 @@ from spio_cli.native.jit import Pointer, kernel
 
 @kernel
 def fill(
-    row_starts: Pointer, lengths: Pointer, row_step: int, indices: Pointer, values: Pointer, rows: int, shift: int,
+    row_starts: Pointer, row_ends: Pointer, indices: Pointer, values: Pointer, rows: int, base: int,
     starts: Pointer, widths: Pointer, height: int, step: int, lanes: int, first: int, last: int,
     out_indices: Pointer, out_values: Pointer,
 ) -> None:  # fmt: skip
-    """Entry k of a row is read at `row_starts[row] + k * row_step`: CSR has step 1, and ELL its pitch."""
     for group in range(first, last):
         for k in range(widths[group]):
             slot = starts[group] + k * step - group * height
             for row in range(group * height, min((group + 1) * height, lanes)):
-                if row < rows and k < lengths[row]:
-                    out_indices[slot + row] = indices[row_starts[row] + k * row_step] + shift
-                    out_values[slot + row] = values[row_starts[row] + k * row_step]
+                if row < rows and row_starts[row] + k < row_ends[row]:
+                    out_indices[slot + row] = indices[row_starts[row] + k] + base
+                    out_values[slot + row] = values[row_starts[row] + k]
                 else:
                     out_indices[slot + row] = -1
                     out_values[slot + row] = 0
@@ -39,20 +38,17 @@ def count(
 def gather(
     indices: Pointer, values: Pointer, starts: Pointer, height: int, step: int, rows: int, first: int, last: int,
     skips_padding: int, pointers: Pointer, out_indices: Pointer, out_values: Pointer,
-) -> int:  # fmt: skip
-    """Copy as many entries of each row as `pointers` makes room for. Returns the padding passed on the way."""
-    holes = 0
+) -> None:  # fmt: skip
+    """Copy as many entries of each row as `pointers` makes room for."""
     for group in range(first, last):
         for row in range(group * height, min((group + 1) * height, rows)):
             slot = starts[group] + row - group * height
             for entry in range(pointers[row], pointers[row + 1]):
                 while skips_padding and indices[slot] == -1:
                     slot += step
-                    holes += 1
                 out_indices[entry] = indices[slot]
                 out_values[entry] = values[slot]
                 slot += step
-    return holes
 
 
 @kernel

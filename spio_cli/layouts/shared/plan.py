@@ -1,17 +1,21 @@
 """A layout before it is built: its types, parameters and array sizes, and a way to emit it in pieces."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
-from spio_cli.core.options import INDEX_TYPES, LayoutOptions
-from spio_cli.layouts.registry import LAYOUTS
-from spio_cli.layouts.row_bands import RowBands
-from spio_cli.layouts.shared.base import Layout
-from spio_cli.matrix.band import index_dtype
+from spio_cli.core.names import INDEX_TYPES
+from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
+from spio_cli.layouts.shared.base import Layout, holds_values
+from spio_cli.layouts.shared.scanning import stretches
+from spio_cli.matrix import derive
+from spio_cli.matrix.band import Shape, index_dtype
+from spio_cli.matrix.matrix import Matrix
 
 _CAST_AT_ONCE = 1 << 17  # small enough to stay in cache until it is written
 
@@ -34,35 +38,36 @@ class Piece(NamedTuple):
 
 
 class Types(NamedTuple):
-    """The value type and base, and the index and pointer types if they were asked for."""
+    """What every layout is told. The index and pointer types are None unless they were asked for."""
 
     value: DType
     base: int = 0
     index_type: str | None = None
     pointer_type: str | None = None
+    dialect: str | None = None
 
-    def index_for(self, shape: tuple[int, int], extent: int) -> DType:
+    def index_for(self, shape: Shape, extent: int) -> DType:
         """The type for indices below `extent`. Unasked, it also holds the shape, as libraries expect."""
         if not self.index_type:
             return index_dtype(*shape)
-        return _fitting(self.index_type, extent - 1 + self.base, "index", "--index-type")
+        return _fitting(self.index_type, largest=extent - 1 + self.base, what="index")
 
-    def pointer_for(self, shape: tuple[int, int], largest: int) -> DType:
+    def pointer_for(self, shape: Shape, largest: int) -> DType:
         if self.pointer_type:
-            return _fitting(self.pointer_type, largest, "pointer", "--pointer-type")
-        wide_indices = self.index_type == "i64" or (not self.index_type and index_dtype(*shape).itemsize == 8)
-        return np.dtype(np.int64) if wide_indices else index_dtype(largest)
+            return _fitting(self.pointer_type, largest=largest, what="pointer")
+        has_wide_indices = self.index_type == "i64" if self.index_type else index_dtype(*shape) == np.int64
+        return np.dtype(np.int64) if has_wide_indices else index_dtype(largest)
 
 
 class Plan(NamedTuple):
     layout: str
-    shape: tuple[int, int]  # with any padding to whole blocks
+    shape: Shape  # with any padding to whole blocks
     base: int
     nnz: int
-    parameters: dict[str, Any]
     arrays: dict[str, ArraySpec]
     pieces: Callable[[], Iterator[Piece]]
-    warnings: tuple[tuple[str, str], ...] = ()  # (rule, message)
+    parameters: Mapping[str, Any] = MappingProxyType({})
+    cautions: Mapping[str, str] = MappingProxyType({})  # messages, by topic
 
     @property
     def nbytes(self) -> int:
@@ -70,45 +75,46 @@ class Plan(NamedTuple):
 
     @property
     def dtype(self) -> DType:
-        return next(spec.dtype for name, spec in self.arrays.items() if name.endswith("values"))
+        return next(spec.dtype for name, spec in self.arrays.items() if holds_values(name))
 
     @property
     def padding(self) -> int:
         """The value slots that hold no entry."""
-        return sum(spec.size for name, spec in self.arrays.items() if name.endswith("values")) - self.nnz
+        return sum(spec.size for name, spec in self.arrays.items() if holds_values(name)) - self.nnz
 
     def build(self) -> Layout:
-        """The layout in memory. An array that comes in one piece is not copied."""
-        return LAYOUTS[self.layout].layout_class(shape=self.shape, base=self.base, **self.parameters, **self.collect())
+        """The layout in memory, with writable arrays. Some may be the matrix's own, which a write would change."""
+        arrays = {name: _writable(array) for name, array in self.collect().items()}
+        return LAYOUTS[self.layout].layout_class(shape=self.shape, base=self.base, **self.parameters, **arrays)
 
     def collect(self) -> dict[str, Array]:
+        """The arrays, whole. One that comes in one piece is not copied."""
         arrays: dict[str, Array] = {}
         for name, start, data in self.pieces():
-            dtype, size = self.arrays[name]
-            if len(data) == size:
+            spec = self.arrays[name]
+            if len(data) == spec.size:
                 arrays[name] = data
             elif len(data):
                 if name not in arrays:
-                    arrays[name] = np.empty(size, dtype)
+                    arrays[name] = np.empty(spec.size, spec.dtype)
                 arrays[name][start : start + len(data)] = data
         return {name: arrays.get(name, np.empty(0, spec.dtype)) for name, spec in self.arrays.items()}
 
 
-def plan_layout(matrix: RowBands, options: LayoutOptions, dtype: DType | None = None) -> Plan:
-    """Size `options.layout`. With a `dtype`, the values are cast to it as the pieces go out, without a check."""
-    dtype = matrix.dtype if dtype is None else dtype
-    types = Types(dtype, options.base or 0, options.index_type, options.pointer_type)
-    plan: Plan = LAYOUTS[options.layout or "csr"].module.plan(matrix, options, types)
-
-    def cast_pieces() -> Iterator[Piece]:
-        for piece in plan.pieces():
-            if piece.array.endswith("values"):
-                for at in range(0, len(piece.data), _CAST_AT_ONCE):
-                    yield Piece(piece.array, piece.start + at, piece.data[at : at + _CAST_AT_ONCE].astype(dtype))
-            else:
-                yield piece
-
-    return plan if dtype == matrix.dtype else plan._replace(pieces=cast_pieces)
+def plan_layout(matrix: Matrix, options: LayoutOptions) -> Plan:
+    """Size `options.layout`. The layout gets the options that it declared, and no others."""
+    spec = LAYOUTS[options.layout or "csr"]
+    types = Types(
+        value=matrix.dtype,
+        base=options.base or 0,
+        index_type=options.index_type,
+        pointer_type=options.pointer_type,
+        dialect=options.dialect,
+    )
+    # Narrow values are cheaper to move, so they are widened only as the pieces go out.
+    held = derive.before_widening(matrix)
+    plan: Plan = spec.module.plan(held, types, **options.values_of(spec.options))
+    return plan if held is matrix else plan._replace(pieces=partial(_widened_pieces, plan))
 
 
 def shifted(indices: Array, by: int, dtype: DType) -> Array:
@@ -118,10 +124,28 @@ def shifted(indices: Array, by: int, dtype: DType) -> Array:
     return indices.astype(dtype, copy=False)
 
 
-def _fitting(name: str, largest: int, what: str, flag: str) -> DType:
+def _widened_pieces(plan: Plan) -> Iterator[Piece]:
+    dtype = plan.dtype
+    for piece in plan.pieces():
+        if holds_values(piece.array):
+            for start, stop in stretches(len(piece.data), _CAST_AT_ONCE):
+                yield Piece(piece.array, piece.start + start, piece.data[start:stop].astype(dtype))
+        else:
+            yield piece
+
+
+def _writable(array: Array) -> Array:
+    view = array.view()
+    try:
+        view.flags.writeable = True
+    except ValueError:  # the memory itself is read-only
+        return array.copy()
+    return view
+
+
+def _fitting(name: str, *, largest: int, what: str) -> DType:
     dtype = np.dtype(INDEX_TYPES[name])
     if largest > np.iinfo(dtype).max:
-        raise RequestError(
-            f"{what} {largest:,} does not fit {name}", hint=f"use a wider {flag}, with a codec that has one"
-        )
+        hint = f"use a wider --{what}-type, with a codec that has one"
+        raise RequestError(f"{what} {largest:,} does not fit {name}", hint=hint)
     return dtype

@@ -3,49 +3,67 @@
 from collections.abc import Iterator
 from functools import partial
 from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
 from spio_cli.core.arrays import Array, DType
-from spio_cli.layouts.row_bands import RowBands
+from spio_cli.core.findings import Findings
+from spio_cli.core.integers import ceil_div
+from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared import grid
 from spio_cli.layouts.shared.base import Layout
-from spio_cli.layouts.shared.compressed import checked_offsets
+from spio_cli.layouts.shared.grid import Grid
 from spio_cli.layouts.shared.plan import Piece
-from spio_cli.layouts.shared.reading import Entries, Reading, first_places, in_array, require_size, windows
+from spio_cli.layouts.shared.scanning import Entries, Reading, first_places, in_array, stretches
+from spio_cli.layouts.shared.stored_grid import StoredGrid, scan_grid
+from spio_cli.layouts.shared.validation import checked_offsets, require_size
 from spio_cli.matrix.band import cut, prefix_sums
+from spio_cli.matrix.matrix import Matrix
 
 # Few enough that each piece reuses the memory of the one before, which is cheaper than fresh pages.
 _SLOTS_AT_ONCE = 3 << 17
+_FREE_ROWS = 1 << 20  # that a scan takes at a time, however few slots vouch for them
+
+
+class Offsets(NamedTuple):
+    """Where each slice starts, as stored. There may or may not be a closing element."""
+
+    name: str
+    stored: Array
+    base: int
 
 
 def slice_widths(lengths: Array, height: int) -> Array:
     return np.maximum.reduceat(lengths, np.arange(0, len(lengths), height)) if len(lengths) else lengths
 
 
-def total_width(matrix: RowBands, height: int) -> int:
-    return sum(int(slice_widths(band.lengths(), height).sum()) for band in matrix.blocks(height, outline=True))
-
-
-def rows_of(matrix: RowBands, height: int) -> Iterator[tuple[int, grid.Rows]]:
-    """Whole slices at a time, with the row that they start at."""
-    return ((band.first_row, grid.Rows.of(band)) for band in matrix.blocks(height))
+def total_slots(matrix: Matrix, height: int) -> int:
+    bands = matrix.covering_bands(height, outline=True)
+    return height * sum(int(slice_widths(band.lengths(), height).sum()) for band in bands)
 
 
 def slice_pieces(
-    blocks: Iterator[tuple[int, grid.Rows]], height: int, window: int, base: int, index: DType
+    matrix: Matrix, height: int, *, base: int, index: DType, row_order: Array | None = None
 ) -> Iterator[Piece]:
-    """Pieces of indices and values; and of int64 "offsets" (from 0, with no closing one) and "row_lengths"."""
+    """Pieces of indices and values; and of int64 "offsets" (from 0, with no closing one) and "row_lengths".
+
+    `row_order` is for a matrix in memory, whose rows are then read where they lie.
+    """
+    bands = matrix.covering_bands(height) if row_order is None else [matrix.whole()]
     done = 0
-    for first_row, rows in blocks:
-        widths = slice_widths(rows.lengths, height)
+    for band in bands:
+        lengths = band.lengths() if row_order is None else band.lengths()[row_order]
+        widths = slice_widths(lengths, height)
         offsets = prefix_sums(widths) * height
-        yield Piece("offsets", first_row // height, offsets[:-1] + done)
-        yield Piece("row_lengths", first_row, rows.lengths)
-        for low, high in cut(offsets, min(window, _SLOTS_AT_ONCE)):
-            part = slice(low * height, high * height)
-            some = rows._replace(starts=rows.starts[part], lengths=rows.lengths[part])
-            indices, values = grid.fill(some, grid.Grid.sliced(widths[low:high], height), base, index)
+        yield Piece("offsets", band.first_row // height, offsets[:-1] + done)
+        yield Piece("row_lengths", band.first_row, lengths)
+        for low, high in cut(offsets, min(matrix.slots_at_once, _SLOTS_AT_ONCE)):
+            start = low * height
+            stop = min(high * height, band.height)
+            chosen = np.arange(start, stop) if row_order is None else row_order[start:stop]
+            slots = Grid.sliced(widths[low:high], height)
+            indices, values = grid.fill(band, slots, matrix.context.threads, base=base, index=index, chosen=chosen)
             yield Piece("indices", done, indices)
             yield Piece("values", done, values)
             done += len(values)
@@ -53,44 +71,52 @@ def slice_pieces(
 
 def scan_slices(
     layout: Layout,
+    reading: Reading,
+    *,
     height: int,
-    name: str,
-    stored_offsets: Array,
-    offset_base: int,
+    offsets: Offsets,
     indices: Array,
     values: Array,
-    lengths: Array | None,
-    reading: Reading,
+    lengths: Array | None = None,
 ) -> Iterator[Entries]:
-    """`stored_offsets`, called `name`, may or may not have a closing element."""
-    rows, findings, slots = layout.shape[0], reading.findings, len(indices)
+    findings = reading.findings
+    rows = layout.shape[0]
+    slots = len(indices)
+    count = ceil_div(rows, height)
     require_size("values", values, slots)
-    count = -(-rows // height)
-    for position, expected in ((0, 0), (count, slots)):
-        found = stored_offsets[position : position + 1]
-        if len(found) and int(found[0]) != expected + offset_base:
-            message = f"an offset is {int(found[0]):,}, where {expected + offset_base:,} belongs"
-            findings.fail("invalid_offset_ptr", message, [in_array(name)(position)])
-    for first, last in windows(count, min(reading.limit, max(4 * slots, 1 << 20)) // height):
-        offsets = checked_offsets(name, stored_offsets[first : last + 1], first, offset_base, 0, slots, findings)
-        offsets = np.append(offsets, slots)[: last - first + 1]
-        widths, ragged = np.divmod(np.diff(offsets), height)
+    _check_offset(offsets, position=0, expected=0, findings=findings)
+    _check_offset(offsets, position=count, expected=slots, findings=findings)
+    rows_at_once = min(reading.limit, max(4 * slots, _FREE_ROWS))
+    for first, last in stretches(count, rows_at_once // height):
+        starts = checked_offsets(
+            offsets.name, offsets.stored[first : last + 1], first, offsets.base, 0, slots, findings
+        )
+        starts = np.append(starts, slots)[: last - first + 1]
+        widths, ragged = np.divmod(np.diff(starts), height)
         if len(bad := np.flatnonzero(ragged)):
             message = f"the distance between two offsets is no multiple of {height}"
-            findings.fail("invalid_offset_ptr", message, first_places(bad, in_array(name, first)), len(bad))
+            findings.fail(Rule.INVALID_OFFSET_PTR, message, first_places(bad, in_array(offsets.name, first)), len(bad))
             continue
-        for low, high in cut(offsets, reading.limit):
-            start, stop = (first + low) * height, min((first + high) * height, rows)
-            stored = slice(int(offsets[low]), int(offsets[high]))
-            if stored.start == stored.stop and lengths is None:
+        for low, high in cut(starts, reading.limit):
+            first_row = (first + low) * height
+            end_row = min((first + high) * height, rows)
+            part = slice(int(starts[low]), int(starts[high]))
+            if part.start == part.stop and lengths is None:
                 continue  # no bytes vouch for these rows, however many the header claims
-            window = grid.Window(
-                start,
-                stop - start,
-                grid.Grid.sliced(widths[low:high], height),
-                indices[stored],
-                values[stored],
-                None if lengths is None else lengths[start:stop],
-                partial(add, stored.start),
+            stored = StoredGrid(
+                first_row=first_row,
+                rows=end_row - first_row,
+                grid=Grid.sliced(widths[low:high], height),
+                indices=indices[part],
+                values=values[part],
+                lengths=None if lengths is None else lengths[first_row:end_row],
+                position=partial(add, part.start),
             )
-            yield grid.scan_window(layout, window, findings)[0]
+            yield scan_grid(layout, stored, reading)
+
+
+def _check_offset(offsets: Offsets, *, position: int, expected: int, findings: Findings) -> None:
+    found = offsets.stored[position : position + 1]
+    if len(found) and int(found[0]) != expected + offsets.base:
+        message = f"an offset is {int(found[0]):,}, where {expected + offsets.base:,} belongs"
+        findings.fail(Rule.INVALID_OFFSET_PTR, message, [in_array(offsets.name)(position)])

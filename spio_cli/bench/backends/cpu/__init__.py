@@ -5,7 +5,6 @@ from importlib.metadata import version
 
 import numpy as np
 
-from spio_cli.assembly.matrix import Matrix
 from spio_cli.bench.backends.cpu.products import product, sampled_product
 from spio_cli.bench.backends.cpu.repacked import repack
 from spio_cli.bench.backends.cpu.sharing import Step
@@ -13,11 +12,14 @@ from spio_cli.bench.backends.cpu.transposed_products import transposed_product
 from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, host_device
 from spio_cli.bench.team import Team
 from spio_cli.checks.factors import Pattern
-from spio_cli.core.budget import Budget
-from spio_cli.core.options import LayoutOptions
+from spio_cli.core.context import Context
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.plan import plan_layout, shifted
+from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, index_dtype
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.native.threads import Threads
 
 _LAYOUTS = {
     "spmv": ("csr", "coo", "ell", "hell", "hyb", "dia", "bsr"),
@@ -72,15 +74,16 @@ def _threaded(steps: list[Step], problem: Problem) -> Job:
 
 def _as_matrix(problem: Problem) -> Matrix:
     csr = problem.matrix
+    context = Context(threads=Threads(problem.threads))
     pointers = shifted(csr.pointers, -csr.base, np.dtype(np.int64))
     indices = shifted(csr.indices, -csr.base, index_dtype(*csr.shape))
     band = Band(first_row=0, pointers=pointers, indices=indices, values=csr.values)
-    return Matrix(csr.shape, csr.values.dtype, [band], Budget(), in_memory=True)
+    return Matrix.of([band], shape=csr.shape, dtype=csr.values.dtype, context=context, in_memory=True)
 
 
 def _solve(problem: Problem) -> Job:
     matrix = _as_matrix(problem)
-    oriented = matrix.transposed() if problem.transpose else matrix
+    oriented = derive.transpose_of(matrix) if problem.transpose else matrix
     band = oriented.whole()
     lower = problem.lower != problem.transpose
     pattern = Pattern(band.pointers, band.indices)

@@ -10,8 +10,8 @@ from spio_cli.bench.backends.packing import Units, plan_units
 from spio_cli.bench.protocol import Problem
 from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import index_dtype, prefix_sums
-from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
+from spio_cli.native.threads import Threads
 
 kernels = Kernels("spio_cli.bench.backends.cpu.packed_kernels")
 
@@ -80,7 +80,7 @@ def _classify(csr: Any, units: Units, spans: Spans) -> Array:
             kinds=kinds,
         )
 
-    threads.run(classify, spans)
+    Threads(len(spans)).run(classify, spans)
     return kinds
 
 
@@ -124,7 +124,7 @@ def _pack(csr: Any, units: Units, spans: Spans, kinds: Array, popular: Array | N
             packed=packed.values,
         )
 
-    threads.run(pack, spans)
+    Threads(len(spans)).run(pack, spans)
     return packed
 
 

@@ -13,24 +13,18 @@ from spio_cli.codecs.binary.computed_arrays import computed_array, constant, sec
 from spio_cli.codecs.binary.layout_description import shape_of, whole_number
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core import limits
+from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.dense import Dense
-from spio_cli.layouts.shared.reading import (
-    Entries,
-    Reading,
-    check_order,
-    checked_indices,
-    in_array,
-    require_size,
-    scan,
-    transposed,
-)
+from spio_cli.layouts.shared.base import scan_layout
+from spio_cli.layouts.shared.scanning import Entries, Reading, in_array
+from spio_cli.layouts.shared.validation import check_order, checked_indices, require_size
 from spio_cli.matrix.band import index_dtype
 
 STRUCTURES = {"symmetric": "symmetric", "hermitian": "hermitian", "skew": "skew_symmetric"}
@@ -40,7 +34,7 @@ _FORMATS = ("CSR", "CSC", "DCSR", "DCSC", "COO", "COOR", "COOC", "CVEC", *_DENSE
 _TYPE = re.compile(r"(iso\[)?(complex\[)?(u?int(?:8|16|32|64)|float32|float64|bint8)(?(2)\])(?(1)\])")
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject]:
     with hdf5.opened(source) as file:
         described = [(node, hdf5.text_attribute(node, "binsparse")) for node in hdf5.walk(file) if hdf5.is_group(node)]
         groups = [_Group(source, node, text) for node, text in described if text is not None]
@@ -50,7 +44,7 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
 
 
 def _fault(message: str, hint: str | None = None) -> InputError:
-    return InputError(message, rule="invalid_header", hint=hint)
+    return InputError(message, rule=Rule.INVALID_HEADER, hint=hint)
 
 
 class _Group:
@@ -78,25 +72,31 @@ class _Group:
     def stored_object(self) -> StoredObject:
         if self._keys.get("fill") is True and (fill := self._array("fill_value")[:1]).any():
             raise _fault(f"the unstored positions hold {fill[0]} and not 0, so this is no ordinary sparse matrix")
-        stored_object = self._stored()
-        header = stored_object.header
+        stored = self._stored()
+        symmetry, triangle = self._structure(stored.header.dtype)
         path = self._group.name
         name = self._user_keys.get("name")
         comment = self._user_keys.get("comment")
-        header.name = name if isinstance(name, str) else (path.strip("/") or None)
-        header.aliases = (path, path.strip("/"))
-        header.is_main = path == "/"
-        header.is_vector = self._is_vector
-        header.comments = comment.split("\n") if isinstance(comment, str) else []
-        if (structure := self._keys.get("structure", "general")) != "general":
-            word, _, header.triangle = str(structure).rpartition("_")
-            header.symmetry = next((own for own, theirs in STRUCTURES.items() if theirs == word), "")
-            is_pattern = header.dtype == bool
-            if not header.symmetry or header.triangle not in ("lower", "upper") or (is_pattern and "skew" in word):
-                raise _fault(f"the structure {structure!r:.40} is unknown, or does not suit the values")
-            if header.symmetry == "hermitian" and header.dtype is not None and header.dtype.kind != "c":
-                header.symmetry = "symmetric"
-        return stored_object
+        return replace(
+            stored.with_header(is_vector=self._is_vector, symmetry=symmetry, triangle=triangle),
+            name=name if isinstance(name, str) else (path.strip("/") or None),
+            aliases=(path, path.strip("/")),
+            is_main=path == "/",
+            comments=comment.split("\n") if isinstance(comment, str) else [],
+        )
+
+    def _structure(self, dtype: DType) -> tuple[str, str]:
+        """The symmetry, and the triangle that is stored."""
+        structure = self._keys.get("structure", "general")
+        if structure == "general":
+            return "general", "lower"
+        word, _, triangle = str(structure).rpartition("_")
+        symmetry = next((own for own, theirs in STRUCTURES.items() if theirs == word), None)
+        if not symmetry or triangle not in ("lower", "upper") or (dtype.kind == "b" and symmetry == "skew"):
+            raise _fault(f"the structure {structure!r:.40} is unknown, or does not suit the values")
+        if symmetry == "hermitian" and dtype.kind != "c":
+            symmetry = "symmetric"
+        return symmetry, triangle
 
     def _stored(self) -> StoredObject:
         form = self._format
@@ -105,7 +105,7 @@ class _Group:
         require_size("values", values, self._count)
         if form in _DENSE_ORDERS:
             if "iso" in self._types["values"] and self._count > limits.FREE_EXTENT // 16:
-                raise InputError(f"one value stands for {self._count:,} dense positions", rule="limit")
+                raise InputError(f"one value stands for {self._count:,} dense positions", rule=Rule.LIMIT)
             return stored_layout(Dense(shape=shape, order=_DENSE_ORDERS[form], values=values))
         if form == "CVEC":
             rows = self._array("indices_0")
@@ -120,14 +120,12 @@ class _Group:
         majors = self._array("indices_0")
         turned = shape[::-1] if by_columns else shape
         if form.startswith("COO"):
-            stored_object = stored_layout(Coo(shape=turned, rows=majors, cols=indices, values=values), shape=shape)
+            stored_object = stored_layout(Coo(shape=turned, rows=majors, cols=indices, values=values))
         else:
             csr = Csr(shape=turned, pointers=self._array("pointers_to_1"), indices=indices, values=values)
-            header = stored_layout(csr, shape=shape, layout="csc" if by_columns else "csr").header
+            header = stored_layout(csr).header._replace(layout="csc" if by_columns else "csr")
             stored_object = StoredObject(header, lambda reading: _scan_listed(csr, majors, reading))
-        if by_columns:
-            return stored_object._replace(scan=lambda reading: transposed(stored_object.scan(reading)))
-        return stored_object
+        return stored_object.transposed() if by_columns else stored_object
 
     def _array(self, name: str) -> Any:
         dataset = hdf5.child(self._group, name)
@@ -166,6 +164,6 @@ def _scan_listed(csr: Csr, listed: Any, reading: Reading) -> Iterator[Entries]:
     index = index_dtype(*csr.shape)
     row_ids = checked_indices(listed[:], 0, csr.shape[0], csr.shape, reading.findings, locate)
     check_order(np.array([0, len(row_ids)]), row_ids, reading.findings, locate)
-    for part in scan(replace(csr, shape=(len(row_ids), csr.shape[1])), reading):
+    for part in scan_layout(replace(csr, shape=(len(row_ids), csr.shape[1])), reading):
         entries = part.data.triplets()
         yield Entries(entries._replace(rows=row_ids[entries.rows], cols=entries.cols.astype(index)), part.locate)

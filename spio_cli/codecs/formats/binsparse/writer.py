@@ -8,12 +8,11 @@ import h5py
 import numpy as np
 
 from spio_cli.codecs.binary.placing import stored_pieces
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.binsparse.reader import STRUCTURES
-from spio_cli.codecs.objects import Output, Writing
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import LayoutOptions
 from spio_cli.files.sinks import Sink
-from spio_cli.layouts.shared.plan import Plan, plan_layout
+from spio_cli.layouts.shared.plan import Plan
 
 # The specification says "0.1", which the Python reference implementation rejects.
 _VERSION = "0.1.0"
@@ -30,7 +29,6 @@ _NAME_CHARACTERS = 500
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
-    outputs = [_in_full(output) if output.plan.layout == "dense" else output for output in outputs]
     with sink.seekable() as file:
         # h5py only lays the file out. The arrays go straight to their places, in whatever pieces they come.
         with h5py.File(file, "w") as root:
@@ -43,14 +41,6 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
                 if name in starts and len(data):
                     file.seek(starts[name] + offset)
                     file.write(data.data)
-
-
-def _in_full(output: Output) -> Output:
-    """Readers expect `structure` of sparse formats only."""
-    if output.symmetry == "general":
-        return output
-    options = LayoutOptions(layout="dense", order=output.plan.parameters["order"])
-    return output._replace(plan=plan_layout(output.full, options), symmetry="general")
 
 
 def _group_name(root: Any, name: str | None, position: int) -> str:
@@ -95,7 +85,7 @@ def _lay_out(group: Any, output: Output, position: int, findings: Findings) -> d
         "number_of_stored_values": int(plan.arrays["values"].size),
         "data_types": types,
     }
-    if output.symmetry != "general":
+    if output.symmetry != "general" and plan.layout != "dense":
         keys["structure"] = f"{STRUCTURES[output.symmetry]}_lower"
         message = "only the lower triangle is stored, which readers that ignore `structure` take for the whole matrix"
         findings.note("one_triangle", message, hint="--symmetry general stores both")

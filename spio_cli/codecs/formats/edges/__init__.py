@@ -1,6 +1,7 @@
 """Edge lists and triplets: a line for each entry, in whatever dialect."""
 
+from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.formats.edges.reader import objects, recognise
 from spio_cli.codecs.formats.edges.writer import write
 
-__all__ = ["objects", "recognise", "write"]
+CODEC = Codec(recognise=recognise, objects=objects, write=write)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spio_cli.codecs.formats.edges.table import Row, Table, is_number, split
 from spio_cli.codecs.text import lenient
 from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 
 # Where a name has words of several roles, the first role listed wins.
 _WORDS = {
@@ -74,7 +75,7 @@ def choose(table: Table, is_complex: bool | None) -> Columns:
     def fault(message: str, hint: str) -> InputError:
         row = line or table.sample[0]
         place = Place(line=row.line.number)
-        return InputError(message, rule="invalid_header", place=place, excerpt=(row.text, 0), hint=hint)
+        return InputError(message, rule=Rule.INVALID_HEADER, place=place, excerpt=(row.text, 0), hint=hint)
 
     if roles.count("row") == roles.count("column") == 1:
         indices = (roles.index("row"), roles.index("column"))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from spio_cli.codecs.formats.edges.table import Row, Table
 from spio_cli.codecs.text import lenient
 from spio_cli.core import limits
-from spio_cli.core.errors import InputError, Place
-from spio_cli.core.options import unknown_name
+from spio_cli.core.errors import InputError, Place, unknown_name
+from spio_cli.core.rules import Rule
 
 OWN_COMMENT = " spio: rows={rows} cols={cols} entries={entries} base={base} dtype={dtype}"
 
@@ -60,7 +60,7 @@ def known(table: Table, dialect: str | None) -> Known:
         row = table.sample[0]
         raise InputError(
             "this looks like the size line of a Matrix Market file whose banner is lost or damaged",
-            rule="invalid_header",
+            rule=Rule.INVALID_HEADER,
             place=Place(line=row.line.number),
             excerpt=(row.text, 0),
             hint="restore the banner; or pass --input-dialect cholmod if the line gives the sizes of a general "
@@ -148,7 +148,7 @@ def _from_size_line(table: Table) -> Known:
     sizes = _sizes(table.sample[0]) if table.sample else None
     if not sizes:
         place = Place(line=table.sample[0].line.number) if table.sample else None
-        raise InputError("the first line must give rows, columns and entries", rule="invalid_header", place=place)
+        raise InputError("the first line must give rows, columns and entries", rule=Rule.INVALID_HEADER, place=place)
     return DIALECTS["cholmod"]._replace(
         shape=(sizes.rows, sizes.cols),
         entries=sizes.entries,

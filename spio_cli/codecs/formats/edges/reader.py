@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,12 @@ from spio_cli.core import limits
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted, entries
 from spio_cli.files.sources import Source
-from spio_cli.layouts.shared.reading import Entries, Reading, require_shape
-from spio_cli.matrix.band import Triplets, index_dtype
+from spio_cli.layouts.shared.scanning import Entries, Extent, Reading
+from spio_cli.layouts.shared.validation import require_shape
+from spio_cli.matrix.band import Shape, Triplets, index_dtype
 
 _MEANINGS = ("the row", "the column", "the value", "its imaginary part")
 
@@ -39,23 +41,41 @@ def recognise(source: Source) -> bool:
     return 2 * data_lines > len(table.sample) + len(table.titles) // 4
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
-    reader = _Reader(plain_text(source, findings), options)
-    return [StoredObject(reader.header, reader.scan)]
+class _Told(NamedTuple):
+    """What the reading options say."""
+
+    base: int | None
+    dtype: str | None
+    dialect: str | None
+    shape: Shape | str | None
+
+
+def objects(
+    source: Source,
+    findings: Findings,
+    *,
+    input_base: int | None,
+    input_dtype: str | None,
+    input_dialect: str | None,
+    input_shape: Shape | str | None,
+) -> list[StoredObject]:
+    told = _Told(base=input_base, dtype=input_dtype, dialect=input_dialect, shape=input_shape)
+    reader = _Reader(plain_text(source, findings), told)
+    return [StoredObject(reader.header, reader.scan, comments=reader.comments)]
 
 
 class _Reader:
-    def __init__(self, source: Source, options: ReadOptions) -> None:
+    def __init__(self, source: Source, told: _Told) -> None:
         table = read_table(source)
-        known = dialects.known(table, options.input_dialect)
+        known = dialects.known(table, told.dialect)
         if known.has_size_line:
             table = table._replace(sample=table.sample[1:])
         self._source = source
         self._table = table
         self._known = known
-        self._shape = options.input_shape or known.shape
-        self._is_base_assumed = options.input_base is None and known.base is None
-        asked = options.input_dtype or known.dtype
+        self._shape = told.shape or known.shape
+        self._is_base_assumed = told.base is None and known.base is None
+        asked = told.dtype or known.dtype
         if not table.sample:
             self._require_shape_alone()
             self._columns = columns.Columns(picked=(0, 1), width=2)
@@ -73,13 +93,13 @@ class _Reader:
         self.header = Header(
             layout="coo",
             shape=shape,
-            dtype=self._dtype(options.input_dtype, known.dtype),
+            dtype=self._dtype(told.dtype, known.dtype),
             stored=known.entries if known.is_binding else None,
-            base=usual_base if options.input_base is None else options.input_base,
+            base=usual_base if told.base is None else told.base,
             symmetry=known.symmetry,
             triangle=known.triangle,
-            comments=[comment for comment in comments if not dialects.is_own(comment)],
         )
+        self.comments = [comment for comment in comments if not dialects.is_own(comment)]
 
     def _require_shape_alone(self) -> None:
         titles = self._table.titles
@@ -87,10 +107,10 @@ class _Reader:
             hint = "each line must start with two whole numbers; ids that are names have to be numbered first"
             place = Place(line=titles[1].line.number)
             excerpt = (titles[1].text, 0)
-            raise InputError("no line holds an entry", rule="invalid_entry", place=place, excerpt=excerpt, hint=hint)
+            raise InputError("no line holds an entry", rule=Rule.INVALID_ENTRY, place=place, excerpt=excerpt, hint=hint)
         if not isinstance(self._shape, tuple | list):
             hint = "if the matrix is empty, give its shape with --input-shape RxC"
-            raise InputError("the file holds no entries", rule="truncated", hint=hint)
+            raise InputError("the file holds no entries", rule=Rule.TRUNCATED, hint=hint)
 
     def _dtype(self, asked: str | None, declared: str | None) -> DType:
         picked = self._columns.picked[2:]
@@ -102,7 +122,9 @@ class _Reader:
             raise UsageError(message, hint="--dtype changes the type after reading")
         if declared and sample and len(picked) != {"bool": 0, "complex128": 2}.get(declared, 1):
             place = Place(line=sample[0].line.number)
-            raise InputError("the columns do not suit the dtype in spio's comment", rule="invalid_header", place=place)
+            raise InputError(
+                "the columns do not suit the dtype in spio's comment", rule=Rule.INVALID_HEADER, place=place
+            )
         cells = [row.cells[k] for row in sample for k in picked if k < len(row.cells)]
         is_integer = found == "float64" and all(re.fullmatch(r"[+-]?[0-9]{1,19}", cell) for cell in cells)
         if is_integer and 2**53 < max((abs(int(cell)) for cell in cells), default=0) < 2**63:
@@ -112,27 +134,27 @@ class _Reader:
     def scan(self, reading: Reading) -> Iterator[Entries]:
         header = self.header
         findings = reading.findings
-        assert header.dtype is not None
-        is_sized = isinstance(self._shape, tuple | list)
+        is_sized = header.shape is not None
         count = 0
         reach = (0, 0)
         has_zero = False
         self._state_assumptions(findings)
-        header.shape = header.shape if is_sized else reach
-        for part in self._parts(header.shape if is_sized else None, findings):
+        shape = header.shape or reach
+        for part in self._parts(header.shape, findings):
             rows, cols, _ = part.data.triplets()
             if self._is_base_assumed and not has_zero:
                 has_zero = not (rows.all() and cols.all())
             if not is_sized:
                 reach = (max(reach[0], int(rows.max()) + 1), max(reach[1], int(cols.max()) + 1))
-                header.shape = reach if self._shape == "fit" and header.symmetry == "general" else (max(reach),) * 2
+                shape = reach if self._shape == "fit" and header.symmetry == "general" else (max(reach),) * 2
                 index = index_dtype(*reach)
                 rows = rows.astype(index, copy=False)
                 cols = cols.astype(index, copy=False)
             count += len(rows)
-            yield Entries(Triplets(rows, cols, body.narrowed(part, header.dtype)), part.locate)
+            yield Entries(
+                Triplets(rows, cols, body.narrowed(part, header.dtype)), part.locate, Extent(shape, stored=count)
+            )
         self._check_count(count, findings)
-        header.stored = count
         if self._is_base_assumed and count:
             _state_base(header.base, has_zero, findings)
         if not is_sized and self._shape is None:
@@ -161,7 +183,7 @@ class _Reader:
         form = Form(
             index_fields=2,
             value_fields=len(picked) - 2,
-            kind=INTEGER if header.dtype is not None and header.dtype.kind == "i" else REAL,
+            kind=INTEGER if header.dtype.kind == "i" else REAL,
             base=header.base,
             rows=rows,
             cols=cols,
@@ -197,9 +219,9 @@ class _Reader:
         message = f"the header declares {entries(declared)}, and there are {count:,}"
         if self._known.is_binding:
             hint = "the file may be cut short; if lines were added or removed on purpose, correct the header"
-            findings.fail("truncated" if count < declared else "count_mismatch", message, hint=hint)
+            findings.fail(Rule.TRUNCATED if count < declared else Rule.COUNT_MISMATCH, message, hint=hint)
         else:
-            findings.warn("count_mismatch", message)
+            findings.warn(Rule.COUNT_MISMATCH, message)
 
 
 def _state_base(base: int, has_zero: bool, findings: Findings) -> None:
@@ -221,7 +243,7 @@ def _decimal_mark(table: Table, value_columns: tuple[int, ...]) -> str:
         row, cell = with_comma[0]
         raise InputError(
             f"the comma in {cell} could mark decimals or thousands",
-            rule="invalid_entry",
+            rule=Rule.INVALID_ENTRY,
             place=Place(line=row.line.number),
             hint="save the numbers with a decimal point, and without grouping",
         )

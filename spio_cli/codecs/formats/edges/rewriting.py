@@ -31,4 +31,4 @@ def rewritten(source: Source, offset: int, separator: str, picked: tuple[int, ..
     def reopen(last_use: bool) -> BinaryIO:
         return stream_of(blocks())
 
-    return StreamSource(source.name, source.budget, None, reopen)
+    return StreamSource(source.name, source.context, None, reopen)

@@ -1,10 +1,9 @@
 """Write an edge list. Its first comment records what the lines cannot: the shape, the base and the value type."""
 
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.edges.dialects import OWN_COMMENT, is_own
-from spio_cli.codecs.objects import Output, Writing
 from spio_cli.codecs.text import printer
 from spio_cli.codecs.text.encoding import comment_lines
-from spio_cli.files import compression
 from spio_cli.files.sinks import Sink
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
@@ -14,8 +13,7 @@ _VALUE_NAMES = {"b": [], "c": ["real", "imag"]}
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     (output,) = outputs
     plan = output.plan
-    extension = compression.of_name(sink.name)[0].lower().rpartition(".")[2]
-    separator = _SEPARATORS.get(extension, " ")
+    separator = _SEPARATORS.get(writing.variant or "", " ")
     rows, cols = plan.shape
     dtype = plan.dtype.name.replace("bool", "pattern")
     comments = [OWN_COMMENT.format(rows=rows, cols=cols, entries=plan.nnz, base=plan.base, dtype=dtype)]

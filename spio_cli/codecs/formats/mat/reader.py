@@ -1,6 +1,7 @@
 """List the matrices of a MAT file of any version, and make sense of SuiteSparse's `Problem` struct."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -10,28 +11,24 @@ from spio_cli.codecs.objects import StoredObject
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
-from spio_cli.layouts.shared.reading import Entries, Reading
+from spio_cli.layouts.shared.scanning import Entries, Reading
 
 _VERSION_73 = (b"\0\2IM", b"\2\0MI")  # in either byte order
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject]:
     stored_objects = list(islice(filter(_is_matrix, _variables(source)), limits.OBJECTS + 1))
     if not stored_objects:
         raise InputError("the file has no variable that is a sparse or a numeric matrix")
-    by_name = {stored_object.header.name: stored_object for stored_object in stored_objects}
-    if main := by_name.get("Problem.A"):
-        main.header.is_main = True
-        zeros = by_name.get("Problem.Zeros")
-        stored_objects = [
-            stored_object
-            for stored_object in stored_objects
-            if stored_object is not main and stored_object is not zeros
-        ]
-        stored_objects.insert(0, _with_zeros(main, zeros) if zeros else main)
-    return stored_objects
+    by_name = {stored.name: stored for stored in stored_objects}
+    main = by_name.get("Problem.A")
+    if main is None:
+        return stored_objects
+    zeros = by_name.get("Problem.Zeros")
+    others = [stored for stored in stored_objects if stored not in (main, zeros)]
+    return [replace(_with_zeros(main, zeros) if zeros else main, is_main=True), *others]
 
 
 def _variables(source: Source) -> Iterator[StoredObject]:
@@ -48,7 +45,7 @@ def _variables(source: Source) -> Iterator[StoredObject]:
 def _is_matrix(stored_object: StoredObject) -> bool:
     """A lone number in a struct, such as `Problem.id`, is a setting."""
     header = stored_object.header
-    is_field = "." in (header.name or "")
+    is_field = "." in (stored_object.name or "")
     is_lone_number = header.layout == "dense" and (header.stored or 0) <= 1
     return not (is_field and is_lone_number)
 
@@ -57,12 +54,12 @@ def _with_zeros(matrix: StoredObject, zeros: StoredObject) -> StoredObject:
     """MATLAB drops stored zeros, so SuiteSparse marks their places in a second matrix."""
     header = matrix.header
     if zeros.header.shape != header.shape:
-        raise InputError("Problem.Zeros does not have the shape of Problem.A", rule="invalid_header")
-    header.stored = (header.stored or 0) + (zeros.header.stored or 0)
+        raise InputError("Problem.Zeros does not have the shape of Problem.A", rule=Rule.INVALID_HEADER)
 
     def scan(reading: Reading) -> Iterator[Entries]:
         yield from matrix.scan(reading)
         for data, locate, _ in zeros.scan(reading):
             yield Entries(data._replace(values=np.zeros(data.nnz, header.dtype)), locate)
 
-    return StoredObject(header, scan)
+    stored = (header.stored or 0) + (zeros.header.stored or 0)
+    return replace(matrix.with_header(stored=stored), scan=scan)

@@ -5,9 +5,10 @@ from typing import Any
 from spio_cli.codecs.binary.computed_arrays import section
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.dense import Dense
-from spio_cli.layouts.shared.reading import require_size
+from spio_cli.layouts.shared.validation import require_size
 
 
 def dense(name: str, shape: tuple[int, int], values: Any) -> StoredObject:
@@ -22,6 +23,6 @@ def sparse(name: str, shape: tuple[int, int], pointers: Any, indices: Any, value
     room = min(len(indices), len(values))
     if not 0 <= nnz <= room:
         message = f"{name} has room for {room:,} entries, but its pointers end at {nnz:,}"
-        raise InputError(message, rule="invalid_offset_ptr", place=Place(array="pointers", position=shape[1]))
+        raise InputError(message, rule=Rule.INVALID_OFFSET_PTR, place=Place(array="pointers", position=shape[1]))
     csc = Csc(shape=shape, pointers=pointers, indices=section(indices, 0, nnz), values=section(values, 0, nnz))
     return stored_layout(csc, name=name)

@@ -11,9 +11,9 @@ from spio_cli.codecs.formats.mat.variables import dense
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 from spio_cli.layouts.coo import Coo
-from spio_cli.layouts.shared.reading import transposed
 
 _TYPES = ("f8", "f4", "i4", "i2", "u2", "u1")
 _NUMERIC, _TEXT, _SPARSE = range(3)
@@ -45,14 +45,14 @@ def variables(source: Source) -> Iterator[StoredObject]:
 def _triplets(name: str, table: Any, height: int, width: int) -> StoredObject:
     """The last row of the table holds the shape."""
     if not height or width not in (3, 4):
-        raise InputError(f"the sparse variable {name} must have 3 or 4 columns", rule="invalid_header")
+        raise InputError(f"the sparse variable {name} must have 3 or 4 columns", rule=Rule.INVALID_HEADER)
 
     def whole(start: int, stop: int) -> Array:
         numbers = table[start:stop].astype(np.float64)
         is_bad = ~((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53))
         if is_bad.any():
             place = Place(array=name, position=start + int(is_bad.argmax()))
-            raise InputError(f"{numbers[is_bad][0]} is no index", rule="invalid_entry", place=place)
+            raise InputError(f"{numbers[is_bad][0]} is no index", rule=Rule.INVALID_ENTRY, place=place)
         return numbers
 
     numbers = computed_array(np.int64, 2 * height, whole)
@@ -63,7 +63,5 @@ def _triplets(name: str, table: Any, height: int, width: int) -> StoredObject:
     # The entries go by columns, so it is the transpose that is a sorted COO.
     rows = section(numbers, first=height, size=nnz)
     cols = section(numbers, first=0, size=nnz)
-    stored_object = stored_layout(
-        Coo(shape=shape[::-1], base=1, rows=rows, cols=cols, values=values), name=name, shape=shape
-    )
-    return stored_object._replace(scan=lambda reading: transposed(stored_object.scan(reading)))
+    transpose = Coo(shape=shape[::-1], base=1, rows=rows, cols=cols, values=values)
+    return stored_layout(transpose, name=name).transposed()

@@ -13,11 +13,12 @@ from spio_cli.codecs.objects import StoredObject
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.integers import round_up
+from spio_cli.core.rules import Rule
 from spio_cli.files import compression
 from spio_cli.files.arrays import file_array
 from spio_cli.files.sources import Source, StreamSource
 from spio_cli.files.windows import window
-from spio_cli.layouts.shared.reading import require_size
+from spio_cli.layouts.shared.validation import require_size
 
 HEADER_BYTES = 128
 VERSION_AT = 124  # the last four bytes of the header give the version and the byte order
@@ -58,7 +59,7 @@ class _Element(NamedTuple):
 def variables(source: Source) -> Iterator[StoredObject]:
     order = {b"\0\1IM": "<", b"\1\0MI": ">"}.get(source.read(VERSION_AT, 4))
     if order is None:
-        raise InputError("the version in the header is unknown", rule="invalid_header", place=Place(byte=VERSION_AT))
+        raise InputError("the version in the header is unknown", rule=Rule.INVALID_HEADER, place=Place(byte=VERSION_AT))
     file = _Elements(source, order, start=HEADER_BYTES, end=limits.INT64_MAX)
     while not file.at_end():
         holder = file
@@ -98,7 +99,7 @@ class _Elements(Cursor):
         element = self.next(what)
         if element.kind not in _NUMBERS:
             message = f"type {element.kind} cannot hold {what}"
-            raise InputError(message, rule="invalid_header", place=Place(byte=element.start))
+            raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(byte=element.start))
         stored = np.dtype(self.order + (dtype or _NUMBERS[element.kind]))
         return file_array(self.source, element.start, stored, element.size // stored.itemsize, what)
 
@@ -116,7 +117,7 @@ def _inflated(file: _Elements, packed: _Element) -> tuple[_Elements, _Element]:
     def reopen(last_use: bool) -> BinaryIO:
         return compression.inflated(window(file.source.read_into, packed.start, packed.size, "a variable"))
 
-    source = StreamSource(file.source.name, file.source.budget, None, reopen)
+    source = StreamSource(file.source.name, file.source.context, None, reopen)
     holder = _Elements(source, file.order, start=0, end=limits.INT64_MAX)
     element = holder.next("a compressed variable")
     source.bytes_after(holder.offset)  # reaching the end checks the checksum
@@ -127,7 +128,7 @@ def _matrices(holder: _Elements, element: _Element, name: str | None, depth: int
     """The matrices in one variable. A field or a cell has no name of its own, and is given one."""
     if element.kind != MATRIX:
         message = f"an element of type {element.kind} stands where a variable should"
-        raise InputError(message, rule="invalid_header", place=Place(byte=element.start))
+        raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(byte=element.start))
     if not element.size or depth > _DEEPEST:
         return
     parts = _Elements(holder.source, holder.order, element.start, element.start + element.size)

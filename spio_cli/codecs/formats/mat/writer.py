@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from spio_cli.codecs.binary.placing import in_order, write_arrays
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.mat import version5 as v5
-from spio_cli.codecs.objects import Output, Writing
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.core.integers import round_up

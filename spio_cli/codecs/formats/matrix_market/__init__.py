@@ -1,7 +1,8 @@
 """Matrix Market, as people really save it."""
 
+from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.formats.matrix_market.header import recognise
 from spio_cli.codecs.formats.matrix_market.reader import objects
 from spio_cli.codecs.formats.matrix_market.writer import write
 
-__all__ = ["objects", "recognise", "write"]
+CODEC = Codec(recognise=recognise, objects=objects, write=write)

@@ -10,6 +10,7 @@ from spio_cli.codecs.text.encoding import TextLine, as_text, head_lines, plain_t
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
 from spio_cli.files import compression
 from spio_cli.files.sources import Source
 
@@ -93,12 +94,12 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
                 first_data=_first_data(lines),
             )
         if len(line.raw) > LONGEST_LINE and findings.thorough:
-            findings.warn("long_line", f"a line has more than {LONGEST_LINE} characters", [Place(line=line.number)])
+            findings.warn(Rule.LONG_LINE, f"a line has more than {LONGEST_LINE} characters", [Place(line=line.number)])
         if not comments and (named := _graphblas_dtype(text[1:])):
             dtype = named
         else:
             comments.append(text[1:])
-    raise InputError("the file ends before its size line", rule="truncated", hint="it is cut short; fetch it again")
+    raise InputError("the file ends before its size line", rule=Rule.TRUNCATED, hint="it is cut short; fetch it again")
 
 
 def _graphblas_dtype(comment: str) -> str | None:
@@ -117,7 +118,7 @@ def _banner(line: TextLine, findings: Findings) -> Banner:
     place = Place(line=line.number)
 
     def fault(message: str, column: int, hint: str) -> InputError:
-        return InputError(message, rule="invalid_header", place=place, excerpt=(text, column), hint=hint)
+        return InputError(message, rule=Rule.INVALID_HEADER, place=place, excerpt=(text, column), hint=hint)
 
     start = _BANNER.match(text)
     if not start:
@@ -125,7 +126,7 @@ def _banner(line: TextLine, findings: Findings) -> Banner:
         raise fault("there is no %%MatrixMarket banner", 0, hint)
     if start[0].lower() != "%%matrixmarket" or line.number > 1:
         message = "the banner should be the first line, and start with %%MatrixMarket"
-        findings.warn("nonstandard_banner", message, [place])
+        findings.warn(Rule.NONSTANDARD_BANNER, message, [place])
     words = list(re.finditer(r"[^\s,]+", text[start.end() :]))
 
     def keyword(position: int, what: str, valid: Mapping[str, str], others: Mapping[str, str]) -> str:
@@ -136,7 +137,7 @@ def _banner(line: TextLine, findings: Findings) -> Banner:
         if word not in valid and word not in others:
             raise fault(f"unknown {what} {words[position][0][:40]!r}", start.end() + words[position].start(), hint)
         if word in others and findings.thorough:
-            findings.warn("nonstandard_banner", f"the {what} {word!r} is not in the specification", [place])
+            findings.warn(Rule.NONSTANDARD_BANNER, f"the {what} {word!r} is not in the specification", [place])
         return valid.get(word) or others[word]
 
     banner = Banner(
@@ -152,7 +153,7 @@ def _banner(line: TextLine, findings: Findings) -> Banner:
         raise fault("a pattern can be neither an array nor skew-symmetric", 0, "correct the banner")
     if banner.symmetry == "hermitian" and banner.field != "complex":
         message = "only a complex matrix can be hermitian; this one is read as symmetric"
-        findings.warn("nonstandard_banner", message, [place])
+        findings.warn(Rule.NONSTANDARD_BANNER, message, [place])
         return banner._replace(symmetry="symmetric")
     return banner
 
@@ -172,14 +173,14 @@ def _sizes(line: TextLine, banner: Banner, findings: Findings) -> tuple[tuple[in
 
     def fault(message: str) -> InputError:
         hint = "the size line comes right after the comments, which start with %"
-        return InputError(message, rule="invalid_header", place=place, excerpt=(text, 0), hint=hint)
+        return InputError(message, rule=Rule.INVALID_HEADER, place=place, excerpt=(text, 0), hint=hint)
 
     if not len(words) == len(sizes) == len(names):
         raise fault(f"the size line must hold {', '.join(names)}: whole numbers below 2⁶²")
     if not all(word.lstrip("+").isdigit() for word in words):
-        findings.warn("index_as_float", "a size is written as a floating-point number", [place])
+        findings.warn(Rule.INDEX_AS_FLOAT, "a size is written as a floating-point number", [place])
     if "," in text.partition("%")[0]:
-        findings.warn("commas", "fields are separated by commas", [place])
+        findings.warn(Rule.COMMAS, "fields are separated by commas", [place])
     rows = sizes[0]
     cols = 1 if banner.is_vector else sizes[1]
     if banner.symmetry != "general" and rows != cols:

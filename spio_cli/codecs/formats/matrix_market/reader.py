@@ -15,40 +15,42 @@ from spio_cli.codecs.text.form import INTEGER, ONE, REAL, Form
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import Place, UsageError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.core.units import entries
 from spio_cli.files.sources import Source
-from spio_cli.layouts.shared.reading import Entries, Reading, through
-from spio_cli.matrix.band import Triplets, index_dtype, is_not_fill
+from spio_cli.layouts.shared.scanning import Entries, Reading, through
+from spio_cli.matrix.band import Triplets, index_dtype
+from spio_cli.matrix.values import is_not_fill
 
 _DTYPES = {"real": "float64", "integer": "int64", "complex": "complex128", "pattern": "bool"}
 _WARNINGS = body.WARNINGS | {
-    marks.FLOAT_INTEGER: ("integer_as_float", "an integer is written as a floating-point number"),
-    marks.SEPARATED: ("commas", "fields are separated by commas"),
-    marks.WITH_ONE: ("pattern_with_values", "the matrix is a pattern, but its entries carry the value 1"),
+    marks.FLOAT_INTEGER: (Rule.INTEGER_AS_FLOAT, "an integer is written as a floating-point number"),
+    marks.SEPARATED: (Rule.COMMAS, "fields are separated by commas"),
+    marks.WITH_ONE: (Rule.PATTERN_WITH_VALUES, "the matrix is a pattern, but its entries carry the value 1"),
 }
 _THOROUGH_WARNINGS = _WARNINGS | {
-    marks.COMMENT: ("comment_in_body", "a comment comes after the size line"),
-    marks.SPELLING: ("number_spelling", "a number is spelt in a way that C's strtod may not read"),
+    marks.COMMENT: (Rule.COMMENT_IN_BODY, "a comment comes after the size line"),
+    marks.SPELLING: (Rule.NUMBER_SPELLING, "a number is spelt in a way that C's strtod may not read"),
 }
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(
+    source: Source, findings: Findings, *, input_base: int | None, input_dtype: str | None
+) -> list[StoredObject]:
     source = plain_text(source, findings)
     preamble = read_preamble(source, findings)
     banner = preamble.banner
     header = Header(
         layout="dense" if banner.is_array else "coo",
         shape=preamble.shape,
-        dtype=_dtype(preamble, options.input_dtype),
+        dtype=_dtype(preamble, input_dtype),
         stored=preamble.lines,
-        base=1 if options.input_base is None else options.input_base,
+        base=1 if input_base is None else input_base,
         symmetry=banner.symmetry,
         parameters={"order": "column"} if banner.is_array else {},
-        comments=preamble.comments,
         is_vector=banner.is_vector or (banner.is_array and preamble.shape[1] == 1 and banner.symmetry == "general"),
     )
-    return [StoredObject(header, partial(_scan, source, preamble, header))]
+    return [StoredObject(header, partial(_scan, source, preamble, header), comments=preamble.comments)]
 
 
 def _dtype(preamble: Preamble, asked: str | None) -> DType:
@@ -92,7 +94,6 @@ def _scan(source: Source, preamble: Preamble, header: Header, reading: Reading) 
     declared = preamble.lines
     size_line = preamble.size_line
     dtype = header.dtype
-    assert dtype is not None
     warnings = _THOROUGH_WARNINGS if findings.thorough else _WARNINGS
     if preamble.banner.field == "integer":
         warnings = warnings | body.ROUNDING
@@ -102,14 +103,14 @@ def _scan(source: Source, preamble: Preamble, header: Header, reading: Reading) 
         assert isinstance(part.data, Triplets)
         if found + part.data.nnz > declared:
             message = f"there are more than the {entries(declared)} that line {size_line.number} declares"
-            findings.fail("count_mismatch", message, [part.locate(declared - found)], hint="correct the size line")
+            findings.fail(Rule.COUNT_MISMATCH, message, [part.locate(declared - found)], hint="correct the size line")
             return
         part = part._replace(data=part.data._replace(values=body.narrowed(part, dtype)))
         yield _positioned(part, found, preamble) if preamble.banner.is_array else part
         found += part.data.nnz
     if found < declared and not findings.damaged:
         message = f"{entries(declared)} declared, but only {found:,} found"
-        findings.fail("truncated", message, [Place(line=size_line.number)], hint="the file may be cut short")
+        findings.fail(Rule.TRUNCATED, message, [Place(line=size_line.number)], hint="the file may be cut short")
 
 
 def _positioned(part: Entries, before: int, preamble: Preamble) -> Entries:

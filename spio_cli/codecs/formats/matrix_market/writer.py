@@ -1,11 +1,11 @@
 """Write Matrix Market: coordinate sorted by row, or array for the dense layout."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.matrix_market.header import GRAPHBLAS_TYPES, LONGEST_LINE, SYMMETRY_WORDS
-from spio_cli.codecs.objects import Output, Writing
 from spio_cli.codecs.text import printer
 from spio_cli.codecs.text.encoding import comment_lines
 from spio_cli.files.sinks import Sink
@@ -42,7 +42,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         printer.write_values(sink, by_columns.ravel(), writing.findings)
 
 
-def _comment_lines(comments: list[str]) -> Iterator[bytes]:
+def _comment_lines(comments: Sequence[str]) -> Iterator[bytes]:
     for comment in comments:
         for line in comment_lines(comment):
             # A comment from another format must not turn into a declaration of the value type.

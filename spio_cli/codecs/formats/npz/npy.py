@@ -12,6 +12,7 @@ from spio_cli.codecs.binary.computed_arrays import computed_array
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError
+from spio_cli.core.rules import Rule
 from spio_cli.files.arrays import FileArray
 from spio_cli.files.sources import Source
 from spio_cli.files.zip_archive import Zip
@@ -31,7 +32,7 @@ def header(dtype: DType, shape: tuple[int, ...]) -> bytes:
 
 def _read_header(cursor: Cursor, name: str) -> tuple[tuple[int, ...], bool, DType]:
     """The shape, whether the array goes by columns, and its type."""
-    unreadable = InputError(f"{name} is no array of a type that spio reads", rule="invalid_header")
+    unreadable = InputError(f"{name} is no array of a type that spio reads", rule=Rule.INVALID_HEADER)
     magic, version = cursor.unpack("6sBx", name)
     # NumPy would read whatever length the file claims, so it gets the header only once that is checked.
     length_field = cursor.take(2 if version == 1 else 4, name)
@@ -47,7 +48,7 @@ def _read_header(cursor: Cursor, name: str) -> tuple[tuple[int, ...], bool, DTyp
     except Exception as error:  # Python's parser reads the text, and has many error types
         raise unreadable from error
     if dtype.hasobject:
-        raise InputError(f"{name} holds pickled objects, which spio never loads", rule="invalid_header")
+        raise InputError(f"{name} holds pickled objects, which spio never loads", rule=Rule.INVALID_HEADER)
     if not _is_readable(dtype) or not all(type(side) is int and 0 <= side < 10**18 for side in shape):
         raise unreadable
     return shape, by_columns, dtype
@@ -82,19 +83,19 @@ class Npy:
         header_bytes = self._start - origin
         if header_bytes + self.size * self.dtype.itemsize != self._size:
             message = f"{name} has {self._size:,} bytes, which does not suit its shape {self.shape}"
-            raise InputError(message, rule="count_mismatch", hint="fetch or write the file again")
+            raise InputError(message, rule=Rule.COUNT_MISMATCH, hint="fetch or write the file again")
 
     def check(self) -> None:
         """See that all the bytes are there and sound. This comes before any slicing."""
         if self._stored_at is not None:
             self._archive.check_stored(self._name, self._stored_at)
         elif self._source.size_up_to(self._size + 1) != self._size:
-            raise InputError(f"{self._name} is shorter than the directory says", rule="truncated")
+            raise InputError(f"{self._name} is shorter than the directory says", rule=Rule.TRUNCATED)
 
     def flat(self, dimensions: int = 1) -> Any:
         """The numbers in C order, read when they are sliced."""
         if self.dtype.kind in "SU" or len(self.shape) != dimensions:
-            raise InputError(f"{self._name} must be a {dimensions}-D array of numbers", rule="invalid_header")
+            raise InputError(f"{self._name} must be a {dimensions}-D array of numbers", rule=Rule.INVALID_HEADER)
         stored = FileArray(self._source, self._start, self.dtype, self.size)
         if dimensions == 1 or not self._by_columns:
             return stored
@@ -108,7 +109,7 @@ class Npy:
     def small(self) -> Any:
         """A number, a word or a short list, as Python has it."""
         if self.size * self.dtype.itemsize > _SMALL_BYTES or len(self.shape) > 1:
-            raise InputError(f"{self._name} is too large for what it describes", rule="invalid_header")
+            raise InputError(f"{self._name} is too large for what it describes", rule=Rule.INVALID_HEADER)
         self.check()
         data = self._source.read(self._start, self.size * self.dtype.itemsize)
         if self.dtype.kind in "SU":

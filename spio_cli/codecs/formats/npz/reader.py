@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,12 +14,14 @@ from spio_cli.codecs.formats.npz.npy import Npy
 from spio_cli.codecs.objects import Header, StoredObject, stored_layout
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 from spio_cli.files.zip_archive import Zip
 from spio_cli.layouts.registry import LAYOUTS
-from spio_cli.layouts.shared.reading import Entries, Reading, in_array, require_size, through, windows
-from spio_cli.matrix.band import Triplets, index_dtype, is_not_fill
+from spio_cli.layouts.shared.scanning import Entries, Reading, in_array, stretches, through
+from spio_cli.layouts.shared.validation import require_size
+from spio_cli.matrix.band import Triplets, index_dtype
+from spio_cli.matrix.values import is_not_fill
 
 VERSION_KEY = "spio_version"
 
@@ -44,13 +47,13 @@ class _Members:
     def __getitem__(self, name: str) -> Npy:
         if name not in self:
             hint = "an npz holds a matrix if scipy.sparse.save_npz or spio wrote it"
-            raise InputError(f"there is no array {name!r}", rule="invalid_header", hint=hint)
+            raise InputError(f"there is no array {name!r}", rule=Rule.INVALID_HEADER, hint=hint)
         if name not in self.opened:
             self.opened[name] = Npy(self._source, self._archive, f"{name}.npy")
         return self.opened[name]
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject]:
     members = _Members(source)
     stored_object = _own_object(members) if VERSION_KEY in members else _scipy_object(members)
 
@@ -59,7 +62,7 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
             member.check()
         return stored_object.scan(reading)
 
-    return [stored_object._replace(scan=checked_scan)]
+    return [replace(stored_object, scan=checked_scan)]
 
 
 def _own_object(members: _Members) -> StoredObject:
@@ -81,7 +84,7 @@ def _scipy_object(members: _Members) -> StoredObject:
     layout = members["format"].small()
     shape, is_vector = layout_description.shape_of(members["shape"].small())
     if layout not in ("csr", "csc", "bsr", "coo", "dia"):
-        raise InputError(f"SciPy's format {layout!r:.20} is unknown", rule="invalid_header")
+        raise InputError(f"SciPy's format {layout!r:.20} is unknown", rule=Rule.INVALID_HEADER)
     data = members["data"]
     if layout == "dia":
         return _diagonals(shape, members["offsets"].flat(), data)
@@ -115,7 +118,7 @@ def _diagonals(shape: tuple[int, int], offsets: Any, data: Npy) -> StoredObject:
     values = data.flat(2)
     require_size("offsets", offsets, data.shape[0])
     if offsets.dtype.kind not in "iu":
-        raise InputError(f"offsets holds {offsets.dtype}, not integers", rule="invalid_header")
+        raise InputError(f"offsets holds {offsets.dtype}, not integers", rule=Rule.INVALID_HEADER)
     header = Header("dia", shape, values.dtype, len(values), index_type=offsets.dtype.name)
     return StoredObject(header, partial(_scan_diagonals, shape, offsets, values, data.shape[1]))
 
@@ -126,7 +129,7 @@ def _scan_diagonals(
     """SciPy goes along a diagonal by column, and lets slots outside the matrix hold anything."""
     offsets = offsets[:].astype(np.int64)
     index = index_dtype(*shape)
-    for start, stop in windows(len(data), reading.limit):
+    for start, stop in stretches(len(data), reading.limit):
         values = data[start:stop]
         kept = np.flatnonzero(is_not_fill(values))
         diagonals, cols = np.divmod(kept + start, length)

@@ -7,10 +7,10 @@ import numpy as np
 
 from spio_cli.codecs.binary import layout_description
 from spio_cli.codecs.binary.placing import stored_pieces
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.npz import npy
 from spio_cli.codecs.formats.npz.reader import VERSION_KEY
 from spio_cli.codecs.formats.npz.zip_writer import ZipWriter
-from spio_cli.codecs.objects import Output, Writing
 from spio_cli.core.budget import Budget
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan
@@ -35,7 +35,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         if plan.layout == "bsr":
             shapes["values"] = (shapes["indices"][0], plan.parameters["block_rows"], plan.parameters["block_cols"])
         if plan.layout == "dia":
-            plan = _diagonals_by_column(plan, sink.budget)
+            plan = _diagonals_by_column(plan, sink.context.budget)
             shapes["values"] = (shapes["offsets"][0], int(plan.shape[1]))
     _write_members(sink, small, plan, names, shapes)
 

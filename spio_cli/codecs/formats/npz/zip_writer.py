@@ -4,7 +4,6 @@ import struct
 from dataclasses import dataclass, field
 
 from spio_cli.files.sinks import Sink
-from spio_cli.native import threads
 
 # Sizes and offsets always stand in ZIP64's fields, so that small files take the path of huge ones.
 _SEE_ZIP64 = 0xFFFFFFFF
@@ -63,7 +62,7 @@ class ZipWriter:
         body = member.offset + len(member.local_header(checksum=0)) + len(member.head)
         views = [data[at : at + _SLICE_BYTES] for at in range(0, len(data), _SLICE_BYTES)]
         # Other threads sum up the next slices while this one writes.
-        for view, checksum in zip(views, threads.in_order(crc32, views), strict=True):
+        for view, checksum in zip(views, self._sink.context.threads.in_order(crc32, views), strict=True):
             self._sink.write_at(body + offset, view)
             member.slices.append((offset, len(view), checksum))
             offset += len(view)

@@ -1,6 +1,7 @@
 """List the objects of a PETSc file, and work out their scalar type from their lengths."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,7 @@ from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.dense import Dense
@@ -29,12 +30,14 @@ _HALVES = {"complex128": "float64", "complex64": "float32"}
 _STRIDE = 1 << 20
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
-    if options.input_dtype not in (None, *_SIZES):
-        raise UsageError(f"PETSc has no scalars of type {options.input_dtype}", hint=f"it has {', '.join(_SIZES)}")
-    stored_objects = list(_Reader(source, options.input_dtype, findings).objects())
-    if first := next((stored_object for stored_object in stored_objects if not stored_object.header.is_vector), None):
-        first.header.is_main = True
+def objects(source: Source, findings: Findings, *, input_dtype: str | None) -> list[StoredObject]:
+    if input_dtype not in (None, *_SIZES):
+        raise UsageError(f"PETSc has no scalars of type {input_dtype}", hint=f"it has {', '.join(_SIZES)}")
+    stored_objects = list(_Reader(source, input_dtype, findings).objects())
+    for position, stored in enumerate(stored_objects):
+        if not stored.header.is_vector:
+            stored_objects[position] = replace(stored, is_main=True)
+            break
     return stored_objects
 
 
@@ -94,7 +97,7 @@ class _Reader:
             nnz = int(pointers[rows:][0])
         indices = self._cursor.array(self._integer, nnz, "the column indices")
         csr = Csr(shape=(rows, cols), pointers=pointers, indices=indices, values=self._values(nnz))
-        return stored_layout(csr, pointer_type=indices.dtype.name)
+        return stored_layout(csr).with_header(pointer_type=indices.dtype.name)
 
     def _values(self, count: int) -> Any:
         scalar = self._scalar_of(count) if count else (self._scalar or "float64")
@@ -131,7 +134,7 @@ class _Reader:
             start = self._cursor.offset
             if self._fits(count * _COMPLEX_QUAD_BYTES):
                 message = "complex quad-precision values are not supported"
-                raise InputError(message, rule="invalid_header", place=Place(byte=start))
+                raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(byte=start))
             # The file is damaged, and the nearer type only words the error.
             present = self._cursor.source.size_up_to(start + 16 * count) - start
             return "complex128" if present > 12 * count else "float64"

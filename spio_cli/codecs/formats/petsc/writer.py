@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from spio_cli.codecs.binary.placing import in_order, write_arrays
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.petsc.classes import DENSE, MATRIX, VECTOR
-from spio_cli.codecs.objects import Output, Writing
 from spio_cli.core import limits
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import RequestError

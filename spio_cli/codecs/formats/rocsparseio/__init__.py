@@ -1,6 +1,7 @@
 """rocsparseio: a magic string, then named records back to back."""
 
+from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.formats.rocsparseio.reader import objects
 from spio_cli.codecs.formats.rocsparseio.writer import write
 
-__all__ = ["objects", "write"]
+CODEC = Codec(objects=objects, write=write)

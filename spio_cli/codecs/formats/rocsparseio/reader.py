@@ -1,5 +1,6 @@
 """List the records of a rocsparseio file without reading their arrays."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from spio_cli.codecs.binary.cursor import Cursor
@@ -7,12 +8,13 @@ from spio_cli.codecs.formats.rocsparseio import groups, records
 from spio_cli.codecs.formats.rocsparseio.records import MAGIC, NAME_BYTES, ORDERS, RECORDS, TYPES
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core import limits
-from spio_cli.core.errors import InputError, Place
+from spio_cli.core.errors import InputError, Place, unknown_name
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions, unknown_name
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 from spio_cli.layouts.registry import LAYOUTS
-from spio_cli.layouts.shared.reading import require_size, transposed
+from spio_cli.layouts.shared.scanning import swapped
+from spio_cli.layouts.shared.validation import require_size
 
 _FIELD_BYTES = 8
 _VECTOR_FIELD_BYTES = 3 * _FIELD_BYTES  # kind, type and length
@@ -29,9 +31,9 @@ class _Stored(NamedTuple):
     arrays: dict[str, Any]
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
-    if options.input_dialect not in (None, "rocsparse", "rocalution"):
-        raise unknown_name("dialect of rocsparseio", options.input_dialect, ("rocsparse", "rocalution"))
+def objects(source: Source, findings: Findings, *, input_dialect: str | None) -> list[StoredObject]:
+    if input_dialect not in (None, "rocsparse", "rocalution"):
+        raise unknown_name("dialect of rocsparseio", input_dialect, ("rocsparse", "rocalution"))
     stored = _records(source, findings)
     stored_objects = []
     position = 0
@@ -39,19 +41,19 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
         record = stored[position]
         position += 1
         owner, slash, word = record.name.rpartition("/")
-        if record.kind == records.VECTOR and slash and word in groups.GROUPS and record.arrays["values"].dtype == "i8":
+        if record.kind == records.VECTOR and slash and groups.group_of(word) and record.arrays["values"].dtype == "i8":
             following = stored[position : position + _MOST_GROUP_MEMBERS]
             vectors = [(other.name, other.arrays["values"]) for other in following if other.kind == records.VECTOR]
             stored_object, members = groups.read_group(owner, word, record.arrays["values"], vectors)
             position += members
         else:
-            stored_object = _object_of(record, options.input_dialect, findings)
-        if stored_object.header.name in ("", records.UNNAMED):
-            stored_object.header.name = None
+            stored_object = _object_of(record, input_dialect, findings)
+        if stored_object.name in ("", records.UNNAMED):
+            stored_object = replace(stored_object, name=None)
         stored_objects.append(stored_object)
     # The main matrix comes first, and is the only record that rocALUTION reads.
     if stored_objects and not stored_objects[0].header.is_vector:
-        stored_objects[0].header.is_main = True
+        stored_objects[0] = replace(stored_objects[0], is_main=True)
     return stored_objects
 
 
@@ -63,10 +65,10 @@ def _records(source: Source, findings: Findings) -> list[_Stored]:
     while not cursor.at_end():
         start = cursor.offset
         if len(stored) >= limits.OBJECTS:
-            raise InputError(f"the file has more than {limits.OBJECTS:,} records", rule="limit")
+            raise InputError(f"the file has more than {limits.OBJECTS:,} records", rule=Rule.LIMIT)
         if stored and (extra := source.size_up_to(start + _SHORTEST_RECORD) - start) < _SHORTEST_RECORD:
             message = f"the last {extra} bytes are too few for another record"
-            findings.fail("trailing_bytes", message, [Place(byte=start)], hint="the file may be cut short")
+            findings.fail(Rule.TRAILING_BYTES, message, [Place(byte=start)], hint="the file may be cut short")
             break
         try:
             stored.append(_record(cursor))
@@ -130,7 +132,7 @@ def _object_of(record: _Stored, dialect: str | None, findings: Findings) -> Stor
     cols = fields.get("cols", 1) * fields.get("block_cols", 1)
     if kind == records.DIA and rows > cols and fields["count"]:
         message = "a DIA record has no room for a matrix with more rows than columns"
-        raise InputError(message, rule="invalid_header", place=Place(byte=record.start))
+        raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(byte=record.start))
     parameters: dict[str, Any] = {
         key: fields[key] for key in ("base", "width", "block_rows", "block_cols") if key in fields
     }
@@ -142,8 +144,8 @@ def _object_of(record: _Stored, dialect: str | None, findings: Findings) -> Stor
     layout = LAYOUTS[layout_name].layout_class(shape=(rows, cols), **parameters, **record.arrays)
     stored_object = stored_layout(layout, name=record.name, is_vector=kind == records.VECTOR)
     if kind == records.MODIFIED and fields["direction"]:
-        stored_object.header.parameters["direction"] = "column"
-        return stored_object._replace(scan=lambda reading: transposed(stored_object.scan(reading)))
+        turned = stored_object.with_header(parameters={"direction": "column"})
+        return replace(turned, scan=lambda reading: swapped(stored_object.scan(reading)))
     return stored_object
 
 
@@ -152,7 +154,7 @@ def _is_rocalution(record: _Stored, dialect: str | None, findings: Findings) -> 
         return False
     if dialect is None and records.looks_like_file_name(record.name):
         findings.warn(
-            "rocalution_dialect",
+            Rule.ROCALUTION_DIALECT,
             f"record {record.name!r} is named like one of rocALUTION's, so it is read column-major despite its label",
             [Place(byte=record.start)],
             hint="--input-dialect rocsparse or rocalution settles it",

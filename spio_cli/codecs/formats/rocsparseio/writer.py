@@ -5,9 +5,9 @@ import re
 import struct
 
 from spio_cli.codecs.binary.placing import write_arrays
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.rocsparseio import groups, records
 from spio_cli.codecs.formats.rocsparseio.records import MAGIC, NAME_BYTES, ORDERS, RECORDS, TYPES
-from spio_cli.codecs.objects import Output, Writing
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import RequestError
 from spio_cli.files.sinks import Sink
@@ -43,7 +43,7 @@ def _contents(output: Output, path: str, writing: Writing) -> list[bytes | str]:
         return parts
     if output.is_vector:
         owner, _, word = name.rpartition("/")
-        if owner and word in groups.GROUPS:  # a reader would take it for the start of a group
+        if owner and groups.group_of(word):  # a reader would take it for the start of a group
             name = f"{owner}_{word}"
         spec = plan.arrays["values"]
         return [_vector(name, spec.dtype, spec.size), "values"]
@@ -68,7 +68,7 @@ def _fields(kind: int, plan: Plan) -> dict[str, int]:
     if kind == records.DIA and rows > cols:
         message = "a DIA record has no room for a matrix with more rows than columns"
         raise RequestError(message, hint="use --transpose, another layout, or --to npz or raw")
-    fields = plan.parameters | {f":{array}": TYPES.index(spec.dtype) for array, spec in plan.arrays.items()}
+    fields = dict(plan.parameters) | {f":{array}": TYPES.index(spec.dtype) for array, spec in plan.arrays.items()}
     fields |= {
         "rows": rows // fields.get("block_rows", 1),
         "cols": cols // fields.get("block_cols", 1),

@@ -1,5 +1,6 @@
 """The `.txt` dump of rocsparseio-convert."""
 
+from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.formats.rocsparseio_dump.writer import write
 
-__all__ = ["write"]
+CODEC = Codec(write=write)

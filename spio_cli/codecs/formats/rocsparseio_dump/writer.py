@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spio_cli.codecs.objects import Output, Writing
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.text import printer
 from spio_cli.core.arrays import Array
 from spio_cli.files.sinks import Sink
@@ -22,7 +22,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     sink.write(b"m: %d\nn: %d\nnnz: %d\nbase: 0\n" % (*matrix.shape, matrix.nnz))
 
     def parts() -> Iterator[Band]:
-        for band in matrix.blocks():
+        for band in matrix.covering_bands():
             printer.warn_of_nan_payloads(band.values, writing.findings)
             lines = band.pointers + np.arange(band.height + 1)
             for first, last in cut(lines, printer.CHUNK_ENTRIES):

@@ -13,12 +13,12 @@ import numpy as np
 from spio_cli.codecs.formats.rutherford_boeing import fortran
 from spio_cli.codecs.formats.rutherford_boeing.header import Block, Preamble
 from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
-from spio_cli.core import limits, progress
+from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import FileSource, Source
-from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.formats.rutherford_boeing.field_kernels")
@@ -49,33 +49,35 @@ def read_blocks(
     blocks = list(preamble.blocks.values())
     offset = preamble.last_line.end
     line = preamble.last_line.number
-    in_flight = max(source.budget.chunks_in_flight // 2, 1)  # for each of the two stages
-    loaded = threads.in_order(_count, chunk_loaders(source, offset), in_flight)
+    in_flight = max(source.context.budget.chunks_in_flight // 2, 1)  # for each of the two stages
+    loaded = source.context.threads.in_order(_count, chunk_loaders(source, offset), in_flight)
     parse = partial(_parse_chunk, blocks=blocks, wanted=wanted)
     total = source.size() - offset if isinstance(source, FileSource) else None
     due = sum(block.lines for block in blocks)
     filled = 0
     done = 0
-    for parsed in threads.in_order(parse, _numbered(loaded, line + 1), in_flight):
+    for parsed in source.context.threads.in_order(parse, _numbered(loaded, line + 1), in_flight):
         counted = parsed.counted
         if parsed.with_blanks:
             places = map(counted.place, parsed.with_blanks)
-            findings.warn("blank_field", "a blank field is read as 0, as Fortran does", places, len(parsed.with_blanks))
+            findings.warn(
+                Rule.BLANK_FIELD, "a blank field is read as 0, as Fortran does", places, len(parsed.with_blanks)
+            )
         yield from parsed.numbers
         line += counted.lines
         filled += counted.filled
         done += counted.chunk.end - counted.chunk.start
-        progress.report("reading", done, total)
+        source.context.progress("reading", done, total)
         if filled > due:
             if preamble.is_whole:
                 place = counted.place(parsed.rest)
-                findings.warn("trailing_bytes", "text follows the last number; it is ignored", [place])
+                findings.warn(Rule.TRAILING_BYTES, "text follows the last number; it is ignored", [place])
             return
         if total is None and done > limits.SLACK_BYTES + limits.ENTRY_BYTES * filled:
-            raise InputError(f"{done:,} bytes of text hold only {filled:,} lines of numbers", rule="limit")
+            raise InputError(f"{done:,} bytes of text hold only {filled:,} lines of numbers", rule=Rule.LIMIT)
     if filled < due:
         message = f"the header implies {due:,} lines of numbers, but there are only {filled:,}"
-        raise InputError(message, rule="truncated", place=Place(line=line), hint="the file may be cut short")
+        raise InputError(message, rule=Rule.TRUNCATED, place=Place(line=line), hint="the file may be cut short")
 
 
 def _count(load: Callable[[], Chunk]) -> _Counted:
@@ -122,7 +124,7 @@ def _parse_lines(parsed: _Parsed, at: int, block: Block, count: int) -> int:
     form = block.form
     if count > chunk.end - at + fortran.CARD_COLUMNS:
         message = f"the lines are too short to hold {form.per_line:,} numbers each"
-        raise InputError(message, rule="invalid_entry", place=parsed.counted.place(at), hint="check line 4")
+        raise InputError(message, rule=Rule.INVALID_ENTRY, place=parsed.counted.place(at), hint="check line 4")
     text = np.frombuffer(chunk.text, np.uint8)
     words = np.empty(count, np.int64)
     numbers = words if form.is_integer else words.view(np.float64)
@@ -171,4 +173,6 @@ def _require_whole_line(counted: _Counted, length: int) -> None:
     start = max(chunk.text.rfind(b"\n", 0, end) + 1, chunk.start)
     if end - start < length:
         hint = "if it is whole, end it with a newline"
-        raise InputError("the file ends inside its last field", rule="truncated", place=counted.place(start), hint=hint)
+        raise InputError(
+            "the file ends inside its last field", rule=Rule.TRUNCATED, place=counted.place(start), hint=hint
+        )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spio_cli.codecs.text import lenient
 from spio_cli.core.errors import InputError
 from spio_cli.core.integers import ceil_div
+from spio_cli.core.rules import Rule
 
 _FORMAT = re.compile(
     r"\((?:([+-]?\d{1,2})P,?)?([1-9]\d{0,5})?(\()?(?:([+-]?\d{1,2})P,?)?(?:(\d{1,2})X,)?"
@@ -63,9 +64,9 @@ def parse_line(text: str, form: Format, count: int, is_last: bool) -> tuple[list
 
     def fault(message: str, column: int) -> InputError:
         if is_last:
-            return InputError(message, rule="truncated", excerpt=(text, column), hint="the file looks cut short")
+            return InputError(message, rule=Rule.TRUNCATED, excerpt=(text, column), hint="the file looks cut short")
         hint = "check the counts and formats on lines 3 and 4"
-        return InputError(message, rule="invalid_entry", excerpt=(text, column), hint=hint)
+        return InputError(message, rule=Rule.INVALID_ENTRY, excerpt=(text, column), hint=hint)
 
     end = count * form.width
     is_numbered = end <= _CARD_NUMBER and not text[end:_CARD_NUMBER].strip() and len(text) <= CARD_COLUMNS

@@ -8,6 +8,7 @@ from spio_cli.codecs.formats.rutherford_boeing.fortran import Format, as_columns
 from spio_cli.codecs.text.encoding import TextLine, head_lines, plain_text
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 
 SYMMETRY_LETTERS = {"general": "u", "symmetric": "s", "hermitian": "h", "skew": "z"}
@@ -59,7 +60,7 @@ def recognise(source: Source) -> bool:
 
 def _fault(line: TextLine, message: str, hint: str | None = None) -> InputError:
     excerpt = (as_columns(line.raw[:200]), 0)
-    return InputError(message, rule="invalid_header", place=Place(line=line.number), excerpt=excerpt, hint=hint)
+    return InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=line.number), excerpt=excerpt, hint=hint)
 
 
 def _is_count(word: bytes) -> bool:
@@ -78,7 +79,7 @@ def _counts(line: TextLine, start: int, least: int, what: str) -> list[int]:
 def read_preamble(source: Source, findings: Findings) -> Preamble:
     lines = list(islice(head_lines(source), 5))
     if len(lines) < 4:
-        raise InputError("the file ends inside its header", rule="truncated", hint="it is cut short; fetch it again")
+        raise InputError("the file ends inside its header", rule=Rule.TRUNCATED, hint="it is cut short; fetch it again")
     title_line, count_line, type_line, format_line = lines[:4]
     letters = _TYPE.match(as_columns(type_line.raw))
     if not letters:
@@ -103,7 +104,7 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
         values = elemental_values if is_elemental else stored
         blocks.append(Block("values", formats.values, size=parts * values))
     if findings.thorough and matrix_lines[: len(blocks)] != [block.lines for block in blocks]:
-        findings.warn("count_mismatch", "the line counts disagree with the sizes and formats", [Place(line=2)])
+        findings.warn(Rule.COUNT_MISMATCH, "the line counts disagree with the sizes and formats", [Place(line=2)])
 
     last_line = format_line
     rhs_shape = (0, 0)
@@ -118,7 +119,7 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
             blocks += rhs_blocks
     if not is_whole:
         message = "the right-hand sides are left out: they are elemental, or do not take the lines that line 2 declares"
-        findings.warn("object_left", message, [Place(line=5)])
+        findings.warn(Rule.OBJECT_LEFT, message, [Place(line=5)])
     return Preamble(
         title=title_line.raw[:TITLE_COLUMNS].decode(errors="replace").strip(),
         kind=kind,

@@ -14,17 +14,18 @@ from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
-from spio_cli.core.options import ReadOptions
+from spio_cli.core.rules import Rule
 from spio_cli.files.sources import FileSource, Source
 from spio_cli.layouts.dense import Dense
-from spio_cli.layouts.shared.compressed import checked_offsets
-from spio_cli.layouts.shared.reading import Entries, Reading, checked_indices, in_array, scan, windows
+from spio_cli.layouts.shared.base import scan_layout
+from spio_cli.layouts.shared.scanning import Entries, Reading, in_array, stretches
+from spio_cli.layouts.shared.validation import checked_indices, checked_offsets
 from spio_cli.matrix.band import Triplets, index_dtype, prefix_sums
 
 _PATTERN_STEP = 1 << 18
 
 
-def objects(source: Source, options: ReadOptions, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject]:
     source = plain_text(source, findings)
     preamble = read_preamble(source, findings)
     blocks = preamble.blocks
@@ -38,25 +39,27 @@ def objects(source: Source, options: ReadOptions, findings: Findings) -> list[St
         stored=None if preamble.is_elemental else blocks["indices"].size,
         base=1,
         symmetry=preamble.symmetry,
-        comments=[preamble.title] if preamble.title else [],
-        is_main=True,
         is_assembled=not preamble.is_elemental,
     )
     names = ("pointers", "indices", "values")
-    stored_objects = [StoredObject(header, partial(_scan_sparse, source, preamble, header, names))]
+    comments = [preamble.title] if preamble.title else []
+    scan = partial(_scan_sparse, source, preamble, header, names)
+    stored_objects = [StoredObject(header, scan, comments=comments, is_main=True)]
     for name in COMPANIONS:
         if not count or name not in blocks:
             continue
         source.size()  # each object takes a pass of its own, so a pipe has to be kept
         dtype = _dtype(preamble, name)
         if name == "rhs" and "rhs_pointers" in blocks:
-            header = Header("csc", (rows, count), dtype, blocks["rhs_indices"].size, name, base=1)
+            header = Header("csc", (rows, count), dtype, blocks["rhs_indices"].size, base=1)
             names = ("rhs_pointers", "rhs_indices", "rhs")
-            stored_objects.append(StoredObject(header, partial(_scan_sparse, source, preamble, header, names)))
+            stored_objects.append(
+                StoredObject(header, partial(_scan_sparse, source, preamble, header, names), name=name)
+            )
         else:
             order = {"order": "column"}
-            header = Header("dense", (rows, count), dtype, rows * count, name, parameters=order, is_vector=count == 1)
-            stored_objects.append(StoredObject(header, partial(_scan_dense, source, preamble, name)))
+            header = Header("dense", (rows, count), dtype, rows * count, parameters=order, is_vector=count == 1)
+            stored_objects.append(StoredObject(header, partial(_scan_dense, source, preamble, name), name=name))
     return stored_objects
 
 
@@ -72,7 +75,7 @@ def _scan_dense(source: Source, preamble: Preamble, name: str, reading: Reading)
     dtype = _dtype(preamble, name)
     parts = _values(read_blocks(source, preamble, [name], reading.findings), dtype)
     values = np.concatenate([np.empty(0, dtype), *parts])
-    return scan(Dense(shape=preamble.rhs_shape, order="column", values=values), reading)
+    return scan_layout(Dense(shape=preamble.rhs_shape, order="column", values=values), reading)
 
 
 def _values(parts: Iterable[tuple[str, Array]], dtype: DType) -> Iterator[Array]:
@@ -89,7 +92,7 @@ def _values(parts: Iterable[tuple[str, Array]], dtype: DType) -> Iterator[Array]
 def _scan_sparse(
     source: Source, preamble: Preamble, header: Header, names: tuple[str, str, str], reading: Reading
 ) -> Iterator[Entries]:
-    assert header.shape and header.dtype is not None
+    assert header.shape
     findings = reading.findings
     shape = header.shape
     pointers_name, indices_name, values_name = names
@@ -103,7 +106,7 @@ def _scan_sparse(
         elif name == indices_name:
             index_parts.append(checked_indices(numbers, 1, shape[0], shape, findings, in_array(name, done)))
             done += len(numbers)
-            source.budget.require(2 * done * index_parts[0].itemsize, "holding the row indices of this format")
+            source.context.budget.require(2 * done * index_parts[0].itemsize, "holding the row indices of this format")
         else:
             parts = chain([(name, numbers)], parts)
             break
@@ -114,7 +117,9 @@ def _scan_sparse(
         return
     columns = _Columns(pointers, indices) if header.is_assembled else _Elements(pointers, indices, preamble)
     if header.dtype.kind == "b":
-        values: Iterator[Array] = (np.ones(stop - start, bool) for start, stop in windows(columns.count, _PATTERN_STEP))
+        values: Iterator[Array] = (
+            np.ones(stop - start, bool) for start, stop in stretches(columns.count, _PATTERN_STEP)
+        )
     else:
         values = _values(parts, header.dtype)
     done = 0
@@ -127,7 +132,7 @@ def _checked_pointers(name: str, stored: Array, count: int, findings: Findings) 
     for position, expected, verb in ((0, 1, "start"), (len(stored) - 1, count + 1, "end")):
         if stored[position] != expected:
             message = f"the pointers {verb} at {stored[position]:,}, but must {verb} at {expected:,}"
-            findings.fail("invalid_offset_ptr", message, [in_array(name)(position)])
+            findings.fail(Rule.INVALID_OFFSET_PTR, message, [in_array(name)(position)])
     return checked_offsets(name, stored, 0, 1, 0, count, findings)
 
 
@@ -169,13 +174,13 @@ class _Elements:
         self.count = int(self._pointers[-1])
         if preamble.kind == "p":
             if self.count > limits.FREE_EXTENT // 16 + limits.ENTRY_BYTES * len(variables):
-                raise InputError(f"the elements stand for {self.count:,} entries", rule="limit")
+                raise InputError(f"the elements stand for {self.count:,} entries", rule=Rule.LIMIT)
             return
         parts = 2 if preamble.kind == "c" else 1
         declared = preamble.blocks["values"].size // parts
         if self.count != declared:
             message = f"the elements have {self.count:,} values, but line 3 declares {declared:,}"
-            raise InputError(message, rule="count_mismatch", place=Place(line=3))
+            raise InputError(message, rule=Rule.COUNT_MISMATCH, place=Place(line=3))
 
     def entries(self, start: int, values: Array) -> Triplets:
         stop = start + len(values)

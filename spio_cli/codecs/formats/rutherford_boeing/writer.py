@@ -4,17 +4,15 @@ import re
 
 import numpy as np
 
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.rutherford_boeing.fortran import CARD_COLUMNS, Format
 from spio_cli.codecs.formats.rutherford_boeing.header import COMPANIONS, SYMMETRY_LETTERS, TITLE_COLUMNS
-from spio_cli.codecs.objects import Header, Output, Writing
+from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.text import printer
 from spio_cli.codecs.text.characters import BLANK
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
-from spio_cli.core.options import LayoutOptions
-from spio_cli.files import compression
 from spio_cli.files.sinks import Sink
-from spio_cli.layouts.shared.plan import plan_layout
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.formats.rutherford_boeing.print_kernels")
@@ -34,16 +32,17 @@ def _role(name: str | None) -> str | None:
     return _ROLES.get(re.split(r"[._/ ]", (name or "").lower())[-1])
 
 
-def can_follow(main: Header, other: Header, following: list[Header]) -> bool:
+def can_follow(main: StoredObject, other: StoredObject, following: list[StoredObject]) -> bool:
     """One block of right-hand sides, then guesses, then solutions, all of one shape."""
     role = _role(other.name)
-    if not (role and main.shape and other.shape and main.dtype != bool and other.shape[0] == main.shape[0]):
+    shape = other.header.shape
+    if not (role and shape and main.header.shape and main.header.dtype != bool and shape[0] == main.header.shape[0]):
         return False
     if not following:
-        return role == "rhs" and min(other.shape) > 0
+        return role == "rhs" and min(shape) > 0
     order = list(COMPANIONS)
     last_role = _role(following[-1].name) or "rhs"
-    return other.shape == following[0].shape and order.index(role) > order.index(last_role)
+    return shape == following[0].header.shape and order.index(role) > order.index(last_role)
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
@@ -53,7 +52,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     _require_matching(main, companions)
     arrays = plan.collect()
     blocks = [arrays["pointers"], arrays["indices"], arrays["values"]]
-    blocks += [plan_layout(c.full, LayoutOptions("dense", order="column")).collect()["values"] for c in companions]
+    blocks += [companion.plan.collect()["values"] for companion in companions]
     for block in blocks:
         printer.warn_of_nan_payloads(block, writing.findings)
     blocks = [block.view(np.float64) if block.dtype.kind == "c" else block for block in blocks]
@@ -64,7 +63,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         formats += [_format(*blocks[3:])] * len(companions)
     counts = [form.lines(len(block)) for form, block in zip(formats, blocks, strict=True)]
 
-    is_harwell = bool(companions or re.search(r"\.(hb|[rcp][usrhz]a)$", compression.of_name(sink.name)[0].lower()))
+    is_harwell = bool(companions) or writing.variant == "harwell-boeing"
     structure = SYMMETRY_LETTERS[main.symmetry] if rows == cols else "r"
     letters = f"{_KINDS[plan.dtype.kind]}{structure}a"
     line_counts = [sum(counts), *counts[:3]]

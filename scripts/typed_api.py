@@ -1,0 +1,116 @@
+"""The Python API as type checkers see it. They cannot read the declarations of the options, so it is written out."""
+
+import subprocess
+import sys
+
+import spio_cli
+from spio_cli.api import OPTION_GROUPS
+from spio_cli.layouts.registry import LAYOUTS
+
+_KEYWORDS_HEAD = '''"""The API's keywords, for type checkers. `python -m scripts.generate` writes this file."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+Path: TypeAlias = str | os.PathLike[str]
+'''
+
+_STUB = '''"""The public names, for type checkers. `python -m scripts.generate` writes this file."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Protocol, TypeAlias, Unpack, overload, type_check_only
+
+from spio_cli.analysis.advice import Advice
+from spio_cli.analysis.costs import Cost
+from spio_cli.analysis.structure import Structure
+from spio_cli.analysis.value_statistics import Values
+from spio_cli.core import keywords
+from spio_cli.core.keywords import Path
+from spio_cli.core.version import __version__ as __version__
+{imports}
+
+__all__ = {names}
+
+class _Sparse(Protocol):
+    def tocoo(self) -> Any: ...
+
+class _Dense(Protocol):
+    def __array__(self) -> Any: ...
+
+_Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
+
+@type_check_only
+class _FullInfo(Info):
+    """Without `header` and `entries`, nothing is left out."""
+
+    rows: int
+    cols: int
+    nnz: int
+    dtype: str
+    structure: Structure
+    values: Values
+    costs: list[Cost]
+    advice: Advice
+    fingerprint: str
+
+{reads}
+@overload
+def read(path: Path, **options: Unpack[keywords.ReadKeywords]) -> Layout: ...
+def write(matrix: Layout | _Foreign, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
+def convert(source: Path, target: Path, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
+@overload
+def info(path: Path, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
+@overload
+def info(path: Path, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
+def verify(path: Path, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
+def from_scipy(matrix: _Foreign) -> Layout: ...
+'''
+
+_READ = """@overload
+def read(path: Path, *, layout: {layout}, **options: Unpack[keywords.KnownLayoutKeywords]) -> {result}: ..."""
+
+
+def files() -> dict[str, str]:
+    """Each file's text, by its path in the repository."""
+    texts = {"spio_cli/core/keywords.py": _keywords(), "spio_cli/__init__.pyi": _stub()}
+    return {path: _formatted(path, text) for path, text in texts.items()}
+
+
+def _keywords() -> str:
+    tables = {f"{function.title()}Keywords": _annotations(function) for function in OPTION_GROUPS}
+    tables["ConvertKeywords"]["replace_own_codec"] = "bool"
+    tables["KnownLayoutKeywords"] = {name: kind for name, kind in tables["ReadKeywords"].items() if name != "layout"}
+    tables["InputKeywords"] = {
+        name: kind for name, kind in tables["InfoKeywords"].items() if name in tables["ReadKeywords"]
+    }
+    lines = [_KEYWORDS_HEAD]
+    for title, table in tables.items():
+        lines.append(f"class {title}(TypedDict, total=False):")
+        lines += [f"    {name}: {kind}" for name, kind in table.items()]
+    return "\n".join(lines)
+
+
+def _annotations(function: str) -> dict[str, str]:
+    options = [option for group in OPTION_GROUPS[function] for option in group.declared.values()]
+    return {option.name: "Any" if option.annotation == "Any" else f"{option.annotation} | None" for option in options}
+
+
+def _stub() -> str:
+    classes = [getattr(spio_cli, name) for name in spio_cli.__all__ if not name.islower()]
+    reads = [_READ.format(layout='Literal["csr"] | None = None', result="Csr")]
+    for spec in LAYOUTS.values():
+        if spec.name != "csr":
+            reads.append(_READ.format(layout=f'Literal["{spec.name}"]', result=spec.class_name))
+    return _STUB.format(
+        imports="\n".join(f"from {public.__module__} import {public.__name__}" for public in classes),
+        names=spio_cli.__all__,
+        reads="\n".join(reads),
+    )
+
+
+def _formatted(path: str, text: str) -> str:
+    for job in (["check", "--quiet", "--select", "I", "--fix"], ["format"]):
+        command = [sys.executable, "-m", "ruff", *job, "--stdin-filename", path]
+        text = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
+    return text

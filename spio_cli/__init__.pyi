@@ -1,0 +1,128 @@
+"""The public names, for type checkers. `python -m scripts.generate` writes this file."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Protocol, TypeAlias, Unpack, overload, type_check_only
+
+from spio_cli.analysis.advice import Advice
+from spio_cli.analysis.costs import Cost
+from spio_cli.analysis.report import Info
+from spio_cli.analysis.structure import Structure
+from spio_cli.analysis.value_statistics import Values
+from spio_cli.checks.report import Verification
+from spio_cli.conversion.report import Conversion
+from spio_cli.core import keywords
+from spio_cli.core.errors import CheckError, InputError, OutputError, RequestError, SpioError, SpioWarning, UsageError
+from spio_cli.core.keywords import Path
+from spio_cli.core.version import __version__ as __version__
+from spio_cli.layouts.bell import Bell
+from spio_cli.layouts.bsc import Bsc
+from spio_cli.layouts.bsr import Bsr
+from spio_cli.layouts.coo import Coo
+from spio_cli.layouts.coo_aos import CooAos
+from spio_cli.layouts.csc import Csc
+from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.dense import Dense
+from spio_cli.layouts.dia import Dia
+from spio_cli.layouts.ell import Ell
+from spio_cli.layouts.hell import Hell
+from spio_cli.layouts.hyb import Hyb
+from spio_cli.layouts.mcsr import Mcsr
+from spio_cli.layouts.sell import Sell
+from spio_cli.layouts.shared.base import Layout
+
+__all__ = [
+    "Bell",
+    "Bsc",
+    "Bsr",
+    "CheckError",
+    "Conversion",
+    "Coo",
+    "CooAos",
+    "Csc",
+    "Csr",
+    "Dense",
+    "Dia",
+    "Ell",
+    "Hell",
+    "Hyb",
+    "Info",
+    "InputError",
+    "Layout",
+    "Mcsr",
+    "OutputError",
+    "RequestError",
+    "Sell",
+    "SpioError",
+    "SpioWarning",
+    "UsageError",
+    "Verification",
+    "convert",
+    "from_scipy",
+    "info",
+    "read",
+    "verify",
+    "write",
+]
+
+class _Sparse(Protocol):
+    def tocoo(self) -> Any: ...
+
+class _Dense(Protocol):
+    def __array__(self) -> Any: ...
+
+_Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
+
+@type_check_only
+class _FullInfo(Info):
+    """Without `header` and `entries`, nothing is left out."""
+
+    rows: int
+    cols: int
+    nnz: int
+    dtype: str
+    structure: Structure
+    values: Values
+    costs: list[Cost]
+    advice: Advice
+    fingerprint: str
+
+@overload
+def read(
+    path: Path, *, layout: Literal["csr"] | None = None, **options: Unpack[keywords.KnownLayoutKeywords]
+) -> Csr: ...
+@overload
+def read(path: Path, *, layout: Literal["csc"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Csc: ...
+@overload
+def read(path: Path, *, layout: Literal["coo"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Coo: ...
+@overload
+def read(path: Path, *, layout: Literal["coo-aos"], **options: Unpack[keywords.KnownLayoutKeywords]) -> CooAos: ...
+@overload
+def read(path: Path, *, layout: Literal["ell"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Ell: ...
+@overload
+def read(path: Path, *, layout: Literal["hell"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Hell: ...
+@overload
+def read(path: Path, *, layout: Literal["hyb"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Hyb: ...
+@overload
+def read(path: Path, *, layout: Literal["sell"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Sell: ...
+@overload
+def read(path: Path, *, layout: Literal["dia"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Dia: ...
+@overload
+def read(path: Path, *, layout: Literal["bsr"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Bsr: ...
+@overload
+def read(path: Path, *, layout: Literal["bsc"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Bsc: ...
+@overload
+def read(path: Path, *, layout: Literal["bell"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Bell: ...
+@overload
+def read(path: Path, *, layout: Literal["mcsr"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Mcsr: ...
+@overload
+def read(path: Path, *, layout: Literal["dense"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Dense: ...
+@overload
+def read(path: Path, **options: Unpack[keywords.ReadKeywords]) -> Layout: ...
+def write(matrix: Layout | _Foreign, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
+def convert(source: Path, target: Path, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
+@overload
+def info(path: Path, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
+@overload
+def info(path: Path, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
+def verify(path: Path, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
+def from_scipy(matrix: _Foreign) -> Layout: ...

@@ -1,0 +1,80 @@
+"""The objects of one file, and picking one of them."""
+
+import re
+from typing import NamedTuple
+
+from spio_cli.codecs.objects import StoredObject
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.codecs.recognising import require_signature
+from spio_cli.codecs.registry import CODECS
+from spio_cli.codecs.spec import CodecSpec
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError, UsageError
+from spio_cli.core.rules import Rule
+from spio_cli.files.sources import Source
+
+_MOST_LISTED = 20
+
+
+class Contents(NamedTuple):
+    codec: CodecSpec
+    source: Source
+    objects: list[StoredObject]
+
+    def codec_of(self, stored: StoredObject) -> CodecSpec:
+        """The file's own, or inside an archive the member's."""
+        return CODECS[stored.member_codec] if stored.member_codec else self.codec
+
+    def label(self, stored: StoredObject) -> str:
+        return stored.name or f"object {self.objects.index(stored)}"
+
+    def obvious(self) -> StoredObject | None:
+        """The object that the format calls the matrix, or else the only one that could be."""
+        main = [stored for stored in self.objects if stored.is_main]
+        matrices = [stored for stored in self.objects if not stored.header.is_vector]
+        sparse = [stored for stored in matrices if stored.header.layout != "dense"]
+        return next((group[0] for group in (main, sparse, matrices, self.objects) if len(group) == 1), None)
+
+    def pick(self, wanted: str | int | None) -> StoredObject:
+        if wanted is None:
+            if obvious := self.obvious():
+                return obvious
+            raise UsageError(f"there are {len(self.objects)} objects: {self._listing()}", hint="pick one with --object")
+        named = [stored for stored in self.objects if stored.name == wanted]
+        named = named or [stored for stored in self.objects if wanted in stored.aliases]
+        if len(named) == 1:
+            return named[0]
+        if not named and re.fullmatch(r"[0-9]{1,9}", str(wanted)) and int(wanted) < len(self.objects):
+            return self.objects[int(wanted)]
+        message = f"{len(named) or 'no'} objects are called {wanted!r}; there are: {self._listing()}"
+        raise UsageError(message, hint="--object takes a name, or the number in front of it")
+
+    def _listing(self) -> str:
+        parts = []
+        for position, stored in enumerate(self.objects[:_MOST_LISTED]):
+            shape = " × ".join(map(str, stored.header.shape or "??"))
+            name = f" {stored.name}" if stored.name else ""
+            parts.append(f"[{position}]{name} ({stored.header.layout}, {shape})")
+        if len(self.objects) > _MOST_LISTED:
+            parts.append("…")
+        return ", ".join(parts)
+
+
+def read_contents(codec: CodecSpec, source: Source, options: ReadOptions) -> Contents:
+    """The objects of a file in this format, from their headers."""
+    if not codec.reads:
+        raise UsageError(f"spio writes {codec.name} files but does not read them")
+    require_signature(codec, source)
+    read = codec.code.objects
+    assert read
+    return checked_contents(
+        codec, source, read(source, source.context.findings, **options.values_of(codec.read_options))
+    )
+
+
+def checked_contents(codec: CodecSpec, source: Source, objects: list[StoredObject]) -> Contents:
+    if not objects and not source.context.findings.damaged:
+        raise InputError("the file holds no matrix", rule=Rule.TRUNCATED)
+    if len(objects) > limits.OBJECTS:
+        raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule=Rule.LIMIT)
+    return Contents(codec, source, objects)

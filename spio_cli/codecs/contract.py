@@ -1,0 +1,66 @@
+"""What the module of a format offers. It ends with `CODEC = Codec(...)`, which mypy holds to these signatures."""
+
+from collections.abc import Callable, Sequence
+from typing import Concatenate, NamedTuple, TypeAlias
+
+from spio_cli.codecs.objects import StoredObject
+from spio_cli.core.findings import Findings
+from spio_cli.files.sinks import FolderSink, Sink
+from spio_cli.files.sources import Source
+from spio_cli.layouts.shared.plan import Plan
+from spio_cli.matrix.matrix import Matrix
+
+Reader: TypeAlias = Callable[Concatenate[Source, Findings, ...], list[StoredObject]]
+"""Lists a file's objects from their headers alone. It gets the `read_options` that it declared, by keyword."""
+
+Writer: TypeAlias = Callable[Concatenate[Sink, list["Output"], "Writing", ...], None]
+"""Writes finished plans. It gets the `write_options` that it declared, by keyword."""
+
+FolderWriter: TypeAlias = Callable[Concatenate[FolderSink, list["Output"], "Writing", ...], None]
+
+
+class Output(NamedTuple):
+    """One object to write. Unless `symmetry` is general, `matrix` and `plan` hold the lower triangle alone."""
+
+    matrix: Matrix
+    plan: Plan
+    symmetry: str
+    is_vector: bool  # an n × 1 dense layout that should be written as a vector
+    full: Matrix  # with both triangles
+
+    @property
+    def name(self) -> str | None:
+        return self.matrix.notes.name
+
+    @property
+    def comments(self) -> Sequence[str]:
+        return self.matrix.notes.comments
+
+
+class Writing(NamedTuple):
+    """What a writer is told besides its outputs."""
+
+    findings: Findings
+    variant: str | None = None  # of those that the codec declares
+    dialect: str | None = None
+    index_type: str | None = None  # as asked for; a dense plan has no array that would show it
+    existing: Source | None = None  # with --append, the file whose objects come first
+
+
+def _always(*_: object) -> bool:
+    return True
+
+
+class Codec(NamedTuple):
+    objects: Reader | None = None
+    write: Writer | None = None
+
+    recognise: Callable[[Source], bool] = _always
+    """A closer look at a file that matches the declared signature."""
+
+    can_follow: Callable[[StoredObject, StoredObject, list[StoredObject]], bool] = _always
+    """Whether an object can be written after the main one, and after those that follow it already."""
+
+    write_folder: FolderWriter | None = None
+    is_replaceable: Callable[[str], bool] | None = None
+    """Whether a folder holds what this codec wrote, and nothing else."""

@@ -1,0 +1,36 @@
+"""The options of reading and of writing: those of every codec, and those that any codec declares. No NumPy here."""
+
+from spio_cli.codecs.registry import CODECS, named
+from spio_cli.core.option_kinds import NameOrIndex, OneOf, Switch, Text
+from spio_cli.core.options import Options
+
+READ_PARAMETERS = {option.name: option.under("Reading") for spec in CODECS.values() for option in spec.read_options}
+WRITE_PARAMETERS = {option.name: option.under("Output") for spec in CODECS.values() for option in spec.write_options}
+
+
+class ReadOptions(Options, further=[READ_PARAMETERS[name] for name in sorted(READ_PARAMETERS)]):
+    from_codec = OneOf[str | None](
+        "The input's codec.",
+        [spec.name for spec in CODECS.values() if spec.reads],
+        resolve=named,
+        flags=("--from",),
+        metavar="CODEC",
+        shown_default="known by content",
+        section="Reading",
+    )
+    object = NameOrIndex("The record, variable, member or group to read; indices count from 0.", section="Reading")
+
+
+class WriteOptions(Options, further=WRITE_PARAMETERS.values()):
+    to_codec = OneOf[str | None](
+        "The codec; `spio codecs` lists them.",
+        [spec.name for spec in CODECS.values() if spec.layouts],
+        resolve=named,
+        flags=("--to",),
+        metavar="CODEC",
+        shown_default="by OUT's extension",
+        section="Output",
+    )
+    verify = Switch("Read the output back and compare it before it takes its name.", section="Output")
+    output_name = Text[str | None]("The object's name, in a codec that stores one.", metavar="NAME", section="Output")
+    append = Switch("Add to the objects that OUT already has.", section="Output")

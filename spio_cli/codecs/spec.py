@@ -1,0 +1,67 @@
+"""The declaration of a codec: all that can be said of it without importing NumPy or the codec itself."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from importlib import import_module
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from spio_cli.core.names import VALUE_TYPES
+from spio_cli.core.option_kinds import OneOf, Text, ValueType
+from spio_cli.core.options import Option
+
+if TYPE_CHECKING:
+    from spio_cli.codecs.contract import Codec
+
+# The reading options that several codecs have.
+INPUT_BASE = OneOf[int | None]("What a text file's indices count from.", (0, 1), name="input_base")
+INPUT_DTYPE = ValueType(
+    "The value type, where the file does not record it.", (*VALUE_TYPES, "float128"), name="input_dtype"
+)
+INPUT_DIALECT = Text[str | None](
+    "Whose conventions the file follows, where its content cannot tell.", name="input_dialect", metavar="NAME"
+)
+
+
+class CodecSpec(NamedTuple):
+    name: str
+    summary: str
+    extensions: tuple[str, ...]
+    module: str | None = None  # in `formats`, if that is not its name
+
+    # Reading
+    signature: bytes | None = None  # a regular expression for the first bytes; without one, `recognise` decides
+    reads: bool = True
+    read_options: tuple[Option[Any], ...] = ()
+    unrecorded: tuple[str, ...] = ()  # those of them that stand for what its files do not say
+    any_order: bool = False  # its rules allow unsorted and repeated entries
+    last_resort: bool = False  # any table of numbers looks like it
+    is_archive: bool = False  # no format, but a source of members that have their own; it has no module
+    description_file: str | None = None  # for a codec whose files are folders: the file in them that is read first
+
+    # Writing
+    write_options: tuple[Option[Any], ...] = ()
+    layouts: tuple[str, ...] = ()  # the default first; none if it only reads
+    dtypes: tuple[str, ...] = ()
+    index_types: tuple[str, ...] = ("i32", "i64")
+    bases: tuple[int, ...] = (0,)  # the default first
+    symmetries: tuple[str, ...] = ("general",)
+    dense_in_full: bool = False  # a dense plan gets both triangles, whatever the symmetry
+    variants: Mapping[str, str] = MappingProxyType({})  # forms of the format, by the extension that asks for each
+    dialects: tuple[str, ...] = ()  # for --dialect
+    several: str = ""  # what may follow the main matrix: "objects", "vectors" (dense, by columns), or nothing
+    one_dtype: bool = False  # what follows must have the main matrix's value type
+    keeps_names: bool = False
+    appends: bool = False
+    piecewise: bool = False  # written piece by piece, so it can hold more than fits in memory
+    duplicates: bool = True  # may hold a position twice
+    prefers_float: bool = False  # integers and patterns from other codecs become float64 where that is exact
+    fallback: str | None = None  # takes the layouts that this one lacks, when only the extension asked for this one
+
+    @property
+    def code(self) -> Codec:
+        return import_module(f"spio_cli.codecs.formats.{self.module or self.name}").CODEC
+
+    def takes(self, option: str) -> bool:
+        return any(own.name == option for own in (*self.read_options, *self.write_options))

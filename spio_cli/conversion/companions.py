@@ -1,0 +1,59 @@
+"""The objects that are carried along with the main matrix, such as a right-hand side. No transform applies to them."""
+
+from spio_cli.assembly.assemble import assemble
+from spio_cli.codecs.contents import Contents
+from spio_cli.codecs.contract import Output
+from spio_cli.codecs.objects import Header, StoredObject
+from spio_cli.conversion.planning import completed, own_options, plan_output
+from spio_cli.conversion.request import Request
+from spio_cli.core.context import Context
+from spio_cli.core.errors import RequestError
+from spio_cli.core.rules import Rule
+from spio_cli.layouts.registry import LayoutOptions
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.transforms.value_type import retyped
+
+
+def plan_companion(
+    stored: StoredObject, contents: Contents, main: Output, request: Request, context: Context
+) -> Output | None:
+    """None, with a warning, for one that the codec cannot hold beside this main matrix."""
+    is_same_codec = contents.codec is request.codec
+    options = _options_for(stored.header, request, is_same_codec)
+    matrix = assemble(stored, context)
+    try:
+        if in_type := _in_type_of(main, matrix, request):
+            matrix = in_type
+            options = options.replace(dtype=matrix.dtype.name)
+        return plan_output(matrix, stored.header, request.codec, options, is_same_codec)
+    except RequestError as error:
+        message = f"{contents.label(stored)} is left out: {error.message}"
+        context.findings.warn(Rule.OBJECT_LEFT, message, hint="--dtype or another codec may keep it")
+        return None
+
+
+def _options_for(header: Header, request: Request, is_same_codec: bool) -> LayoutOptions:
+    """It keeps its layout where it can, and follows the main matrix in base and index width."""
+    codec = request.codec
+    asked = request.layout
+    if codec.several == "vectors":
+        return LayoutOptions(layout="dense", order="column")
+    keeps_layout = header.layout in codec.layouts and (is_same_codec or header.layout == "dense")
+    options = own_options(header) if keeps_layout else LayoutOptions()
+    options = options.replace(index_type=None if asked.index_type == "u16" else asked.index_type, base=asked.base)
+    if asked.dialect in codec.dialects:
+        options = options.replace(dialect=asked.dialect, order=None)
+    return completed(options, header, codec, is_same_codec)
+
+
+def _in_type_of(main: Output, matrix: Matrix, request: Request) -> Matrix | None:
+    """The companion in the type that the codec or --dtype sets; None if it is free to keep its own."""
+    asked = request.layout.dtype
+    if request.codec.one_dtype:
+        if main.plan.dtype == bool:
+            raise RequestError(f"in {request.codec.name}, nothing can follow a pattern")
+        return retyped(matrix, main.plan.dtype.name, may_round=bool(asked))
+    try:
+        return retyped(matrix, asked) if asked else None
+    except RequestError:
+        return None  # --dtype was meant for the main matrix, and this one's values do not fit it

@@ -1,0 +1,33 @@
+"""The report of `convert`. Its fields are the keys of the JSON."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from spio_cli.core.findings import Finding
+
+
+@dataclass(frozen=True, eq=False)
+class Conversion:
+    """What was written. Where there are several objects, the figures are the first one's."""
+
+    file: str | None
+    input_codec: str | None
+    output: str
+    codec: str
+    layout: str
+    rows: int
+    cols: int
+    nnz: int
+    dtype: str
+    index_type: str | None
+    pointer_type: str | None
+    base: int
+    symmetry: str
+    parameters: dict[str, Any]
+    padding: int
+    layout_bytes: int
+    file_bytes: int
+    objects: int
+    in_bands: bool
+    seconds: float
+    notices: list[Finding]

@@ -1,0 +1,64 @@
+"""What one run works with: its memory budget, its threads, its findings, and a way to say how far it is."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from spio_cli.core.budget import Budget
+from spio_cli.core.findings import Findings
+from spio_cli.core.option_kinds import Folder, Size, Whole
+from spio_cli.core.options import Options
+from spio_cli.native.threads import Threads
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Progress: TypeAlias = Callable[[str, int, int | None], None]
+"""Takes the stage, how much of it is done, and how much there is if that is known."""
+
+
+def ignore_progress(stage: str, done: int, total: int | None) -> None:
+    pass
+
+
+class Context:
+    def __init__(
+        self,
+        *,
+        budget: Budget | None = None,
+        threads: Threads | None = None,
+        findings: Findings | None = None,
+        progress: Progress = ignore_progress,
+    ) -> None:
+        self.budget = budget or Budget()
+        self.threads = threads or Threads()
+        self.findings = findings or Findings()
+        self.progress = progress
+
+    def with_findings(self, findings: Findings) -> "Context":
+        """For a part of the run whose findings are kept apart."""
+        return Context(budget=self.budget, threads=self.threads, findings=findings, progress=self.progress)
+
+    def in_order(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """`map` on the threads, with as many tasks of a few megabytes in flight as the budget allows."""
+        return self.threads.in_order(function, tasks, self.budget.chunks_in_flight)
+
+
+class Surroundings(NamedTuple):
+    """What a command tells a run besides the user's options."""
+
+    progress: Progress = ignore_progress
+    jobs: int = 1  # how many runs share the memory
+    available_memory: int | None = None  # as a batch found it, before its jobs took their part
+
+
+class Resources(Options):
+    threads = Whole[int | None]("Threads to use.", least=1, shown_default="every core", section="Resources")
+    memory_limit = Size(
+        "Work in bands beyond this, such as 512M.", shown_default="what is available", section="Resources"
+    )
+    temp_dir = Folder("Where bands are spilled.", shown_default="TMPDIR", section="Resources")
+
+    def context(self, surroundings: Surroundings) -> Context:
+        budget = Budget(
+            self.memory_limit, temp_dir=self.temp_dir, jobs=surroundings.jobs, available=surroundings.available_memory
+        )
+        return Context(budget=budget, threads=Threads(self.threads), progress=surroundings.progress)

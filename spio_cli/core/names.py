@@ -1,0 +1,8 @@
+"""The words for types and symmetries, which options, files and reports share. No NumPy here."""
+
+VALUE_TYPES = ("float32", "float64", "complex64", "complex128", "int8", "int32", "int64")
+PATTERN = "bool"
+"""The value type of a matrix that has positions and no values."""
+
+INDEX_TYPES = {"u16": "uint16", "i32": "int32", "i64": "int64"}
+SYMMETRIES = ("general", "symmetric", "skew", "hermitian")

@@ -1,0 +1,89 @@
+"""The three ways to make one matrix from another: change its values, edit its rows, or move its entries.
+
+The result keeps the name and the comments. It is general unless the caller says which symmetry still holds.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+
+from spio_cli.core.arrays import Array, DType
+from spio_cli.matrix import sorting, values
+from spio_cli.matrix.band import Band, Shape, Triplets
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.spill import Spill
+from spio_cli.matrix.stores import ComputedStore
+
+
+def revalued(matrix: Matrix, compute: Callable[[Array], Array], dtype: DType, *, symmetry: str = "general") -> Matrix:
+    """The same positions, with `compute(values)` of type `dtype`. It runs whenever a band is asked for."""
+    return with_symmetry(replace(matrix, rows=ComputedStore(matrix.rows, compute), dtype=dtype), symmetry)
+
+
+def edited(matrix: Matrix, edit: Callable[[Band], Band], *, symmetry: str = "general") -> Matrix:
+    """`edit` gives the same rows anew, still sorted."""
+    return rebuilt(matrix, map(edit, matrix.bands()), symmetry=symmetry)
+
+
+def moved(matrix: Matrix, move: Callable[[Triplets], Triplets], shape: Shape, *, symmetry: str = "general") -> Matrix:
+    """`move` gives entries their new positions, and they are sorted again."""
+    context = matrix.context
+    parts = (move(band.triplets()) for band in matrix.bands())
+    if matrix.in_memory:
+        bands: Iterable[Band] = (sorting.group_rows(part, 0, shape[0], context.threads) for part in parts)
+    else:
+        bands = Spill(context, matrix.entry_bytes).extend(parts).bands()
+    sorted_bands = (sorting.sorted_rows(band, context.threads) for band in bands)
+    return rebuilt(matrix, sorted_bands, shape=shape, symmetry=symmetry)
+
+
+def rebuilt(
+    matrix: Matrix,
+    bands: Iterable[Band],
+    *,
+    shape: Shape | None = None,
+    in_memory: bool | None = None,
+    symmetry: str = "general",
+) -> Matrix:
+    """These bands in the place of the matrix's own. Unless told otherwise, they are kept where those were."""
+    result = Matrix.of(
+        bands,
+        shape=shape or matrix.shape,
+        dtype=matrix.dtype,
+        context=matrix.context,
+        in_memory=matrix.in_memory if in_memory is None else in_memory,
+    )
+    return with_symmetry(replace(result, notes=matrix.notes, has_duplicates=matrix.has_duplicates), symmetry)
+
+
+def with_symmetry(matrix: Matrix, symmetry: str) -> Matrix:
+    """The caller knows that it holds. A real matrix that is Hermitian is called symmetric."""
+    is_real_hermitian = symmetry == "hermitian" and matrix.dtype.kind != "c"
+    return replace(matrix, symmetry="symmetric" if is_real_hermitian else symmetry)
+
+
+def transpose_of(matrix: Matrix) -> Matrix:
+    """Aᵀ, which has every symmetry that A has."""
+    rows, cols = matrix.shape
+    return moved(matrix, Triplets.transposed, (cols, rows), symmetry=matrix.symmetry)
+
+
+class _CastStore(ComputedStore):
+    def __init__(self, original: Matrix, dtype: DType) -> None:
+        super().__init__(original.rows, partial(values.cast, dtype=dtype))
+        self.original = original
+
+
+def cast_to(matrix: Matrix, dtype: DType) -> Matrix:
+    """The values in another type, without a check."""
+    if dtype == matrix.dtype:
+        return matrix
+    return with_symmetry(replace(matrix, rows=_CastStore(matrix, dtype), dtype=dtype), matrix.symmetry)
+
+
+def before_widening(matrix: Matrix) -> Matrix:
+    """The same values in the narrower type that they are still held in, for a caller that widens a few at a time."""
+    store = matrix.rows
+    if isinstance(store, _CastStore) and values.is_widening(store.original.dtype, matrix.dtype):
+        return replace(matrix, rows=store.original.rows, dtype=store.original.dtype)
+    return matrix

@@ -1,0 +1,105 @@
+"""Where a matrix keeps its rows: in memory, in a scratch file, or nowhere, because it computes them when asked."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from spio_cli.core.arrays import Array
+from spio_cli.core.context import Context
+from spio_cli.files.arrays import FileArray, save_array
+from spio_cli.files.scratch import Scratch
+from spio_cli.matrix.band import Band
+from spio_cli.matrix.values import cast
+
+
+class RowStore(ABC):
+    """Hands out sorted CSR, a band at a time. Nothing may write to a band's arrays."""
+
+    in_memory: bool
+    """Whether all rows fit in memory at once. They then come as one band at most, unless smaller ones are asked for."""
+
+    @abstractmethod
+    def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
+        """Ascending bands, which may skip empty rows.
+
+        `entries` is about the most that each should hold. With `outline`, only the rows and pointers need be right.
+        """
+
+
+class MemoryStore(RowStore):
+    in_memory = True
+
+    def __init__(self, band: Band | None) -> None:
+        self._band = band and band._replace(
+            pointers=read_only(band.pointers), indices=read_only(band.indices), values=read_only(band.values)
+        )
+
+    def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
+        return self._band.parts(entries) if self._band else iter(())
+
+
+class _SavedBand(NamedTuple):
+    first_row: int
+    pointers: FileArray
+    indices: FileArray
+    values: FileArray
+    listed_rows: FileArray | None
+
+
+class ScratchStore(RowStore):
+    """Summing duplicates can widen the values of some bands alone, so all are handed out in the widest type."""
+
+    in_memory = False
+
+    def __init__(self, bands: Iterable[Band], context: Context) -> None:
+        scratch = Scratch(context)
+        self._saved: list[_SavedBand] = []
+        self.nnz = 0
+        for band in bands:
+            saved = _SavedBand(
+                first_row=band.first_row,
+                pointers=save_array(scratch, band.pointers),
+                indices=save_array(scratch, band.indices),
+                values=save_array(scratch, band.values),
+                listed_rows=None if band.listed_rows is None else save_array(scratch, band.listed_rows),
+            )
+            self._saved.append(saved)
+            self.nnz += band.nnz
+            del band  # before the next one is made
+        dtypes = {saved.values.dtype for saved in self._saved}
+        self.dtype = np.result_type(*dtypes) if dtypes else None
+
+    def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
+        wanted = slice(0 if outline else None)
+        for saved in self._saved:
+            assert self.dtype is not None
+            band = Band(
+                first_row=saved.first_row,
+                pointers=saved.pointers[:],
+                indices=saved.indices[wanted],
+                values=cast(saved.values[wanted], self.dtype),
+                listed_rows=None if saved.listed_rows is None else saved.listed_rows[:],
+            )
+            yield from band.parts(entries)
+
+
+class ComputedStore(RowStore):
+    """The positions of another store, with values that are computed from its values each time."""
+
+    def __init__(self, source: RowStore, compute: Callable[[Array], Array]) -> None:
+        self.in_memory = source.in_memory
+        self._source = source
+        self._compute = compute
+
+    def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
+        for band in self._source.bands(entries=entries, outline=outline):
+            yield band if outline else band._replace(values=self._compute(band.values))
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written through. The array itself stays as it is."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,52 @@
+"""The values in another type. Every symmetry survives."""
+
+import numpy as np
+
+from spio_cli.core.arrays import DType
+from spio_cli.core.errors import RequestError, entry_place
+from spio_cli.core.findings import Findings
+from spio_cli.matrix import derive, values
+from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.values import Losses
+
+
+def retyped(matrix: Matrix, dtype: str, *, may_round: bool = True, hint: str | None = None) -> Matrix:
+    """Asking for a floating-point type is asking to round; nothing asks for an overflow or a lost part."""
+    wanted = np.dtype(dtype)
+    if not values.is_widening(matrix.dtype, wanted):
+        for band in matrix.small_bands():
+            losses = values.losses(band.values, wanted)
+            refused = losses.broken if may_round else losses.broken | losses.rounded
+            if refused.any():
+                raise _refusal(band, int(np.argmax(refused)), losses, wanted, hint)
+            _report_rounding(band, losses, wanted, matrix.context.findings)
+    return derive.cast_to(matrix, wanted)
+
+
+def is_exact_in(matrix: Matrix, dtype: DType) -> bool:
+    if values.is_widening(matrix.dtype, dtype):
+        return True
+    return not any(mask.any() for band in matrix.small_bands() for mask in values.losses(band.values, dtype))
+
+
+def _refusal(band: Band, entry: int, losses: Losses, dtype: DType, hint: str | None) -> RequestError:
+    value = band.values[entry].item()
+    cause = "has an imaginary part, which" if value.imag and dtype.kind != "c" else "is a value that"
+    holder = "a pattern" if dtype.kind == "b" else dtype
+    if losses.broken[entry]:
+        usual_hint = f"keep the type {band.values.dtype}"
+    else:
+        usual_hint = f"--dtype {dtype} rounds it; another codec may keep it"
+    place = entry_place(*band.position_of(entry))
+    return RequestError(f"{value} {cause} {holder} cannot hold", place=place, hint=hint or usual_hint)
+
+
+def _report_rounding(band: Band, losses: Losses, dtype: DType, findings: Findings) -> None:
+    rounded = int(np.count_nonzero(losses.rounded))
+    if not rounded:
+        return
+    findings.caution("rounded", f"values are rounded to {dtype}", count=rounded)
+    vanishes = (band.values != 0) & (values.cast(band.values, dtype) == 0)
+    if vanished := int(np.count_nonzero(vanishes)):
+        findings.caution("underflow", f"values too small for {dtype} become zero", count=vanished)
