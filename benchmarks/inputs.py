@@ -1,8 +1,11 @@
 """The matrices that the benchmarks run on, generated from fixed seeds and written by SciPy, not by spio."""
 
+import decimal
 import gzip
+import math
 import os
 import shutil
+import tarfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -73,3 +76,44 @@ def gzipped(source: Path) -> Path:
 
 def npz(entries: int) -> Path:
     return made(f"stencil-{entries}.npz", lambda path: sp.save_npz(path, stencil(entries).tocsr(), compressed=False))
+
+
+def tarred(source: Path) -> Path:
+    """As the SuiteSparse collection serves a matrix."""
+
+    def write(path: Path) -> None:
+        with tarfile.open(path, "w:gz", compresslevel=6) as archive:
+            archive.add(source, "matrix/matrix.mtx")
+
+    return made(f"{source.stem}.tar.gz", write)
+
+
+def _halfway(value: float) -> str:
+    with decimal.localcontext(prec=100):
+        return f"{(decimal.Decimal(value) + decimal.Decimal(math.nextafter(value, 2))) / 2:f}"
+
+
+SPELLINGS: dict[str, Callable[[float], str]] = {
+    "plain": repr,
+    "`Infinity`": lambda _: "Infinity",
+    "`1.#INF`": lambda _: "1.#INF",
+    "`nan(ind)`": lambda _: "-nan(ind)",
+    "an exact halfway decimal": _halfway,
+    "a hexadecimal float": float.hex,
+    "`1.5D+00`": lambda value: f"{value:.16E}".replace("E", "D"),
+}
+
+
+def spelt(spelling: str, entries: int) -> Path:
+    """Full rows of random values, each written in this way."""
+    width = 1000
+
+    def write(path: Path) -> None:
+        values = np.random.default_rng(4).uniform(-1, 1, width).tolist()
+        ends = [f" {col} {SPELLINGS[spelling](value)}\n" for col, value in enumerate(values, 1)]
+        with path.open("w") as file:
+            file.write(f"%%MatrixMarket matrix coordinate real general\n{entries // width} {width} {entries}\n")
+            for row in range(1, entries // width + 1):
+                file.write(str(row) + str(row).join(ends))
+
+    return made(f"spelt-{list(SPELLINGS).index(spelling)}-{entries}.mtx", write)

@@ -8,25 +8,19 @@ import tempfile
 from pathlib import Path
 
 import inputs
-from timing import OUT, Timing, faster, race, row, run_once, scipy, spio, within
+import large_files
+from timing import OUT, Timing, faster, megabytes, print_heading, race, row, run_once, scipy, spio, to_csr, within
 
 import spio_cli
 
 KINDS = ("stencil", "graph", "symmetric")
 SMALL, MEDIUM, LARGE, HUGE = 20_000, 10**6, 10**7, 10**8
+BATCH = 1000
 NAMES = {SMALL: "20 thousand", MEDIUM: "1 million", LARGE: "10 million"}
 
 
 def converted(source: Path, name: str, *options: str) -> Path:
     return inputs.made(name, lambda path: subprocess.run(spio("convert", "-q", source, path, *options), check=True))
-
-
-def to_csr(source: Path, *options: object) -> list[str]:
-    return spio("convert", source, OUT / "a.csr", *options)
-
-
-def megabytes(timing: Timing) -> str:
-    return f"{timing.peak_bytes / 1e6:.0f} MB"
 
 
 def reading() -> None:
@@ -111,17 +105,20 @@ def scaling() -> None:
     row("its peak memory, against the limit", megabytes(banded), "512 MB", banded.peak_bytes / limit, 1, False)
 
 
-def batch() -> None:
-    source, count = inputs.mtx("stencil", SMALL), 1000
-
+def thousand_files() -> Path:
     def fill(folder: Path) -> None:
         folder.mkdir()
-        for number in range(count):
-            shutil.copy(source, folder / f"{number}.mtx")
+        for number in range(BATCH):
+            shutil.copy(inputs.mtx("stencil", SMALL), folder / f"{number}.mtx")
 
-    command = spio("convert", inputs.made("thousand", fill), "--out-dir", OUT, "--to", "rocalution")
+    return inputs.made("thousand", fill)
+
+
+def batch() -> None:
+    source = inputs.mtx("stencil", SMALL)
+    command = spio("convert", thousand_files(), "--out-dir", OUT, "--to", "rocalution")
     ours, peer = race(command, scipy("mtx_to_csr", source), rounds=5)
-    each = ours.seconds / count
+    each = ours.seconds / BATCH
     row(
         "one of 1,000 files, against a SciPy process",
         f"{each * 1e3:.2f} ms",
@@ -131,11 +128,14 @@ def batch() -> None:
     )
 
 
-SUITES = {suite.__name__: suite for suite in (reading, writing, first_run, codecs, inspecting, scaling, batch)}
+SUITES = {
+    suite.__name__: suite
+    for suite in (reading, writing, first_run, codecs, inspecting, scaling, batch, *large_files.SUITES)
+}
 
 if __name__ == "__main__":
     # An installer compiles the bytecode; a checkout may lack it.
     compileall.compile_dir(Path(spio_cli.__file__).parent, quiet=1)
-    print("| job | spio | beside | ratio | target | |\n|---|---|---|---|---|---|")
+    print_heading()
     for chosen in sys.argv[1:] or SUITES:
         SUITES[chosen]()

@@ -20,17 +20,22 @@ import os, sys, time
 silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence), 0)
-print(time.perf_counter() - started, usage.ru_maxrss * 1024, status)
+print(time.perf_counter() - started, usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime, status)
 """
 
 
 class Timing(NamedTuple):
     seconds: float  # the median
-    peak_bytes: int
+    peak_bytes: int = 0
+    cpu_seconds: float = 0
 
 
 def spio(*arguments: object) -> list[str]:
     return [SPIO, *map(str, arguments)]
+
+
+def to_csr(source: Path, *options: object) -> list[str]:
+    return spio("convert", source, OUT / "a.csr", *options)
 
 
 def scipy(job: str, source: Path, target: str = "peer") -> list[str]:
@@ -44,19 +49,31 @@ def run_once(command: list[str], **environment: str) -> Timing:
     time.sleep(0.02)
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
     result = subprocess.run(launch, capture_output=True, text=True, check=True, env=os.environ | environment)
-    seconds, peak, status = result.stdout.split()
+    seconds, peak, cpu_seconds, status = result.stdout.split()
     if int(status):
         raise RuntimeError(f"{' '.join(command)} failed: {result.stderr}")
-    return Timing(float(seconds), int(peak))
+    return Timing(float(seconds), int(peak), float(cpu_seconds))
 
 
 def race(*commands: list[str], rounds: int = 7) -> list[Timing]:
     """The first round warms the caches and does not count."""
     runs = [[run_once(command) for command in commands] for _ in range(rounds + 1)][1:]
     return [
-        Timing(statistics.median(run.seconds for run in own), max(run.peak_bytes for run in own))
+        Timing(
+            statistics.median(run.seconds for run in own),
+            max(run.peak_bytes for run in own),
+            statistics.median(run.cpu_seconds for run in own),
+        )
         for own in zip(*runs, strict=True)
     ]
+
+
+def megabytes(timing: Timing) -> str:
+    return f"{timing.peak_bytes / 1e6:.0f} MB"
+
+
+def print_heading() -> None:
+    print("| job | spio | beside | ratio | target | |\n|---|---|---|---|---|---|")
 
 
 def row(job: str, ours: str, peer: str, ratio: float, target: float, at_least: bool = True, unit: str = "×") -> None:

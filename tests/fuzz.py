@@ -22,7 +22,7 @@ import numpy as np
 
 import spio_cli
 from spio_cli.codecs.registry import CODECS
-from spio_cli.codecs.text import body
+from spio_cli.codecs.text import chunk_parser
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.native.kernels import Kernel
 from tests.support import mtx_text, random_matrix
@@ -166,7 +166,7 @@ def main(rounds, seed=0, *wanted):
                 part = chance.choice(parts)
                 original = part.read_bytes()
                 part.write_bytes(mutated(original, chance))
-                guard.at_start, body._MOST_STOPS = number % 4 == 3, chance.choice([0, 40])
+                guard.at_start, chunk_parser._MOST_STOPS = number % 4 == 3, chance.choice([0, 40])
                 faulthandler.dump_traceback_later(120, exit=True)
                 try:
                     exercise(sample, chance)

@@ -5,18 +5,20 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from spio_cli.analysis import advice, costs, excerpt, spy
+from spio_cli.analysis.columns import survey_columns
 from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.options import InfoOptions
 from spio_cli.analysis.report import Info, ObjectSummary
 from spio_cli.analysis.structure import structure
 from spio_cli.analysis.value_statistics import value_statistics
-from spio_cli.assembly.assemble import assemble_with_header
+from spio_cli.assembly.assemble import assemble_with_header, stored_entry_bytes
+from spio_cli.assembly.following import Follower
+from spio_cli.assembly.streaming import can_stream
 from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.objects import Header, StoredObject
@@ -26,10 +28,9 @@ from spio_cli.codecs.registry import CODECS
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
 from spio_cli.layouts.dia import occupied_diagonals
-from spio_cli.matrix import derive
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native import threads
-from spio_cli.transforms.value_type import is_exact_in
+from spio_cli.transforms.value_type import exactly_in
 
 _ADVISED_CODEC = CODECS["rocsparseio"]
 
@@ -38,7 +39,7 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
     if wanted.header and wanted.entries:
         raise UsageError("--entries has to read the matrix, so it does not go with --header")
     ranges = excerpt.parse_ranges(wanted.entries) if wanted.entries else None
-    with open_input(path, options, context) as contents:
+    with open_input(path, options, context, headers_only=wanted.header) as contents:
         stored = contents.obvious() if options.object is None else contents.pick(options.object)
         if stored is None:
             stored = next((each for each in contents.objects if not each.header.is_vector), contents.objects[0])
@@ -47,33 +48,45 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
             context.findings.note("objects_left", message, hint="--object picks another")
         if wanted.header:
             return _of_file(path, contents, stored, stored.header)
-        matrix, header = assemble_with_header(stored, context)
+        hashing = None if ranges else _hashing_early(stored, context)
+        matrix, header = assemble_with_header(hashing.stored if hashing else stored, context)
         found: dict[str, Any] = {"dtype": matrix.dtype.name}
         if header.layout != "dense":
             found["nnz"] = matrix.nnz
         if ranges:
             found["slice"] = excerpt.excerpt(matrix, ranges)
         else:
-            found |= _analysed(matrix, header, keeps_dtype=contents.codec is _ADVISED_CODEC)
+            found |= _analysed(matrix, header, hashing, keeps_dtype=contents.codec is _ADVISED_CODEC)
             found["advice"] = replace(found["advice"], command=_command(path, options, found["advice"].options))
         return replace(_of_file(path, contents, stored, header), **found)
 
 
-def _analysed(matrix: Matrix, header: Header, *, keeps_dtype: bool) -> dict[str, Any]:
-    # Hashing is serial, so it runs beside the rest; but bands on disk are read by one reader at a time.
-    hashed: Callable[[], str] = partial(fingerprint, matrix)
-    if matrix.in_memory and matrix.nnz > threads.GRAIN:
-        hashed = matrix.context.threads.meanwhile(hashed)
+def _hashing_early(stored: StoredObject, context: Context) -> Follower[str] | None:
+    """Hashing is the one pass that cannot be shared among threads, so it starts while the file is being read."""
+    header = stored.header
+    if not can_stream(header) or context.threads.count == 1:
+        return None
+    is_worth_it = threads.GRAIN < (header.nnz or 0) <= context.budget.capacity(stored_entry_bytes(header))
+    return Follower(stored, context, fingerprint) if is_worth_it else None
+
+
+def _analysed(matrix: Matrix, header: Header, hashing: Follower[str] | None, *, keeps_dtype: bool) -> dict[str, Any]:
+
+    def finish_hashing() -> str:
+        return (hashing.result() if hashing else None) or fingerprint(matrix)
+
+    hashed: Callable[[], str] = finish_hashing
+    if matrix.in_memory:  # bands on disk are read by one reader at a time
+        hashed = matrix.context.threads.meanwhile(hashed, work=matrix.nnz)
     is_own_transpose = matrix.symmetry == "symmetric" and matrix.dtype.kind != "c"
-    transpose = None if is_own_transpose else derive.transpose_of(matrix)
+    columns = None if is_own_transpose else survey_columns(matrix)
     unstored_zeros = (header.nnz or 0) - matrix.nnz if header.layout == "dense" else 0
-    values, diagonal = value_statistics(matrix, transpose, unstored_zeros)
+    values, diagonal = value_statistics(matrix, columns, unstored_zeros)
     diagonals = occupied_diagonals(matrix)
-    shape = structure(matrix, transpose, diagonal, diagonals)
-    del transpose
-    double = np.dtype(np.float64)
-    becomes_double = matrix.dtype.kind in "bi" and not keeps_dtype and is_exact_in(matrix, double)
-    as_stored = derive.cast_to(matrix, double) if becomes_double else matrix
+    shape = structure(matrix, columns, diagonal, diagonals)
+    as_stored = matrix
+    if matrix.dtype.kind in "bi" and not keeps_dtype:
+        as_stored = exactly_in(matrix, np.dtype(np.float64)) or matrix
     sizes = costs.layout_costs(as_stored, block_size=shape.block_size, diagonals=diagonals)
     return {
         "structure": shape,

@@ -1,12 +1,14 @@
-"""How long the rows are. The columns' lengths are the rows' of the transpose."""
+"""How long the rows or the columns are."""
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from spio_cli.core.arrays import Array
 from spio_cli.core.integers import ceil_div
 from spio_cli.matrix.matrix import Matrix
 
@@ -24,12 +26,17 @@ class Lengths:
 
 def count_lengths(matrix: Matrix) -> dict[int, int]:
     """The number of rows of each length, by ascending length."""
+    return tally((band.lengths() for band in matrix.bands(outline=True)), matrix.shape[0])
+
+
+def tally(parts: Iterable[Array], total: int) -> dict[int, int]:
+    """How often each length comes, by ascending length. Those that are missing from the `total` are 0."""
     counts = Counter[int]()
-    for band in matrix.bands(outline=True):
-        found = np.bincount(band.lengths())
+    for part in parts:
+        found = np.bincount(part)
         lengths = np.flatnonzero(found)
         counts.update(dict(zip(lengths.tolist(), found[lengths].tolist(), strict=True)))
-    counts[0] += matrix.shape[0] - counts.total()
+    counts[0] += total - counts.total()
     return {length: count for length, count in sorted(counts.items()) if count}
 
 

@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
+from spio_cli.analysis.columns import Columns, Unmatched
 from spio_cli.analysis.lengths import Lengths, count_lengths, summarise
 from spio_cli.analysis.value_statistics import Diagonal
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
-from spio_cli.layouts.shared.blocks import Block, count_blocks
-from spio_cli.matrix.matching import Match, matched, mirror_mismatches
+from spio_cli.layouts.shared.blocks import Block, bands_with_blocks, count_blocks
 from spio_cli.matrix.matrix import Matrix
 
 LARGEST_BLOCK = 8
@@ -46,26 +44,20 @@ class _Symmetries(NamedTuple):
     hermitian: float | None
 
 
-class _Unmatched(NamedTuple):
-    """How many entries break each kind of symmetry."""
-
-    pattern: int
-    numerical: int
-    hermitian: int
-
-
-def structure(matrix: Matrix, transpose: Matrix | None, diagonal: Diagonal, offsets: Array) -> Structure:
-    """`offsets` are the occupied diagonals. `transpose` is None for a real matrix that is known to be symmetric."""
-    (rows, cols) = matrix.shape
+def structure(matrix: Matrix, columns: Columns | None, diagonal: Diagonal, offsets: Array) -> Structure:
+    """`offsets` are the occupied diagonals. `columns` is None for a real matrix that is known to be symmetric."""
+    rows, cols = matrix.shape
     row_lengths = summarise(count_lengths(matrix))
     lower = -int(offsets.min(initial=0))
     upper = int(offsets.max(initial=0))
     stored_on_diagonal = min(rows, cols) - diagonal.missing
-    symmetries = _symmetries(matrix, transpose, off_diagonal=matrix.nnz - stored_on_diagonal)
+    symmetries = _symmetries(
+        columns.unmatched if columns else Unmatched(), off_diagonal=matrix.nnz - stored_on_diagonal
+    )
     return Structure(
         density=matrix.nnz / (rows * cols) if matrix.nnz else 0.0,
         row_lengths=row_lengths,
-        col_lengths=summarise(count_lengths(transpose)) if transpose else row_lengths,
+        col_lengths=summarise(columns.lengths) if columns else row_lengths,
         lower_bandwidth=lower,
         upper_bandwidth=upper,
         diagonals=len(offsets),
@@ -89,29 +81,14 @@ def _triangle(lower_bandwidth: int, upper_bandwidth: int) -> str | None:
     return "diagonal"
 
 
-def _symmetries(matrix: Matrix, transpose: Matrix | None, off_diagonal: int) -> _Symmetries:
-    rows, cols = matrix.shape
-    if rows != cols:
+def _symmetries(unmatched: Unmatched | None, off_diagonal: int) -> _Symmetries:
+    if unmatched is None:
         return _Symmetries(pattern=None, numerical=None, hermitian=None)
-    if transpose is None or not off_diagonal:
-        return _Symmetries(pattern=1.0, numerical=1.0, hermitian=1.0)
-
-    def count_unmatched(match: Match) -> _Unmatched:
-        pattern = int(np.count_nonzero(match.partners < 0))
-        numerical = pattern
-        if matrix.dtype != bool:
-            numerical = int(np.count_nonzero(mirror_mismatches(match, "symmetric")))
-        hermitian = numerical
-        if matrix.dtype.kind == "c":
-            is_off_diagonal = match.left.indices != match.left.entry_rows()
-            hermitian = int(np.count_nonzero(mirror_mismatches(match, "hermitian") & is_off_diagonal))
-        return _Unmatched(pattern=pattern, numerical=numerical, hermitian=hermitian)
-
-    parts = list(matched(matrix, transpose, count_unmatched))
+    count = max(off_diagonal, 1)
     return _Symmetries(
-        pattern=1 - sum(part.pattern for part in parts) / off_diagonal,
-        numerical=1 - sum(part.numerical for part in parts) / off_diagonal,
-        hermitian=1 - sum(part.hermitian for part in parts) / off_diagonal,
+        pattern=1 - unmatched.pattern / count,
+        numerical=1 - unmatched.numerical / count,
+        hermitian=1 - unmatched.hermitian / count,
     )
 
 
@@ -128,7 +105,7 @@ def _is_natural(matrix: Matrix, side: int) -> bool:
     rows_a_step = max(matrix.shape[0] // _FILL_STEPS, _LEAST_ROWS_A_STEP)
     fill = 0
     try:
-        for band in matrix.covering_bands(side, most_rows=min(rows_a_step, matrix.slots_at_once)):
+        for band in bands_with_blocks(matrix, side, most_rows=min(rows_a_step, matrix.slots_at_once)):
             fill += int(count_blocks(band, block, matrix.context.threads).sum()) * block.size - band.nnz
             if fill * _ENTRIES_PER_FILL > matrix.nnz:
                 return False

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spio_cli.analysis.columns import Columns
 from spio_cli.analysis.rows import magnitudes, row_sums
 from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import Band
@@ -62,16 +63,13 @@ class _Survey(NamedTuple):
     norm: float
 
 
-def value_statistics(matrix: Matrix, transpose: Matrix | None, unstored_zeros: int) -> tuple[Values, Diagonal]:
-    """`transpose` is None if its magnitudes are the matrix's own. A dense file's zeros come as `unstored_zeros`."""
+def value_statistics(matrix: Matrix, columns: Columns | None, unstored_zeros: int) -> tuple[Values, Diagonal]:
+    """`columns` is None if they are the same as the rows. A dense file's zeros come as `unstored_zeros`."""
     rows, cols = matrix.shape
     lossless = _candidate_types(matrix.dtype.name, has_zeros=unstored_zeros > 0)
     parts = list(matrix.context.in_order(partial(_survey, lossless), matrix.small_bands()))
 
     norm_inf = _greatest([part.largest_row_sum for part in parts])
-    norm_1 = norm_inf
-    if transpose:
-        norm_1 = _greatest(list(matrix.context.in_order(_largest_row_sum, transpose.small_bands())))
 
     extremes = [value for part in parts for value in part.extremes]
     if unstored_zeros and matrix.dtype.kind != "c":
@@ -87,7 +85,7 @@ def value_statistics(matrix: Matrix, transpose: Matrix | None, unstored_zeros: i
         zeros=sum(part.zeros for part in parts) + unstored_zeros,
         nans=nans,
         infinities=sum(part.infinities for part in parts),
-        norm_1=norm_1,
+        norm_1=norm_inf if columns is None else columns.largest_sum,
         norm_inf=norm_inf,
         norm_frobenius=math.nan if nans else math.hypot(*(part.norm for part in parts)),
         dominance=_dominance(rows, dominant_rows, strictly_dominant_rows) if rows == cols else None,
@@ -118,10 +116,6 @@ def _dominance(rows: int, dominant_rows: int, strictly_dominant_rows: int) -> st
 def _greatest(sums: list[float]) -> float:
     """NumPy's maximum keeps a NaN, where Python's may drop it."""
     return float(np.max(sums, initial=0))
-
-
-def _largest_row_sum(band: Band) -> float:
-    return float(row_sums(band, magnitudes(band.values)).totals().max(initial=0))
 
 
 def _survey(lossless: list[str], band: Band) -> _Survey:

@@ -1,9 +1,9 @@
 """A stored object to a matrix. It is gathered in memory while it fits, and spilled from the moment it does not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.scanning import Reading, through
 from spio_cli.matrix import sorting
-from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype
-from spio_cli.matrix.collector import Collector
+from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype, is_hypersparse
+from spio_cli.matrix.collector import Collected, Collector
 from spio_cli.matrix.matrix import Matrix, Notes
 from spio_cli.matrix.spill import Spill
+from spio_cli.matrix.transposing import transposed_band, with_mirrors
 from spio_cli.matrix.values import supported, supported_dtype
 
 # Room reserved when a header gives no count.
@@ -64,12 +65,14 @@ class _Assembly:
         may_fit = seems_to_fit or header.layout not in ("coo", "csr", "csc")
         most = capacity if may_fit else band_entries
         parts = self._parts(Reading(self._context, limit=capacity if seems_to_fit else band_entries))
-        collector = Collector(min(_FIRST_GUESS if header.stored is None else header.stored, capacity), self._context)
+        expected = min(_FIRST_GUESS if header.stored is None else header.stored, capacity)
+        # The other triangle is added where the stored one lies.
+        collector = Collector(2 * expected if header.symmetry == "symmetric" else expected, self._context)
         for part in parts:
             if collector.nnz + part.nnz > most:
-                parts = chain(filter(None, [collector.take(), part]), parts)
+                rest = chain(filter(None, [collector.take(), part]), parts)
                 del part
-                return self._finished(self._spilled(parts), in_memory=False)
+                return self._finished(self._spilled(rest), in_memory=False)
             collector.add(part)
             del part
         return self._finished(self._in_memory(collector), in_memory=True)
@@ -96,25 +99,37 @@ class _Assembly:
             del data, locate
 
     def _in_memory(self, collector: Collector) -> Iterator[Band]:
-        entries = collector.take()
-        if entries is None or self._context.findings.scrambled:
-            return
-        if isinstance(entries, Triplets):
-            rows = self._shape[0]
-            index = index_dtype(*self._shape)
-            entries = entries._replace(
-                rows=entries.rows.astype(index, copy=False), cols=entries.cols.astype(index, copy=False)
-            )
-            mirrored = None
-            if self._mirror and (self._mirror.saw_both_triangles or sorting.is_hypersparse(rows, entries.nnz)):
-                entries = self._mirror.tagged(entries, rows)
-            elif self._mirror:
-                mirrored = mirrored_values(entries.values, self._mirror.symmetry)
-            entries = sorting.group_rows(entries, 0, rows, self._context.threads, mirrored)
-            del mirrored
-        yield entries
+        collected = collector.take()
+        if collected and not self._context.findings.scrambled:
+            band = self._grouped(collected)
+            del collected  # before the band is sorted
+            yield band
 
-    def _spilled(self, parts: Iterator[Band | Triplets]) -> Iterator[Band]:
+    def _grouped(self, collected: Collected) -> Band:
+        """All entries and their mirrors by row, each row in the order of the file."""
+        threads = self._context.threads
+        mirror = self._mirror
+        rows = self._shape[0]
+        index = index_dtype(*self._shape)
+        band = collected.entries
+        needs_tags = mirror is not None and (mirror.saw_both_triangles or is_hypersparse(rows, band.nnz))
+        if isinstance(band, Band) and band.indices.dtype == index:
+            if mirror is None:
+                return transposed_band(band, rows, threads) if collected.by_columns else band
+            if mirror.symmetry == "symmetric" and not needs_tags:
+                is_lower = mirror.stores_lower != collected.by_columns
+                return with_mirrors(band, rows, threads, is_lower=is_lower, room=collected.room)
+        entries = collected.triplets()
+        entries = entries._replace(
+            rows=entries.rows.astype(index, copy=False), cols=entries.cols.astype(index, copy=False)
+        )
+        if mirror is None:
+            return sorting.group_rows(entries, 0, rows, threads)
+        if needs_tags:
+            return sorting.group_rows(mirror.tagged(entries, rows), 0, rows, threads)
+        return sorting.group_rows(entries, 0, rows, threads, mirrored_values(entries.values, mirror.symmetry))
+
+    def _spilled(self, parts: Iterable[Any]) -> Iterator[Band]:
         entries = (part.triplets() for part in parts)
         if mirror := self._mirror:
             entries = (mirror.tagged(part, self._shape[0]) for part in entries)
@@ -137,8 +152,11 @@ class _Assembly:
         return Assembled(matrix, self._header._replace(shape=self._shape))
 
     def _canonical(self, band: Band) -> Band:
-        if not sorting.is_canonical(band):
-            band = self._duplicates.settled(sorting.sort_rows(band, self._context.threads))
+        threads = self._context.threads
+        if not sorting.is_canonical(band, threads):
+            band = sorting.sort_rows(band, threads)
+            if not sorting.is_canonical(band, threads):
+                band = self._duplicates.settled(band)
         if self._mirror and self._mirror.is_tagging:
             band = self._mirror.untagged(band)
         return band._replace(indices=band.indices.astype(index_dtype(*self._shape), copy=False))

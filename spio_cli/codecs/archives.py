@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.contents import Contents, checked_contents, read_contents
+from spio_cli.codecs.holding import Holder
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise, require_signature
@@ -19,7 +20,7 @@ from spio_cli.core.errors import InputError, SpioError, naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files import compression
-from spio_cli.files.sources import Source, unpacked
+from spio_cli.files.sources import FileSource, Source, unpacked
 from spio_cli.layouts.shared.scanning import Entries, Reading
 
 
@@ -28,9 +29,11 @@ class _Member(NamedTuple):
     contents: Contents
 
 
-def read_archive(codec: CodecSpec, source: Source, options: ReadOptions) -> Contents:
+def read_archive(codec: CodecSpec, source: Source, options: ReadOptions, *, headers_only: bool) -> Contents:
     require_signature(codec, source)
-    members = _matrix_members(codec, source, options)
+    is_costly_to_rewind = codec.name == "tar" and not isinstance(source, FileSource)
+    holder = Holder(source.context) if is_costly_to_rewind and not headers_only else None
+    members = _matrix_members(codec, source, options, holder)
     if any(_is_main(member.path) and not member.contents.codec.last_resort for member in members):
         # The text files of such an archive hold names and notes, even where those are numbers.
         members = [member for member in members if not member.contents.codec.last_resort]
@@ -59,7 +62,7 @@ def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> 
         )
 
 
-def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions) -> list[_Member]:
+def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions, holder: Holder | None) -> list[_Member]:
     members: list[_Member] = []
     failures: dict[str, SpioError] = {}
     count = 0
@@ -71,11 +74,15 @@ def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions) -> l
             with naming(f"{source.name}:{path}"):
                 contents = _read_member(member, path, options)
         except SpioError as error:
-            if _is_main(path) or options.object in (path, posixpath.basename(path), _stem(path)):
+            if _is_main(path) or options.object in _names(path):
                 raise
             failures[path] = error
             continue
         if contents:
+            # Listing a binary member, or one with several objects, has kept its bytes already.
+            is_plain_text = contents.codec.signature is None and len(contents.objects) == 1
+            if holder and is_plain_text and options.object in (None, *_names(path)):
+                contents = contents._replace(objects=[holder.held(contents.objects[0])])
             members.append(_Member(path, contents))
             count += len(contents.objects)
             if count > limits.OBJECTS:
@@ -121,6 +128,11 @@ def _read_member(member: Source, path: str, options: ReadOptions) -> Contents | 
 def _scan(stored: StoredObject, label: str, reading: Reading) -> Iterator[Entries]:
     with naming(label):
         yield from stored.scan(reading)
+
+
+def _names(path: str) -> tuple[str, ...]:
+    """What --object may call a member."""
+    return path, posixpath.basename(path), _stem(path)
 
 
 def _stem(path: str) -> str:

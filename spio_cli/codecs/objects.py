@@ -57,6 +57,7 @@ class StoredObject:
     is_main: bool = False  # the format says that this object is the matrix
     aliases: tuple[str, ...] = ()  # other names that --object accepts
     member_codec: str | None = None  # inside an archive
+    is_held: bool = False  # its entries have been read already, and wait in memory for the first scan
 
     def with_header(self, **claims: Any) -> "StoredObject":
         return replace(self, header=self.header._replace(**claims))

@@ -15,8 +15,13 @@ from spio_cli.files.sources import open_source
 
 
 @contextmanager
-def open_input(path: str, options: ReadOptions, context: Context, *, rereadable: bool = False) -> Iterator[Contents]:
-    """Any error about the input that is raised inside gets its name. A pipe is read once, unless `rereadable`."""
+def open_input(
+    path: str, options: ReadOptions, context: Context, *, rereadable: bool = False, headers_only: bool = False
+) -> Iterator[Contents]:
+    """Any error about the input that is raised inside gets its name. A pipe is read once, unless `rereadable`.
+
+    `headers_only` says that no object will be scanned.
+    """
     with naming(path), open_source(file_to_read(path), context, rereadable=rereadable) as source:
         codec = registry.named(options.from_codec) if options.from_codec else recognise(source)
         if codec is None:
@@ -24,7 +29,7 @@ def open_input(path: str, options: ReadOptions, context: Context, *, rereadable:
         if codec.is_archive:
             from spio_cli.codecs.archives import read_archive
 
-            contents = read_archive(codec, source, options)
+            contents = read_archive(codec, source, options, headers_only=headers_only)
         else:
             contents = read_contents(codec, source, options)
         _report_unused(options, contents, context.findings)

@@ -11,10 +11,9 @@ from spio_cli.conversion.feasibility import checked_plan, require_piecewise
 from spio_cli.core.errors import RequestError
 from spio_cli.core.names import PATTERN
 from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
-from spio_cli.matrix import derive
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.transforms.triangle import one_triangle
-from spio_cli.transforms.value_type import is_exact_in, retyped
+from spio_cli.transforms.value_type import exactly_in, retyped
 
 # For a type that a codec lacks, the types to try in its place.
 _STAND_INS = {
@@ -79,11 +78,11 @@ def _in_type_of(codec: CodecSpec, matrix: Matrix, *, is_same_codec: bool, fills:
         candidates.append(matrix.dtype.name)
     held = [name for name in (*candidates, *_STAND_INS[kind]) if name in codec.dtypes]
     for dtype in map(np.dtype, held):
-        if is_exact_in(matrix, dtype):
+        if exact := exactly_in(matrix, dtype):
             if dtype != matrix.dtype:
                 what = "the pattern" if kind == "b" else matrix.dtype.name
                 matrix.context.findings.detail("dtype", f"{what} is stored as {dtype}, exactly")
-            return derive.cast_to(matrix, dtype)
+            return exact
     if is_pattern_codec:
         raise RequestError(f"{codec.name} holds positions and no values", hint="pass --pattern to drop the values")
     hint = None if kind == "i" else f"{codec.name} holds {', '.join(codec.dtypes)}; pick another codec"

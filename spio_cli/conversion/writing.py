@@ -17,6 +17,11 @@ from spio_cli.files.sinks import is_stream, open_folder, open_sink
 from spio_cli.files.sources import Source
 
 
+class Written(NamedTuple):
+    outputs: list[Output]
+    file_bytes: int
+
+
 class _Existing(NamedTuple):
     """The file that --append adds to."""
 

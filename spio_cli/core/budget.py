@@ -9,6 +9,7 @@ from spio_cli.core.units import entries, format_size
 _OVERHEAD = 96 << 20
 # In memory an entry is held as read, as sorted and as laid out.
 _COPIES = 3
+_BYTES_A_CHUNK = 32 << 20
 
 
 class Budget:
@@ -31,7 +32,8 @@ class Budget:
 
     @property
     def chunks_in_flight(self) -> int:
-        return self.usable >> 25
+        """How many chunks of text, or tasks of that size, may be under way at once."""
+        return max(self.usable // _BYTES_A_CHUNK, 1)
 
     def require(self, size: int, what: str, hint: str | None = None) -> None:
         if size > self.usable:

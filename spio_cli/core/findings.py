@@ -99,5 +99,10 @@ class Findings:
         finding.count += int(count)
         finding.places += islice(places, PLACES_KEPT - len(finding.places))
 
+    def absorb(self, other: "Findings") -> None:
+        """As if all that was reported there had been reported here."""
+        for finding in other.all():
+            self.add(finding.severity, finding.rule, finding.message, finding.places, finding.count, finding.hint)
+
     def all(self) -> list[Finding]:
         return list(self._found.values())

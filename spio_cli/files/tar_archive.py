@@ -1,6 +1,10 @@
-"""The members of a tar file. A compressed one is unpacked again for each pass, so none of it is kept."""
+"""The members of a tar file.
+
+Of a compressed one only the last few blocks are kept, so going back means starting again.
+"""
 
 import tarfile
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO, cast
@@ -13,6 +17,7 @@ from spio_cli.files.sources import FileSource, Source, StreamSource
 from spio_cli.files.windows import window
 
 _BLOCK_BYTES = 1 << 18
+_BLOCKS_KEPT = 8  # enough to go back to the start of a member whose header has been read
 
 
 class _Tape:
@@ -22,27 +27,32 @@ class _Tape:
         self._source = source
         self._position = 0
         self._stream: BinaryIO | None = None
-        self._block = b""  # the last one read
-        self._start = 0  # of that block
+        self._blocks = deque[bytes](maxlen=_BLOCKS_KEPT)
+        self._end = 0  # of the last block
 
     def read_into(self, offset: int, buffer: memoryview) -> int:
         """At least one byte, unless the data ends before `offset`."""
         if isinstance(self._source, FileSource):
             return self._source.read_into(offset, buffer)
-        if self._stream is None or offset < self._start:
+        if self._stream is None or offset < self._end - sum(map(len, self._blocks)):
             self._stream = self._source.stream()
-            self._block = b""
-            self._start = 0
-        while offset >= self._start + len(self._block):
+            self._blocks.clear()
+            self._end = 0
+        while offset >= self._end:
             stream = self._stream
             self._stream = None  # one that fails is not used again
             block = stream.read(_BLOCK_BYTES)
             self._stream = stream
             if not block:
                 return 0
-            self._start += len(self._block)
-            self._block = block
-        part = memoryview(self._block)[offset - self._start :][: len(buffer)]
+            self._blocks.append(block)
+            self._end += len(block)
+        start = self._end
+        for block in reversed(self._blocks):
+            start -= len(block)
+            if start <= offset:
+                break
+        part = memoryview(block)[offset - start :][: len(buffer)]
         buffer[: len(part)] = part
         return len(part)
 

@@ -1,8 +1,10 @@
 """ELL: every row padded to one width. Entry k of row i is at `k * pitch + i`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +19,12 @@ from spio_cli.layouts.shared.stored_grid import StoredGrid, scan_grid
 from spio_cli.layouts.shared.validation import require_parameter, require_size
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.native.threads import ALONE, Threads
+
+Result = TypeVar("Result")
+
+_LEAST_ROWS = 4096
+_BANDS_IN_BUDGET = 2
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,36 +45,59 @@ def plan(matrix: Matrix, types: Types, *, pitch_align: int | None) -> Plan:
     width = matrix.longest_row()
     pitch = round_up(rows, pitch_align or 1)
 
-    def pieces() -> Iterator[Piece]:
-        if not (width or pitch_align):
-            return
-        for band in bands_for(matrix, width):
-            if pitch_align:
-                yield Piece("row_lengths", band.first_row, band.lengths().astype(index))
-            yield from band_pieces(matrix, band, pitch=pitch, width=width, base=types.base, index=index)
+    def build(band: Band, threads: Threads) -> list[Piece]:
+        pieces = band_pieces(band, threads, rows=rows, pitch=pitch, width=width, base=types.base, index=index)
+        if pitch_align:
+            pieces.append(Piece("row_lengths", band.first_row, band.lengths().astype(index)))
+        return pieces
+
+    def pieces(at_once: bool = False) -> Iterator[Piece]:
+        if width or pitch_align:
+            yield from chain.from_iterable(pieces_by_band(matrix, width, build, at_once=at_once))
 
     arrays = {"row_lengths": ArraySpec(index, rows)} if pitch_align else {}
     arrays |= {"indices": ArraySpec(index, pitch * width), "values": ArraySpec(types.value, pitch * width)}
     parameters = {"width": width, "pitch": pitch} if pitch_align else {"width": width}
-    return Plan("ell", matrix.shape, types.base, matrix.nnz, arrays, pieces, parameters)
+    return Plan(
+        "ell",
+        matrix.shape,
+        types.base,
+        matrix.nnz,
+        arrays,
+        pieces,
+        parameters,
+        fewest_pieces=partial(pieces, at_once=True),
+    )
 
 
-def bands_for(matrix: Matrix, width: int) -> Iterator[Band]:
-    return matrix.covering_bands(most_rows=matrix.slots_at_once // max(width, 1))
+def pieces_by_band(
+    matrix: Matrix, width: int, build: Callable[[Band, Threads], Result], *, at_once: bool
+) -> Iterator[Result]:
+    """`build` for bands that cover the rows: small ones side by side, or with `at_once` as few as memory allows."""
+    context = matrix.context
+    rows_in_budget = matrix.slots_at_once // max(width, 1)
+    if at_once:
+        return (build(band, context.threads) for band in matrix.covering_bands(most_rows=rows_in_budget))
+    # Each column of a band is written apart from the others, so it must not be too short.
+    rows = min(max(grid.SLOTS_AT_ONCE // max(width, 1), _LEAST_ROWS), rows_in_budget // _BANDS_IN_BUDGET)
+    bands = matrix.covering_bands(most_rows=rows)
+    return context.threads.in_order(lambda band: build(band, ALONE), bands, most=rows_in_budget // max(rows, 1))
 
 
 def band_pieces(
-    matrix: Matrix, band: Band, *, pitch: int, width: int, base: int, index: DType, prefix: str = ""
-) -> Iterator[Piece]:
-    """The first `width` entries of each of the band's rows. The last band also pads the rows up to the pitch."""
-    lanes = pitch - band.first_row if band.end_row == matrix.shape[0] else band.height
-    indices, values = grid.fill(band, Grid.rectangle(lanes, width), matrix.context.threads, base=base, index=index)
-    for name, array in ((f"{prefix}indices", indices), (f"{prefix}values", values)):
-        if lanes == pitch:
-            yield Piece(name, 0, array)
-        else:
-            for k in range(width):
-                yield Piece(name, k * pitch + band.first_row, array[k * lanes : (k + 1) * lanes])
+    band: Band, threads: Threads, *, rows: int, pitch: int, width: int, base: int, index: DType, prefix: str = ""
+) -> list[Piece]:
+    """The first `width` entries of each of the band's rows. The last band also pads the `rows` up to the pitch."""
+    lanes = pitch - band.first_row if band.end_row == rows else band.height
+    indices, values = grid.fill(band, Grid.rectangle(lanes, width), threads, base=base, index=index)
+    arrays = {f"{prefix}indices": indices, f"{prefix}values": values}
+    if lanes == pitch:
+        return [Piece(name, 0, array) for name, array in arrays.items()]
+    return [
+        Piece(name, k * pitch + band.first_row, array[k * lanes : (k + 1) * lanes])
+        for name, array in arrays.items()
+        for k in range(width)
+    ]
 
 
 def scan(ell: Ell, reading: Reading, prefix: str = "") -> Iterator[Entries]:

@@ -39,7 +39,9 @@ class Hell(Layout):
 def plan(matrix: Matrix, types: Types, *, hack_size: int, reorder_rows: bool) -> Plan:
     rows, cols = matrix.shape
     if reorder_rows:
-        widths = np.sort(_row_lengths(matrix))[::-hack_size]
+        _require_room_to_sort(matrix)
+        lengths = [band.lengths() for band in matrix.bands(outline=True)]
+        widths = np.sort(np.concatenate([np.empty(0, np.int64), *lengths]))[::-hack_size]
         slots = hack_size * int(widths.sum())
     else:
         slots = slices.total_slots(matrix, hack_size)
@@ -68,10 +70,13 @@ def plan(matrix: Matrix, types: Types, *, hack_size: int, reorder_rows: bool) ->
     return Plan("hell", matrix.shape, types.base, matrix.nnz, arrays, pieces, {"hack_size": hack_size})
 
 
-def _row_lengths(matrix: Matrix) -> Array:
+def _require_room_to_sort(matrix: Matrix) -> None:
     rows = matrix.shape[0]
     matrix.context.budget.require_extent(rows, matrix.nnz, "rows")
     matrix.context.budget.require(_SORTING_BYTES_A_ROW * rows, "--reorder-rows")
+
+
+def _row_lengths(matrix: Matrix) -> Array:
     lengths = [band.lengths() for band in matrix.covering_bands(outline=True)]
     return np.concatenate([np.empty(0, np.int64), *lengths])
 

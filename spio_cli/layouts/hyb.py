@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.matrix.band import Band, Triplets
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import as_bits
+from spio_cli.native.threads import Threads
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -38,20 +40,26 @@ def plan(matrix: Matrix, types: Types, *, partition: str | None, ell_width: int 
     index = types.index_for(matrix.shape, max(matrix.shape))
     overflow = sum(_count_overflow(band, width) for band in matrix.bands(outline=True))
 
-    def pieces() -> Iterator[Piece]:
+    def build(band: Band, threads: Threads) -> tuple[list[Piece], Triplets | None]:
+        pieces = ell.band_pieces(
+            band, threads, rows=rows, pitch=rows, width=width, base=base, index=index, prefix="ell_"
+        )
+        count = _count_overflow(band, width) if overflow else 0
+        return pieces, _overflow(band, width, count=count, base=base, index=index) if count else None
+
+    def pieces(at_once: bool = False) -> Iterator[Piece]:
         if not width:
             for piece in coo.plan(matrix, types).pieces():
                 yield piece._replace(array=f"coo_{piece.array}")
             return
         done = 0
-        for band in ell.bands_for(matrix, width):
-            if count := _count_overflow(band, width):
-                entries = _overflow(band, width, count=count, base=base, index=index)
+        for ell_pieces, entries in ell.pieces_by_band(matrix, width, build, at_once=at_once):
+            if entries:
                 yield Piece("coo_rows", done, entries.rows)
                 yield Piece("coo_cols", done, entries.cols)
                 yield Piece("coo_values", done, entries.values)
-                done += count
-            yield from ell.band_pieces(matrix, band, pitch=rows, width=width, base=base, index=index, prefix="ell_")
+                done += entries.nnz
+            yield from ell_pieces
 
     arrays = {
         "coo_rows": ArraySpec(index, overflow),
@@ -60,7 +68,17 @@ def plan(matrix: Matrix, types: Types, *, partition: str | None, ell_width: int 
         "ell_indices": ArraySpec(index, rows * width),
         "ell_values": ArraySpec(types.value, rows * width),
     }
-    return Plan("hyb", matrix.shape, base, matrix.nnz, arrays, pieces, {"width": width}, _cautions(matrix, width))
+    return Plan(
+        "hyb",
+        matrix.shape,
+        base,
+        matrix.nnz,
+        arrays,
+        pieces,
+        parameters={"width": width},
+        cautions=_cautions(matrix, width),
+        fewest_pieces=partial(pieces, at_once=True),
+    )
 
 
 def _chosen_width(matrix: Matrix, partition: str | None) -> int:

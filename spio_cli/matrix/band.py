@@ -162,6 +162,11 @@ def prefix_sums(counts: Array) -> Array:
     return pointers
 
 
+def is_hypersparse(height: int, nnz: int) -> bool:
+    """Whether an array over the rows would cost far more than the entries."""
+    return height > 4 * nnz + (1 << 16)
+
+
 def index_dtype(*extents: int) -> DType:
     return np.dtype(np.int32 if max(extents) <= INT32_MAX else np.int64)
 

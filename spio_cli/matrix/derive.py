@@ -13,6 +13,7 @@ from spio_cli.matrix.band import Band, Shape, Triplets
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.spill import Spill
 from spio_cli.matrix.stores import ComputedStore
+from spio_cli.matrix.transposing import transposed_band
 
 
 def revalued(matrix: Matrix, compute: Callable[[Array], Array], dtype: DType, *, symmetry: str = "general") -> Matrix:
@@ -65,7 +66,12 @@ def with_symmetry(matrix: Matrix, symmetry: str) -> Matrix:
 def transpose_of(matrix: Matrix) -> Matrix:
     """Aᵀ, which has every symmetry that A has."""
     rows, cols = matrix.shape
-    return moved(matrix, Triplets.transposed, (cols, rows), symmetry=matrix.symmetry)
+    if store := matrix.rows.of_transpose():
+        return replace(matrix, shape=(cols, rows), rows=store)
+    if not matrix.in_memory:
+        return moved(matrix, Triplets.transposed, (cols, rows), symmetry=matrix.symmetry)
+    bands = (transposed_band(band, cols, matrix.context.threads) for band in matrix.bands())
+    return rebuilt(matrix, bands, shape=(cols, rows), symmetry=matrix.symmetry)
 
 
 class _CastStore(ComputedStore):

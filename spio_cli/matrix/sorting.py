@@ -3,7 +3,7 @@
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.matrix.band import Band, Triplets, cut, prefix_sums
+from spio_cli.matrix.band import Band, Triplets, cut, is_hypersparse, prefix_sums
 from spio_cli.native.kernels import Kernels, as_bits
 from spio_cli.native.threads import Threads, ranges
 
@@ -11,10 +11,6 @@ kernels = Kernels("spio_cli.matrix.sort_kernels")
 
 _STRETCH = 1 << 18  # entries that are looked at together, so that disorder is found early and in cache
 _SHORT_ROW = 64
-
-
-def is_hypersparse(height: int, nnz: int) -> bool:
-    return height > 4 * nnz + (1 << 16)
 
 
 def is_ascending(keys: Array) -> bool:
@@ -87,26 +83,33 @@ def count_by_row(
     return pointers, dict(zip(spans, counts, strict=True))
 
 
-def is_canonical(band: Band) -> bool:
+def is_canonical(band: Band, threads: Threads) -> bool:
     """Whether the indices of every row rise strictly."""
-    for first, last in cut(band.pointers, _STRETCH):
+
+    def are_canonical(first: int, last: int) -> bool:
         pointers = band.pointers[first : last + 1]
-        indices = band.indices[pointers[0] : pointers[-1]]
-        rises = np.empty(len(indices) + 1, bool)
-        np.greater(indices[1:], indices[:-1], out=rises[1:-1])
-        rises[pointers - pointers[0]] = True
-        if not rises.all():
-            return False
-    return True
+        return all(_rise(pointers[low : high + 1], band.indices) for low, high in cut(pointers, _STRETCH))
+
+    return all(threads.run(are_canonical, band.spans(threads)))
+
+
+def _rise(pointers: Array, indices: Array) -> bool:
+    indices = indices[pointers[0] : pointers[-1]]
+    rises = np.empty(len(indices) + 1, bool)
+    np.greater(indices[1:], indices[:-1], out=rises[1:-1])
+    rises[pointers - pointers[0]] = True
+    return bool(rises.all())
 
 
 def sorted_rows(band: Band, threads: Threads) -> Band:
-    return band if is_canonical(band) else sort_rows(band, threads)
+    return band if is_canonical(band, threads) else sort_rows(band, threads)
 
 
 def sort_rows(band: Band, threads: Threads) -> Band:
-    """Sorts in place, unless the arrays are read-only."""
-    indices, values = (array if array.flags.writeable else array.copy() for array in (band.indices, band.values))
+    """Sorts in place, unless either array is read-only."""
+    is_own = band.indices.flags.writeable and band.values.flags.writeable
+    indices = band.indices if is_own else band.indices.copy()
+    values = band.values if is_own else band.values.copy()
     bits = as_bits(values)
     arrays = {"pointers": band.pointers, "indices": indices, "values": bits}
 

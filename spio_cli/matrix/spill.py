@@ -44,7 +44,7 @@ class Spill:
         self._band_entries = context.budget.band_entries(entry_bytes)
         self._scratch = Scratch(context)
         self._runs: list[_Run] = []
-        self._collector = Collector(self._band_entries, context)
+        self._collector = Collector(self._band_entries, context, outlines=False)
         self._end_row = origin
 
     def extend(self, parts: Iterable[Triplets]) -> "Spill":
@@ -58,9 +58,11 @@ class Spill:
         return self
 
     def _flush(self) -> None:
-        entries = self._collector.take()
-        if not isinstance(entries, Triplets):
+        collected = self._collector.take()
+        if collected is None:
             return
+        entries = collected.triplets()
+        del collected
         self._end_row = max(self._end_row, int(entries.rows.max()) + 1)
         shift = self._shift()
         threads = self._context.threads

@@ -14,11 +14,18 @@ from spio_cli.matrix.band import Band
 from spio_cli.matrix.values import cast
 
 
+class Surprise(Exception):
+    """A streaming store cannot give what is asked of it. Whoever chose to stream starts again the ordinary way."""
+
+
 class RowStore(ABC):
     """Hands out sorted CSR, a band at a time. Nothing may write to a band's arrays."""
 
     in_memory: bool
     """Whether all rows fit in memory at once. They then come as one band at most, unless smaller ones are asked for."""
+
+    is_streaming = False
+    """It can be read once, so a check of its values has to go along with their use."""
 
     @abstractmethod
     def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
@@ -26,6 +33,10 @@ class RowStore(ABC):
 
         `entries` is about the most that each should hold. With `outline`, only the rows and pointers need be right.
         """
+
+    def of_transpose(self) -> "RowStore | None":
+        """The rows of the transpose, if the store can give them without sorting."""
+        return None
 
 
 class MemoryStore(RowStore):
@@ -90,12 +101,45 @@ class ComputedStore(RowStore):
 
     def __init__(self, source: RowStore, compute: Callable[[Array], Array]) -> None:
         self.in_memory = source.in_memory
+        self.is_streaming = source.is_streaming
         self._source = source
         self._compute = compute
 
     def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
         for band in self._source.bands(entries=entries, outline=outline):
             yield band if outline else band._replace(values=self._compute(band.values))
+
+    def of_transpose(self) -> RowStore | None:
+        source = self._source.of_transpose()
+        return source and ComputedStore(source, self._compute)
+
+
+class Ticket:
+    """The one pass that a streaming store allows, from the moment that it is made valid."""
+
+    is_valid = False
+
+
+class StreamingStore(RowStore):
+    """`read(by_columns)` computes the bands from the input itself: its rows, or those of its transpose."""
+
+    in_memory = False
+    is_streaming = True
+
+    def __init__(self, read: Callable[[bool], Iterator[Band]], ticket: Ticket, by_columns: bool = False) -> None:
+        self._read = read
+        self._ticket = ticket
+        self._by_columns = by_columns
+
+    def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
+        if not self._ticket.is_valid:
+            raise Surprise
+        self._ticket.is_valid = False
+        for band in self._read(self._by_columns):
+            yield from band.parts(entries)
+
+    def of_transpose(self) -> RowStore:
+        return StreamingStore(self._read, self._ticket, by_columns=not self._by_columns)
 
 
 def read_only(array: Array) -> Array:

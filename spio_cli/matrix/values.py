@@ -49,6 +49,9 @@ class Losses(NamedTuple):
     rounded: Array  # comes out as a nearby number, or as a zero of the other sign
     broken: Array  # overflows, or loses a fraction or an imaginary part
 
+    def refused(self, may_round: bool) -> Array:
+        return self.broken if may_round else self.broken | self.rounded
+
 
 def cast(values: Array, dtype: DType) -> Array:
     with np.errstate(all="ignore"):

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import njit, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 Pointer: TypeAlias = Any
@@ -29,6 +30,7 @@ _I32 = ir.IntType(32)
 _I64 = ir.IntType(64)
 _I128 = ir.IntType(128)
 _ZERO_IS_DEFINED = ir.IntType(1)(0)
+_FOR_READING = _I32(0)
 _FOR_WRITING = _I32(1)
 _KEEP_IN_EVERY_CACHE = _I32(3)
 _DATA_CACHE = _I32(1)
@@ -92,14 +94,48 @@ def multiply_high(_typing: Any, left: Any, right: Any) -> Any:
     return types.uint64(types.uint64, types.uint64), generate
 
 
+def _prefetch(purpose: Any) -> Any:
+    """A hint, which is harmless past the end of an array."""
+
+    def prefetch(_typing: Any, pointer: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            start, at = arguments
+            address = builder.bitcast(builder.gep(start, [at]), ir.IntType(8).as_pointer())
+            kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+            function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+            builder.call(function, [address, purpose, _KEEP_IN_EVERY_CACHE, _DATA_CACHE])
+            return context.get_dummy_value()
+
+        return types.void(pointer, types.int64), generate
+
+    return instruction(prefetch)
+
+
+prefetch_for_read = _prefetch(_FOR_READING)
+prefetch_for_write = _prefetch(_FOR_WRITING)
+
+
 @instruction
-def prefetch_for_write(_typing: Any, pointer: Any, index: Any) -> Any:
+def move_elements(_typing: Any, source: Any, start: Any, count: Any, target: Any, to: Any) -> Any:
+    """`target[to : to + count] = source[start : start + count]`, even where the two overlap."""
+
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        start, at = arguments
-        address = builder.bitcast(builder.gep(start, [at]), ir.IntType(8).as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-        builder.call(prefetch, [address, _FOR_WRITING, _KEEP_IN_EVERY_CACHE, _DATA_CACHE])
+        from_array, from_index, elements, to_array, to_index = arguments
+        size = context.get_abi_sizeof(context.get_data_type(source.dtype))
+        from_address = builder.gep(from_array, [from_index])
+        cgutils.raw_memmove(builder, builder.gep(to_array, [to_index]), from_address, elements, size)
         return context.get_dummy_value()
 
-    return types.void(pointer, types.int64), generate
+    return types.void(source, types.int64, types.int64, target, types.int64), generate
+
+
+@instruction
+def words_on_stack(_typing: Any, count: Any) -> Any:
+    """Room for a constant number of uint64, which lasts until the kernel that asks for it returns."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None  # numba then tries again with the constant itself
+
+    def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, _I64, size=count.literal_value)
+
+    return types.CPointer(types.uint64)(count), generate

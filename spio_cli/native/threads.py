@@ -1,6 +1,7 @@
 """Running work on several threads. Kernels release the GIL, so these threads run side by side."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -15,6 +16,8 @@ GRAIN = 1 << 17
 """The least number of entries that is worth a thread."""
 
 _GRAINS_ON_CALLER = 8
+_LEAST_WORK_TO_START = 1 << 14
+_MOST_IN_FLIGHT = 1024
 
 
 def usable_cores() -> int:
@@ -43,7 +46,7 @@ class Threads:
         if len(spans) == 1:
             start, stop = spans[0]
             # Long work leaves this thread even when it is one span, so that Ctrl-C is heard.
-            if stop - start < _GRAINS_ON_CALLER * GRAIN:
+            if stop - start < _GRAINS_ON_CALLER * GRAIN or threading.current_thread() is not threading.main_thread():
                 return [function(start, stop)]
         pool = _pool(self.count, os.getpid())
         futures = [pool.submit(function, start, stop) for start, stop in spans]
@@ -55,16 +58,19 @@ class Threads:
         return self.run(function, ranges(size, shares))
 
     def in_order(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task], most: int | None = None
+        self, function: Callable[[Task], Result], tasks: Iterable[Task], most: int = _MOST_IN_FLIGHT
     ) -> Iterator[Result]:
         """`map` on the threads, with a bounded number of tasks in flight: never more than `most`."""
+        if self.count == 1:
+            yield from map(function, tasks)
+            return
         tasks = iter(tasks)
         first = list(islice(tasks, 2))
         if len(first) < 2:
             yield from map(function, first)
             return
         pool = _pool(self.count, os.getpid())
-        in_flight = max(2, min(2 * self.count + 2, most or 1024))
+        in_flight = max(2, min(2 * self.count + 2, most))
         pending = deque[Any]()
         try:
             for task in chain(first, tasks):
@@ -77,9 +83,16 @@ class Threads:
             for future in pending:
                 future.cancel()
 
-    def meanwhile(self, function: Callable[[], Result]) -> Callable[[], Result]:
+    def start(self, function: Callable[[], Result], work: int) -> Callable[[], Result]:
+        """Start a short task on this many entries. The function returned waits for its result."""
+        if self.count == 1 or work < _LEAST_WORK_TO_START:
+            result = function()
+            return lambda: result
+        return _pool(self.count, os.getpid()).submit(function).result
+
+    def meanwhile(self, function: Callable[[], Result], work: int) -> Callable[[], Result]:
         """Start work that keeps one core busy and may use the threads. The function returned waits for its result."""
-        if self.count == 1:
+        if self.count == 1 or work < GRAIN:
             return function
         from concurrent.futures import ThreadPoolExecutor
 
@@ -87,6 +100,10 @@ class Threads:
         future = own.submit(function)
         own.shutdown(wait=False)
         return future.result
+
+
+ALONE = Threads(1)
+"""For work that already runs on one of the threads."""
 
 
 @cache

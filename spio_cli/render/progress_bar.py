@@ -17,7 +17,7 @@ class ProgressBar:
         self._is_wanted = verbosity >= 0 and sys.stderr.isatty()
         self._due = time.monotonic() + _PATIENCE_SECONDS
         self._display: Any = None
-        self._stage = ""
+        self._bars: dict[str, Any] = {}  # by stage; a streamed conversion has two at once
         self._may_say_compiling = True
         self._process = os.getpid()
         self._listening = ExitStack()
@@ -43,19 +43,16 @@ class ProgressBar:
 
             self._display = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._display.start()
-        if stage != self._stage:
-            for task in self._display.task_ids:
-                self._display.remove_task(task)
-            self._display.add_task(stage, total=total)
-            self._stage = stage
-        self._display.update(self._display.task_ids[0], completed=done, total=total)
+        if stage not in self._bars:
+            self._bars[stage] = self._display.add_task(stage, total=total)
+        self._display.update(self._bars[stage], completed=done, total=total, visible=done != total)
 
     def hide(self) -> None:
         """Make way for a line of output. The next update brings the bar back."""
         if self._display is not None:
             self._display.stop()
             self._display = None
-            self._stage = ""
+            self._bars = {}
             self._due = time.monotonic() + _PAUSE_SECONDS
 
     def _say_compiling(self) -> None:

@@ -1,5 +1,6 @@
 """The parser against `float()` and the printer against `repr`. SPIO_TEST_NUMBERS sets how many values are tried."""
 
+import math
 import os
 from decimal import Decimal, localcontext
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 import spio_cli
-from spio_cli.codecs.text import body, printer
+from spio_cli.codecs.text import chunk_parser, printer
 from tests.support import read_quietly
 
 COUNT = int(os.environ.get("SPIO_TEST_NUMBERS", 60_000))
@@ -44,7 +45,7 @@ def halfway_cases(count, seed):
 
 @pytest.mark.parametrize("stops", [10**9, 0], ids=["plain", "flexible"])
 def test_parser_rounds_as_float_does(tmp_path, monkeypatch, stops):
-    monkeypatch.setattr(body, "_MOST_STOPS", stops)
+    monkeypatch.setattr(chunk_parser, "_MOST_STOPS", stops)
     forms = ("{!r}", "{:.17g}", "{:.16e}", "{:.18E}", "{:.6g}", "{:.20g}", "{:+.12e}")
     texts = [forms[k % len(forms)].format(value) for k, value in enumerate(doubles(COUNT, 1).tolist())]
     texts += [
@@ -90,3 +91,50 @@ def test_integers_of_every_length_are_exact_both_ways(tmp_path):
     assert printed(np.array(numbers)) == [str(number) for number in numbers]
     spio_cli.write(np.array([numbers]), tmp_path / "a.mtx")
     assert spio_cli.read(tmp_path / "a.mtx").values.tolist() == numbers
+
+
+SPECIALS = (
+    "inf Infinity INFINITY nan NaN qnan SNaN nan(ind) nan() nan(0x7ff_1) 1.#INF 1.#INF00 1.#INF00e+000 1.#IND 1.#QNAN0 "
+    "1.#SNAN"
+)
+
+
+def odd_spellings():
+    """Pairs of a text and its value, which Python's own parsers give."""
+    for word in SPECIALS.split():
+        value = math.inf if "inf" in word.lower() else math.nan
+        yield from ((word, value), (f"-{word}", -value), (f"+{word}", value))
+    for value in [*doubles(300, 3).tolist(), 0.0, 5e-324, 2.0**-1023, 1.7976931348623157e308]:
+        yield value.hex(), value
+        yield value.hex().upper(), value
+        yield f"{value:.17e}".replace("e", "Q"), value
+        yield repr(value).replace("-", "\u2212"), value
+    yield from ((text, float(text)) for text in halfway_cases(400, 4))
+    just_above_halfway = "1.00000000000000011102230246251565404236316680908203125" + "0" * 900 + "1"
+    yield just_above_halfway, float(just_above_halfway)
+
+
+def test_odd_spellings_stay_in_the_kernel_and_give_pythons_values(tmp_path, monkeypatch):
+    texts, values = zip(*odd_spellings(), strict=True)
+    path = tmp_path / "a.mtx"
+    lines = [f"1 {col} {text}{' % a remark' if col % 2 else ''}\n" for col, text in enumerate(texts, 1)]
+    path.write_text(f"%%MatrixMarket matrix coordinate real general\n1 {len(texts)} {len(texts)}\n{''.join(lines)}")
+    with monkeypatch.context() as patch:
+        patch.setattr(chunk_parser._Parser, "_run_plain", lambda parser: None)
+        patch.setattr(chunk_parser, "_MOST_STOPS", 10**9)
+        leniently = {finding.rule: finding.count for finding in spio_cli.verify(path).findings}
+    monkeypatch.setattr(chunk_parser, "_MOST_STOPS", 0)
+    monkeypatch.setattr(chunk_parser._Parser, "_take_line", lambda parser: pytest.fail(texts[parser.lines]))
+    assert read_quietly(path).values.tobytes() == np.array(values).tobytes()
+    assert {finding.rule: finding.count for finding in spio_cli.verify(path).findings} == leniently
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["infinit", "inf1", "nan(", "nan(a b)", "1.#", "1.#INFINITY", "2.#INF", "0x", "0x1", "0x.8p1", "0x1p", "0x1p9999"],
+)
+def test_near_miss_of_an_odd_spelling_is_refused_by_the_kernel_too(tmp_path, monkeypatch, text):
+    monkeypatch.setattr(chunk_parser, "_MOST_STOPS", 0)
+    (tmp_path / "a.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 {text}\n")
+    with pytest.raises(spio_cli.InputError):
+        spio_cli.read(tmp_path / "a.mtx")

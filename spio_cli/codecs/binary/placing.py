@@ -28,7 +28,7 @@ def in_order(plan: Plan, order: str) -> Plan:
         lines = plan.shape[::-1] if order == "row" else plan.shape
         yield Piece("values", 0, plan.collect()["values"].reshape(lines).T.ravel())
 
-    return plan._replace(parameters={"order": order}, pieces=pieces)
+    return plan.with_pieces(pieces, parameters={"order": order})
 
 
 def write_arrays(sink: Sink, plan: Plan, contents: Iterable[bytes | str], byte_order: ByteOrder = "<") -> None:

@@ -1,15 +1,21 @@
 """Cut text into chunks of whole lines. A plain file is read by the thread that parses it, a stream by the caller."""
 
+import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from spio_cli.codecs.text.characters import NEWLINE
 from spio_cli.codecs.text.encoding import long_line
 from spio_cli.codecs.text.form import PADDING
 from spio_cli.core import limits
 from spio_cli.files.sources import FileSource, Source
 
 CHUNK_BYTES = 1 << 20
+# A large file gets larger chunks, so that the interpreter has less to do between them.
+_MOST_CHUNKS = 64
+_LARGEST_FACTOR = 4
+_FIRST_OVERHANG = 1024  # read past a chunk's end, to find the end of its last line
 
 
 class Chunk(NamedTuple):
@@ -22,38 +28,62 @@ class Chunk(NamedTuple):
     is_unended: bool = False  # the file lacks that last newline
 
 
-def chunk_loaders(source: Source, offset: int) -> Iterator[Callable[[], Chunk]]:
-    """The chunks from `offset` on, each as a function that any thread may call."""
-    if isinstance(source, FileSource):
-        return (partial(_read_chunk, source, at, at == offset) for at in range(offset, source.size(), CHUNK_BYTES))
-    return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset))
+class _Buffers(threading.local):
+    """One for each thread, which stays in its cache and needs no clearing."""
+
+    def __init__(self) -> None:
+        self._text = bytearray()
+
+    def of_at_least(self, size: int) -> bytearray:
+        if len(self._text) < size:
+            self._text = bytearray(size + PADDING)
+        return self._text
 
 
-def _read_chunk(source: Source, offset: int, is_first: bool) -> Chunk:
-    """The lines that start in the CHUNK_BYTES from `offset`."""
+def chunk_loaders(source: Source, offset: int, *, are_fleeting: bool = False) -> Iterator[Callable[[], Chunk]]:
+    """The chunks from `offset` on, each as a function that any thread may call.
+
+    A fleeting chunk is valid only until its thread loads another.
+    """
+    if not isinstance(source, FileSource):
+        return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset))
+    factor = min(
+        max(source.size() // (_MOST_CHUNKS * CHUNK_BYTES), 1), _LARGEST_FACTOR, source.context.budget.chunks_in_flight
+    )
+    size = factor * CHUNK_BYTES
+    new_buffer = _Buffers().of_at_least if are_fleeting else bytearray
+    starts = range(offset, source.size(), size)
+    return (partial(_read_chunk, source, at, size, at == offset, new_buffer) for at in starts)
+
+
+def _read_chunk(
+    source: Source, offset: int, size: int, is_first: bool, new_buffer: Callable[[int], bytearray]
+) -> Chunk:
+    """The lines that start in the `size` bytes from `offset`."""
     origin = offset if is_first else offset - 1
-    last = PADDING + offset + CHUNK_BYTES - 1 - origin  # the first newline from here on ends the chunk
-    beyond = 1024
+    last = PADDING + offset + size - 1 - origin  # the first newline from here on ends the chunk
+    rest_of_file = PADDING + source.size() - origin
+    overhang = _FIRST_OVERHANG
     while True:
-        rest_of_file = PADDING + source.size() - origin
-        filled = min(last + beyond, rest_of_file)
-        text = bytearray(filled + PADDING)
+        filled = min(last + overhang, rest_of_file)
+        text = new_buffer(filled + PADDING)
         source.read_into(origin, memoryview(text)[PADDING:filled])
-        start = PADDING if is_first else text.find(b"\n", PADDING, last) + 1
+        start = PADDING if is_first else text.find(b"\n", PADDING, min(last, filled)) + 1
         if not start:
-            return Chunk(text, PADDING, PADDING, False)
+            return Chunk(text, PADDING, PADDING, is_last=False)
         if end := text.find(b"\n", last, filled) + 1:
-            return Chunk(text, start, end, end == rest_of_file)
+            return Chunk(text, start, end, is_last=end == rest_of_file)
         if filled == rest_of_file:
             return _closed(text, start, filled)
-        if beyond > limits.LINE_BYTES:
+        if overhang > limits.LINE_BYTES:
             raise long_line()
-        beyond *= 8
+        overhang *= 8
 
 
 def _stream_chunks(source: Source, offset: int) -> Iterator[Chunk]:
-    stream, rest = source.stream(last_use=True), bytearray()
+    stream = source.stream(last_use=True)
     stream.read(offset)
+    rest = bytearray()
     while True:
         kept = PADDING + len(rest)
         text = bytearray(kept + CHUNK_BYTES + PADDING)
@@ -66,11 +96,11 @@ def _stream_chunks(source: Source, offset: int) -> Iterator[Chunk]:
         rest = text[end:filled]
         if len(rest) > limits.LINE_BYTES:
             raise long_line()
-        yield Chunk(text, PADDING, end, False)
+        yield Chunk(text, PADDING, end, is_last=False)
 
 
 def _closed(text: bytearray, start: int, size: int) -> Chunk:
-    if size > start and text[size - 1] != ord("\n"):
-        text[size] = ord("\n")
-        return Chunk(text, start, size + 1, True, True)
-    return Chunk(text, start, size, True)
+    if size > start and text[size - 1] != NEWLINE:
+        text[size] = NEWLINE
+        return Chunk(text, start, size + 1, is_last=True, is_unended=True)
+    return Chunk(text, start, size, is_last=True)

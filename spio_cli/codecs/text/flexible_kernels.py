@@ -5,7 +5,8 @@ from numba import int64, uint64
 from spio_cli.codecs.text.characters import BLANK, MINUS, NEWLINE, NINE, PLUS, QUOTE, RETURN, TAB
 from spio_cli.codecs.text.digit_kernels import WORD_DIGITS
 from spio_cli.codecs.text.form import COMMENT, FLOAT_INDEX, INTEGER, ONE, SEPARATED, SKIPPED, WITH_ONE
-from spio_cli.codecs.text.number_kernels import FAILED, read_digits, read_real, read_whole
+from spio_cli.codecs.text.number_kernels import read_digits, read_real, read_whole
+from spio_cli.codecs.text.spelling_kernels import FAILED
 from spio_cli.native.jit import Pointer, inlined, kernel
 
 _BITS_OF_ONE = 0x3FF0_0000_0000_0000
@@ -42,17 +43,18 @@ def _line_end(text: Pointer, at: int, gap: int, ignores_rest: int) -> int:
 def parse_lines(
     text: Pointer, start: int, end: int, index_fields: int, value_fields: int, kind: int, base: int, height: int,
     width: int, separator: int, point: int, quotes: int, ignores_rest: int, comment: int, other_comment: int,
-    rows: Pointer, cols: Pointer, values: Pointer, marks: Pointer, counts: Pointer,
+    rows: Pointer, cols: Pointer, values: Pointer, marks: Pointer, counts: Pointer, room: int,
 ) -> int:  # fmt: skip
     """Go on from entry `counts[0]` and line `counts[1]`. Returns the start of the line that stopped it, or `end`.
 
-    The scalars are the fields of a Form, with `height` and `width` for its rows and cols.
+    The arrays have `room` for so many lines. The other scalars are the fields of a Form, with `height` and
+    `width` for its rows and cols.
     """
     gap = separator or BLANK
     usual_mark = (SEPARATED if separator else 0) | (WITH_ONE if kind == ONE else 0)
     entry = counts[0]
     line = counts[1]
-    while start < end:
+    while start < end and line < room:
         at = _skip_blanks(text, start)
         mark = usual_mark
         # The point lies between the minus and the digits.
@@ -101,7 +103,10 @@ def parse_lines(
                 break
         if at != FAILED and text[at] != NEWLINE:
             field_has_ended = text[at] <= BLANK or text[at] == gap
-            at = _line_end(text, at, gap, ignores_rest if field_has_ended else 0)
+            after = _skip_blanks(text, at)
+            ends_in_comment = after > at and (text[after] == comment or text[after] == other_comment)
+            mark |= COMMENT if ends_in_comment else 0
+            at = _line_end(text, at, gap, int64(ends_in_comment or (ignores_rest != 0 and field_has_ended)))
         if at == FAILED:
             break
         marks[line] = mark

@@ -2,9 +2,19 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.characters import BLANK, EXPONENT_LETTER_BITS, LOWER_E, MINUS, PLUS, ZERO, as_word
+from spio_cli.codecs.text.characters import (
+    BLANK,
+    EXPONENT_LETTER_BITS,
+    HASH,
+    LOWER_CASE_BIT,
+    LOWER_E,
+    MINUS,
+    PLUS,
+    POINT,
+    ZERO,
+    as_word,
+)
 from spio_cli.codecs.text.digit_kernels import (
-    INFINITY,
     SHORT_DIGITS,
     TENS,
     WORD_DIGITS,
@@ -13,15 +23,16 @@ from spio_cli.codecs.text.digit_kernels import (
     short_number,
 )
 from spio_cli.codecs.text.form import BARE_EXPONENT, FLOAT_INTEGER, ROUNDED, SPELLING
+from spio_cli.codecs.text.rounding_kernels import round_exactly
+from spio_cli.codecs.text.spelling_kernels import FAILED, is_hexadecimal, read_hexadecimal, read_special
 from spio_cli.native.jit import Pointer, Word, inlined, kernel, leading_zeros, load_word, trailing_zeros
 
-FAILED = -1
-NAN = 0x7FF8_0000_0000_0000
 # A mark of this module's own: digits past the nineteenth were dropped.
 _TRUNCATED = 1 << 20
-_INF_TEXT = as_word(b"INF")
-_NAN_TEXT = as_word(b"NAN")
-_THREE_CAPITALS = 0xDFDFDF  # a mask that keeps three letters, in upper case
+_LOWER_Q = ord("q")
+_TYPESET_MINUS = as_word("\u2212".encode())
+_LAST_ASCII = 127
+_THREE_BYTES = 0xFFFFFF
 _SPARE_BITS = 11  # those of a word that a double's mantissa lacks
 
 
@@ -55,8 +66,25 @@ def leading_digits(text: Pointer, at: int, end: int) -> tuple[Word, int, int]:
 
 
 @inlined
-def _read_decimal(text: Pointer, start: int, point: int) -> tuple[int, Word, int, int]:
-    """An unsigned number as (end, digits, power of ten, marks)."""
+def _read_sign(text: Pointer, at: int) -> tuple[int, bool]:
+    """(end, whether it is a minus). There may be none."""
+    if text[at] > _LAST_ASCII and int64(load_word(text, at)) & _THREE_BYTES == _TYPESET_MINUS:
+        return at + 3, True
+    return at + ((text[at] == MINUS) | (text[at] == PLUS)), text[at] == MINUS
+
+
+@inlined
+def nearest_to_cut(text: Pointer, start: int, end: int, number: Word, power: int, dropped: int) -> int:
+    """The bits for the digits from `start` to `end`, which are a little more than number × 10**power."""
+    below = nearest_double(number, power)
+    if below == nearest_double(number + uint64(1), power):
+        return below
+    return round_exactly(text, start, end, power - dropped, below)
+
+
+@inlined
+def _read_decimal(text: Pointer, start: int, point: int) -> tuple[int, Word, int, int, int, int]:
+    """An unsigned number as (end, leading digits, power of ten, marks, end of all digits, how many were dropped)."""
     at, number = read_digits(text, start, uint64(0))
     count = at - start
     power = 0
@@ -67,60 +95,60 @@ def _read_decimal(text: Pointer, start: int, point: int) -> tuple[int, Word, int
         marks = FLOAT_INTEGER
         count -= power
         at = end
+    digits_end = at
+    dropped = 0
     if count == 0:
-        return FAILED, number, power, marks
+        return FAILED, number, power, marks, digits_end, dropped
     if count > WORD_DIGITS:
         number, dropped, truncated = leading_digits(text, start, at)
         power += dropped
         marks |= truncated
     letter = text[at]
     if letter > BLANK:
-        if (letter | EXPONENT_LETTER_BITS) == LOWER_E:
-            is_e = letter & 1  # and not Fortran's d
+        if (letter | EXPONENT_LETTER_BITS) == LOWER_E or (letter | LOWER_CASE_BIT) == _LOWER_Q:
+            is_e = (letter | LOWER_CASE_BIT) == LOWER_E  # and not Fortran's d or q
             marks |= FLOAT_INTEGER if is_e else FLOAT_INTEGER | SPELLING
             at += 1
         elif marks & FLOAT_INTEGER and (letter == PLUS or letter == MINUS):  # noqa: SIM109 (a tuple is more to compile)
             marks |= BARE_EXPONENT
         else:
-            return at, number, power, marks
-        sign = text[at]
-        at += (sign == MINUS) | (sign == PLUS)
+            return at, number, power, marks, digits_end, dropped
+        at, is_small = _read_sign(text, at)
         end, exponent = read_digits(text, at, uint64(0))
         # Fortran drops the letter only to make room for a third digit.
         if end == at or end - at > 8 or (marks & BARE_EXPONENT and end - at != 3):
-            return FAILED, number, power, marks
-        power += -int64(exponent) if sign == MINUS else int64(exponent)
+            return FAILED, number, power, marks, digits_end, dropped
+        power += -int64(exponent) if is_small else int64(exponent)
         at = end
-    return at, number, power, marks
+    return at, number, power, marks, digits_end, dropped
 
 
 @inlined
 def read_real(text: Pointer, start: int, point: int) -> tuple[int, int, int]:
     """(end, the double's bits, marks), with FAILED for the end of anything that the lenient path must judge."""
-    negative = text[start] == MINUS
-    start += negative | (text[start] == PLUS)
+    start, negative = _read_sign(text, start)
     sign = int64(negative) << 63
-    at, number, power, marks = _read_decimal(text, start, point)
-    if at == FAILED:
-        word = int64(load_word(text, start)) & _THREE_CAPITALS
-        if word == _INF_TEXT or word == _NAN_TEXT:  # noqa: SIM109
-            return start + 3, sign | (INFINITY if word == _INF_TEXT else NAN), 0
-        return FAILED, 0, 0
-    bits = nearest_double(number, power)
-    if marks != FLOAT_INTEGER:
-        if marks & _TRUNCATED and bits != nearest_double(number + uint64(1), power):
-            return FAILED, 0, 0
-        if not marks & FLOAT_INTEGER and (power or leading_zeros(number) + trailing_zeros(number) < _SPARE_BITS):
-            marks |= ROUNDED
+    at, number, power, marks, digits_end, dropped = _read_decimal(text, start, point)
+    if at == FAILED or (text[at] == HASH and point == POINT):
+        at, bits, marks = read_special(text, start)
+        return at, sign | bits, marks
+    if at == start + 1 and is_hexadecimal(text, start) and point == POINT:
+        at, bits, marks = read_hexadecimal(text, start)
+        return at, sign | bits, marks
+    if marks & _TRUNCATED:
+        bits = nearest_to_cut(text, start, digits_end, number, power, dropped)
+    else:
+        bits = nearest_double(number, power)
+    if not marks & FLOAT_INTEGER and (power or leading_zeros(number) + trailing_zeros(number) < _SPARE_BITS):
+        marks |= ROUNDED
     return at, sign | bits, marks & (BARE_EXPONENT | SPELLING | ROUNDED)
 
 
 @kernel
 def read_whole(text: Pointer, start: int, point: int) -> tuple[int, int, int]:
     """(end, an int64 however it is spelt, marks)."""
-    negative = text[start] == MINUS
-    has_sign = negative | (text[start] == PLUS)
-    at, number, power, marks = _read_decimal(text, start + has_sign, point)
+    start, negative = _read_sign(text, start)
+    at, number, power, marks, _, _ = _read_decimal(text, start, point)
     while number and power < 0 and number % uint64(10) == uint64(0):
         number //= uint64(10)
         power += 1

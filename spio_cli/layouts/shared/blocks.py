@@ -1,5 +1,6 @@
 """Dense blocks, as BSR, BSC and Blocked ELL have them: counting, filling, and reading entries back out."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from spio_cli.core.errors import InputError
 from spio_cli.core.integers import ceil_div, round_up
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.validation import require_order, require_parameter
-from spio_cli.matrix.band import Band, Shape, Triplets, index_dtype
+from spio_cli.matrix import derive
+from spio_cli.matrix.band import Band, Shape, Triplets, index_dtype, is_hypersparse
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.outline import Outline
 from spio_cli.matrix.values import is_not_fill
 from spio_cli.native.kernels import Kernels, as_bits
 from spio_cli.native.threads import Threads
@@ -62,8 +65,30 @@ def count_blocks(band: Band, block: Block, threads: Threads) -> Array:
     return counts
 
 
+def bands_with_blocks(matrix: Matrix, height: int, most_rows: int | None = None) -> Iterator[Band]:
+    """Bands for counting blocks of this height. Where rows far outnumber entries, empty block rows are left out."""
+    matrix.context.budget.require_extent(matrix.shape[0], matrix.nnz, "rows")
+    if is_hypersparse(matrix.shape[0], matrix.nnz):
+        matrix = _without_empty_block_rows(matrix, height)
+    return matrix.covering_bands(height, most_rows=most_rows)
+
+
+def _without_empty_block_rows(matrix: Matrix, height: int) -> Matrix:
+    bands = [band.row_ids()[band.lengths() > 0] // height for band in matrix.bands(outline=True)]
+    occupied = np.unique(np.concatenate([np.empty(0, np.int64), *bands]))
+
+    def squeezed(band: Band) -> Band:
+        outline = Outline.of_rows(band)
+        block_rows, lanes = np.divmod(outline.ids, height)
+        rows = np.searchsorted(occupied, block_rows) * height + lanes
+        return outline._replace(ids=rows).band(band.indices, band.values)
+
+    shape = (len(occupied) * height, matrix.shape[1])
+    return derive.rebuilt(matrix, (squeezed(band) for band in matrix.bands() if band.nnz), shape=shape)
+
+
 def total_blocks(matrix: Matrix, block: Block) -> int:
-    bands = matrix.covering_bands(block.rows)
+    bands = bands_with_blocks(matrix, block.rows)
     return sum(int(count_blocks(band, block, matrix.context.threads).sum()) for band in bands)
 
 

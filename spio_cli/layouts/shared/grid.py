@@ -12,6 +12,9 @@ from spio_cli.native.threads import Threads
 kernels = Kernels("spio_cli.layouts.shared.grid_kernels")
 
 PADDING_INDEX = -1
+# Few enough that each piece reuses the memory of an earlier one, which is cheaper than fresh pages.
+SLOTS_AT_ONCE = 3 << 17
+_EVERY_ROW = slice(None)
 # Rows of an ELL that are filled together, so that both sides stay in cache.
 _TILE = 64
 
@@ -39,13 +42,13 @@ class Grid(NamedTuple):
 
 
 def fill(
-    band: Band, grid: Grid, threads: Threads, *, base: int, index: DType, chosen: Array | None = None
+    band: Band, grid: Grid, threads: Threads, *, base: int, index: DType, chosen: Array | slice = _EVERY_ROW
 ) -> tuple[Array, Array]:
     """The grid's indices and values, from the band's rows or those `chosen`. What exceeds a width is left out."""
     indices = np.empty(grid.slots, index)
     values = np.empty(grid.slots, band.values.dtype)
-    row_starts = band.pointers[:-1] if chosen is None else band.pointers[chosen]
-    row_ends = band.pointers[1:] if chosen is None else band.pointers[chosen + 1]
+    row_starts = band.pointers[:-1][chosen]
+    row_ends = band.pointers[1:][chosen]
 
     def fill_groups(first: int, last: int) -> None:
         kernels.fill(

@@ -68,6 +68,7 @@ class Plan(NamedTuple):
     pieces: Callable[[], Iterator[Piece]]
     parameters: Mapping[str, Any] = MappingProxyType({})
     cautions: Mapping[str, str] = MappingProxyType({})  # messages, by topic
+    fewest_pieces: Callable[[], Iterator[Piece]] | None = None  # a cheaper way, for a caller that holds them all
 
     @property
     def nbytes(self) -> int:
@@ -82,6 +83,9 @@ class Plan(NamedTuple):
         """The value slots that hold no entry."""
         return sum(spec.size for name, spec in self.arrays.items() if holds_values(name)) - self.nnz
 
+    def with_pieces(self, pieces: Callable[[], Iterator[Piece]], **changes: Any) -> "Plan":
+        return self._replace(pieces=pieces, fewest_pieces=None, **changes)
+
     def build(self) -> Layout:
         """The layout in memory, with writable arrays. Some may be the matrix's own, which a write would change."""
         arrays = {name: _writable(array) for name, array in self.collect().items()}
@@ -90,7 +94,7 @@ class Plan(NamedTuple):
     def collect(self) -> dict[str, Array]:
         """The arrays, whole. One that comes in one piece is not copied."""
         arrays: dict[str, Array] = {}
-        for name, start, data in self.pieces():
+        for name, start, data in (self.fewest_pieces or self.pieces)():
             spec = self.arrays[name]
             if len(data) == spec.size:
                 arrays[name] = data
@@ -114,7 +118,7 @@ def plan_layout(matrix: Matrix, options: LayoutOptions) -> Plan:
     # Narrow values are cheaper to move, so they are widened only as the pieces go out.
     held = derive.before_widening(matrix)
     plan: Plan = spec.module.plan(held, types, **options.values_of(spec.options))
-    return plan if held is matrix else plan._replace(pieces=partial(_widened_pieces, plan))
+    return plan if held is matrix else plan.with_pieces(partial(_widened_pieces, plan))
 
 
 def shifted(indices: Array, by: int, dtype: DType) -> Array:

@@ -18,11 +18,10 @@ from spio_cli.layouts.shared.plan import Piece
 from spio_cli.layouts.shared.scanning import Entries, Reading, first_places, in_array, stretches
 from spio_cli.layouts.shared.stored_grid import StoredGrid, scan_grid
 from spio_cli.layouts.shared.validation import checked_offsets, require_size
-from spio_cli.matrix.band import cut, prefix_sums
+from spio_cli.matrix.band import Band, cut, prefix_sums
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.native.threads import ALONE, Span
 
-# Few enough that each piece reuses the memory of the one before, which is cheaper than fresh pages.
-_SLOTS_AT_ONCE = 3 << 17
 _FREE_ROWS = 1 << 20  # that a scan takes at a time, however few slots vouch for them
 
 
@@ -39,8 +38,26 @@ def slice_widths(lengths: Array, height: int) -> Array:
 
 
 def total_slots(matrix: Matrix, height: int) -> int:
-    bands = matrix.covering_bands(height, outline=True)
-    return height * sum(int(slice_widths(band.lengths(), height).sum()) for band in bands)
+    """From the rows that the bands have, so that empty ones between them cost nothing."""
+    matrix.context.budget.require_extent(matrix.shape[0], matrix.nnz, "rows")
+    total = 0
+    last_slice = -1
+    last_width = 0
+    for band in matrix.bands(outline=True):
+        if not band.height:
+            continue
+        if band.listed_rows is None:
+            starts = np.maximum(np.arange(-(band.first_row % height), band.height, height), 0)
+        else:
+            starts = np.flatnonzero(np.diff(band.listed_rows // height, prepend=-1))
+        widths = np.maximum.reduceat(band.lengths(), starts)
+        if band.row_id(0) // height == last_slice:  # the band before had part of this slice
+            widths[0] = max(widths[0], last_width)
+            total -= last_width
+        total += int(widths.sum())
+        last_slice = (band.end_row - 1) // height
+        last_width = int(widths[-1])
+    return height * total
 
 
 def slice_pieces(
@@ -50,6 +67,13 @@ def slice_pieces(
 
     `row_order` is for a matrix in memory, whose rows are then read where they lie.
     """
+
+    def fill(band: Band, widths: Array, span: Span) -> tuple[Array, Array]:
+        low, high = span
+        rows = slice(low * height, min(high * height, band.height))
+        chosen = rows if row_order is None else row_order[rows]
+        return grid.fill(band, Grid.sliced(widths[low:high], height), ALONE, base=base, index=index, chosen=chosen)
+
     bands = matrix.covering_bands(height) if row_order is None else [matrix.whole()]
     done = 0
     for band in bands:
@@ -58,12 +82,8 @@ def slice_pieces(
         offsets = prefix_sums(widths) * height
         yield Piece("offsets", band.first_row // height, offsets[:-1] + done)
         yield Piece("row_lengths", band.first_row, lengths)
-        for low, high in cut(offsets, min(matrix.slots_at_once, _SLOTS_AT_ONCE)):
-            start = low * height
-            stop = min(high * height, band.height)
-            chosen = np.arange(start, stop) if row_order is None else row_order[start:stop]
-            slots = Grid.sliced(widths[low:high], height)
-            indices, values = grid.fill(band, slots, matrix.context.threads, base=base, index=index, chosen=chosen)
+        spans = cut(offsets, min(matrix.slots_at_once // 2, grid.SLOTS_AT_ONCE))
+        for indices, values in matrix.context.in_order(partial(fill, band, widths), spans):
             yield Piece("indices", done, indices)
             yield Piece("values", done, values)
             done += len(values)

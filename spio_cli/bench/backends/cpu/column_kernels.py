@@ -9,12 +9,11 @@ from spio_cli.bench.backends.cpu.vector_kernels import (
     gather_padded,
     load,
     multiply_add,
-    prefetch,
     scratch,
     store,
     zeros,
 )
-from spio_cli.native.jit import Pointer, kernel
+from spio_cli.native.jit import Pointer, kernel, prefetch_for_read
 
 # Rows go a tile at a time, and its slots a few at a time: the sums stay in cache, and the streams stay few and long.
 _TILE = 1024
@@ -43,8 +42,8 @@ def ell(
                 part = load(sums, i)
                 for k in range(group, min(group + _STREAMS, width)):
                     slot = k * pitch + top + i
-                    prefetch(values, slot + _AHEAD)
-                    prefetch(indices, slot + _AHEAD)
+                    prefetch_for_read(values, slot + _AHEAD)
+                    prefetch_for_read(indices, slot + _AHEAD)
                     part = multiply_add(part, load(values, slot), gather_padded(x, -base, indices, slot))
                 store(sums, i, part)
         for i in range(whole, height):
@@ -74,8 +73,8 @@ def hell(
         start = offsets[top // hack_size] + top % hack_size
         for column in range(start, start + width * hack_size, hack_size):
             for i in range(0, _HACK, LANES):
-                prefetch(values, column + i + _COLUMNS_AHEAD * hack_size)
-                prefetch(indices, column + i + _COLUMNS_AHEAD * hack_size)
+                prefetch_for_read(values, column + i + _COLUMNS_AHEAD * hack_size)
+                prefetch_for_read(indices, column + i + _COLUMNS_AHEAD * hack_size)
                 factors = gather_padded(x, -base, indices, column + i)
                 store(sums, i, multiply_add(load(sums, i), load(values, column + i), factors))
         for i in range(height):
@@ -107,7 +106,7 @@ def dia(
                 part = load(sums, i)
                 for k in range(group, end):
                     slot = k * pitch + top + i + transposed * offsets[k]
-                    prefetch(values, slot + _AHEAD)
+                    prefetch_for_read(values, slot + _AHEAD)
                     part = multiply_add(part, load(values, slot), load(x, top + i + offsets[k]))
                 store(sums, i, part)
             for k in range(group, end):

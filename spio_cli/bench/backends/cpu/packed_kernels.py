@@ -9,13 +9,12 @@ from spio_cli.bench.backends.cpu.vector_kernels import (
     gather,
     load,
     multiply_add,
-    prefetch,
     scratch,
     store,
     total,
     zeros,
 )
-from spio_cli.native.jit import Pointer, kernel
+from spio_cli.native.jit import Pointer, kernel, prefetch_for_read
 
 _NEAR_SPAN = 1 << 16
 _AHEAD = 256
@@ -84,21 +83,21 @@ def multiply(
         sums = zeros(values)
         if kind == RUNS:
             while slot < stop:
-                prefetch(values, slot + _AHEAD)
+                prefetch_for_read(values, slot + _AHEAD)
                 sums = multiply_add(sums, load(values, slot), load(x, far[far_at]))
                 slot += LANES
                 far_at += 1
         elif kind == FAR:
             while slot < stop:
-                prefetch(values, slot + _AHEAD)
-                prefetch(far, far_at + _AHEAD)
+                prefetch_for_read(values, slot + _AHEAD)
+                prefetch_for_read(far, far_at + _AHEAD)
                 sums = multiply_add(sums, load(values, slot), gather(far_x, 0, far, far_at))
                 slot += LANES
                 far_at += LANES
         else:
             while slot < stop:
-                prefetch(values, slot + _AHEAD)
-                prefetch(near, near_at + _AHEAD)
+                prefetch_for_read(values, slot + _AHEAD)
+                prefetch_for_read(near, near_at + _AHEAD)
                 sums = multiply_add(sums, load(values, slot), gather(x, kind, near, near_at))
                 slot += LANES
                 near_at += LANES

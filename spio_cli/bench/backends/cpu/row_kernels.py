@@ -14,12 +14,11 @@ from spio_cli.bench.backends.cpu.vector_kernels import (
     gather,
     load,
     multiply_add,
-    prefetch,
     scratch,
     total,
     zeros,
 )
-from spio_cli.native.jit import Pointer, Scalar, inlined, kernel, reordering_kernel
+from spio_cli.native.jit import Pointer, Scalar, inlined, kernel, prefetch_for_read, reordering_kernel
 
 _AHEAD = 256
 
@@ -29,8 +28,8 @@ def _row_sum(indices: Pointer, values: Pointer, start: int, stop: int, base: int
     if stop - start >= LANES:
         sums = zeros(values)
         while stop - start >= LANES:
-            prefetch(values, start + _AHEAD)
-            prefetch(indices, start + _AHEAD)
+            prefetch_for_read(values, start + _AHEAD)
+            prefetch_for_read(indices, start + _AHEAD)
             sums = multiply_add(sums, load(values, start), gather(x, -base, indices, start))
             start += LANES
         result = total(sums)
@@ -50,7 +49,7 @@ def csr(
     zero = scalars[ZERO]
     for row in range(first, last):
         end = pointers[row + 1] - base
-        prefetch(values, end + _AHEAD)
+        prefetch_for_read(values, end + _AHEAD)
         finish(y, row, _row_sum(indices, values, start, end, base, x, zero), alpha, beta)
         start = end
     carry[0] = alpha * _row_sum(indices, values, start, stop, base, x, zero)
@@ -118,7 +117,7 @@ def __getattr__(name: str) -> Any:
                 start = block * height * width
                 col = (indices[block] - base) * width
                 for line in range(0, height * width, LANES):
-                    prefetch(values, start + line + _AHEAD)
+                    prefetch_for_read(values, start + line + _AHEAD)
                 for i in range(height):
                     part = values[start + i * down] * x[col]
                     for j in range(1, width):
@@ -153,7 +152,7 @@ def read_all(data: Pointer, start: int, stop: int, result: Pointer) -> None:
     sums = zeros(data)
     for at in range(start, start + quarter, LANES):
         for stream in range(4):
-            prefetch(data, at + stream * quarter + _AHEAD)
+            prefetch_for_read(data, at + stream * quarter + _AHEAD)
         sums = multiply_add(sums, load(data, at), load(data, at + quarter))
         sums = multiply_add(sums, load(data, at + 2 * quarter), load(data, at + 3 * quarter))
     result[0] = total(sums)

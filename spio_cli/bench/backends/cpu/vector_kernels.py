@@ -14,9 +14,6 @@ LANES = packed_codes.LANES
 ALPHA, BETA, ZERO = range(3)  # places in a kernel's `scalars`
 
 _I32 = ir.IntType(32)
-_FOR_READING = _I32(0)
-_KEEP_IN_EVERY_CACHE = _I32(3)
-_DATA_CACHE = _I32(1)
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -147,21 +144,6 @@ def scratch(_typing: Any, values: Any, count: Any) -> Any:
         return cgutils.alloca_once(builder, context.get_data_type(values.dtype), size=count.literal_value)
 
     return values(values, count), generate
-
-
-@instruction
-def prefetch(_typing: Any, values: Any, offset: Any) -> Any:
-    """A hint, which is harmless past the end of an array."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        pointer, at = arguments
-        address = _address(builder, pointer, at, ir.IntType(8))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _FOR_READING, _KEEP_IN_EVERY_CACHE, _DATA_CACHE])
-        return context.get_dummy_value()
-
-    return types.void(values, types.int64), generate
 
 
 @inlined

@@ -98,4 +98,4 @@ def _in_parts(plan: Plan) -> Plan:
             yield piece._replace(data=piece.data.real)
 
     part = ArraySpec(np.dtype(np.float64), plan.arrays["values"].size)
-    return plan._replace(arrays=plan.arrays | {"values": part, "imaginary": part}, pieces=pieces)
+    return plan.with_pieces(pieces, arrays=plan.arrays | {"values": part, "imaginary": part})

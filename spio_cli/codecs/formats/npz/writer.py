@@ -75,4 +75,4 @@ def _diagonals_by_column(plan: Plan, budget: Budget) -> Plan:
         yield Piece("offsets", 0, arrays["offsets"])
         yield Piece("values", 0, moved)
 
-    return plan._replace(arrays=plan.arrays | {"values": values}, pieces=pieces)
+    return plan.with_pieces(pieces, arrays=plan.arrays | {"values": values})

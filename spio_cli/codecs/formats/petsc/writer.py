@@ -43,4 +43,4 @@ def _with_lengths(plan: Plan, integer: DType) -> Plan:
                 reached = int(piece.data[-1])
 
     arrays = {"lengths": ArraySpec(integer, plan.shape[0]), "indices": ArraySpec(integer, plan.nnz)}
-    return plan._replace(arrays=plan.arrays | arrays, pieces=pieces)
+    return plan.with_pieces(pieces, arrays=plan.arrays | arrays)

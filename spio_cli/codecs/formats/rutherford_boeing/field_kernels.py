@@ -5,6 +5,7 @@ from numba import int64, uint64
 from spio_cli.codecs.text.characters import (
     BLANK,
     EXPONENT_LETTER_BITS,
+    HASH,
     LOWER_E,
     MINUS,
     NEWLINE,
@@ -15,7 +16,8 @@ from spio_cli.codecs.text.characters import (
     ZERO,
 )
 from spio_cli.codecs.text.digit_kernels import WORD_DIGITS, nearest_double
-from spio_cli.codecs.text.number_kernels import FAILED, leading_digits, read_digits
+from spio_cli.codecs.text.number_kernels import leading_digits, nearest_to_cut, read_digits
+from spio_cli.codecs.text.spelling_kernels import FAILED, read_special
 from spio_cli.native.jit import Pointer, inlined, kernel, load_word, trailing_zeros
 
 _ONES = 0x0101010101010101
@@ -76,8 +78,11 @@ def _read_number(text: Pointer, at: int, is_integer: int, decimals: int, scale: 
         power = at + 1 - end
         count -= power
         at = end
-    if count == 0:
-        return FAILED, 0
+    if count == 0 or text[at] == HASH:
+        at, bits, _ = read_special(text, start)
+        return at, bits | sign << 63
+    digits_end = at
+    dropped = 0
     is_cut = 0
     if count > WORD_DIGITS:
         number, dropped, is_cut = leading_digits(text, start, at)
@@ -97,10 +102,9 @@ def _read_number(text: Pointer, at: int, is_integer: int, decimals: int, scale: 
         power += -exponent if is_small else exponent
     else:
         power -= scale
-    bits = nearest_double(number, power)
-    if is_cut and bits != nearest_double(number + uint64(1), power):
-        return FAILED, 0
-    return at, bits | sign << 63
+    if is_cut:
+        return at, nearest_to_cut(text, start, digits_end, number, power, dropped) | sign << 63
+    return at, nearest_double(number, power) | sign << 63
 
 
 @kernel

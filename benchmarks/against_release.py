@@ -1,0 +1,86 @@
+"""No job may get slower: `python benchmarks/against_release.py COMMIT [WORD...]` races the checkout against a commit.
+
+The words pick the jobs whose names hold one of them.
+"""
+
+import compileall
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import inputs
+from run import HUGE, KINDS, LARGE, NAMES, SMALL, converted, thousand_files
+from timing import OUT, Timing, print_heading, race, run_once, within
+
+ROOT = Path(__file__).parent.parent
+ALLOWED = 1.05
+
+
+def jobs() -> Iterator[tuple[str, int, list[object]]]:
+    """Every command that run.py times: its name, its rounds, and its arguments."""
+    for size, name in NAMES.items():
+        for kind in KINDS:
+            yield (
+                f"mtx → csr, {kind}, {name}",
+                7 if size == LARGE else 21,
+                ["convert", inputs.mtx(kind, size), OUT / "a.csr"],
+            )
+    stencil = inputs.mtx("stencil", LARGE)
+    yield "mtx.gz → csr", 5, ["convert", inputs.gzipped(stencil), OUT / "a.csr"]
+    for layout in ("hyb", "ell", "hell"):
+        yield f"mtx → {layout}", 7, ["convert", stencil, OUT / "a.rsio", "--format", layout]
+    yield "csr → mtx", 7, ["convert", converted(stencil, "stencil.csr"), OUT / "a.mtx"]
+    for name, layout in (("stencil.csr", "csr"), ("stencil-hyb.rsio", "hyb")):
+        source = converted(stencil, name, "--format", layout)
+        yield f"{layout} → {layout}", 11, ["convert", source, OUT / "a.rsio", "--format", layout]
+    for layout in ("csc", "bsr"):
+        yield f"npz → {layout}", 7, ["convert", inputs.npz(LARGE), OUT / "a.npz", "--format", layout]
+    for extension in ("tsv", "rb"):
+        yield f"{extension} → csr", 7, ["convert", converted(stencil, f"stencil.{extension}"), OUT / "a.csr"]
+    for verb in ("info", "verify"):
+        for kind in KINDS:
+            yield f"{verb}, {kind}", 5, [verb, inputs.mtx(kind, LARGE)]
+    yield "1,000 files", 5, ["convert", thousand_files(), "--out-dir", OUT, "--to", "rocalution"]
+    yield "scattered, 10 million", 5, ["convert", inputs.mtx("scattered", LARGE), OUT / "a.csr"]
+    huge = ["convert", inputs.mtx("scattered", HUGE), OUT / "a.csr"]
+    yield "scattered, 100 million", 3, huge
+    yield "scattered, 100 million in 512 MB", 3, [*huge, "--memory-limit", "512MB"]
+
+
+def command(tree: Path, arguments: list[object]) -> list[str]:
+    return ["env", f"PYTHONPATH={tree}", sys.executable, "-P", "-m", "spio_cli", *map(str, arguments)]
+
+
+def first_runs(trees: list[Path]) -> list[Timing]:
+    def cold(tree: Path) -> float:
+        arguments = ["convert", inputs.mtx("symmetric", SMALL), OUT / "a.csr", "--format", "hyb"]
+        with tempfile.TemporaryDirectory() as cache:
+            return run_once(command(tree, arguments), SPIO_CACHE_DIR=cache).seconds
+
+    rounds = [[cold(tree) for tree in trees] for _ in range(5)]
+    return [Timing(statistics.median(own)) for own in zip(*rounds, strict=True)]
+
+
+def main(commit: str, *words: str) -> None:
+    def is_picked(name: str) -> bool:
+        return not words or any(word in name for word in words)
+
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", commit, "spio_cli"], cwd=ROOT, capture_output=True, check=True)
+        subprocess.run(["tar", "x", "-C", folder], input=archive.stdout, check=True)
+        trees = [ROOT, Path(folder)]
+        for tree in trees:
+            compileall.compile_dir(tree / "spio_cli", quiet=1)
+        print_heading()
+        for name, rounds, arguments in jobs():
+            if is_picked(name):
+                within(name, *race(*(command(tree, arguments) for tree in trees), rounds=rounds), ALLOWED)
+        if is_picked("first run"):
+            within("first run", *first_runs(trees), ALLOWED)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

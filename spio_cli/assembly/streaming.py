@@ -1,0 +1,123 @@
+"""A matrix whose bands come straight from the input, in the hope that the input is in order.
+
+Order, and the absence of duplicates, are known only at the end. Whatever shows the hope to be false raises `Surprise`,
+and the caller starts again with `assemble`. Disorder inside a row is no surprise.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from spio_cli.assembly.assemble import stored_entry_bytes
+from spio_cli.codecs.objects import Header, StoredObject
+from spio_cli.core.context import Context
+from spio_cli.core.findings import Findings
+from spio_cli.layouts.shared.scanning import Reading
+from spio_cli.matrix import sorting
+from spio_cli.matrix.band import Band, Triplets, index_dtype
+from spio_cli.matrix.matrix import Matrix, Notes
+from spio_cli.matrix.outline import Outline
+from spio_cli.matrix.stores import StreamingStore, Surprise, Ticket
+from spio_cli.matrix.values import supported, supported_dtype
+from spio_cli.native.threads import ALONE
+
+_ENTRIES_AT_ONCE = 1 << 19
+# For each layout whose header counts the entries: whether they can come by columns, by rows, or either way.
+_BY_COLUMNS = {"coo": (False, True), "coo-aos": (False, True), "csr": (False,), "csc": (True,)}
+
+
+def can_stream(header: Header) -> bool:
+    return header.layout in _BY_COLUMNS and header.shape is not None and header.nnz is not None
+
+
+def streamed(stored: StoredObject, context: Context, *, ticket: Ticket, findings: Findings) -> Matrix:
+    """The scan reports to `findings`, and whatever uses the matrix to those of the context."""
+    header = stored.header
+    assert header.shape and header.nnz is not None
+    return Matrix(
+        shape=header.shape,
+        dtype=supported_dtype(header.dtype),
+        nnz=header.nnz,
+        rows=StreamingStore(partial(_bands, stored, context.with_findings(findings)), ticket),
+        context=context,
+        notes=Notes(name=stored.name, comments=stored.comments),
+    )
+
+
+def _bands(stored: StoredObject, context: Context, by_columns: bool) -> Iterator[Band]:
+    header = stored.header
+    if by_columns not in _BY_COLUMNS[header.layout]:
+        raise Surprise
+    size = stored_entry_bytes(header)
+    parts = stored.scan(Reading(context, limit=min(context.budget.band_entries(size), _ENTRIES_AT_ONCE)))
+    bands = context.in_order(
+        partial(_band_of, header=header, by_columns=by_columns), (part.data for part in parts if part.data.nnz)
+    )
+    remaining = header.nnz or 0
+    for band in _in_whole_rows(bands, longest=context.budget.capacity(size)):
+        remaining -= band.nnz
+        if remaining < 0:
+            raise Surprise
+        yield band
+    if remaining:
+        raise Surprise
+
+
+def _band_of(part: Band | Triplets, *, header: Header, by_columns: bool) -> Band:
+    assert header.shape
+    values = supported(part.values)
+    if values.dtype != supported_dtype(header.dtype):
+        raise Surprise
+    if isinstance(part, Triplets):
+        rows, cols, _ = part.transposed() if by_columns else part
+        outline = Outline.of(rows)
+        if outline is None:
+            raise Surprise
+        part = outline.band(cols, values)
+    return _canonical(
+        part._replace(indices=np.ascontiguousarray(part.indices, index_dtype(*header.shape)), values=values)
+    )
+
+
+def _canonical(band: Band) -> Band:
+    if not sorting.is_canonical(band, ALONE):
+        band = sorting.sort_rows(band, ALONE)
+        if not sorting.is_canonical(band, ALONE):
+            raise Surprise  # a duplicate, which changes the count
+    return band
+
+
+def _in_whole_rows(bands: Iterable[Band], *, longest: int) -> Iterator[Band]:
+    """A row may go on from one band into the next, so each is held until the next has come."""
+    held = None
+    row_so_far: list[Band] = []  # the earlier pieces of the first row of `held`
+    for band in bands:
+        if held and band.first_row < held.end_row - 1:
+            raise Surprise
+        if held and band.first_row == held.end_row - 1:
+            if held.height > 1:
+                yield from _finished(row_so_far, held.part(0, held.height - 1))
+                row_so_far = []
+            row_so_far.append(held.part(held.height - 1, held.height))
+            if sum(piece.nnz for piece in row_so_far) > longest:
+                raise Surprise
+        elif held:
+            yield from _finished(row_so_far, held)
+            row_so_far = []
+        held = band
+    if held:
+        yield from _finished(row_so_far, held)
+
+
+def _finished(row_so_far: list[Band], band: Band) -> Iterator[Band]:
+    """The band, whose first row starts with these pieces."""
+    if not row_so_far:
+        yield band
+        return
+    pieces = [*row_so_far, band.part(0, 1)]
+    indices = np.concatenate([piece.indices for piece in pieces])
+    values = np.concatenate([piece.values for piece in pieces])
+    yield _canonical(Band(band.first_row, np.array([0, len(values)], np.int64), indices, values))
+    if band.height > 1:
+        yield band.part(1, band.height)
