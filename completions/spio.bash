@@ -26,7 +26,7 @@ _spio() {
       esac ;;
     convert)
       case $previous in
-        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense' ;;
+        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
         --to) words='rocsparseio rocalution petsc hipsparse mat binsparse npz raw mtx rb smtx bsmtx text edges' ;;
         --output-name) words='' ;;
@@ -92,7 +92,7 @@ _spio() {
     bench)
       case $previous in
         --backend) words='' ;;
-        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense' ;;
+        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --algorithm) words='' ;;
         --max-time) words='' ;;
         --baseline) kind=file ;;

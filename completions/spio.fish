@@ -29,8 +29,8 @@ complete -c spio -n '__spio_is info' -l memory-limit -x -d 'Work in bands beyond
 complete -c spio -n '__spio_is info' -l temp-dir -x -a '(__fish_complete_directories)' -d 'Where bands are spilled'
 complete -c spio -n __spio_is -a convert -d 'Write a matrix in another codec or layout.'
 complete -c spio -n '__spio_is convert' -F
-complete -c spio -n '__spio_is convert' -l format -l layout -x -a 'csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense' -d 'The layout'
-complete -c spio -n '__spio_is convert' -l dialect -x -a 'rocsparse rocalution cusparse' -d 'Whose conventions to write blocks and dense matrices in'
+complete -c spio -n '__spio_is convert' -l format -l layout -x -a 'csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' -d 'The layout'
+complete -c spio -n '__spio_is convert' -l dialect -x -a 'rocsparse rocalution cusparse' -d 'Whose conventions to write blocks, dense matrices and smtx headers in'
 complete -c spio -n '__spio_is convert' -l to -x -a 'rocsparseio rocalution petsc hipsparse mat binsparse npz raw mtx rb smtx bsmtx text edges' -d 'The codec'
 complete -c spio -n '__spio_is convert' -l verify -d 'Read the output back and compare it before it takes its name'
 complete -c spio -n '__spio_is convert' -l output-name -x -d 'The object'"'"'s name, in a codec that stores one'
@@ -110,7 +110,7 @@ complete -c spio -n '__spio_is verify' -l temp-dir -x -a '(__fish_complete_direc
 complete -c spio -n __spio_is -a bench -d 'Time a matrix in each layout, on the CPU or a GPU.'
 complete -c spio -n '__spio_is bench' -F
 complete -c spio -n '__spio_is bench' -l backend -x -d 'May be repeated'
-complete -c spio -n '__spio_is bench' -l format -l layout -x -a 'csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense' -d 'A layout'
+complete -c spio -n '__spio_is bench' -l format -l layout -x -a 'csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' -d 'A layout, or same for the stored one'
 complete -c spio -n '__spio_is bench' -l algorithm -x -d 'A backend'"'"'s algorithm'
 complete -c spio -n '__spio_is bench' -l tune -d 'Also search HYB'"'"'s width, the hack size, the row order and the block'
 complete -c spio -n '__spio_is bench' -l max-time -x -d 'The longest to time one row'

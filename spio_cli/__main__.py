@@ -5,7 +5,18 @@ import os
 import sys
 
 
+def _stand_in_for_closed_streams() -> None:
+    """Talk then goes nowhere, and no file that spio opens can get the number of a standard stream."""
+    if sys.stdin is None:
+        os.open(os.devnull, os.O_RDONLY)
+    if sys.stdout is None:
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+
+
 def run() -> None:
+    _stand_in_for_closed_streams()
     # spio does no dense algebra, and BLAS would start a thread for every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)

@@ -22,6 +22,7 @@ from spio_cli.transforms.registry import Changes
 
 if TYPE_CHECKING:
     from spio_cli.analysis.report import Info
+    from spio_cli.checks.manifest import Pinned
     from spio_cli.checks.report import Verification
     from spio_cli.conversion.report import Conversion
     from spio_cli.conversion.request import Request
@@ -45,8 +46,8 @@ def read(path: Path, **options: Any) -> Layout:
     layout = LayoutOptions.checked(options)
     changes = Changes.checked(options)
     check_in_memory(layout, changes)
-    matrix = in_memory.load(os.fspath(path), ReadOptions.checked(options), changes, context)
-    result = in_memory.build(matrix, layout)
+    matrix, header = in_memory.load_with_header(os.fspath(path), ReadOptions.checked(options), changes, context)
+    result = in_memory.build_from_stored(matrix, header, layout)
     for finding in context.findings.all():
         if finding.severity != "detail":
             warnings.warn(f"{os.fspath(path)}: {finding.message}", SpioWarning, stacklevel=2)
@@ -89,6 +90,14 @@ def verify(path: Path, **options: Any) -> Verification:
 
     context = _context_for("verify", options)
     return verify_file(os.fspath(path), ReadOptions.checked(options), VerifyOptions.checked(options), context)
+
+
+def verify_pinned(path: str, pin: Pinned, **options: Any) -> Verification:
+    """`verify` with a line of a manifest. It is for the command, and is not public."""
+    from spio_cli.checks.run import verify_file
+
+    context = _context_for("verify", options)
+    return verify_file(path, ReadOptions.checked(options), VerifyOptions.checked(options), context, pin)
 
 
 def from_scipy(matrix: Any) -> Layout:

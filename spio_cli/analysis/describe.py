@@ -12,6 +12,7 @@ import numpy as np
 
 from spio_cli.analysis import advice, costs, excerpt, spy
 from spio_cli.analysis.fingerprint import fingerprint
+from spio_cli.analysis.object_fingerprints import with_fingerprints
 from spio_cli.analysis.options import InfoOptions
 from spio_cli.analysis.report import Info, ObjectSummary
 from spio_cli.analysis.structure import structure
@@ -38,6 +39,7 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
     if wanted.header and wanted.entries:
         raise UsageError("--entries has to read the matrix, so it does not go with --header")
     ranges = excerpt.parse_ranges(wanted.entries) if wanted.entries else None
+    is_narrowed = options.object is not None
     with open_input(path, options, context) as contents:
         stored = contents.obvious() if options.object is None else contents.pick(options.object)
         if stored is None:
@@ -56,7 +58,9 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
         else:
             found |= _analysed(matrix, header, keeps_dtype=contents.codec is _ADVISED_CODEC)
             found["advice"] = replace(found["advice"], command=_command(path, options, found["advice"].options))
-        return replace(_of_file(path, contents, stored, header), **found)
+        del matrix
+        report = replace(_of_file(path, contents, stored, header), **found)
+        return report if ranges else with_fingerprints(report, contents, only_described=is_narrowed)
 
 
 def _analysed(matrix: Matrix, header: Header, *, keeps_dtype: bool) -> dict[str, Any]:

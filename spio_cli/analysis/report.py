@@ -18,6 +18,7 @@ class ObjectSummary:
     rows: int | None
     cols: int | None
     dtype: str | None
+    fingerprint: str | None = None
 
 
 @dataclass(frozen=True)

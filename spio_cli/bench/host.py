@@ -24,6 +24,7 @@ _READINGS = 7
 
 
 _thread_count: ContextVar[int | None] = ContextVar("thread_count", default=None)
+_most_bytes: ContextVar[int | None] = ContextVar("most_bytes", default=None)
 
 
 def processor_name() -> str:
@@ -43,24 +44,31 @@ def cache_bytes() -> int | None:
 
 
 @contextmanager
-def measured_on(thread_count: int) -> Iterator[None]:
-    """`Backend.bandwidth` is public and takes no arguments, so the run's threads reach it this way."""
-    token = _thread_count.set(thread_count)
+def measured_on(thread_count: int, most_bytes: int | None = None) -> Iterator[None]:
+    """`Backend.bandwidth` is public and takes no arguments, so the run's threads and memory reach it this way."""
+    threads_token = _thread_count.set(thread_count)
+    bytes_token = _most_bytes.set(most_bytes)
     try:
         yield
     finally:
-        _thread_count.reset(token)
+        _thread_count.reset(threads_token)
+        _most_bytes.reset(bytes_token)
+
+
+def bytes_to_read() -> int:
+    """Enough that the cache holds little of them."""
+    return min(max(8 * (cache_bytes() or 0), _LEAST_BYTES_READ), _MOST_BYTES_READ)
 
 
 def bandwidth() -> float:
-    return _read_bandwidth(_thread_count.get() or threads.usable_cores())
+    size = min(bytes_to_read(), _most_bytes.get() or _MOST_BYTES_READ)
+    return _read_bandwidth(_thread_count.get() or threads.usable_cores(), size)
 
 
 @cache
-def _read_bandwidth(thread_count: int) -> float:
+def _read_bandwidth(thread_count: int, most_bytes: int) -> float:
     """Reading, since that is nearly all that a sparse product does."""
-    beyond_cache = max(8 * (cache_bytes() or 0), _LEAST_BYTES_READ)
-    size = min(beyond_cache, _MOST_BYTES_READ, available_memory() // 4)
+    size = min(most_bytes, available_memory() // 4)
     data = np.ones(size // np.dtype(np.float64).itemsize)
     sums = np.empty(thread_count)
     calls = [

@@ -7,7 +7,7 @@ from typing import Any
 from spio_cli.core.errors import UsageError
 from spio_cli.core.option_kinds import Amount, File, Names, OneOf, Switch, Text, Whole
 from spio_cli.core.options import Options
-from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
+from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import Changes
 
 OPERATIONS = ("spmv", "spmm", "spsv", "spsm", "sddmm", "spgemm", "spgeam", "ilu0", "ic0", "convert")
@@ -91,8 +91,8 @@ class Selection(Options):
         section=_ROWS,
     )
     layouts = _Layouts(
-        "A layout. May be repeated.",
-        LAYOUTS,
+        "A layout, or same for the stored one. May be repeated.",
+        LayoutOptions.layout.choices,
         noun="layout",
         default=(),
         shown_default="all that the backend has",

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterable, Mapping
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,15 @@ from spio_cli.bench.report import SCHEMA, DeviceReport, Report, Row
 from spio_cli.bench.trial import run_trial, timed
 from spio_cli.bench.workloads import Workload, workload_for
 from spio_cli.checks.pivots import working_dtype
+from spio_cli.codecs.objects import Header
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.conversion import in_memory
-from spio_cli.core.context import Resources, Surroundings
+from spio_cli.conversion import in_memory, same_layout
+from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import RequestError, UsageError, naming
 from spio_cli.core.options import refuse_unknown
 from spio_cli.core.units import format_size
 from spio_cli.core.version import __version__
-from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
+from spio_cli.layouts.registry import LAYOUTS, SAME_LAYOUT, LayoutOptions
 from spio_cli.layouts.shared.plan import Plan, plan_layout
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.transforms.registry import Changes
@@ -46,23 +48,33 @@ class Bench:
         self.selection = selection = Selection.checked(keywords)
         self.operation.check()
         selection.check()
-        self.given.require_parameters_of([LAYOUTS[name] for name in selection.layouts or LAYOUTS])
         working_dtype(np.dtype(np.float64), self.given.dtype)
         self._baseline = Baseline(selection.baseline, selection.allowed_slowdown()) if selection.baseline else None
         op = self.operation.op
         transpose = self.operation.transposes_in_kernel
         self.backends = [discovery.load(name) for name in selection.backends] or discovery.defaults(op, transpose)
-        offered = [(loaded, method) for loaded in self.backends for method in loaded.backend.methods(op, transpose)]
-        self._methods = self._select(offered)
+        self._offered = [(each, method) for each in self.backends for method in each.backend.methods(op, transpose)]
+        self._methods = [] if SAME_LAYOUT in selection.layouts else self._select(self._offered)
 
     def run_file(self, path: str, surroundings: Surroundings | None = None) -> Report:
         context = self.resources.context(surroundings or Surroundings())
         with naming(path):
-            matrix = in_memory.load(path, self.reading, self.operation.changes_beforehand, context)
+            matrix, header = in_memory.load_with_header(path, self.reading, self.operation.changes_beforehand, context)
             second = None
             if self.operation.second:
                 second = in_memory.load(self.operation.second, ReadOptions(), Changes(), context)
-            return self.run_matrix(path, matrix, second)
+            return self._for_stored(header).run_matrix(path, matrix, second)
+
+    def _for_stored(self, header: Header) -> "Bench":
+        """With `--format same` replaced by this file's layout and its parameters."""
+        if SAME_LAYOUT not in self.selection.layouts:
+            return self
+        bench = copy(self)
+        layouts = [header.layout if name == SAME_LAYOUT else name for name in self.selection.layouts]
+        bench.selection = self.selection.replace(layouts=layouts)
+        bench.given = same_layout.resolved(self.given.replace(layout=SAME_LAYOUT), header).replace(layout=None)
+        bench._methods = bench._select(self._offered)
+        return bench
 
     def run_matrix(self, path: str, matrix: Matrix, second: Matrix | None) -> Report:
         context = matrix.context
@@ -84,9 +96,7 @@ class Bench:
             raise RequestError(f"nothing could be timed: {rows[0].label}: {rows[0].reason}")
         sizes = (*matrix.shape, matrix.nnz)
         operation = self.operation.values_of(Operation.declared.values())
-        report = Report(
-            SCHEMA, path, *sizes, dtype, operation, self._versions(), self._devices(context.threads.count), rows
-        )
+        report = Report(SCHEMA, path, *sizes, dtype, operation, self._versions(), self._devices(context), rows)
         rank(report, findings)
         for device in report.devices:
             if device.best_stored is not None and self.operation.op != "convert":
@@ -106,6 +116,7 @@ class Bench:
         """Each backend, layout and algorithm that was named must be left with a row."""
         layouts = self.selection.layouts
         algorithms = self.selection.algorithms
+        self.given.require_parameters_of([LAYOUTS[name] for name in layouts or LAYOUTS])
         chosen = [
             (loaded, method)
             for loaded, method in offered
@@ -193,12 +204,17 @@ class Bench:
         words = ["--output", output, *layout.words(), *changes.words(), *self.reading.words()]
         return shell.command_line("convert", [path], *words)
 
-    def _devices(self, thread_count: int) -> list[DeviceReport]:
+    def _devices(self, context: Context) -> list[DeviceReport]:
+        thread_count = context.threads.count
+        most_bytes = context.budget.usable // 2 if context.budget.is_given else None  # the matrix has the other half
         devices: dict[str, DeviceReport] = {}
         for loaded, _ in self._methods:
             if (name := loaded.device.name) not in devices:
                 count = thread_count if name == host.processor_name() else None
-                with host.measured_on(thread_count):
+                if count and most_bytes and most_bytes < host.bytes_to_read():
+                    message = f"the bandwidth is measured on {format_size(most_bytes)}, so the cache may inflate it"
+                    context.findings.note("bandwidth_in_cache", message, hint="a higher --memory-limit avoids that")
+                with host.measured_on(thread_count, most_bytes):
                     bandwidth = _bandwidth(loaded.backend, name)
                 devices[name] = DeviceReport(name, count, loaded.device.cache_bytes, bandwidth)
         return list(devices.values())

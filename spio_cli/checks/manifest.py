@@ -6,11 +6,13 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from spio_cli.analysis.fingerprint import normalised
+from spio_cli.checks.partners import Outline
 from spio_cli.checks.report import Verification, verdict
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, UsageError
+from spio_cli.core.escapes import unescaped
 from spio_cli.core.findings import Finding
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import open_source
@@ -22,6 +24,12 @@ class Pinned(NamedTuple):
     file: str
     fingerprint: str
     object: int | None
+    outlines: tuple[Outline, ...] = ()
+    fingerprints: tuple[str | None, ...] = ()  # of each object; the lines of version 1.0 have none
+
+    @property
+    def covers_several(self) -> bool:
+        return sum(map(bool, self.fingerprints)) > 1
 
 
 def read_manifest(path: str) -> list[Pinned]:
@@ -46,19 +54,30 @@ def read_manifest(path: str) -> list[Pinned]:
 def _pin_of(record: Any) -> Pinned | None:
     if "error" in record:
         return None  # a file that info could not read pins nothing
-    has_several_objects = len(record.get("objects", ())) > 1
+    objects = record.get("objects", ())
+    main = record.get("object")
     return Pinned(
         file=os.fspath(record["file"]),
         fingerprint=normalised(record["fingerprint"]),
-        object=record.get("object") if has_several_objects else None,
+        object=main if len(objects) > 1 else None,
+        outlines=tuple(_outline_of(each, is_main=position == main) for position, each in enumerate(objects)),
+        fingerprints=tuple(normalised(each["fingerprint"]) if each.get("fingerprint") else None for each in objects),
     )
 
 
+def _outline_of(summary: Any, is_main: bool) -> Outline:
+    name = summary.get("name")
+    shape = None if summary.get("rows") is None else (int(summary["rows"]), int(summary["cols"]))
+    return Outline(unescaped(str(name)) if name else None, shape, is_main=is_main)
+
+
 def _located(file: str, manifest: str) -> str:
-    beside = os.path.join(os.path.dirname(manifest), file)
-    if os.path.exists(beside) and not os.path.exists(file):
-        return beside
-    return file
+    """A name may really hold a backslash, so it is first taken as it stands."""
+    for name in (file, unescaped(file)):
+        for path in (name, os.path.join(os.path.dirname(manifest), name)):
+            if os.path.exists(path):
+                return path
+    return unescaped(file)
 
 
 def pair(files: list[str], pins: list[Pinned]) -> list[Pinned | None]:

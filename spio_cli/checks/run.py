@@ -1,83 +1,114 @@
 """From a path to the report of `verify`: every object as stored, and then what was asked of the matrix."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from spio_cli.assembly.assemble import assemble
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from spio_cli.checks.inspected import Inspected
 from spio_cli.checks.options import VerifyOptions
 from spio_cli.checks.report import Verification, verdict
 from spio_cli.checks.stored import check_stored
 from spio_cli.codecs.contents import Contents
+from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.codecs.recognising import recognise_path
 from spio_cli.core.context import Context
-from spio_cli.core.errors import InputError, UsageError
+from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Finding, Findings
 from spio_cli.core.rules import Rule
-from spio_cli.files.sinks import is_stream
 from spio_cli.matrix.matrix import Matrix
 
-
-class _Chosen(NamedTuple):
-    """The matrix that the options judge, and the base that its findings count from."""
-
-    matrix: Matrix
-    base: int
+if TYPE_CHECKING:
+    from spio_cli.checks.manifest import Pinned
 
 
-def verify_file(path: str, options: ReadOptions, wanted: VerifyOptions, context: Context) -> Verification:
+def verify_file(
+    path: str, options: ReadOptions, wanted: VerifyOptions, context: Context, pin: Pinned | None = None
+) -> Verification:
+    """`pin` is the file's line in a manifest."""
     of_file = Findings(thorough=True)
     of_objects: list[Finding] = []
+    of_partners: list[Finding] = []
+    details: dict[str, Any] = {}
     codec = None
-    chosen = None
-    try:
-        with open_input(path, options, context.with_findings(of_file), rereadable=True) as contents:
-            codec = contents.codec.name
-            chosen = _check_objects(contents, options.object, wanted.judges_matrix, of_objects)
-    except InputError as error:
-        of_file.fail_with(error)
-    details = {}
-    if chosen:
-        details = _judge(chosen, wanted, options, context)
-    elif wanted.judges_matrix:
-        context.findings.error(Rule.NOT_CHECKED, "the file is too damaged for its matrix to be judged")
-    found = of_file.all() + of_objects + context.findings.all()
+    own = None
+    with ExitStack() as stack:
+        try:
+            with ExitStack() as opening:
+                reading = context.with_findings(of_file)
+                contents = opening.enter_context(open_input(path, options, reading, rereadable=True))
+                codec = contents.codec.name
+                picked = _picked(contents, options.object, wanted, pin)
+                own = _check_objects(contents, picked, is_narrowed=options.object is not None, found=of_objects)
+                # It stays open for the comparisons, but later errors are not about it and must not get its name.
+                stack.callback(opening.pop_all().close)
+        except InputError as error:
+            of_file.fail_with(error)
+        if own and own.contents.objects and (own.matrix or not own.picked):
+            if own.matrix and own.picked:
+                details = _judge(own.matrix, own.picked.header.base, wanted, context)
+            if pin:
+                from spio_cli.checks.pinned_objects import check_pinned
+
+                of_partners += check_pinned(own, pin, context)
+            if wanted.against:
+                from spio_cli.checks.other_file import compare_files
+
+                details["comparison"], differences = compare_files(own, wanted, options, context)
+                of_partners += differences
+        elif wanted.judges_matrix or pin:
+            context.findings.error(Rule.NOT_CHECKED, "the file is too damaged for its matrix to be judged")
+    found = of_file.all() + of_objects + context.findings.all() + of_partners
     return verdict(path, codec, found, wanted.ignore, wanted.strict, **details)
 
 
+def _picked(
+    contents: Contents, name: str | int | None, wanted: VerifyOptions, pin: Pinned | None
+) -> StoredObject | None:
+    """The object that the options judge. A comparison of all objects needs none."""
+    if not contents.objects:
+        return None
+    if name is not None:
+        return contents.pick(name)
+    if pin and pin.covers_several:
+        matrices = (stored for stored in contents.objects if not stored.header.is_vector)
+        return contents.obvious() or next(matrices, contents.objects[0])  # the one that `info` describes
+    if pin or wanted.require or wanted.fingerprint or wanted.operations or wanted.against_object is not None:
+        return contents.pick(None)
+    return contents.obvious() if wanted.against else None
+
+
 def _check_objects(
-    contents: Contents, wanted: str | int | None, keeps_matrix: bool, found: list[Finding]
-) -> _Chosen | None:
+    contents: Contents, picked: StoredObject | None, *, is_narrowed: bool, found: list[Finding]
+) -> Inspected:
     """Adds to `found`, so that an error on the way loses nothing."""
-    picked = contents.pick(wanted) if contents.objects and (keeps_matrix or wanted is not None) else None
-    chosen = None
-    for stored in [picked] if picked and wanted is not None else contents.objects:
+    picked_matrix = None
+    sound = set()
+    for stored in [picked] if picked and is_narrowed else contents.objects:
         matrix, faults = check_stored(stored, contents.source.context, any_order=contents.codec_of(stored).any_order)
         label = contents.label(stored) if len(contents.objects) > 1 and faults else None
         found += [replace(fault, object=label) for fault in faults]
-        if matrix and stored is picked:
-            chosen = _Chosen(matrix, stored.header.base)
-    return chosen
+        if matrix:
+            sound.add(stored)
+        if stored is picked:
+            picked_matrix = matrix
+    return Inspected(contents, picked, picked_matrix, sound=sound, is_narrowed=is_narrowed)
 
 
-def _judge(chosen: _Chosen, wanted: VerifyOptions, options: ReadOptions, context: Context) -> dict[str, Any]:
-    from spio_cli.analysis.fingerprint import fingerprint
-    from spio_cli.checks.against import check_against
-    from spio_cli.checks.compare import Tolerance
+def _judge(matrix: Matrix, base: int, wanted: VerifyOptions, context: Context) -> dict[str, Any]:
+    """The findings count from `base`."""
     from spio_cli.checks.requirements import check_requirement
 
-    matrix, base = chosen
     findings = context.findings
     details: dict[str, Any] = {}
     for name in dict.fromkeys([*wanted.require, "square"] if wanted.operations else wanted.require):
         check_requirement(name, matrix, base, findings)
-    if wanted.fingerprint and (actual := fingerprint(matrix)) != wanted.fingerprint:
-        findings.error(Rule.FINGERPRINT_DIFFERS, f"the fingerprint is {actual}, not {wanted.fingerprint}")
-    if wanted.against:
-        other = _other_matrix(wanted.against, wanted.against_object, options, context)
-        tolerance = Tolerance(rtol=wanted.rtol, atol=wanted.atol, ignore_values=wanted.ignore_values)
-        details["comparison"] = check_against(matrix, other, wanted.against, tolerance, base, findings)
+    if wanted.fingerprint:
+        from spio_cli.checks.pinned_objects import check_fingerprint
+
+        check_fingerprint(matrix, wanted.fingerprint, findings)
     if wanted.operations and matrix.shape[0] == matrix.shape[1]:
         from spio_cli.checks.pivots import check_pivots
 
@@ -97,23 +128,3 @@ def _judge(chosen: _Chosen, wanted: VerifyOptions, options: ReadOptions, context
             for operation in wanted.operations
         ]
     return details
-
-
-def _other_matrix(path: str, wanted: str | int | None, options: ReadOptions, context: Context) -> Matrix:
-    """The reading options apply only as far as the other file's codec leaves those things unsaid."""
-    codec = None if is_stream(path) else recognise_path(path, context)
-    names = codec.unrecorded if codec else ()
-    if codec and codec.last_resort:
-        names += ("input_base", "input_shape", "input_dialect")
-    unsaid = {name: options.given.get(name) for name in names}
-    own = context.with_findings(Findings())
-    with open_input(path, ReadOptions(object=wanted, **unsaid), own) as contents:
-        try:
-            stored = contents.pick(wanted)
-        except UsageError as error:
-            error.hint = "pick one with --against-object"
-            raise
-        matrix = assemble(stored, own)
-    for finding in own.findings.all():
-        context.findings.note(finding.rule, f"{path}: {finding.message}")
-    return matrix

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from spio_cli.codecs import registry
@@ -16,7 +17,7 @@ from spio_cli.codecs.recognising import recognise, require_signature
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, SpioError, naming
-from spio_cli.core.findings import Findings
+from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files import compression
 from spio_cli.files.sources import Source, unpacked
@@ -88,10 +89,12 @@ def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions) -> l
 
 
 def _report_failures(failures: dict[str, SpioError], findings: Findings) -> None:
+    damaged = {path: failure for path, failure in failures.items() if failure.rule == Rule.DAMAGED}
+    if damaged:
+        message = "; ".join(f"{path}: {failure.message}" for path, failure in islice(damaged.items(), PLACES_KEPT))
+        findings.fail(Rule.DAMAGED, message, count=len(damaged), hint=next(iter(damaged.values())).hint)
     for path, failure in failures.items():
-        if failure.rule == Rule.DAMAGED:
-            findings.fail(Rule.DAMAGED, failure.message, hint=failure.hint)
-        else:
+        if path not in damaged:
             findings.warn(Rule.OBJECT_LEFT, f"{path} is left out: {failure.message}")
 
 

@@ -67,9 +67,23 @@ def read_contents(codec: CodecSpec, source: Source, options: ReadOptions) -> Con
     require_signature(codec, source)
     read = codec.code.objects
     assert read
-    return checked_contents(
-        codec, source, read(source, source.context.findings, **options.values_of(codec.read_options))
-    )
+    objects = read(source, source.context.findings, **options.values_of(codec.read_options))
+    _require_readable(objects, options.object)
+    return checked_contents(codec, source, objects)
+
+
+def _require_readable(objects: list[StoredObject], wanted: str | int | None) -> None:
+    """A damaged object fails the file, unless --object names a sound one."""
+    faults = [stored.fault for stored in objects if stored.fault]
+    if not faults:
+        return
+    named = [stored for stored in objects if wanted is not None and stored.name == wanted]
+    named = named or [stored for position, stored in enumerate(objects) if str(wanted) == str(position)]
+    fault = named[0].fault if named else faults[0]
+    if fault:
+        if len(faults) < len(objects):
+            fault.hint = "; ".join(filter(None, [fault.hint, "--object can still read the sound objects"]))
+        raise fault
 
 
 def checked_contents(codec: CodecSpec, source: Source, objects: list[StoredObject]) -> Contents:

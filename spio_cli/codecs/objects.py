@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
 
 from spio_cli.core.arrays import DType
+from spio_cli.core.errors import InputError
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import (
     Layout,
@@ -17,7 +20,7 @@ from spio_cli.layouts.shared.base import (
     scan_layout,
     value_dtype,
 )
-from spio_cli.layouts.shared.scanning import Scan, swapped
+from spio_cli.layouts.shared.scanning import Reading, Scan, swapped
 from spio_cli.matrix.band import Shape
 
 
@@ -57,6 +60,7 @@ class StoredObject:
     is_main: bool = False  # the format says that this object is the matrix
     aliases: tuple[str, ...] = ()  # other names that --object accepts
     member_codec: str | None = None  # inside an archive
+    fault: InputError | None = None  # why not even its header could be read
 
     def with_header(self, **claims: Any) -> "StoredObject":
         return replace(self, header=self.header._replace(**claims))
@@ -66,6 +70,15 @@ class StoredObject:
         assert self.header.shape
         turned = self.with_header(shape=self.header.shape[::-1])
         return replace(turned, scan=lambda reading: swapped(self.scan(reading)))
+
+
+def unreadable(fault: InputError, name: str | None = None) -> StoredObject:
+    """It keeps the place of a damaged object, so that --object can still reach the others."""
+
+    def scan(reading: Reading) -> NoReturn:
+        raise fault
+
+    return StoredObject(Header("coo", shape=None, dtype=np.dtype(np.float64), stored=None), scan, name, fault=fault)
 
 
 def stored_layout(layout: Layout, *, name: str | None = None, is_vector: bool = False) -> StoredObject:

@@ -37,3 +37,6 @@ def _report_unused(options: ReadOptions, contents: Contents, findings: Findings)
             takers = ", ".join(codec.name for codec in CODECS.values() if codec.takes(name))
             message = f"{option.flag} does not apply to this {contents.codec.name} file, and is ignored"
             findings.note("option_unused", message, hint=f"it is for {takers}")
+    is_dense = all(stored.header.layout == "dense" for stored in contents.objects)
+    if is_dense and "input_base" in options.given and contents.codec.takes("input_base"):
+        findings.note("option_unused", "--input-base does not apply to a dense matrix, and is ignored")

@@ -171,6 +171,7 @@ CODECS = {
             (".smtx",),
             layouts=("csr",),
             dtypes=(PATTERN,),
+            dialects=("rocsparse",),
             read_options=(INPUT_BASE,),
         ),
         CodecSpec(

@@ -75,6 +75,8 @@ def command(
     .zst) or be - for a pipe. Rows and columns come out sorted. A step that would lose something is refused unless an
     option asks for it, and OUT appears whole or not at all.
     """
+    from spio_cli.files.sinks import is_standard_output
+
     started = time.perf_counter()
     skipped: list[Task] = []
     if out_dir is None:
@@ -86,10 +88,10 @@ def command(
             "--out-dir needs --to, and goes with none of -o, --append and -", hint="for example: --to mtx.gz"
         )
     else:
-        tasks, skipped = _batch_tasks(paths, out_dir, exclude, skip_existing, options)
+        tasks, skipped = _batch_tasks(paths, out_dir, exclude, skip_existing, verbosity, options)
 
     # When the matrix goes to stdout, the report must not.
-    stream = sys.stderr if out_dir is None and tasks[0].paths[1] in ("-", "/dev/stdout") else sys.stdout
+    stream = sys.stderr if out_dir is None and is_standard_output(tasks[0].paths[1]) else sys.stdout
     if as_json and skipped:
         from spio_cli.render.records import json_line
 
@@ -127,15 +129,21 @@ def _single_task(paths: tuple[str, ...], output: str | None, options: dict[str, 
 
 
 def _batch_tasks(
-    paths: tuple[str, ...], out_dir: str, exclude: tuple[str, ...], skip_existing: bool, options: dict[str, Any]
+    paths: tuple[str, ...],
+    out_dir: str,
+    exclude: tuple[str, ...],
+    skip_existing: bool,
+    verbosity: int,
+    options: dict[str, Any],
 ) -> tuple[list["Task"], list["Task"]]:
     """The tasks to run, and those to skip."""
     from spio_cli import api
+    from spio_cli.commands.inputs import matrix_files
     from spio_cli.conversion.batch import Task
-    from spio_cli.conversion.paths import find_inputs, name_outputs
+    from spio_cli.conversion.paths import name_outputs
 
     api.check_options("convert", options)
-    inputs = find_inputs(paths, exclude, out_dir)
+    inputs = matrix_files(paths, exclude, verbosity, skip_folder=out_dir)
     outputs = name_outputs(inputs, out_dir, options["to_codec"])
     try:
         for folder in {os.path.dirname(output) for output in outputs}:

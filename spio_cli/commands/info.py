@@ -43,10 +43,10 @@ def command(
     Several files, or a folder, give a table with a row each.
     """
     from spio_cli import api
+    from spio_cli.commands.inputs import matrix_files
     from spio_cli.conversion.batch import Task
-    from spio_cli.conversion.paths import find_inputs
 
-    inputs = [found.path for found in find_inputs(paths, exclude)]
+    inputs = [found.path for found in matrix_files(paths, exclude, verbosity)]
     if as_json and as_csv:
         raise UsageError("--json and --csv do not go together")
     if plot:

@@ -1,6 +1,8 @@
 """spio verify"""
 
 import os
+import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,6 +19,7 @@ from spio_cli.core.units import counted
 from spio_cli.render import plain
 
 if TYPE_CHECKING:
+    from spio_cli.checks.report import Verification
     from spio_cli.conversion.batch import Task
 
 
@@ -57,10 +60,9 @@ def command(
     """
     from spio_cli import api
     from spio_cli.codecs.recognising import recognise_path
+    from spio_cli.commands.inputs import matrix_files
     from spio_cli.conversion.batch import Task
-    from spio_cli.conversion.paths import find_inputs
-    from spio_cli.files.sinks import is_stream
-    from spio_cli.render import verify_view
+    from spio_cli.files.sinks import is_standard_output, is_stream
 
     if not (paths or manifest) or (manifest and options["fingerprint"]):
         raise UsageError("verify takes files, and at most one of --manifest and --fingerprint")
@@ -69,13 +71,30 @@ def command(
         raise UsageError(
             "--junit would write over a matrix", file=junit, hint="it takes the report's name, such as report.xml"
         )
-    files = [found.path for found in find_inputs(paths, exclude)] if paths else []
+    files = [found.path for found in matrix_files(paths, exclude, verbosity)] if paths else []
     if manifest:
         tasks = _manifest_tasks(manifest, files, not paths or any(map(os.path.isdir, paths)), options)
     else:
         tasks = [Task(api.verify, (file,), options) for file in files]
 
-    outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=jobs)
+    # When the XML goes to stdout, the report must not.
+    with redirect_stdout(sys.stderr if junit and is_standard_output(junit) else sys.stdout):
+        outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=jobs)
+        reports = _shown_reports(outcomes, as_json=as_json, verbosity=verbosity)
+        failed = sum(not report.ok for report in reports)
+        if len(tasks) > 1 and verbosity >= 0 and not as_json:
+            counts = f"{len(reports) - failed:,} ok, {failed:,} failed, {len(outcomes.errors):,} not checked"
+            print(f"{counted(len(tasks), 'file')}: {counts}")
+    if junit:
+        from spio_cli.render.junit import save_junit
+
+        save_junit(junit, reports, outcomes.errors)
+    return max(outcomes.exit_code, EXIT_CHECK_FAILED if failed else 0)
+
+
+def _shown_reports(outcomes: Outcomes, *, as_json: bool, verbosity: int) -> list["Verification"]:
+    from spio_cli.render import verify_view
+
     reports = []
     for path, report in outcomes:
         if report:
@@ -83,15 +102,7 @@ def command(
             plain.show_notices(path, report.notices, verbosity)
             if not as_json:
                 verify_view.show(report, verbosity)
-    failed = sum(not report.ok for report in reports)
-    if len(tasks) > 1 and verbosity >= 0 and not as_json:
-        counts = f"{len(reports) - failed:,} ok, {failed:,} failed, {len(outcomes.errors):,} not checked"
-        print(f"{counted(len(tasks), 'file')}: {counts}")
-    if junit:
-        from spio_cli.render.junit import save_junit
-
-        save_junit(junit, reports, outcomes.errors)
-    return max(outcomes.exit_code, EXIT_CHECK_FAILED if failed else 0)
+    return reports
 
 
 def _manifest_tasks(manifest: str, files: list[str], is_whole_set: bool, options: dict[str, Any]) -> list["Task"]:
@@ -108,12 +119,10 @@ def _manifest_tasks(manifest: str, files: list[str], is_whole_set: bool, options
         if pin is None:
             tasks.append(Task(unpaired, (file, Rule.NOT_IN_MANIFEST), ignoring))
         else:
-            own = (
-                {"object": pin.object}
-                if os.path.realpath(pin.file) == os.path.realpath(file) and pin.object is not None
-                else {}
-            )
-            tasks.append(Task(api.verify, (file,), options | own | {"fingerprint": pin.fingerprint}))
+            is_same_file = os.path.realpath(pin.file) == os.path.realpath(file)
+            names_object = is_same_file and pin.object is not None and not pin.covers_several
+            own = {"object": pin.object} if names_object else {}
+            tasks.append(Task(api.verify_pinned, (file,), options | own | {"pin": pin}))
     found = set(paired)
     missing = [pin for pin in pins if pin not in found] if is_whole_set else []
     return tasks + [Task(unpaired, (pin.file, Rule.MISSING_FILE), ignoring) for pin in missing]

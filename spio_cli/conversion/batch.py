@@ -5,15 +5,20 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from spio_cli.core.context import Progress, Surroundings, ignore_progress
-from spio_cli.core.errors import EXIT_INTERRUPTED, RequestError, SpioError, as_spio_error, missing_extra
+from spio_cli.core.context import Progress, Resources, Surroundings, ignore_progress
+from spio_cli.core.errors import EXIT_INTERRUPTED, RequestError, SpioError, UsageError, as_spio_error, missing_extra
 from spio_cli.core.machine import available_memory
-from spio_cli.files import sinks
+from spio_cli.files import replacing
 from spio_cli.native import threads
 
+if TYPE_CHECKING:
+    from spio_cli.native.shared_compiler import Line
+
 _CONNECT_SECONDS = 10
+_LEAST_BYTES_A_JOB = 128 << 20  # an interpreter, NumPy, and room to work in bands
 
 
 class Task(NamedTuple):
@@ -46,8 +51,8 @@ def run_tasks(
     if scheduler:
         return _on_cluster(tasks, scheduler)
     cores = tasks[0].options.get("threads") or threads.usable_cores()
-    jobs = min(jobs or cores, len(tasks))
     memory = available_memory()
+    jobs = min(jobs or cores, len(tasks), _jobs_that_fit(tasks[0], memory))
     if jobs <= 1 or any(task.paths[0] == "-" for task in tasks):
         alone = Surroundings(progress=progress, available_memory=memory)
         return (attempt(task.within(alone)) for task in tasks)
@@ -55,10 +60,19 @@ def run_tasks(
     return _in_processes([task.within(shared, threads=max(cores // jobs, 1)) for task in tasks], jobs)
 
 
+def _jobs_that_fit(task: Task, available: int) -> int:
+    limit = None
+    with suppress(UsageError):  # each task reports a wrong option for itself
+        limit = Resources.checked(task.options).memory_limit
+    return max((limit or available) // _LEAST_BYTES_A_JOB, 1)
+
+
 def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
     from concurrent.futures.process import BrokenProcessPool
+
+    from spio_cli.native.shared_compiler import SharedCompiler
 
     # A forked worker starts with everything imported, so start-up is paid once.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -67,9 +81,12 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
     while done < len(tasks):
         # After a worker dies, the next file runs alone, so that only the file that kills it gets the blame.
         waiting = tasks[done : done + 1] if is_isolating else tasks[done:]
-        pool = ProcessPoolExecutor(min(jobs, len(waiting)), context, initializer=_start_worker)
+        compiler = SharedCompiler(context)
+        pool = ProcessPoolExecutor(min(jobs, len(waiting)), context, _start_worker, initargs=(compiler.line,))
         try:
-            for outcome in pool.map(attempt, waiting, chunksize=max(min(len(waiting) // (32 * jobs), 8), 1)):
+            outcomes = pool.map(attempt, waiting, chunksize=max(min(len(waiting) // (32 * jobs), 8), 1))
+            compiler.start()
+            for outcome in outcomes:
                 done += 1
                 yield outcome
             is_isolating = False
@@ -84,13 +101,15 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+            compiler.close()
+        compiler.wait()
 
 
-def _start_worker() -> None:
+def _start_worker(compiler: "Line") -> None:
     import multiprocessing
 
     def leave(*_: object) -> None:
-        sinks.discard_unfinished()
+        replacing.discard_unfinished()
         os._exit(EXIT_INTERRUPTED)
 
     def outlive_no_parent() -> None:
@@ -98,6 +117,7 @@ def _start_worker() -> None:
             parent.join()
             leave()
 
+    compiler.use()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends the workers
     signal.signal(signal.SIGTERM, leave)
     threading.Thread(target=outlive_no_parent, daemon=True).start()

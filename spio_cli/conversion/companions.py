@@ -6,6 +6,7 @@ from spio_cli.codecs.contract import Output
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.conversion.planning import completed, own_options, plan_output
 from spio_cli.conversion.request import Request
+from spio_cli.conversion.zero_signs import with_exact_symmetry
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.core.rules import Rule
@@ -20,7 +21,7 @@ def plan_companion(
     """None, with a warning, for one that the codec cannot hold beside this main matrix."""
     is_same_codec = contents.codec is request.codec
     options = _options_for(stored.header, request, is_same_codec)
-    matrix = assemble(stored, context)
+    matrix = with_exact_symmetry(assemble(stored, context), request.codec)
     try:
         if in_type := _in_type_of(main, matrix, request):
             matrix = in_type

@@ -6,28 +6,53 @@ from typing import Any
 import numpy as np
 
 from spio_cli.assembly.assemble import assemble
-from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.codecs.objects import Header, StoredObject, stored_layout
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
+from spio_cli.conversion import same_layout
 from spio_cli.conversion.feasibility import checked_plan
+from spio_cli.conversion.unused_options import report_unused
+from spio_cli.conversion.zero_signs import report_negative_zeros
 from spio_cli.core.context import Context
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.base import Layout, arrays_of
+from spio_cli.layouts.shared.plan import Plan
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.stores import read_only
 from spio_cli.transforms.registry import Changes
 
 
 def load(path: str, reading: ReadOptions, changes: Changes, context: Context) -> Matrix:
+    return load_with_header(path, reading, changes, context)[0]
+
+
+def load_with_header(path: str, reading: ReadOptions, changes: Changes, context: Context) -> tuple[Matrix, Header]:
     with open_input(path, reading, context) as contents:
-        return changes.apply(assemble(contents.pick(reading.object), context, changes.duplicates))
+        stored = contents.pick(reading.object)
+        return changes.apply(assemble(stored, context, changes.duplicates)), stored.header
 
 
 def build(matrix: Matrix, options: LayoutOptions) -> Layout:
+    return _fitting_plan(matrix, options).build()
+
+
+def build_from_stored(matrix: Matrix, header: Header, asked: LayoutOptions) -> Layout:
+    """As `build`, with `--format same` and the notices that need the input's header."""
+    findings = matrix.context.findings
+    options = same_layout.resolved(asked, header)
+    options.check()
+    plan = _fitting_plan(matrix, options)
+    same_layout.report_replaced(header, options, plan, findings)
+    report_unused(asked, plan, codec=None, findings=findings)
+    report_negative_zeros(matrix, header, plan.layout)
+    return plan.build()
+
+
+def _fitting_plan(matrix: Matrix, options: LayoutOptions) -> Plan:
     plan = checked_plan(matrix, options)
     hint = "`convert` can write it to a file in bands"
     matrix.context.budget.require(plan.nbytes, f"{plan.layout} in memory", hint)
-    return plan.build()
+    return plan
 
 
 def object_of(layout: Layout, is_vector: bool = False) -> StoredObject:

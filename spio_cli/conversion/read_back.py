@@ -11,7 +11,6 @@ from spio_cli.core.findings import Findings
 from spio_cli.core.names import PATTERN
 from spio_cli.layouts.shared.plan import Plan
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.transforms.triangle import one_triangle
 
 
 def read_back(temporary: str, *, request: Request, outputs: list[Output], objects_before: int) -> None:
@@ -40,10 +39,10 @@ def _told_to_reader(request: Request, plan: Plan) -> ReadOptions:
 def _require_same(found: Matrix, output: Output, request: Request) -> None:
     if found.shape != output.plan.shape:
         raise _failure(request, f"its shape is {found.shape}, not {output.plan.shape}")
-    # A triangle is compared as stored: a mirror may differ from the input's in the sign of a zero.
-    if output.symmetry != "general":
-        found = one_triangle(found, "lower")
-    for difference in compare(found, output.matrix, Tolerance()).first:
+    # Asking for a symmetry by name accepts, after a warning, that a mirrored zero changes its sign.
+    is_asked = output.symmetry != "general" and request.changes.given.get("symmetry") == output.symmetry
+    tolerance = Tolerance(atol=0) if is_asked else Tolerance()
+    for difference in compare(found, output.full, tolerance).first:
         place = entry_place(difference.row, difference.col)
         raise _failure(request, f"{place} is {difference.left}, not {difference.right}")
 

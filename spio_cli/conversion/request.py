@@ -5,13 +5,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from spio_cli.codecs import registry
+from spio_cli.codecs.objects import Header
 from spio_cli.codecs.options import WRITE_PARAMETERS, WriteOptions
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.spec import CodecSpec
+from spio_cli.conversion import same_layout
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.files import compression
-from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
+from spio_cli.layouts.registry import LAYOUTS, SAME_LAYOUT, LayoutOptions
 from spio_cli.transforms.registry import Changes
 
 
@@ -28,10 +30,17 @@ class Request(NamedTuple):
     ) -> "Request":
         codec = _chosen_codec(path, write.to_codec, layout.layout, findings)
         check_in_memory(layout, changes, default_layout=codec.layouts[0])
-        _check_layout_fits(codec, layout)
-        _check_writing(codec, write)
-        _report_unused(codec, write, findings)
+        if layout.layout != SAME_LAYOUT:  # until that is known, even the codec may change
+            _check_layout_fits(codec, layout)
+            _check_writing(codec, write)
+            _report_unused(codec, write, findings)
         return cls(path, codec, layout, changes, write)
+
+    def for_stored(self, header: Header, findings: Findings) -> "Request":
+        """With `--format same` replaced by this object's layout."""
+        if self.layout.layout != SAME_LAYOUT:
+            return self
+        return self.checked(self.path, same_layout.resolved(self.layout, header), self.changes, self.write, findings)
 
     @property
     def variant(self) -> str | None:
@@ -48,7 +57,8 @@ class Request(NamedTuple):
 
 def check_in_memory(layout: LayoutOptions, changes: Changes, default_layout: str = "csr") -> None:
     """The options that any layout is built with, among themselves."""
-    layout.check(default_layout)
+    if layout.layout != SAME_LAYOUT:
+        layout.check(default_layout)
     if "pattern" in changes.given and changes.given.get("symmetry") == "skew":
         raise UsageError("a pattern cannot be skew-symmetric")
 
@@ -64,7 +74,7 @@ def _chosen_codec(path: str, asked: str | None, layout: str | None, findings: Fi
     if layout in LAYOUTS and layout not in codec.layouts and codec.fallback and not asked:
         only = " and ".join(codec.layouts).upper()
         message = f"{codec.name} files hold only {only}, so {path} is written as a {codec.fallback} container"
-        findings.alert("codec_changed", message)
+        findings.alert("codec_changed", message, hint="in rocALUTION, load it with ReadFileRSIO, not ReadFileCSR")
         return CODECS[codec.fallback]
     return codec
 

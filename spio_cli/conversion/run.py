@@ -17,7 +17,10 @@ from spio_cli.conversion.feasibility import require_piecewise
 from spio_cli.conversion.planning import completed, own_options, plan_output
 from spio_cli.conversion.report import Conversion
 from spio_cli.conversion.request import Request
+from spio_cli.conversion.same_layout import report_replaced
+from spio_cli.conversion.unused_options import report_unused
 from spio_cli.conversion.writing import write_outputs
+from spio_cli.conversion.zero_signs import report_negative_zeros, with_exact_symmetry
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
 from spio_cli.core.names import INDEX_TYPES
@@ -34,9 +37,13 @@ def convert_file(
         is_in_place = path != "-" and os.path.exists(request.path) and os.path.samefile(path, request.path)
         if not (replaces_own_codec or is_in_place or request.write.append):
             _refuse_sibling(request.path, contents.codec, context)
+        main = contents.obvious() if reading.object is None else contents.pick(reading.object)
+        if main:  # under --format same, its layout may change the codec
+            request = request.for_stored(main.header, context.findings)
         choice = choose(contents, reading.object, request.codec, context.findings)
         is_same_codec = contents.codec is request.codec
         outputs = [_plan_main(stored, request, context, is_same_codec) for stored in choice.main]
+        report_unused(request.layout, outputs[0].plan, request.codec, context.findings)
         for stored in choice.companions:
             if companion := plan_companion(stored, contents, outputs[0], request, context):
                 outputs.append(companion)
@@ -49,6 +56,8 @@ def convert_object(stored: StoredObject, request: Request, context: Context, *, 
     """Write a Python caller's matrix. With `keeps_layout`, it stays as it is where the options and the codec allow."""
     started = time.perf_counter()
     header = stored.header
+    request = request.for_stored(header, context.findings)
+    asked = request.layout
     codec = request.codec
     if keeps_layout and request.layout.layout is None and header.layout in codec.layouts:
         widths = {name: word for word, name in INDEX_TYPES.items() if word in codec.index_types}
@@ -59,6 +68,7 @@ def convert_object(stored: StoredObject, request: Request, context: Context, *, 
         )
         request = request._replace(layout=own.replace(**request.layout.given))
     outputs = [_plan_main(stored, request, context, is_same_codec=True)]
+    report_unused(asked, outputs[0].plan, codec, context.findings)
     file_bytes = write_outputs(_renamed(outputs, request), request, context)
     return _report(outputs, request, file_bytes, seconds=time.perf_counter() - started)
 
@@ -74,13 +84,19 @@ def _refuse_sibling(output: str, codec: CodecSpec, context: Context) -> None:
 
 def _plan_main(stored: StoredObject, request: Request, context: Context, is_same_codec: bool) -> Output:
     header = stored.header
+    request = request.for_stored(header, context.findings)
     codec = request.codec
     size = stored_entry_bytes(header)
     # Where the header shows that the matrix will not fit, a refusal need not wait for the reading.
     if header.stored and header.stored > context.budget.capacity(size) and not LAYOUTS[header.layout].padded:
         require_piecewise(codec, request.layout.layout or codec.layouts[0], context.budget, header.stored, size)
     matrix = request.changes.apply(assemble(stored, context, request.changes.duplicates))
-    return plan_output(matrix, header, codec, completed(request.layout, header, codec, is_same_codec), is_same_codec)
+    if request.changes.given.get("symmetry") in (None, "auto", header.symmetry):  # any other has warned of its zeros
+        matrix = with_exact_symmetry(matrix, codec)
+    output = plan_output(matrix, header, codec, completed(request.layout, header, codec, is_same_codec), is_same_codec)
+    report_replaced(header, request.layout, output.plan, context.findings)
+    report_negative_zeros(matrix, header, output.plan.layout)
+    return output
 
 
 def _renamed(outputs: list[Output], request: Request) -> list[Output]:

@@ -10,10 +10,13 @@ from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
 from spio_cli.conversion.request import Request
+from spio_cli.conversion.rocm_readers import report_troubles
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
-from spio_cli.files.sinks import is_stream, open_folder, open_sink
+from spio_cli.files.folders import FolderFormat, open_folder
+from spio_cli.files.locks import locked
+from spio_cli.files.sinks import is_stream, open_sink
 from spio_cli.files.sources import Source
 
 
@@ -29,6 +32,7 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
     codec = request.codec
     code = codec.code
     parameters = request.write.values_of(codec.write_options)
+    report_troubles(outputs[0], request, context.findings)
     with ExitStack() as stack:
         existing = _open_existing(outputs, request, context, stack) if request.write.append else _Existing()
         writing = Writing(
@@ -44,8 +48,9 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
             from spio_cli.conversion.read_back import read_back
 
             check = partial(read_back, request=request, outputs=outputs, objects_before=existing.objects)
-        if code.write_folder and code.is_replaceable:
-            with open_folder(request.path, context, code.is_replaceable, sync=sync, check=check) as folder:
+        if code.write_folder and code.own_files and codec.description_file:
+            form = FolderFormat(codec.description_file, code.own_files)
+            with open_folder(request.path, context, form, sync=sync, check=check) as folder:
                 code.write_folder(folder, outputs, writing, **parameters)
             return folder.file_bytes
         assert code.write
@@ -58,6 +63,7 @@ def _open_existing(outputs: list[Output], request: Request, context: Context, st
     path = request.path
     if is_stream(path):
         raise RequestError("--append needs a file, not a pipe or a device", file=path)
+    stack.enter_context(locked(path, context.findings))  # until the new file has taken the name
     if not os.path.exists(path) or not os.path.getsize(path):
         return _Existing()
     if recognise_path(path, context) is not request.codec:

@@ -92,9 +92,13 @@ class Findings:
         count: int = 1,
         hint: str | None = None,
     ) -> None:
-        """Warnings or errors under one rule add up to one finding, which keeps the first message."""
+        """Warnings or errors under one rule add up to one finding, which keeps the first message.
+
+        Objects that are left out stay apart, since each message names its own.
+        """
         name = str(rule)
-        key = (name, severity if severity in ("warning", "error") else message)
+        adds_up = severity in ("warning", "error") and rule != Rule.OBJECT_LEFT
+        key = (name, severity if adds_up else message)
         finding = self._found.setdefault(key, Finding(name, severity, message, count=0, places=[], hint=hint))
         finding.count += int(count)
         finding.places += islice(places, PLACES_KEPT - len(finding.places))

@@ -16,7 +16,21 @@ class ReadKeywords(TypedDict, total=False):
     input_shape: tuple[int, int] | int | str | None
     layout: (
         Literal[
-            "csr", "csc", "coo", "coo-aos", "ell", "hell", "hyb", "sell", "dia", "bsr", "bsc", "bell", "mcsr", "dense"
+            "csr",
+            "csc",
+            "coo",
+            "coo-aos",
+            "ell",
+            "hell",
+            "hyb",
+            "sell",
+            "dia",
+            "bsr",
+            "bsc",
+            "bell",
+            "mcsr",
+            "dense",
+            "same",
         ]
         | None
     )
@@ -49,7 +63,21 @@ class ReadKeywords(TypedDict, total=False):
 class WriteKeywords(TypedDict, total=False):
     layout: (
         Literal[
-            "csr", "csc", "coo", "coo-aos", "ell", "hell", "hyb", "sell", "dia", "bsr", "bsc", "bell", "mcsr", "dense"
+            "csr",
+            "csc",
+            "coo",
+            "coo-aos",
+            "ell",
+            "hell",
+            "hyb",
+            "sell",
+            "dia",
+            "bsr",
+            "bsc",
+            "bell",
+            "mcsr",
+            "dense",
+            "same",
         ]
         | None
     )
@@ -92,7 +120,21 @@ class ConvertKeywords(TypedDict, total=False):
     input_shape: tuple[int, int] | int | str | None
     layout: (
         Literal[
-            "csr", "csc", "coo", "coo-aos", "ell", "hell", "hyb", "sell", "dia", "bsr", "bsc", "bell", "mcsr", "dense"
+            "csr",
+            "csc",
+            "coo",
+            "coo-aos",
+            "ell",
+            "hell",
+            "hyb",
+            "sell",
+            "dia",
+            "bsr",
+            "bsc",
+            "bell",
+            "mcsr",
+            "dense",
+            "same",
         ]
         | None
     )

@@ -4,6 +4,24 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
+
+from spio_cli.native import control_groups
+
+
+class _Names(NamedTuple):
+    """A control group's files, and the fields of its statistics."""
+
+    limits: tuple[str, ...]
+    usage: str
+    cached: str
+    shared: str
+
+
+_NAMES = {
+    1: _Names(("memory.limit_in_bytes",), usage="memory.usage_in_bytes", cached="total_cache", shared="total_shmem"),
+    2: _Names(("memory.max", "memory.high"), usage="memory.current", cached="file", shared="shmem"),
+}
 
 
 def available_memory() -> int:
@@ -19,25 +37,17 @@ def _free_on_machine() -> int:
     return 4 << 30
 
 
-def _free_in_control_groups(membership: str = "/proc/self/cgroup", root: str = "/sys/fs/cgroup") -> Iterator[int]:
-    try:
-        groups = [line.split(":", 2) for line in _text(membership).splitlines()]
-    except OSError:
-        return
-    for _, controllers, group in groups:
-        if not controllers:
-            mount, limit, usage, cached = root, "memory.max", "memory.current", "file"
-        elif "memory" in controllers.split(","):
-            mount, limit, usage = f"{root}/memory", "memory.limit_in_bytes", "memory.usage_in_bytes"
-            cached = "total_cache"
-        else:
-            continue
-        names = [name for name in group.split("/") if name]
-        for depth in range(len(names) + 1):
-            folder = "/".join([mount, *names[:depth]])
+def _free_in_control_groups(
+    membership: str = control_groups.MEMBERSHIP, root: str = control_groups.ROOT
+) -> Iterator[int]:
+    for group in control_groups.groups("memory", membership, root):
+        names = _NAMES[group.version]
+        for limit in names.limits:
             with suppress(OSError, ValueError):  # "max" is no limit
-                free = int(_text(f"{folder}/{limit}")) - int(_text(f"{folder}/{usage}"))
-                yield free + _fields(f"{folder}/memory.stat").get(cached, 0)
+                free = int(group.read(limit)) - int(group.read(names.usage))
+                statistics = _fields(f"{group.folder}/memory.stat")
+                # Shared memory and tmpfs are counted among the cached files, but cannot be dropped as those can.
+                yield free + statistics.get(names.cached, 0) - statistics.get(names.shared, 0)
 
 
 def _free_address_space() -> Iterator[int]:

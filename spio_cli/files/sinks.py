@@ -2,10 +2,11 @@
 
 import errno
 import os
+import re
 import stat
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, BinaryIO
 
@@ -13,12 +14,12 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import OutputError, RequestError
 from spio_cli.core.units import format_size
 from spio_cli.files import compression, offsets
+from spio_cli.files.replacing import Check, replacing, reported
 from spio_cli.files.scratch import Scratch
 
-Check = Callable[[str], None]
-"""Looks at the finished output, under its temporary name, and raises to keep it from its place."""
-
-_unfinished: set[str] = set()
+_STDOUT = 1
+_NAMED_DESCRIPTORS = {"/dev/stdout": _STDOUT, "/dev/stderr": 2}
+_MOST_LINKS = 40
 
 
 class Sink(ABC):
@@ -57,7 +58,7 @@ class Sink(ABC):
         self.file_bytes = self.size
 
 
-class _FileSink(Sink):
+class FileSink(Sink):
     def __init__(self, name: str, context: Context, file: BinaryIO) -> None:
         super().__init__(name, context)
         self._file = file
@@ -156,23 +157,6 @@ class _StreamSink(Sink):
             view = view[self._file.write(view) :]
 
 
-class FolderSink:
-    """An output that is a folder of files."""
-
-    def __init__(self, name: str, context: Context, folder: str, stack: ExitStack) -> None:
-        self.name, self.context, self._folder, self._stack = name, context, folder, stack
-        self._sinks: list[Sink] = []
-
-    def file(self, name: str) -> Sink:
-        file = self._stack.enter_context(open(os.path.join(self._folder, name), "x+b", buffering=0))  # noqa: SIM115
-        self._sinks.append(_FileSink(name, self.context, file))
-        return self._sinks[-1]
-
-    @property
-    def file_bytes(self) -> int:
-        return sum(sink.size for sink in self._sinks)
-
-
 @contextmanager
 def open_sink(
     path: str, context: Context, sync: bool = False, check: Check | None = None, suffix: str = ""
@@ -182,50 +166,23 @@ def open_sink(
     The compression is the one that `suffix` ends in, or else the path.
     """
     kind = compression.of_name(suffix)[1] or compression.of_name(path)[1]
-    with _reported(path), ExitStack() as stack:
+    with reported(path), ExitStack() as stack:
         if is_stream(path):
             if check:
                 raise RequestError("--verify cannot read back a pipe or a device", file=path, hint="write to a file")
+            if sys.__stdout__ is None and is_standard_output(path):
+                raise OutputError("standard output is closed", file=path, hint="write to a file")
             file = sys.stdout.buffer if path == "-" else stack.enter_context(open(path, "ab", buffering=0))
             sink: Sink = _StreamSink(path, context, file, kind)
         else:
-            file = stack.enter_context(_replacing(os.path.realpath(path), sync, check))
-            sink = _StreamSink(path, context, file, kind) if kind else _FileSink(path, context, file)
+            file = stack.enter_context(replacing(os.path.realpath(path), sync, check))
+            sink = _StreamSink(path, context, file, kind) if kind else FileSink(path, context, file)
         yield sink
         sink.finish()
 
 
-@contextmanager
-def open_folder(
-    path: str, context: Context, is_replaceable: Callable[[str], bool], sync: bool = False, check: Check | None = None
-) -> Iterator[FolderSink]:
-    """Like `open_sink`. An existing folder is replaced only if it is empty or `is_replaceable` vouches for it."""
-    if is_stream(path) or compression.of_name(path)[1]:
-        raise RequestError("this codec writes a folder, which cannot be piped or compressed", file=path)
-    target = os.path.realpath(path)
-    with _reported(path), _temporary_beside(target) as temporary, _temporary_beside(target) as old:
-        if os.path.exists(target) and not (
-            os.path.isdir(target) and (not os.listdir(target) or is_replaceable(target))
-        ):
-            raise OutputError("it exists, and holds more than a matrix", file=path, hint="name a new or empty folder")
-        os.mkdir(temporary)
-        try:
-            with ExitStack() as stack:
-                yield FolderSink(path, context, temporary, stack)
-            if sync and hasattr(os, "sync"):
-                os.sync()
-            if check:
-                check(temporary)
-            if os.path.exists(target):
-                os.rename(target, old)
-            os.rename(temporary, target)
-        finally:
-            if os.path.exists(old) and not os.path.exists(target):
-                os.rename(old, target)
-
-
 def is_stream(path: str) -> bool:
-    if path in ("-", "/dev/stdout", "/dev/stderr") or path.startswith("/dev/fd/"):
+    if _descriptor_of(path) is not None:
         return True
     try:
         mode = os.stat(path).st_mode
@@ -234,63 +191,29 @@ def is_stream(path: str) -> bool:
     return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
 
 
-@contextmanager
-def _replacing(target: str, sync: bool, check: Check | None) -> Iterator[BinaryIO]:
-    mode = None
-    with suppress(FileNotFoundError):
-        mode = os.stat(target).st_mode
-        if stat.S_ISDIR(mode):
-            raise OSError(errno.EISDIR, "it is a folder")
-        # A rename would get past the file's permissions, so honour them here.
-        if not mode & 0o222 or not os.access(target, os.W_OK):
-            raise OSError(errno.EACCES, "it is read-only")
-    with _temporary_beside(target) as temporary:
-        with open(temporary, "x+b", buffering=0) as file:
-            if mode is not None:
-                with suppress(OSError):
-                    os.chmod(temporary, stat.S_IMODE(mode))
-            yield file
-            if sync:
-                os.fsync(file.fileno())
-        if check:
-            check(temporary)
-        os.replace(temporary, target)
-
-
-@contextmanager
-def _temporary_beside(target: str) -> Iterator[str]:
-    """A free name. Whatever still has it at the end is removed."""
-    name = os.path.join(os.path.dirname(target), f".spio-{os.urandom(6).hex()}.tmp")
-    _unfinished.add(name)
+def is_standard_output(path: str) -> bool:
+    """By any of its names, or as another descriptor of the same pipe or file."""
+    descriptor = _descriptor_of(path)
+    if descriptor is None or descriptor == _STDOUT:
+        return descriptor == _STDOUT
     try:
-        yield name
-    finally:
-        _remove(name)
-        _unfinished.discard(name)
+        status = os.fstat(descriptor)
+        return os.path.samestat(status, os.fstat(_STDOUT)) and not stat.S_ISCHR(status.st_mode)
+    except OSError:
+        return False
 
 
-def discard_unfinished() -> None:
-    """For a process that is about to end without unwinding."""
-    for name in list(_unfinished):
-        _remove(name)
-
-
-def _remove(name: str) -> None:
-    if os.path.isdir(name):
-        import shutil
-
-        shutil.rmtree(name, ignore_errors=True)
-    with suppress(OSError):
-        os.unlink(name)
-
-
-@contextmanager
-def _reported(path: str) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        hints = {errno.ENOENT: "create its folder first", errno.ENOSPC: "free some space, or write to another disk"}
-        message = f"cannot write: {error.strerror or error}"
-        raise OutputError(message, file=path, hint=hints.get(error.errno or 0)) from error
+def _descriptor_of(path: str) -> int | None:
+    """The descriptor of this process that a path names, directly or through links."""
+    if path == "-":
+        return _STDOUT
+    for _ in range(_MOST_LINKS):
+        path = os.path.normpath(path)
+        if path in _NAMED_DESCRIPTORS:
+            return _NAMED_DESCRIPTORS[path]
+        if numbered := re.fullmatch(rf"/(?:dev|proc/self|proc/{os.getpid()})/fd/([0-9]{{1,9}})", path):
+            return int(numbered[1])
+        if not os.path.islink(path):
+            break
+        path = os.path.join(os.path.dirname(path), os.readlink(path))
+    return None

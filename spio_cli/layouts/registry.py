@@ -14,6 +14,9 @@ from spio_cli.core.options import Option, Options
 
 _SECTION = "Layouts"
 
+SAME_LAYOUT = "same"
+"""For --format: whichever layout the input has. It is replaced by that one as soon as the header is read."""
+
 
 class LayoutModule(Protocol):
     """What the module of a layout has besides its class. `shared.plan` and `shared.base` call these."""
@@ -149,8 +152,8 @@ class LayoutOptions(Options, further=LAYOUT_PARAMETERS.values()):
     """Which layout to build, and what every layout is told."""
 
     layout = OneOf[str | None](
-        f"The layout: {', '.join(LAYOUTS)}.",
-        LAYOUTS,
+        f"The layout: {', '.join(LAYOUTS)}; or {SAME_LAYOUT}, for the input's own with its parameters.",
+        (*LAYOUTS, SAME_LAYOUT),
         noun="layout",
         flags=("--format", "--layout"),
         metavar="LAYOUT",
@@ -158,7 +161,7 @@ class LayoutOptions(Options, further=LAYOUT_PARAMETERS.values()):
         section="Output",
     )
     dialect = OneOf[str | None](
-        "Whose conventions to write blocks and dense matrices in.",
+        "Whose conventions to write blocks, dense matrices and smtx headers in.",
         ("rocsparse", "rocalution", "cusparse"),
         metavar="NAME",
         shown_default="rocsparse",

@@ -87,7 +87,9 @@ def losses(values: Array, dtype: DType) -> Losses:
 
 
 def are_equal(left: Array, right: Array) -> Array:
-    """As numbers, with any NaN equal to any other."""
+    """As numbers, with any NaN equal to any other. The two parts of a complex number are compared apart."""
+    if "c" in (left.dtype.kind, right.dtype.kind):
+        return are_equal(left.real, right.real) & are_equal(left.imag, right.imag)
     return (left == right) | ((left != left) & (right != right))
 
 

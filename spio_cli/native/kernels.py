@@ -16,6 +16,8 @@ _SCALARS = {"int64": ctypes.c_int64, "float64": ctypes.c_double}
 _SLOT_BYTES = 8
 _Slots = ctypes.c_int64 * 2
 _loading = threading.Lock()
+_Compiler = Callable[[str, str, dict[str, str]], bytes | None]
+_other_compilers: list[_Compiler] = []
 
 
 class Kernels:
@@ -101,11 +103,40 @@ def _type_name(kind: str) -> str:
     return "*uint8" if kind == "?" else f"*{np.dtype(kind).name}"
 
 
+def ask_before_compiling(compiler: _Compiler) -> None:
+    """`compiler` stands for `cache_entry` in another process. If it gives None, this one compiles after all."""
+    _other_compilers.append(compiler)
+
+
+def cache_entry(module: str, name: str, types: dict[str, str]) -> bytes:
+    """A kernel for another process to load. It is compiled and stored if the cache lacks it."""
+    key = _key(module, name, types)
+    if entry := cache.fetch(name, key):
+        return entry
+    from spio_cli.native import compiler
+
+    compiled, parameters = compiler.compile_kernel(module, name, types)
+    entry = _entry(parameters, compiler.object_code(compiled))
+    cache.store(name, key, entry)
+    return entry
+
+
+def _key(module: str, name: str, types: dict[str, str]) -> bytes:
+    return kernel_key(module, name, tuple(sorted(f"{parameter}: {kind}" for parameter, kind in types.items())))
+
+
+def _entry(parameters: list[str], code: bytes) -> bytes:
+    return " ".join(parameters).encode() + b"\n" + code
+
+
 def _loaded(module: str, name: str, types: dict[str, str]) -> tuple[int, list[str]]:
     """The kernel's address, and its parameters in their order. A cache entry has those on its first line."""
     executable_memory.require()
-    key = kernel_key(module, name, tuple(sorted(f"{parameter}: {kind}" for parameter, kind in types.items())))
-    if entry := cache.fetch(name, key):
+    key = _key(module, name, types)
+    entry = cache.fetch(name, key)
+    for ask in _other_compilers:
+        entry = entry or ask(module, name, types)
+    if entry:
         first_line, _, code = entry.partition(b"\n")
         with contextlib.suppress(elf.LoadError):
             return _load(code), first_line.decode().split()
@@ -117,7 +148,7 @@ def _loaded(module: str, name: str, types: dict[str, str]) -> tuple[int, list[st
         address = _load(code)
     except (elf.LoadError, RuntimeError, AttributeError):  # the last two: a numba or llvmlite that works otherwise
         return compiler.address_in_process(compiled), parameters
-    cache.store(name, key, " ".join(parameters).encode() + b"\n" + code)
+    cache.store(name, key, _entry(parameters, code))
     return address, parameters
 
 

@@ -7,6 +7,8 @@ from functools import cache
 from itertools import chain, islice, pairwise
 from typing import Any, TypeAlias, TypeVar
 
+from spio_cli.native.control_groups import core_quotas
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Span: TypeAlias = tuple[int, int]
@@ -19,7 +21,7 @@ _GRAINS_ON_CALLER = 8
 
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
+        return min([len(os.sched_getaffinity(0)), *core_quotas()])
     return os.cpu_count() or 1
 
 

@@ -35,12 +35,13 @@ def _found(matrix: Matrix) -> str:
     transpose = derive.transpose_of(matrix)
     for symmetry in _TRIED:
         if _first_fault(matrix, transpose, symmetry) is None:
-            _report_zero_signs(matrix, transpose, symmetry)
             return symmetry
     return "general"
 
 
 def _require(matrix: Matrix, symmetry: str) -> None:
+    if symmetry == "skew" and matrix.dtype.kind == "b":
+        raise RequestError("a pattern cannot be skew-symmetric", hint="leave out --symmetry, or add --dtype float64")
     if matrix.shape[0] != matrix.shape[1]:
         raise RequestError(f"the matrix is not square, so it is not {symmetry}", hint="leave out --symmetry")
     transpose = derive.transpose_of(matrix)
@@ -48,7 +49,9 @@ def _require(matrix: Matrix, symmetry: str) -> None:
         cause = "does not match its mirror" if fault.values_differ else "is a stored zero whose mirror is not stored"
         hint = "--symmetry auto takes what holds" if fault.values_differ else "add --drop-zeros"
         raise RequestError(f"the matrix is not {symmetry}: this entry {cause}", place=fault.place, hint=hint)
-    _report_zero_signs(matrix, transpose, symmetry)
+    if pairs := zero_sign_changes(matrix, transpose, symmetry):
+        message = f"stored as one {symmetry} triangle, a mirrored zero changes its sign"
+        matrix.context.findings.caution("zero_sign", message, count=pairs)
 
 
 def _first_fault(matrix: Matrix, transpose: Matrix, symmetry: str) -> _Fault | None:
@@ -62,8 +65,8 @@ def _first_fault(matrix: Matrix, transpose: Matrix, symmetry: str) -> _Fault | N
     return next(filter(None, matched(matrix, transpose, first_in)), None)
 
 
-def _report_zero_signs(matrix: Matrix, transpose: Matrix, symmetry: str) -> None:
-    """Of the pairs that mirror each other only because 0 == -0."""
+def zero_sign_changes(matrix: Matrix, transpose: Matrix, symmetry: str) -> int:
+    """How many pairs mirror each other only because 0 == -0."""
 
     def count_in(match: Match) -> int:
         own = match.left.values.real
@@ -73,6 +76,4 @@ def _report_zero_signs(matrix: Matrix, transpose: Matrix, symmetry: str) -> None
         changes = ~signs_differ if symmetry == "skew" else signs_differ
         return int(np.count_nonzero((own == 0) & changes & ~match.left.on_diagonal()))
 
-    if pairs := sum(matched(matrix, transpose, count_in)) // 2:
-        message = f"stored as one {symmetry} triangle, a mirrored zero changes its sign"
-        matrix.context.findings.caution("zero_sign", message, count=pairs)
+    return sum(matched(matrix, transpose, count_in)) // 2

@@ -60,9 +60,9 @@ def test_cast_that_would_break_a_value_is_refused(spio, value, dtype):
      (2**53 + 1, "float64", 2**53, "rounded"), (-128.0, "int8", -128, ""), (np.inf, "float32", np.inf, "")],
 )  # fmt: skip
 def test_cast_that_was_asked_for_says_what_it_rounds(spio, value, dtype, expected, notice):
-    said = spio("convert", triplets([value]), "a.rsio", "--dtype", dtype).err
+    said = spio("convert", triplets([value]), "a.npz", "--dtype", dtype).err
     assert notice in said if notice else said == ""
-    assert entries_of("a.rsio") == [(0, 0, expected)]
+    assert entries_of("a.npz") == [(0, 0, expected)]
 
 
 def test_symmetry_is_checked_not_assumed(spio):

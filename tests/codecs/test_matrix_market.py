@@ -100,7 +100,7 @@ def test_result_and_line_numbers_do_not_depend_on_chunk_boundaries(spio, tmp_pat
     monkeypatch.setattr(chunks, "CHUNK_BYTES", size)
     matrix = random_matrix(30, 30)
     text = mtx_text(matrix, seed=2).replace("3\n", "3\n\n% " + "long " * 300 + "\n").rstrip()
-    assert_same(spio_cli.read(saved(tmp_path, pack(text.encode()))), matrix)
+    assert_same(read_quietly(saved(tmp_path, pack(text.encode()))), matrix)
     result = spio("convert", saved(tmp_path, pack(f"{text}\nbad".encode())), "a.csr", code=3)
     assert f"a.mtx:{text.count(chr(10)) + 2}: " in result.err
 

@@ -84,9 +84,9 @@ def test_written_file_has_the_standard_columns(spio):
     spio_cli.write(np.array([[-1.5e-300, 120], [120, 0.00125]]), "out.rsa", symmetry="symmetric", output_name="K")
     assert Path("out.rsa").read_text().splitlines() == [
         "K".ljust(72) + "K".ljust(8),
-        "".join(f"{count:14}" for count in (3, 1, 1, 1, 0)),
-        "RSA".ljust(14) + "".join(f"{size:14}" for size in (2, 2, 3, 0)),
-        "(40I2)          (40I2)          (3E25.16)           ",
+        "".join(f"{count:14}" for count in (3, 1, 1, 1, 0)).ljust(80),
+        "RSA".ljust(14) + "".join(f"{size:14}" for size in (2, 2, 3, 0)).ljust(66),
+        "(40I2)          (40I2)          (3E25.16)".ljust(80),
         " 1 3 4",
         " 1 2 2",
         " -1.5000000000000000E-300   1.2000000000000000E+02   1.2500000000000000E-03",

@@ -43,7 +43,7 @@ def test_single_precision_petsc_is_a_stated_assumption(spio):
 
 
 @pytest.mark.parametrize(
-    ("symmetry", "mirror", "flips"), [("skew", 0.0, 1), ("skew", -0.0, 0), ("auto", -0.0, 1), ("auto", 0.0, 0)]
+    ("symmetry", "mirror", "flips"), [("skew", 0.0, 1), ("skew", -0.0, 0), ("symmetric", -0.0, 1), ("auto", 0.0, 0)]
 )
 def test_storing_one_triangle_warns_if_a_zero_changes_its_sign(spio, symmetry, mirror, flips):
     save_mtx("a.mtx", sp.coo_array(([0.0, mirror], ([0, 1], [1, 0]))))
@@ -80,9 +80,9 @@ def test_reading_options_reach_an_edge_list_that_is_compared_with(spio):
 def test_manifest_with_an_unreadable_file_still_pins_the_others(spio):
     os.mkdir("set")
     save_mtx("set/a.mtx", np.eye(2))
-    Path("set/README").write_text("words")
+    Path("set/bad.mtx").write_text("words")
     Path("pins").write_bytes(spio("info", "set", "--json", code=3).raw)
-    assert spio("verify", "set", "--manifest", "pins", "--exclude", "README", "--json").record["ok"]
+    assert spio("verify", "set", "--manifest", "pins", "--exclude", "bad.mtx", "--json").record["ok"]
 
 
 def test_right_hand_side_is_left_with_a_notice_when_the_matrix_becomes_a_pattern(spio):

@@ -18,7 +18,7 @@ from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.names import INDEX_TYPES, VALUE_TYPES
 from spio_cli.core.rules import Rule
-from spio_cli.files.sinks import FolderSink
+from spio_cli.files.folders import FolderSink
 from spio_cli.files.sources import FileSource, Source
 
 DESCRIPTION = str(CODECS["raw"].description_file)
@@ -56,13 +56,12 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing) -> None:
         sinks[name].write_at(offset, data)
 
 
-def is_replaceable(folder: str) -> bool:
-    """Whether the folder holds a matrix and nothing else."""
+def own_files(folder: str) -> list[str]:
+    """A description that was written by hand may name the user's own files, so only spio's names count."""
     with suppress(OSError, InputError), open(os.path.join(folder, DESCRIPTION), "rb") as file:
         arrays = _parsed(file.read(_DESCRIPTION_BYTES))["arrays"]
-        own = [DESCRIPTION, *(spec["file"] for spec in arrays.values())]
-        return all(entry.name in own and not entry.is_dir() for entry in list(os.scandir(folder)))
-    return False
+        return [DESCRIPTION, *(spec["file"] for name, spec in arrays.items() if spec["file"] == f"{name}.bin")]
+    return []
 
 
 def _parsed(text: bytes) -> dict[str, Any]:
@@ -106,4 +105,4 @@ def _array(description: Source, name: str, spec: dict[str, Any], findings: Findi
     return array
 
 
-CODEC = Codec(objects=objects, write_folder=write, is_replaceable=is_replaceable)
+CODEC = Codec(objects=objects, write_folder=write, own_files=own_files)

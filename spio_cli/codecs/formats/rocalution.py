@@ -36,6 +36,9 @@ def objects(source: Source, findings: Findings, *, input_dtype: str | None) -> l
     is_complex = present > 12 * nnz
     if input_dtype in ("float64", "complex128"):
         is_complex = input_dtype == "complex128"
+    elif input_dtype:
+        message = f"--input-dtype {input_dtype} does not apply to this rocalution file, and is ignored"
+        findings.note("option_unused", message, hint="it holds float64 or complex128; --dtype changes that on writing")
     values = cursor.array("<c16" if is_complex else "<f8", nnz, "the values")
     cursor.expect_end(findings)
     return [stored_layout(Csr(shape=(rows, cols), pointers=pointers, indices=indices, values=values))]

@@ -49,7 +49,8 @@ def objects(source: Source, findings: Findings, *, input_base: int | None) -> li
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     plan = outputs[0].plan
     arrays = plan.collect()
-    sink.write(b"%d, %d, %d\n" % (*plan.shape, plan.nnz))
+    separator = b" " if writing.dialect == "rocsparse" else b", "  # rocSPARSE cannot parse DLMC's commas
+    sink.write(separator.join(b"%d" % size for size in (*plan.shape, plan.nnz)) + b"\n")
     integer_lines.write_line(sink, arrays["pointers"])
     integer_lines.write_line(sink, arrays["indices"])
 

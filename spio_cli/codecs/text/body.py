@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.text import form as marks
-from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text import last_line, lenient
 from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.text.form import INTEGER, ONE, REAL, Form
 from spio_cli.core import limits
@@ -47,10 +47,18 @@ class _Parsed(NamedTuple):
     faults: list[tuple[int, InputError]]  # by line within the chunk
     first_fraction: int | None  # the line that made an integer chunk real
     size: int
+    may_be_cut: bool  # the file ends in the middle of an entry's line
 
 
 def parse_body(
-    source: Source, offset: int, line: int, form: Form, findings: Findings, warnings: Mapping[int, tuple[Rule, str]]
+    source: Source,
+    offset: int,
+    line: int,
+    form: Form,
+    findings: Findings,
+    warnings: Mapping[int, tuple[Rule, str]],
+    *,
+    needs_last_newline: bool = False,
 ) -> Iterator[Entries]:
     """The entries from `offset`, where line number `line` starts. Index fields that the form lacks come as zeros.
 
@@ -66,6 +74,8 @@ def parse_body(
         if (faults := faults + len(parsed.faults)) >= _MOST_FAULTS:
             raise InputError(f"gave up after {faults:,} bad lines", rule=Rule.LIMIT)
         _warn(parsed, line, findings, warnings)
+        if parsed.may_be_cut:
+            last_line.report_unended(line + len(parsed.marks) - 1, findings, is_damage=needs_last_newline)
         done, entries = done + parsed.size, entries + parsed.entries.nnz
         if total is None and done > limits.SLACK_BYTES + limits.ENTRY_BYTES * entries:
             raise InputError(f"{done:,} bytes of text hold only {entries:,} entries", rule=Rule.LIMIT)
@@ -201,4 +211,5 @@ def _parse(chunk: Chunk, form: Form, most_faults: int, is_odd: Event) -> _Parsed
     elif form.value_fields == 2:
         values = values.view(np.complex128)
     entries = Triplets(rows[:count], cols[:count], values[:count])
-    return _Parsed(entries, line_marks[:lines], faults, None, end - chunk.start)
+    may_be_cut = chunk.ends_inside_word and at >= end and not line_marks[lines - 1] & marks.SKIPPED
+    return _Parsed(entries, line_marks[:lines], faults, None, end - chunk.start, may_be_cut)

@@ -21,6 +21,11 @@ class Chunk(NamedTuple):
     is_last: bool
     is_unended: bool = False  # the file lacks that last newline
 
+    @property
+    def ends_inside_word(self) -> bool:
+        """Whether the file stops with neither a newline nor a blank after its last word."""
+        return self.is_unended and not self.text[self.end - 2 : self.end].isspace()
+
 
 def chunk_loaders(source: Source, offset: int) -> Iterator[Callable[[], Chunk]]:
     """The chunks from `offset` on, each as a function that any thread may call."""

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from spio_cli.codecs.text import printer
+from spio_cli.codecs.text import last_line, printer
 from spio_cli.codecs.text.characters import BLANK
 from spio_cli.codecs.text.encoding import TextLine, head_lines
 from spio_cli.core import limits
@@ -74,7 +74,7 @@ def read_arrays(
     parts = [np.empty(0, np.int64)]
     found = 0
     wanted = pointers + indices
-    for part in _numbers(source, after, limits.SLACK_BYTES + limits.ENTRY_BYTES * wanted):
+    for part in _numbers(source, after, limits.SLACK_BYTES + limits.ENTRY_BYTES * wanted, findings):
         parts.append(part)
         found += len(part)
         if found > wanted:
@@ -89,7 +89,7 @@ def read_arrays(
     return numbers[:pointers], numbers[pointers:wanted]
 
 
-def _numbers(source: Source, after: TextLine, most_bytes: int) -> Iterator[Array]:
+def _numbers(source: Source, after: TextLine, most_bytes: int, findings: Findings) -> Iterator[Array]:
     stream = source.stream(last_use=True)
     stream.read(after.end)
     line = after.number + 1
@@ -102,6 +102,8 @@ def _numbers(source: Source, after: TextLine, most_bytes: int) -> Iterator[Array
         most_bytes -= len(block)
         if most_bytes < 0:
             raise InputError("the text is far longer than its sizes allow", rule=Rule.LIMIT)
+        if not block:
+            last_line.report_unended(line, findings)
         whole = text.rstrip(_DIGITS) if block else text
         rest = text[len(whole) :]
         # NumPy would stop at an odd character, and cap a long number, without a word.

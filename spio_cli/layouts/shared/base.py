@@ -27,11 +27,17 @@ class Layout:
     shape: tuple[int, int]
     base: int = 0
 
-    def to_scipy(self) -> Any:
-        """The matrix as a SciPy sparse array. CSR, CSC, COO and BSR at base 0 share their arrays with it."""
+    def to_scipy(self, dtype: Any = None) -> Any:
+        """The matrix as a SciPy sparse array. CSR, CSC, COO and BSR at base 0 share their arrays with it.
+
+        A pattern's values are bool, whose sums stop at True. For arithmetic, give a `dtype` such as "float64".
+        """
         import scipy.sparse
 
-        return self._in_scipy(scipy.sparse)
+        matrix = self._in_scipy(scipy.sparse)
+        if dtype is not None:  # SciPy's own astype would sort the arrays that it shares, and sum repeats
+            matrix.data = matrix.data.astype(dtype, copy=False)
+        return matrix
 
     def _in_scipy(self, sparse: Any) -> Any:
         """As COO, for a layout that SciPy lacks."""

@@ -193,7 +193,9 @@ class _Reader:
             ignores_rest=has_rest,
             other_comment=ord("#"),
         )
-        return body.parse_body(source, offset, first.number, form, findings, body.WARNINGS | body.ROUNDING)
+        warnings = body.WARNINGS | body.ROUNDING
+        is_own = any(map(dialects.is_own, table.comments))
+        return body.parse_body(source, offset, first.number, form, findings, warnings, needs_last_newline=is_own)
 
     def _state_assumptions(self, findings: Findings) -> None:
         names, line = columns.header_of(self._table)

@@ -26,7 +26,10 @@ def rewritten(source: Source, offset: int, separator: str, picked: tuple[int, ..
         for load in chunk_loaders(source, offset):
             chunk = load()
             lines = bytes(chunk.text[chunk.start : chunk.end]).split(b"\n")[:-1]
-            yield "".join(map(rewrite, lines)).encode()
+            text = "".join(map(rewrite, lines))
+            if chunk.ends_inside_word:  # the parser must see that the newline is missing
+                text = text.removesuffix("\n")
+            yield text.encode()
 
     def reopen(last_use: bool) -> BinaryIO:
         return stream_of(blocks())

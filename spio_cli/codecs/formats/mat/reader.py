@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
 from spio_cli.codecs.formats.mat import version4, version5
-from spio_cli.codecs.objects import StoredObject
-from spio_cli.core import limits
+from spio_cli.codecs.formats.mat.variables import matrices_among
+from spio_cli.codecs.objects import StoredObject, unreadable
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
@@ -19,7 +18,7 @@ _VERSION_73 = (b"\0\2IM", b"\2\0MI")  # in either byte order
 
 
 def objects(source: Source, findings: Findings) -> list[StoredObject]:
-    stored_objects = list(islice(filter(_is_matrix, _variables(source)), limits.OBJECTS + 1))
+    stored_objects = matrices_among(_up_to_fault(_variables(source)))
     if not stored_objects:
         raise InputError("the file has no variable that is a sparse or a numeric matrix")
     by_name = {stored.name: stored for stored in stored_objects}
@@ -29,6 +28,14 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     zeros = by_name.get("Problem.Zeros")
     others = [stored for stored in stored_objects if stored not in (main, zeros)]
     return [replace(_with_zeros(main, zeros) if zeros else main, is_main=True), *others]
+
+
+def _up_to_fault(variables: Iterator[StoredObject]) -> Iterator[StoredObject]:
+    """Where the next variable cannot even be found, those before it are still good."""
+    try:
+        yield from variables
+    except InputError as error:
+        yield unreadable(error)
 
 
 def _variables(source: Source) -> Iterator[StoredObject]:
@@ -42,17 +49,11 @@ def _variables(source: Source) -> Iterator[StoredObject]:
     return version5.variables(source)
 
 
-def _is_matrix(stored_object: StoredObject) -> bool:
-    """A lone number in a struct, such as `Problem.id`, is a setting."""
-    header = stored_object.header
-    is_field = "." in (stored_object.name or "")
-    is_lone_number = header.layout == "dense" and (header.stored or 0) <= 1
-    return not (is_field and is_lone_number)
-
-
 def _with_zeros(matrix: StoredObject, zeros: StoredObject) -> StoredObject:
     """MATLAB drops stored zeros, so SuiteSparse marks their places in a second matrix."""
     header = matrix.header
+    if fault := matrix.fault or zeros.fault:
+        return unreadable(fault, matrix.name)
     if zeros.header.shape != header.shape:
         raise InputError("Problem.Zeros does not have the shape of Problem.A", rule=Rule.INVALID_HEADER)
 

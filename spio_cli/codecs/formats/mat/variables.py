@@ -1,14 +1,30 @@
 """A MATLAB variable as a stored object, whichever version of the file holds it."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from spio_cli.codecs.binary.computed_arrays import section
 from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.dense import Dense
 from spio_cli.layouts.shared.validation import require_size
+
+
+def matrices_among(variables: Iterable[StoredObject]) -> list[StoredObject]:
+    """No more than it takes to pass the limit on objects."""
+    return list(islice(filter(_is_matrix, variables), limits.OBJECTS + 1))
+
+
+def _is_matrix(stored_object: StoredObject) -> bool:
+    """A lone number in a struct, such as `Problem.id`, is a setting."""
+    header = stored_object.header
+    is_field = "." in (stored_object.name or "")
+    is_lone_number = header.layout == "dense" and (header.stored or 0) <= 1
+    return not (is_field and is_lone_number)
 
 
 def dense(name: str, shape: tuple[int, int], values: Any) -> StoredObject:

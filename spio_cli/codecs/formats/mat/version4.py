@@ -8,7 +8,7 @@ import numpy as np
 from spio_cli.codecs.binary.computed_arrays import complex_from_parts, computed_array, section
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.formats.mat.variables import dense
-from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.codecs.objects import StoredObject, stored_layout, unreadable
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
@@ -36,7 +36,10 @@ def variables(source: Source) -> Iterator[StoredObject]:
         name = cursor.take(name_bytes, "a variable's name").partition(b"\0")[0].decode(errors="replace")
         parts = [cursor.array(order + _TYPES[precision], rows * cols, name) for _ in range(1 + is_complex)]
         if kind == _SPARSE:
-            yield _triplets(name, parts[0], rows, cols)
+            try:
+                yield _triplets(name, parts[0], rows, cols)
+            except InputError as error:
+                yield unreadable(error, name)
         elif kind == _NUMERIC and rows * cols:
             parts = [section(part, 0, len(part), np.float64) for part in parts]
             yield dense(name, (rows, cols), complex_from_parts(*parts) if is_complex else parts[0])

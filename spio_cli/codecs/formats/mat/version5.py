@@ -8,8 +8,8 @@ import numpy as np
 
 from spio_cli.codecs.binary.computed_arrays import complex_from_parts, section
 from spio_cli.codecs.binary.cursor import Cursor
-from spio_cli.codecs.formats.mat.variables import dense, sparse
-from spio_cli.codecs.objects import StoredObject
+from spio_cli.codecs.formats.mat.variables import dense, matrices_among, sparse
+from spio_cli.codecs.objects import StoredObject, unreadable
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.integers import round_up
@@ -64,9 +64,13 @@ def variables(source: Source) -> Iterator[StoredObject]:
     while not file.at_end():
         holder = file
         element = file.next("a variable")
-        if element.kind == COMPRESSED:
-            holder, element = _inflated(file, element)
-        yield from _matrices(holder, element, name=None, depth=0)
+        try:
+            if element.kind == COMPRESSED:
+                holder, element = _inflated(file, element)
+            # All of a struct or none of it: the fields before a fault may depend on those after it.
+            yield from matrices_among(_matrices(holder, element, name=None, depth=0))
+        except InputError as error:
+            yield unreadable(error)
 
 
 class _Elements(Cursor):
@@ -153,13 +157,21 @@ def _matrices(holder: _Elements, element: _Element, name: str | None, depth: int
             for at in range(0, len(text), width):
                 field = text[at : at + width].partition(b"\0")[0][:_NAME_BYTES].decode(errors="replace")
                 yield from _matrices(parts, parts.next(f"a field of {name}"), f"{owner}.{field}", depth + 1)
-    elif kind == SPARSE and len(sides) == 2:
-        indices = parts.numbers(f"the row indices of {name}")
-        pointers = parts.numbers(f"the pointers of {name}")
-        values = _logical(parts, name, pointers) if flags & LOGICAL else _values(parts, name, "f8", flags)
-        yield sparse(name, (sides[0], sides[1]), pointers, indices, values)
-    elif len(sides) == 2 and name:  # the nameless one holds MATLAB's own objects
-        yield dense(name, (sides[0], sides[1]), _values(parts, name, _DENSE[kind], flags))
+    elif len(sides) == 2 and (name or kind == SPARSE):  # the nameless dense one holds MATLAB's own objects
+        try:
+            yield _matrix(parts, name, (sides[0], sides[1]), flags)
+        except InputError as error:
+            yield unreadable(error, name)
+
+
+def _matrix(parts: _Elements, name: str, shape: tuple[int, int], flags: int) -> StoredObject:
+    kind = flags & _CLASS_BITS
+    if kind != SPARSE:
+        return dense(name, shape, _values(parts, name, _DENSE[kind], flags))
+    indices = parts.numbers(f"the row indices of {name}")
+    pointers = parts.numbers(f"the pointers of {name}")
+    values = _logical(parts, name, pointers) if flags & LOGICAL else _values(parts, name, "f8", flags)
+    return sparse(name, shape, pointers, indices, values)
 
 
 def _values(parts: _Elements, name: str, dtype: str, flags: int) -> Any:

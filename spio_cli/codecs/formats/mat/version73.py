@@ -7,7 +7,8 @@ import numpy as np
 from spio_cli.codecs.binary import hdf5
 from spio_cli.codecs.binary.computed_arrays import constant, section
 from spio_cli.codecs.formats.mat.variables import dense, sparse
-from spio_cli.codecs.objects import StoredObject
+from spio_cli.codecs.objects import StoredObject, unreadable
+from spio_cli.core.errors import InputError
 from spio_cli.files.sources import Source
 
 _NUMERIC = ("double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)))
@@ -21,10 +22,13 @@ def variables(source: Source) -> list[StoredObject]:
             name = node.name.strip("/").replace("/", ".")
             if kind not in _NUMERIC or "MATLAB_empty" in node.attrs:
                 continue
-            if hdf5.is_group(node):
-                stored_objects.append(_sparse(source, node, name, kind == "logical"))
-            elif len(node.shape) == 2:  # HDF5 sees a dense matrix transposed
-                stored_objects.append(dense(name, node.shape[::-1], hdf5.flat_array(source, node, name)))
+            try:
+                if hdf5.is_group(node):
+                    stored_objects.append(_sparse(source, node, name, kind == "logical"))
+                elif len(node.shape) == 2:  # HDF5 sees a dense matrix transposed
+                    stored_objects.append(dense(name, node.shape[::-1], hdf5.flat_array(source, node, name)))
+            except InputError as error:
+                stored_objects.append(unreadable(error, name))
     return stored_objects
 
 

@@ -83,6 +83,12 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         roles = [_role(companion.name) for companion in companions]
         kinds = "".join(letter if name in roles else " " for name, letter in COMPANIONS.items())
         lines.append(kinds.ljust(_TYPE_COLUMNS) + _columns(companions[0].plan.shape[1], 0))
+    if is_harwell:
+        # SuperLU takes a fixed number of characters from each line, and would run on into the next.
+        lines = [line.ljust(CARD_COLUMNS) for line in lines]
+        if plan.dtype.kind in "bi":
+            message = "SuperLU reads only floating-point values from a Harwell-Boeing file"
+            writing.findings.note("superlu_dtype", message, hint="for it, pass --dtype float64")
     sink.write("".join(f"{line}\n" for line in lines).encode())
     for block, form in zip(blocks, formats, strict=True):
         _write_block(sink, block, form)
