@@ -9,7 +9,7 @@ from spio_cli import api
 from spio_cli.core import keywords
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import arrays_of, parameters_of
-from tests.support import assert_same, random_matrix, save_mtx
+from tests.support import assert_same, random_matrix, read_quietly, save_mtx
 
 MATRIX = random_matrix(12, 12)
 
@@ -45,7 +45,7 @@ def test_layout_that_was_read_is_written_as_it_is(tmp_path, name):
         "index_type": "i64",
     }
     source = save_mtx(tmp_path / "a.mtx", MATRIX + sp.eye_array(12))
-    layout = spio_cli.read(source, layout=name, **settings)
+    layout = read_quietly(source, layout=name, **settings)
     assert isinstance(layout, getattr(spio_cli, LAYOUTS[name].class_name))
     assert_same(layout.to_scipy().toarray(), MATRIX + sp.eye_array(12))
     report = spio_cli.write(layout, tmp_path / "a.rsio")
