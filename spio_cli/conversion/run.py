@@ -3,7 +3,6 @@
 import os
 import time
 from dataclasses import replace
-from functools import partial
 
 from spio_cli.assembly.assemble import assemble, stored_entry_bytes
 from spio_cli.codecs.contract import Output
@@ -18,8 +17,11 @@ from spio_cli.conversion.feasibility import require_piecewise
 from spio_cli.conversion.planning import completed, own_options, plan_output
 from spio_cli.conversion.report import Conversion
 from spio_cli.conversion.request import Request
+from spio_cli.conversion.same_layout import report_replaced
 from spio_cli.conversion.streaming import may_stream, try_streaming
+from spio_cli.conversion.unused_options import report_unused
 from spio_cli.conversion.writing import Written, write_outputs
+from spio_cli.conversion.zero_signs import report_negative_zeros, with_exact_symmetry
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
 from spio_cli.core.names import INDEX_TYPES
@@ -37,26 +39,21 @@ def convert_file(
         is_in_place = path != "-" and os.path.exists(request.path) and os.path.samefile(path, request.path)
         if not (replaces_own_codec or is_in_place or request.write.append):
             _refuse_sibling(request.path, contents.codec, context)
+        main = contents.obvious() if reading.object is None else contents.pick(reading.object)
+        if main:  # under --format same, its layout may change the codec
+            request = request.for_stored(main.header, context.findings)
         choice = choose(contents, reading.object, request.codec, context.findings)
         is_same_codec = contents.codec is request.codec
-
-        def write(outputs: list[Output]) -> Written:
-            own_context = outputs[0].matrix.context
-            return Written(
-                outputs, write_outputs(_renamed(outputs, request), request, own_context, is_in_place=is_in_place)
-            )
-
         written = None
-        first, *others = *choice.main, *choice.companions
-        if not others and may_stream(path, contents, first, request):
-            plan = partial(_planned, header=first.header, request=request, is_same_codec=is_same_codec)
-            written = try_streaming(first, context, plan=plan, write=write)
+        if not choice.companions and len(choice.main) == 1 and may_stream(path, contents, choice.main[0], request):
+            written = _stream(choice.main[0], request, context, is_same_codec=is_same_codec, is_in_place=is_in_place)
         if written is None:
             outputs = [_plan_main(stored, request, context, is_same_codec) for stored in choice.main]
+            report_unused(request.layout, outputs[0].plan, request.codec, context.findings)
             for stored in choice.companions:
                 if companion := plan_companion(stored, contents, outputs[0], request, context):
                     outputs.append(companion)
-            written = write(outputs)
+            written = _write(outputs, request, context, is_in_place=is_in_place)
     report = _report(written, request, context, seconds=time.perf_counter() - started)
     return replace(report, file=path, input_codec=contents.codec.name)
 
@@ -65,6 +62,8 @@ def convert_object(stored: StoredObject, request: Request, context: Context, *, 
     """Write a Python caller's matrix. With `keeps_layout`, it stays as it is where the options and the codec allow."""
     started = time.perf_counter()
     header = stored.header
+    request = request.for_stored(header, context.findings)
+    asked = request.layout
     codec = request.codec
     if keeps_layout and request.layout.layout is None and header.layout in codec.layouts:
         widths = {name: word for word, name in INDEX_TYPES.items() if word in codec.index_types}
@@ -75,8 +74,9 @@ def convert_object(stored: StoredObject, request: Request, context: Context, *, 
         )
         request = request._replace(layout=own.replace(**request.layout.given))
     outputs = [_plan_main(stored, request, context, is_same_codec=True)]
-    file_bytes = write_outputs(_renamed(outputs, request), request, context)
-    return _report(Written(outputs, file_bytes), request, context, seconds=time.perf_counter() - started)
+    report_unused(asked, outputs[0].plan, codec, context.findings)
+    written = _write(outputs, request, context)
+    return _report(written, request, context, seconds=time.perf_counter() - started)
 
 
 def _refuse_sibling(output: str, codec: CodecSpec, context: Context) -> None:
@@ -90,6 +90,7 @@ def _refuse_sibling(output: str, codec: CodecSpec, context: Context) -> None:
 
 def _plan_main(stored: StoredObject, request: Request, context: Context, is_same_codec: bool) -> Output:
     header = stored.header
+    request = request.for_stored(header, context.findings)
     codec = request.codec
     size = stored_entry_bytes(header)
     # Where the header shows that the matrix will not fit, a refusal need not wait for the reading.
@@ -100,9 +101,34 @@ def _plan_main(stored: StoredObject, request: Request, context: Context, is_same
 
 
 def _planned(matrix: Matrix, *, header: Header, request: Request, is_same_codec: bool) -> Output:
-    options = completed(request.layout, header, request.codec, is_same_codec)
+    codec = request.codec
     matrix = request.changes.apply(matrix)
-    return plan_output(matrix, header, request.codec, options, is_same_codec)
+    if request.changes.given.get("symmetry") in (None, "auto", header.symmetry):  # any other has warned of its zeros
+        matrix = with_exact_symmetry(matrix, codec)
+    options = completed(request.layout, header, codec, is_same_codec)
+    output = plan_output(matrix, header, codec, options, is_same_codec)
+    report_replaced(header, request.layout, output.plan, matrix.context.findings)
+    report_negative_zeros(matrix, header, output.plan.layout)
+    return output
+
+
+def _stream(
+    stored: StoredObject, request: Request, context: Context, *, is_same_codec: bool, is_in_place: bool
+) -> Written | None:
+    def plan(matrix: Matrix) -> Output:
+        output = _planned(matrix, header=stored.header, request=request, is_same_codec=is_same_codec)
+        report_unused(request.layout, output.plan, request.codec, matrix.context.findings)
+        return output
+
+    def write(output: Output) -> Written:
+        return _write([output], request, output.matrix.context, is_in_place=is_in_place)
+
+    return try_streaming(stored, context, plan=plan, write=write)
+
+
+def _write(outputs: list[Output], request: Request, context: Context, *, is_in_place: bool = False) -> Written:
+    file_bytes = write_outputs(_renamed(outputs, request), request, context, is_in_place=is_in_place)
+    return Written(outputs, file_bytes)
 
 
 def _renamed(outputs: list[Output], request: Request) -> list[Output]:

@@ -35,7 +35,7 @@ def try_streaming(
     context: Context,
     *,
     plan: Callable[[Matrix], Output],
-    write: Callable[[list[Output]], Written],
+    write: Callable[[Output], Written],
 ) -> Written | None:
     """None after a surprise, with nothing written and nothing reported."""
     of_scan = Findings()
@@ -45,7 +45,7 @@ def try_streaming(
         # A transform or a plan that needs a pass of its own finds the ticket not yet valid, before anything is read.
         output = plan(streamed(stored, context.with_findings(of_output), ticket=ticket, findings=of_scan))
         ticket.is_valid = True
-        written = write([output])
+        written = write(output)
     except InputError:
         raise
     except (Surprise, SpioError):

@@ -11,6 +11,7 @@ from threading import Event
 import numpy as np
 
 from spio_cli.codecs.text import form as marks
+from spio_cli.codecs.text import last_line
 from spio_cli.codecs.text.chunk_parser import Parsed, parse_chunk
 from spio_cli.codecs.text.chunks import chunk_loaders
 from spio_cli.codecs.text.form import Form
@@ -33,7 +34,14 @@ ROUNDING = {marks.ROUNDED: (Rule.INTEGER_ROUNDED, "an integer is too long for fl
 
 
 def parse_body(
-    source: Source, offset: int, line: int, form: Form, findings: Findings, warnings: Mapping[int, tuple[Rule, str]]
+    source: Source,
+    offset: int,
+    line: int,
+    form: Form,
+    findings: Findings,
+    warnings: Mapping[int, tuple[Rule, str]],
+    *,
+    needs_last_newline: bool = False,
 ) -> Iterator[Entries]:
     """The entries from `offset`, where line number `line` starts. Index fields that the form lacks come as zeros.
 
@@ -50,6 +58,8 @@ def parse_body(
         if faults >= _MOST_FAULTS:
             raise InputError(f"gave up after {faults:,} bad lines", rule=Rule.LIMIT)
         _warn(parsed, line, findings, warnings)
+        if parsed.may_be_cut:
+            last_line.report_unended(line + len(parsed.marks) - 1, findings, is_damage=needs_last_newline)
         done += parsed.size
         entries += parsed.entries.nnz
         if total is None and done > limits.SLACK_BYTES + limits.ENTRY_BYTES * entries:

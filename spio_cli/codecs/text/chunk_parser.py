@@ -34,6 +34,7 @@ class Parsed(NamedTuple):
     all_marks: int
     faults: list[tuple[int, InputError]]  # by line within the chunk
     size: int  # in bytes
+    may_be_cut: bool  # the file ends in the middle of an entry's line
     first_fraction: int | None = None  # the line that made an integer chunk real
 
 
@@ -89,7 +90,13 @@ class _Parser:
             all_marks=self._all_marks,
             faults=self._faults,
             size=self._chunk.end - self._chunk.start,
+            may_be_cut=self._ends_inside_entry(),
         )
+
+    def _ends_inside_entry(self) -> bool:
+        if not self._chunk.ends_inside_word or self._at < self._chunk.end:
+            return False
+        return not self._marks[self.lines - 1] & marks.SKIPPED
 
     def _grow(self) -> None:
         def doubled(array: Array) -> Array:

@@ -27,6 +27,11 @@ class Chunk(NamedTuple):
     is_last: bool
     is_unended: bool = False  # the file lacks that last newline
 
+    @property
+    def ends_inside_word(self) -> bool:
+        """Whether the file stops with neither a newline nor a blank after its last word."""
+        return self.is_unended and not self.text[self.end - 2 : self.end].isspace()
+
 
 class _Buffers(threading.local):
     """One for each thread, which stays in its cache and needs no clearing."""
