@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import foreign_formats
 import inputs
 from timing import OUT, Timing, faster, race, row, run_once, scipy, spio, within
 
@@ -132,6 +133,7 @@ def batch() -> None:
 
 
 SUITES = {suite.__name__: suite for suite in (reading, writing, first_run, codecs, inspecting, scaling, batch)}
+SUITES |= {suite.__name__: suite for suite in foreign_formats.SUITES}
 
 if __name__ == "__main__":
     # An installer compiles the bytecode; a checkout may lack it.

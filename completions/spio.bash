@@ -11,25 +11,31 @@ _spio() {
       case $previous in
         --entries) words='' ;;
         --plot) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat binsparse npz zip raw mtx rb smtx bsmtx edges' ;;
+        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
         --object) words='' ;;
+        --input-symmetry) words='symmetric hermitian skew' ;;
+        --row-labels) kind=file ;;
+        --col-labels) kind=file ;;
         --input-base) words='0 1' ;;
+        --input-columns) words='' ;;
         --input-dialect) words='' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
+        --input-skip) words='' ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --entries --plot --json --csv -q --quiet -v --verbose -h --help --from --object --input-base --input-dialect --input-dtype --input-shape -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --entries --plot --json --csv -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
-        --to) words='rocsparseio rocalution petsc hipsparse mat binsparse npz raw mtx rb smtx bsmtx text edges' ;;
+        --to) words='rocsparseio rocalution petsc hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text table edges' ;;
         --output-name) words='' ;;
+        --save-labels) kind=file ;;
         -o|--output) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
@@ -46,12 +52,17 @@ _spio() {
         --triangle) words='lower upper' ;;
         --diagonal) words='keep add drop' ;;
         --symmetry) words='general symmetric skew hermitian auto' ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat binsparse npz zip raw mtx rb smtx bsmtx edges' ;;
+        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
         --object) words='' ;;
+        --input-symmetry) words='symmetric hermitian skew' ;;
+        --row-labels) kind=file ;;
+        --col-labels) kind=file ;;
         --input-base) words='0 1' ;;
+        --input-columns) words='' ;;
         --input-dialect) words='' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
+        --input-skip) words='' ;;
         --out-dir) kind=folder ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
@@ -59,7 +70,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-base --input-dialect --input-dtype --input-shape --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --save-labels -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -76,18 +87,23 @@ _spio() {
         --pivot-tol) words='' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --junit) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat binsparse npz zip raw mtx rb smtx bsmtx edges' ;;
+        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
         --object) words='' ;;
+        --input-symmetry) words='symmetric hermitian skew' ;;
+        --row-labels) kind=file ;;
+        --col-labels) kind=file ;;
         --input-base) words='0 1' ;;
+        --input-columns) words='' ;;
         --input-dialect) words='' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
+        --input-skip) words='' ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --for --triangle --assume-unit-diagonal --pivot-tol --dtype --json --junit -q --quiet -v --verbose -h --help --from --object --input-base --input-dialect --input-dtype --input-shape -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --for --triangle --assume-unit-diagonal --pivot-tol --dtype --json --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in
@@ -114,16 +130,21 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat binsparse npz zip raw mtx rb smtx bsmtx edges' ;;
+        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
         --object) words='' ;;
+        --input-symmetry) words='symmetric hermitian skew' ;;
+        --row-labels) kind=file ;;
+        --col-labels) kind=file ;;
         --input-base) words='0 1' ;;
+        --input-columns) words='' ;;
         --input-dialect) words='' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
+        --input-skip) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --plot) kind=file ;;
-        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-base --input-dialect --input-dtype --input-shape --threads --memory-limit --json --csv --plot -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --plot -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     codecs)
       case $previous in

@@ -6,6 +6,7 @@ clear error. A signal or a hang shows as the process dying; the mutant is then t
 
 import ctypes
 import faulthandler
+import gzip
 import io
 import mmap
 import random
@@ -16,6 +17,7 @@ import tempfile
 import traceback
 import warnings
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +88,7 @@ def make_samples(folder):
                     "reorder_rows": layout == "hell" and name == "real",
                 }
                 if name == "real" or layout == codec.layouts[0]:
-                    path = folder / f"{codec.name}-{layout}-{name}{codec.extensions[0]}"
+                    path = folder / f"{codec.name}-{layout}-{name}{codec.usual_extension}"
                     try:
                         spio_cli.write(matrix, path, to_codec=codec.name, layout=layout, **options)
                     except spio_cli.RequestError:
@@ -96,12 +98,34 @@ def make_samples(folder):
     text = mtx_text(real, seed=1).encode()
     (folder / "unsorted.mtx").write_bytes(text)
     (folder / "commas.csv").write_bytes(b"from,to,weight\n" + text.split(b"\n", 2)[2].replace(b" ", b","))
+    make_labelled_samples(folder, real)
     with tarfile.open(folder / "archive.tar", "w") as tar, zipfile.ZipFile(folder / "archive.zip", "w") as zip_:
         member = tarfile.TarInfo("a/a.mtx")
         member.size = len(text)
         tar.addfile(member, io.BytesIO(text))
         zip_.writestr(zipfile.ZipInfo("a/a.mtx"), text)
     return sorted(folder.iterdir())
+
+
+def make_labelled_samples(folder, matrix):
+    names = [f'node "{number}", é' if number % 3 else f"n{number}" for number in range(matrix.shape[0])]
+    graph = replace(spio_cli.from_scipy(matrix), row_labels=names, col_labels=names)
+    for name in ("edges.csv", "edges.edges", "parquet.parquet", "h5ad.h5ad", "table.csv", "table.tsv", "10x-h5.h5"):
+        codec, extension = name.split(".")
+        spio_cli.write(graph, folder / f"{codec}-labelled.{extension}", to_codec=codec)
+    # Unpacked, so that a mutation gets past gzip's checksum.
+    spio_cli.write(graph, folder / "10x-plain", to_codec="10x")
+    for packed in list((folder / "10x-plain").iterdir()):
+        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
+        packed.unlink()
+    texts = {
+        "gephi.csv": "Source,Target,Type,Weight\n0,1,Undirected,2.5\n1,2,Directed,3\n2,2,Undirected,-1\n",
+        "networkx.edgelist": "a b {'weight': np.float64(2.5), 'c': {'x': 'y}'}}\nb c {}\nc a {'weight': 7}\n",
+        "mfem.txt": "% size 2 3\n% Non Zeros 2\n1 2 2.5\n2 1 -1\n2 3 0.0\n",
+    }
+    for name, text in texts.items():
+        (folder / f"edges-{name}").write_text(text)
+    (folder / "table-r.txt").write_text('"a" "b" "c"\n"x" 1 NA 0\n"y" 2.5 0 -1e3\n')
 
 
 def mutated(data, chance):

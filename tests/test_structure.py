@@ -52,7 +52,7 @@ def test_layout_takes_the_options_that_it_declares(spec):
 @pytest.mark.parametrize("spec", FORMATS, ids=lambda spec: spec.name)
 def test_codec_has_the_functions_and_takes_the_options_that_it_declares(spec):
     read = spec.code.objects
-    write = spec.code.write_folder if spec.description_file else spec.code.write
+    write = spec.code.write_folder if spec.description_file or spec.name_ending else spec.code.write
     assert (read is not None, write is not None) == (spec.reads, bool(spec.layouts))
     assert not read or keywords_of(read) == names_of(spec.read_options)
     assert not write or keywords_of(write) == names_of(spec.write_options)

@@ -13,7 +13,7 @@ import numpy as np
 from spio_cli.analysis import advice, costs, excerpt, spy
 from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.options import InfoOptions
-from spio_cli.analysis.report import Info, ObjectSummary
+from spio_cli.analysis.report import Info, LabelSummary, ObjectSummary
 from spio_cli.analysis.structure import structure
 from spio_cli.analysis.value_statistics import value_statistics
 from spio_cli.assembly.assemble import assemble_with_header
@@ -48,7 +48,7 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
         if wanted.header:
             return _of_file(path, contents, stored, stored.header)
         matrix, header = assemble_with_header(stored, context)
-        found: dict[str, Any] = {"dtype": matrix.dtype.name}
+        found: dict[str, Any] = {"dtype": matrix.dtype.name} | _label_summaries(matrix)
         if header.layout != "dense":
             found["nnz"] = matrix.nnz
         if ranges:
@@ -57,6 +57,14 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
             found |= _analysed(matrix, header, keeps_dtype=contents.codec is _ADVISED_CODEC)
             found["advice"] = replace(found["advice"], command=_command(path, options, found["advice"].options))
         return replace(_of_file(path, contents, stored, header), **found)
+
+
+def _label_summaries(matrix: Matrix) -> dict[str, Any]:
+    return {
+        key: LabelSummary(count=len(labels), first=labels[0], last=labels[-1], columns=list(labels.columns))
+        for key, labels in zip(("row_labels", "col_labels"), matrix.notes.labels, strict=True)
+        if labels
+    }
 
 
 def _analysed(matrix: Matrix, header: Header, *, keeps_dtype: bool) -> dict[str, Any]:

@@ -37,7 +37,14 @@ def excerpt(matrix: Matrix, ranges: list[slice]) -> Excerpt:
     rows, cols = matrix.shape
     top, bottom = _bounds(row_range, rows)
     left, right = _bounds(col_range, cols)
-    found = Excerpt(rows=(top, bottom), cols=(left, right), entries=[])
+    row_labels, col_labels = matrix.notes.labels
+    found = Excerpt(
+        rows=(top, bottom),
+        cols=(left, right),
+        entries=[],
+        row_labels=list(row_labels[top:bottom]) if row_labels else None,
+        col_labels=list(col_labels[left:right]) if col_labels else None,
+    )
     for band in matrix.small_bands():
         entries = band.part(band.rows_below(top), band.rows_below(bottom)).triplets()
         entries = entries.select((entries.cols >= left) & (entries.cols < right))

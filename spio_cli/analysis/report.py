@@ -27,6 +27,16 @@ class Excerpt:
     rows: tuple[int, int]
     cols: tuple[int, int]
     entries: list[tuple[int, int, Any]]
+    row_labels: list[str] | None = None  # the ids of the rows in the range
+    col_labels: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class LabelSummary:
+    count: int
+    first: str
+    last: str
+    columns: list[str]  # what each has besides its id
 
 
 @dataclass(frozen=True)
@@ -59,4 +69,6 @@ class Info:
     fingerprint: str | None = None
     slice: Excerpt | None = None
     left_out: list[str] = field(default_factory=list)
+    row_labels: LabelSummary | None = None
+    col_labels: LabelSummary | None = None
     _spy: Spy | None = field(default=None, repr=False)

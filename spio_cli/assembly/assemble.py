@@ -17,7 +17,7 @@ from spio_cli.layouts.shared.scanning import Reading, through
 from spio_cli.matrix import sorting
 from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype
 from spio_cli.matrix.collector import Collector
-from spio_cli.matrix.matrix import Matrix, Notes
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.spill import Spill
 from spio_cli.matrix.values import supported, supported_dtype
 
@@ -131,7 +131,7 @@ class _Assembly:
         matrix = replace(
             matrix,
             symmetry=self._header.symmetry,
-            notes=Notes(name=self._stored.name, comments=self._stored.comments),
+            notes=self._stored.notes(self._shape, self._context.findings),
             has_duplicates=self._duplicates.are_kept,
         )
         return Assembled(matrix, self._header._replace(shape=self._shape))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spio_cli.codecs.objects import Header
+from spio_cli.codecs.objects import EITHER_TRIANGLE, Header
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError, entry_place
 from spio_cli.core.findings import PLACES_KEPT, Findings
@@ -56,7 +56,8 @@ class Mirror:
         if len(wrong := np.flatnonzero(rows < cols)):
             self._in_wrong_triangle += len(wrong)
             message = f"a {self.symmetry} matrix stores its {triangle} triangle, but has entries in the other"
-            self._findings.warn(Rule.INVALID_FILL, message, first_places(wrong, locate), len(wrong))
+            if triangle != EITHER_TRIANGLE:
+                self._findings.warn(Rule.INVALID_FILL, message, first_places(wrong, locate), len(wrong))
         if self.symmetry != "symmetric":
             self._check_diagonal(np.flatnonzero(rows == cols), values, locate)
 

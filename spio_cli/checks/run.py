@@ -11,9 +11,10 @@ from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
+from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, UsageError
-from spio_cli.core.findings import Finding, Findings
+from spio_cli.core.findings import Finding, Findings, Severity
 from spio_cli.core.rules import Rule
 from spio_cli.files.sinks import is_stream
 from spio_cli.matrix.matrix import Matrix
@@ -24,6 +25,7 @@ class _Chosen(NamedTuple):
 
     matrix: Matrix
     base: int
+    codec: CodecSpec
 
 
 def verify_file(path: str, options: ReadOptions, wanted: VerifyOptions, context: Context) -> Verification:
@@ -57,7 +59,7 @@ def _check_objects(
         label = contents.label(stored) if len(contents.objects) > 1 and faults else None
         found += [replace(fault, object=label) for fault in faults]
         if matrix and stored is picked:
-            chosen = _Chosen(matrix, stored.header.base)
+            chosen = _Chosen(matrix, stored.header.base, contents.codec_of(stored))
     return chosen
 
 
@@ -67,7 +69,7 @@ def _judge(chosen: _Chosen, wanted: VerifyOptions, options: ReadOptions, context
     from spio_cli.checks.compare import Tolerance
     from spio_cli.checks.requirements import check_requirement
 
-    matrix, base = chosen
+    matrix, base, codec = chosen
     findings = context.findings
     details: dict[str, Any] = {}
     for name in dict.fromkeys([*wanted.require, "square"] if wanted.operations else wanted.require):
@@ -75,7 +77,7 @@ def _judge(chosen: _Chosen, wanted: VerifyOptions, options: ReadOptions, context
     if wanted.fingerprint and (actual := fingerprint(matrix)) != wanted.fingerprint:
         findings.error(Rule.FINGERPRINT_DIFFERS, f"the fingerprint is {actual}, not {wanted.fingerprint}")
     if wanted.against:
-        other = _other_matrix(wanted.against, wanted.against_object, options, context)
+        other = _other_matrix(wanted.against, wanted.against_object, options, context, beside=codec)
         tolerance = Tolerance(rtol=wanted.rtol, atol=wanted.atol, ignore_values=wanted.ignore_values)
         details["comparison"] = check_against(matrix, other, wanted.against, tolerance, base, findings)
     if wanted.operations and matrix.shape[0] == matrix.shape[1]:
@@ -99,7 +101,9 @@ def _judge(chosen: _Chosen, wanted: VerifyOptions, options: ReadOptions, context
     return details
 
 
-def _other_matrix(path: str, wanted: str | int | None, options: ReadOptions, context: Context) -> Matrix:
+def _other_matrix(
+    path: str, wanted: str | int | None, options: ReadOptions, context: Context, *, beside: CodecSpec
+) -> Matrix:
     """The reading options apply only as far as the other file's codec leaves those things unsaid."""
     codec = None if is_stream(path) else recognise_path(path, context)
     names = codec.unrecorded if codec else ()
@@ -113,7 +117,11 @@ def _other_matrix(path: str, wanted: str | int | None, options: ReadOptions, con
         except UsageError as error:
             error.hint = "pick one with --against-object"
             raise
+        if contents.codec_of(stored).swaps_with(beside):
+            own.findings.note("axes_swapped", contents.codec_of(stored).swap_notice(beside))
+            stored = stored.transposed()
         matrix = assemble(stored, own)
     for finding in own.findings.all():
-        context.findings.note(finding.rule, f"{path}: {finding.message}")
+        severity: Severity = "alert" if finding.severity == "alert" else "note"
+        context.findings.add(severity, finding.rule, f"{path}: {finding.message}")
     return matrix

@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from spio_cli.codecs import registry
+from spio_cli.codecs import registry, tenx_files
 from spio_cli.codecs.contents import Contents, checked_contents, read_contents
-from spio_cli.codecs.objects import StoredObject
+from spio_cli.codecs.objects import StoredObject, no_labels
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise, require_signature
 from spio_cli.codecs.spec import CodecSpec
@@ -34,6 +35,8 @@ def read_archive(codec: CodecSpec, source: Source, options: ReadOptions) -> Cont
     if any(_is_main(member.path) and not member.contents.codec.last_resort for member in members):
         # The text files of such an archive hold names and notes, even where those are numbers.
         members = [member for member in members if not member.contents.codec.last_resort]
+    if any(not _is_annex(member, options) for member in members):
+        members = [member for member in members if not _is_annex(member, options)]
     members.sort(key=lambda member: not _is_main(member.path))
     stems = Counter(_stem(member.path) for member in members)
     objects: list[StoredObject] = []
@@ -42,6 +45,13 @@ def read_archive(codec: CodecSpec, source: Source, options: ReadOptions) -> Cont
         name = stem if stems[stem] == 1 else re.sub(r"[./\\]", "_", member.path)
         objects += _objects_of(member, name, source.name, has_main=len(members) == 1 or _is_main(member.path))
     return checked_contents(codec, source, objects)
+
+
+def _is_annex(member: _Member, options: ReadOptions) -> bool:
+    """Beside a matrix, a list of names or a dense table is most often about it, and is read only on request."""
+    is_wanted = options.object in (member.path, posixpath.basename(member.path), _stem(member.path))
+    has_labels = any(stored.labels is not no_labels for stored in member.contents.objects)
+    return member.contents.codec.last_resort and has_labels and not is_wanted
 
 
 def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> Iterator[StoredObject]:
@@ -62,11 +72,13 @@ def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> 
 def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions) -> list[_Member]:
     members: list[_Member] = []
     failures: dict[str, SpioError] = {}
+    sources: dict[str, Source] = {}
     count = 0
     for member in _members(codec, source):
         path = member.name.removeprefix("./")
         if posixpath.basename(path).startswith("."):  # such as the resource forks that macOS adds
             continue
+        sources[path] = member
         try:
             with naming(f"{source.name}:{path}"):
                 contents = _read_member(member, path, options)
@@ -80,10 +92,31 @@ def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions) -> l
             count += len(contents.objects)
             if count > limits.OBJECTS:
                 break
+    members = _with_tenx_labels(members, failures, sources)
     if not members:
         hint = "`spio codecs` lists the formats that a member can have"
         raise next(iter(failures.values()), InputError("no member of the archive is a matrix", hint=hint))
     _report_failures(failures, source.context.findings)
+    return members
+
+
+def _with_tenx_labels(
+    members: list[_Member], failures: dict[str, SpioError], sources: dict[str, Source]
+) -> list[_Member]:
+    """The tables beside a 10x matrix are its labels, and neither members nor failures of their own."""
+    by_path = {member.path: member for member in members}
+    for trio in tenx_files.trios_among(sources):
+        if trio.matrix not in by_path:
+            continue
+        from spio_cli.codecs.formats.tenx.reader import labelled
+
+        contents = by_path[trio.matrix].contents
+        stored = labelled(contents.objects[0], trio, lambda path: nullcontext(unpacked(sources[path])))
+        by_path[trio.matrix] = _Member(trio.matrix, contents._replace(codec=registry.CODECS["10x"], objects=[stored]))
+        for table in (trio.features, trio.barcodes):
+            by_path.pop(table, None)
+            failures.pop(table, None)
+        members = list(by_path.values())
     return members
 
 
@@ -115,6 +148,8 @@ def _read_member(member: Source, path: str, options: ReadOptions) -> Contents | 
     # Archives within archives are not opened, and a folder's description means nothing without the folder.
     if codec is None or codec.is_archive or codec.description_file:
         return None
+    if codec.name_ending:  # the files that it found beside this one are on the disk, not in the archive
+        codec = promised or codec
     return read_contents(codec, member, options)
 
 

@@ -67,9 +67,10 @@ def read_contents(codec: CodecSpec, source: Source, options: ReadOptions) -> Con
     require_signature(codec, source)
     read = codec.code.objects
     assert read
-    return checked_contents(
-        codec, source, read(source, source.context.findings, **options.values_of(codec.read_options))
-    )
+    told = options.values_of(codec.read_options)
+    if codec.last_resort:  # it need not ask whether the file is in another codec, if --from has named this one
+        told["is_guessed"] = not options.from_codec
+    return checked_contents(codec, source, read(source, source.context.findings, **told))
 
 
 def checked_contents(codec: CodecSpec, source: Source, objects: list[StoredObject]) -> Contents:

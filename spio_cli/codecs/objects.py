@@ -1,12 +1,13 @@
 """What a reader finds in a file: objects, each with a header and a way to go through its entries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from spio_cli.core.arrays import DType
+from spio_cli.core.findings import Findings
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import (
     Layout,
@@ -19,6 +20,10 @@ from spio_cli.layouts.shared.base import (
 )
 from spio_cli.layouts.shared.scanning import Scan, swapped
 from spio_cli.matrix.band import Shape
+from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Notes
+
+EITHER_TRIANGLE = "either"
+_OTHER_TRIANGLE = {"lower": "upper", "upper": "lower", EITHER_TRIANGLE: EITHER_TRIANGLE}
 
 
 class Header(NamedTuple):
@@ -46,6 +51,10 @@ class Header(NamedTuple):
         return self.stored if is_plain else None
 
 
+def no_labels(shape: Shape) -> LabelPair:
+    return NO_LABELS
+
+
 @dataclass(frozen=True, eq=False)
 class StoredObject:
     """A matrix or a vector in a file. `scan` yields its entries as stored, noting each fault and repairing none."""
@@ -57,6 +66,12 @@ class StoredObject:
     is_main: bool = False  # the format says that this object is the matrix
     aliases: tuple[str, ...] = ()  # other names that --object accepts
     member_codec: str | None = None  # inside an archive
+    labels: Callable[[Shape], LabelPair] = no_labels
+    """Reads the labels, and checks them against the final shape. Without a shape in the header, a scan comes first."""
+
+    def notes(self, shape: Shape, findings: Findings) -> Notes:
+        labels = NO_LABELS if findings.damaged else self.labels(shape)
+        return Notes(name=self.name, comments=self.comments).with_labels(labels)
 
     def with_header(self, **claims: Any) -> "StoredObject":
         return replace(self, header=self.header._replace(**claims))
@@ -64,8 +79,12 @@ class StoredObject:
     def transposed(self) -> "StoredObject":
         """For a file that holds the arrays of the transpose."""
         assert self.header.shape
-        turned = self.with_header(shape=self.header.shape[::-1])
-        return replace(turned, scan=lambda reading: swapped(self.scan(reading)))
+        turned = self.with_header(shape=self.header.shape[::-1], triangle=_OTHER_TRIANGLE[self.header.triangle])
+
+        def labels(shape: Shape) -> LabelPair:
+            return self.labels(shape[::-1])[::-1]
+
+        return replace(turned, scan=lambda reading: swapped(self.scan(reading)), labels=labels)
 
 
 def stored_layout(layout: Layout, *, name: str | None = None, is_vector: bool = False) -> StoredObject:

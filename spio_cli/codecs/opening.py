@@ -27,6 +27,10 @@ def open_input(path: str, options: ReadOptions, context: Context, *, rereadable:
             contents = read_archive(codec, source, options)
         else:
             contents = read_contents(codec, source, options)
+        if contents.objects and (options.input_symmetry or options.row_labels or options.col_labels):
+            from spio_cli.codecs.amending import amended
+
+            contents = amended(contents, options)
         _report_unused(options, contents, context.findings)
         yield contents
 

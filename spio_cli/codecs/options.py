@@ -1,7 +1,7 @@
 """The options of reading and of writing: those of every codec, and those that any codec declares. No NumPy here."""
 
 from spio_cli.codecs.registry import CODECS, named
-from spio_cli.core.option_kinds import NameOrIndex, OneOf, Switch, Text
+from spio_cli.core.option_kinds import File, NameOrIndex, OneOf, Switch, Text
 from spio_cli.core.options import Options
 
 READ_PARAMETERS = {option.name: option.under("Reading") for spec in CODECS.values() for option in spec.read_options}
@@ -19,6 +19,16 @@ class ReadOptions(Options, further=[READ_PARAMETERS[name] for name in sorted(REA
         section="Reading",
     )
     object = NameOrIndex("The record, variable, member or group to read; indices count from 0.", section="Reading")
+    input_symmetry = OneOf[str | None](
+        "Mirror a file that holds one triangle and does not say so: symmetric, hermitian or skew.",
+        ("symmetric", "hermitian", "skew"),
+        metavar="KIND",
+        section="Reading",
+    )
+    row_labels = File(
+        "Labels for the input's rows: a line each, with the id first and tabs between.", section="Reading"
+    )
+    col_labels = File("The same for its columns.", section="Reading")
 
 
 class WriteOptions(Options, further=WRITE_PARAMETERS.values()):
@@ -34,3 +44,4 @@ class WriteOptions(Options, further=WRITE_PARAMETERS.values()):
     verify = Switch("Read the output back and compare it before it takes its name.", section="Output")
     output_name = Text[str | None]("The object's name, in a codec that stores one.", metavar="NAME", section="Output")
     append = Switch("Add to the objects that OUT already has.", section="Output")
+    save_labels = File("Write the labels to PREFIX.rows.tsv and PREFIX.cols.tsv.", metavar="PREFIX", section="Output")

@@ -9,7 +9,8 @@ from spio_cli.codecs import registry
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
-from spio_cli.core.errors import InputError, Place
+from spio_cli.core.errors import InputError, Place, UsageError
+from spio_cli.files import compression
 from spio_cli.files.sources import Source, open_source
 
 _HEAD_BYTES = 1024
@@ -23,7 +24,10 @@ def recognise(source: Source) -> CodecSpec | None:
     head = source.read(0, _HEAD_BYTES)
     if not head:
         return None
+    name = compression.of_name(source.name)[0]
     for codec in CODECS.values():
+        if not name.endswith(codec.name_ending):
+            continue
         if codec.reads and _has_signature(codec, head) and (codec.is_archive or codec.code.recognise(source)):
             claimed = _claimed_by_name(source) if codec.last_resort else None
             return claimed or codec
@@ -32,7 +36,7 @@ def recognise(source: Source) -> CodecSpec | None:
 
 def recognise_path(path: str, context: Context) -> CodecSpec | None:
     """The codec of a file that may be missing or damaged."""
-    with suppress(InputError), open_source(file_to_read(path), context) as source:
+    with suppress(InputError, UsageError), open_source(file_to_read(path), context) as source:
         return recognise(source)
     return None
 
@@ -47,11 +51,25 @@ def description_in(path: str) -> str | None:
     if not os.path.isdir(path):
         return None
     files = (os.path.join(path, codec.description_file) for codec in CODECS.values() if codec.description_file)
-    return next(filter(os.path.isfile, files), None)
+    if description := next(filter(os.path.isfile, files), None):
+        return description
+    from spio_cli.codecs import tenx_files
+
+    return tenx_files.trios_in(path)[0].matrix if tenx_files.is_one_matrix(path) else None
 
 
 def file_to_read(path: str) -> str:
-    return description_in(path) or path
+    if not os.path.isdir(path):
+        return path
+    if description := description_in(path):
+        return description
+    from spio_cli.codecs import tenx_files
+
+    matrices = [trio.matrix for trio in tenx_files.trios_in(path)]
+    if len(matrices) > 1:
+        hint = f"name one, such as {matrices[0]}; or convert all with --out-dir"
+        raise UsageError(f"the folder holds {len(matrices)} 10x matrices", hint=hint)
+    return matrices[0] if matrices else path
 
 
 def unrecognised(source: Source) -> InputError:
@@ -75,4 +93,4 @@ def _has_signature(codec: CodecSpec, head: bytes) -> bool:
 def _claimed_by_name(source: Source) -> CodecSpec | None:
     """Any lines of numbers pass for the last resort, so a name that claims another format without a mark wins."""
     named = registry.for_path(source.name)
-    return named if named and named.reads and named.signature is None else None
+    return named if named and named.reads and named.signature is None and not named.last_resort else None

@@ -1,9 +1,16 @@
 """Every codec and what it can hold, declared without importing NumPy or the codec itself."""
 
-from spio_cli.codecs.spec import INPUT_BASE, INPUT_DIALECT, INPUT_DTYPE, CodecSpec
+from spio_cli.codecs.spec import (
+    INPUT_BASE,
+    INPUT_COLUMNS,
+    INPUT_DIALECT,
+    INPUT_DTYPE,
+    INPUT_SHAPE,
+    INPUT_SKIP,
+    CodecSpec,
+)
 from spio_cli.core.errors import unknown_name
 from spio_cli.core.names import PATTERN, SYMMETRIES, VALUE_TYPES
-from spio_cli.core.option_kinds import Sides
 from spio_cli.files import compression
 from spio_cli.layouts.registry import LAYOUTS
 
@@ -17,6 +24,7 @@ _TEXT_DTYPES = ("float64", "complex128", "int64", PATTERN)
 _HARWELL_EXTENSIONS = (".hb", *(f".{values}{structure}a" for values in "rcp" for structure in "usrhz"))
 # Version 4 has no magic, only a first variable: type, shape, imaginary flag, and a name with its length.
 _MAT_4 = rb"([\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0.\0\0\0|\0\0[\x03\x04].{9}\0\0\0[\0\x01]\0\0\0.)[A-Za-z]\w*\0"
+_HDF5 = rb"(.{512})?\x89HDF\r\n\x1a\n"
 
 
 # In the order in which they are tried on a file's content.
@@ -96,10 +104,40 @@ CODECS = {
             duplicates=False,
         ),
         CodecSpec(
+            "h5ad",
+            "AnnData, as scanpy keeps cells × genes",
+            (".h5ad",),
+            signature=_HDF5,
+            axes=("cells", "genes"),
+            layouts=("csr", "csc", "dense"),
+            dtypes=VALUE_TYPES,
+            several="objects",
+            labels="all",
+            piecewise=True,
+            duplicates=False,
+            any_order=True,
+        ),
+        CodecSpec(
+            "10x-h5",
+            "Cell Ranger's genes × cells in HDF5",
+            (),
+            borrowed_extension=".h5",
+            module="tenx_h5",
+            signature=_HDF5,
+            axes=("genes", "cells"),
+            layouts=("csc",),
+            dtypes=("float64", "float32", "int32", "int64"),
+            labels="ids",
+            row_columns=("gene_ids", "name", "type", "genome"),
+            piecewise=True,
+            duplicates=False,
+            any_order=True,
+        ),
+        CodecSpec(
             "binsparse",
             "Binsparse in HDF5",
             (".bsp.h5", ".h5", ".hdf5", ".bsp"),
-            signature=rb"(.{512})?\x89HDF\r\n\x1a\n",
+            signature=_HDF5,
             layouts=("csr", "csc", "coo", "dense"),
             dtypes=EVERY_DTYPE,
             index_types=EVERY_WIDTH,
@@ -137,6 +175,22 @@ CODECS = {
             description_file="spio.json",
         ),
         CodecSpec(
+            "10x",
+            "Cell Ranger's folder of a matrix, its features and its barcodes",
+            (),
+            module="tenx",
+            name_ending="matrix.mtx",
+            axes=("genes", "cells"),
+            layouts=("coo",),
+            dtypes=("float64", "int64"),
+            bases=(1,),
+            labels="ids",
+            row_columns=("gene_ids", "name", "type", "chromosome", "start", "end"),
+            piecewise=True,
+            any_order=True,
+            read_options=(INPUT_BASE, INPUT_DTYPE),
+        ),
+        CodecSpec(
             "mtx",
             "Matrix Market",
             (".mtx", ".mm"),
@@ -148,6 +202,27 @@ CODECS = {
             any_order=True,
             read_options=(INPUT_BASE, INPUT_DTYPE),
             module="matrix_market",
+        ),
+        CodecSpec(
+            "npy",
+            "one dense NumPy array",
+            (".npy",),
+            signature=rb"\x93NUMPY",
+            layouts=("dense",),
+            dtypes=VALUE_TYPES,
+        ),
+        CodecSpec(
+            "parquet",
+            "an edge table in Parquet",
+            (".parquet",),
+            signature=rb"PAR1",
+            layouts=("coo",),
+            dtypes=EVERY_DTYPE,
+            bases=(0, 1),
+            labels="nodes",
+            piecewise=True,
+            any_order=True,
+            read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DIALECT, INPUT_SHAPE),
         ),
         CodecSpec(
             "rb",
@@ -192,6 +267,18 @@ CODECS = {
             piecewise=True,
         ),
         CodecSpec(
+            "table",
+            "a dense table in CSV or TSV, with or without labels",
+            (),
+            borrowed_extension=".csv",
+            layouts=("dense",),
+            dtypes=("float64", "int64"),
+            labels="ids",
+            last_resort=True,
+            read_options=(INPUT_DTYPE, INPUT_SKIP),
+            variants={".csv": "csv", ".tsv": "tsv", ".txt": "tsv"},
+        ),
+        CodecSpec(
             "edges",
             "edge lists and triplets: SNAP, KONECT, CSparse, CSV, TSV",
             (".edges", ".csv", ".tsv", ".edgelist", ".el"),
@@ -201,12 +288,8 @@ CODECS = {
             piecewise=True,
             any_order=True,
             last_resort=True,
-            read_options=(
-                INPUT_BASE,
-                INPUT_DTYPE,
-                INPUT_DIALECT,
-                Sides("The shape of an edge list.", name="input_shape", names=("square", "fit")),
-            ),
+            labels="nodes",
+            read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DTYPE, INPUT_DIALECT, INPUT_SHAPE, INPUT_SKIP),
             variants={".csv": "csv", ".tsv": "tsv"},
         ),
     )

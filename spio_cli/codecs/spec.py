@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spio_cli.core.names import VALUE_TYPES
-from spio_cli.core.option_kinds import OneOf, Text, ValueType
+from spio_cli.core.option_kinds import OneOf, Sides, Text, ValueType, Whole
 from spio_cli.core.options import Option
 
 if TYPE_CHECKING:
@@ -22,6 +22,13 @@ INPUT_DTYPE = ValueType(
 INPUT_DIALECT = Text[str | None](
     "Whose conventions the file follows, where its content cannot tell.", name="input_dialect", metavar="NAME"
 )
+INPUT_SHAPE = Sides[Any]("The shape of an edge list.", name="input_shape", names=("square", "fit"))
+INPUT_SKIP = Whole[int | None]("Lines to pass over at the top of a table.", name="input_skip", least=0)
+INPUT_COLUMNS = Text[str | None](
+    "What an edge list's columns hold, in order: row, col, value, real, imag, or _ to skip one.",
+    name="input_columns",
+    metavar="ROLES",
+)
 
 
 class CodecSpec(NamedTuple):
@@ -29,6 +36,8 @@ class CodecSpec(NamedTuple):
     summary: str
     extensions: tuple[str, ...]
     module: str | None = None  # in `formats`, if that is not its name
+    borrowed_extension: str = ""  # for naming the files of a codec that has no extension of its own
+    axes: tuple[str, str] | None = None  # what the rows and the columns are, where the format says
 
     # Reading
     signature: bytes | None = None  # a regular expression for the first bytes; without one, `recognise` decides
@@ -39,6 +48,7 @@ class CodecSpec(NamedTuple):
     last_resort: bool = False  # any table of numbers looks like it
     is_archive: bool = False  # no format, but a source of members that have their own; it has no module
     description_file: str | None = None  # for a codec whose files are folders: the file in them that is read first
+    name_ending: str = ""  # for one that is known by the files beside it: how the main file's name ends
 
     # Writing
     write_options: tuple[Option[Any], ...] = ()
@@ -53,6 +63,8 @@ class CodecSpec(NamedTuple):
     several: str = ""  # what may follow the main matrix: "objects", "vectors" (dense, by columns), or nothing
     one_dtype: bool = False  # what follows must have the main matrix's value type
     keeps_names: bool = False
+    labels: str = ""  # what it holds of them: "all", the "ids", or ids that name the "nodes" of a graph
+    row_columns: tuple[str, ...] = ()  # the columns of the row labels that it holds besides the ids
     appends: bool = False
     piecewise: bool = False  # written piece by piece, so it can hold more than fits in memory
     duplicates: bool = True  # may hold a position twice
@@ -62,6 +74,17 @@ class CodecSpec(NamedTuple):
     @property
     def code(self) -> Codec:
         return import_module(f"spio_cli.codecs.formats.{self.module or self.name}").CODEC
+
+    @property
+    def usual_extension(self) -> str:
+        return self.extensions[0] if self.extensions else self.borrowed_extension
+
+    def swaps_with(self, other: CodecSpec) -> bool:
+        return self.axes is not None and self.axes[::-1] == other.axes
+
+    def swap_notice(self, other: CodecSpec) -> str:
+        own, others = (" × ".join(codec.axes or ()) for codec in (self, other))
+        return f"{self.name} is {own} and {other.name} is {others}, so rows and columns are swapped"
 
     def takes(self, option: str) -> bool:
         return any(own.name == option for own in (*self.read_options, *self.write_options))

@@ -85,6 +85,8 @@ def command(
         raise UsageError(
             "--out-dir needs --to, and goes with none of -o, --append and -", hint="for example: --to mtx.gz"
         )
+    elif options["save_labels"]:
+        raise UsageError("--save-labels names the files of one matrix, so it does not go with --out-dir")
     else:
         tasks, skipped = _batch_tasks(paths, out_dir, exclude, skip_existing, options)
 

@@ -1,7 +1,9 @@
 """Conversions that start or end in memory, for Python callers and for `bench`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,11 +13,16 @@ from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.conversion.feasibility import checked_plan
 from spio_cli.core.context import Context
+from spio_cli.core.errors import UsageError
 from spio_cli.layouts.registry import LayoutOptions
-from spio_cli.layouts.shared.base import Layout, arrays_of
-from spio_cli.matrix.matrix import Matrix
+from spio_cli.layouts.shared.base import COMMON_FIELDS, Layout, arrays_of
+from spio_cli.matrix.band import Shape
+from spio_cli.matrix.matrix import LabelPair, Matrix
 from spio_cli.matrix.stores import read_only
 from spio_cli.transforms.registry import Changes
+
+if TYPE_CHECKING:
+    from spio_cli.matrix.labels import Labels
 
 
 def load(path: str, reading: ReadOptions, changes: Changes, context: Context) -> Matrix:
@@ -27,13 +34,35 @@ def build(matrix: Matrix, options: LayoutOptions) -> Layout:
     plan = checked_plan(matrix, options)
     hint = "`convert` can write it to a file in bands"
     matrix.context.budget.require(plan.nbytes, f"{plan.layout} in memory", hint)
-    return plan.build()
+    rows, cols = plan.shape
+    row_labels, col_labels = matrix.notes.labels
+    return replace(
+        plan.build(),
+        row_labels=row_labels and row_labels.padded(rows),
+        col_labels=col_labels and col_labels.padded(cols),
+    )
 
 
 def object_of(layout: Layout, is_vector: bool = False) -> StoredObject:
     """The caller's arrays are seen through read-only views, so that assembly sorts copies of them."""
-    lists = {name: value for name, value in vars(layout).items() if name != "shape" and isinstance(value, list | tuple)}
+    own = {name: value for name, value in vars(layout).items() if name not in COMMON_FIELDS}
+    lists = {name: value for name, value in own.items() if isinstance(value, list | tuple)}
     views: dict[str, Any] = {
         name: read_only(np.ascontiguousarray(array).reshape(-1)) for name, array in (arrays_of(layout) | lists).items()
     }
-    return stored_layout(replace(layout, **views), is_vector=is_vector)
+    stored = stored_layout(replace(layout, **views), is_vector=is_vector)
+    return replace(stored, labels=partial(_labels_of, layout))
+
+
+def _labels_of(layout: Layout, shape: Shape) -> LabelPair:
+    return _checked(layout.row_labels, shape[0], "row_labels"), _checked(layout.col_labels, shape[1], "col_labels")
+
+
+def _checked(texts: Sequence[str] | None, count: int, name: str) -> "Labels | None":
+    if texts is None:
+        return None
+    from spio_cli.matrix.labels import Labels
+
+    if len(texts) != count:
+        raise UsageError(f"{name} has {len(texts):,} labels, where the shape has {count:,}")
+    return texts if isinstance(texts, Labels) else Labels(map(str, texts))

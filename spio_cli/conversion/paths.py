@@ -32,9 +32,12 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
         except OSError:
             yield found  # opening it reports the cause, without stopping the rest
             return
+        from spio_cli.codecs.tenx_files import tables_in
+
+        labels = tables_in(found.path)
         for entry in entries:
             child = Found(entry.path, os.path.join(found.relative, entry.name))
-            if entry.name.startswith(".") or is_excluded(child):
+            if entry.name.startswith(".") or is_excluded(child) or entry.path in labels:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 if os.path.realpath(entry.path) != skipped:
@@ -58,7 +61,7 @@ def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
     codec = registry.named(to_codec)
     plain, _ = compression.of_name(to_codec)
     extension = f".{plain.lstrip('.').lower()}"
-    extension = (extension if extension in codec.extensions else codec.extensions[0]) + to_codec[len(plain) :]
+    extension = (extension if extension in codec.extensions else codec.usual_extension) + to_codec[len(plain) :]
     outputs = [os.path.join(folder, stem_of(found.relative) + extension) for found in inputs]
     readers = {os.path.realpath(found.path): found.path for found in inputs}
     writers: dict[str, str] = {}

@@ -5,6 +5,7 @@ from spio_cli.checks.compare import Tolerance, compare
 from spio_cli.codecs.contract import Output
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
+from spio_cli.conversion.labelling import numbered_like
 from spio_cli.conversion.request import Request
 from spio_cli.core.errors import CheckError, InputError, entry_place
 from spio_cli.core.findings import Findings
@@ -38,6 +39,8 @@ def _told_to_reader(request: Request, plan: Plan) -> ReadOptions:
 
 
 def _require_same(found: Matrix, output: Output, request: Request) -> None:
+    if request.codec.labels == "nodes":
+        found = numbered_like(found, output.matrix)
     if found.shape != output.plan.shape:
         raise _failure(request, f"its shape is {found.shape}, not {output.plan.shape}")
     # A triangle is compared as stored: a mirror may differ from the input's in the sign of a zero.

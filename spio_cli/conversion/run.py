@@ -35,6 +35,11 @@ def convert_file(
         if not (replaces_own_codec or is_in_place or request.write.append):
             _refuse_sibling(request.path, contents.codec, context)
         choice = choose(contents, reading.object, request.codec, context.findings)
+        source_codec = contents.codec_of(choice.main[0])
+        if source_codec.swaps_with(request.codec):
+            from spio_cli.conversion.orienting import swapped
+
+            choice, request = swapped(choice, request, source_codec, context.findings)
         is_same_codec = contents.codec is request.codec
         outputs = [_plan_main(stored, request, context, is_same_codec) for stored in choice.main]
         for stored in choice.companions:

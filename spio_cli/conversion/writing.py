@@ -30,6 +30,10 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
     code = codec.code
     parameters = request.write.values_of(codec.write_options)
     with ExitStack() as stack:
+        if request.write.save_labels or any(outputs[0].matrix.notes.labels):
+            from spio_cli.conversion.labelling import labels_settled
+
+            outputs = stack.enter_context(labels_settled(outputs, request, context))
         existing = _open_existing(outputs, request, context, stack) if request.write.append else _Existing()
         writing = Writing(
             findings=context.findings,

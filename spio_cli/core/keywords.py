@@ -10,10 +10,15 @@ Path: TypeAlias = str | os.PathLike[str]
 class ReadKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
+    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    row_labels: Path | None
+    col_labels: Path | None
     input_base: Literal[0, 1] | None
+    input_columns: str | None
     input_dialect: str | None
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
     layout: (
         Literal[
             "csr", "csc", "coo", "coo-aos", "ell", "hell", "hyb", "sell", "dia", "bsr", "bsc", "bell", "mcsr", "dense"
@@ -78,6 +83,7 @@ class WriteKeywords(TypedDict, total=False):
     verify: bool | None
     output_name: str | None
     append: bool | None
+    save_labels: Path | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -86,10 +92,15 @@ class WriteKeywords(TypedDict, total=False):
 class ConvertKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
+    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    row_labels: Path | None
+    col_labels: Path | None
     input_base: Literal[0, 1] | None
+    input_columns: str | None
     input_dialect: str | None
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
     layout: (
         Literal[
             "csr", "csc", "coo", "coo-aos", "ell", "hell", "hyb", "sell", "dia", "bsr", "bsc", "bell", "mcsr", "dense"
@@ -121,6 +132,7 @@ class ConvertKeywords(TypedDict, total=False):
     verify: bool | None
     output_name: str | None
     append: bool | None
+    save_labels: Path | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -130,10 +142,15 @@ class ConvertKeywords(TypedDict, total=False):
 class InfoKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
+    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    row_labels: Path | None
+    col_labels: Path | None
     input_base: Literal[0, 1] | None
+    input_columns: str | None
     input_dialect: str | None
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
     header: bool | None
     entries: str | None
     threads: int | None
@@ -144,10 +161,15 @@ class InfoKeywords(TypedDict, total=False):
 class VerifyKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
+    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    row_labels: Path | None
+    col_labels: Path | None
     input_base: Literal[0, 1] | None
+    input_columns: str | None
     input_dialect: str | None
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
     require: Sequence[str] | None
     strict: bool | None
     ignore: Sequence[str] | None
@@ -170,10 +192,15 @@ class VerifyKeywords(TypedDict, total=False):
 class KnownLayoutKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
+    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    row_labels: Path | None
+    col_labels: Path | None
     input_base: Literal[0, 1] | None
+    input_columns: str | None
     input_dialect: str | None
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
@@ -203,10 +230,15 @@ class KnownLayoutKeywords(TypedDict, total=False):
 class InputKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
+    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    row_labels: Path | None
+    col_labels: Path | None
     input_base: Literal[0, 1] | None
+    input_columns: str | None
     input_dialect: str | None
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None

@@ -6,7 +6,7 @@ from typing import Any
 
 from spio_cli.core.arrays import Array
 from spio_cli.layouts import csr
-from spio_cli.layouts.shared.base import Layout, arrays_of
+from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.compressed import plan_compressed
 from spio_cli.layouts.shared.plan import Plan, Types
 from spio_cli.layouts.shared.scanning import Entries, Reading, swapped
@@ -30,5 +30,7 @@ def plan(matrix: Matrix, types: Types) -> Plan:
 
 
 def scan(csc: Csc, reading: Reading) -> Iterator[Entries]:
-    transpose = csr.Csr(shape=csc.shape[::-1], base=csc.base, **arrays_of(csc))
+    transpose = csr.Csr(
+        shape=csc.shape[::-1], base=csc.base, pointers=csc.pointers, indices=csc.indices, values=csc.values
+    )
     return swapped(csr.scan(transpose, reading))

@@ -1,6 +1,7 @@
 """The three ways to make one matrix from another: change its values, edit its rows, or move its entries.
 
 The result keeps the name and the comments. It is general unless the caller says which symmetry still holds.
+Where entries may have moved, it has no labels unless the caller says what they become; `Labels.taken` helps there.
 """
 
 from collections.abc import Callable, Iterable
@@ -10,7 +11,7 @@ from functools import partial
 from spio_cli.core.arrays import Array, DType
 from spio_cli.matrix import sorting, values
 from spio_cli.matrix.band import Band, Shape, Triplets
-from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
 from spio_cli.matrix.spill import Spill
 from spio_cli.matrix.stores import ComputedStore
 
@@ -22,10 +23,17 @@ def revalued(matrix: Matrix, compute: Callable[[Array], Array], dtype: DType, *,
 
 def edited(matrix: Matrix, edit: Callable[[Band], Band], *, symmetry: str = "general") -> Matrix:
     """`edit` gives the same rows anew, still sorted."""
-    return rebuilt(matrix, map(edit, matrix.bands()), symmetry=symmetry)
+    return rebuilt(matrix, map(edit, matrix.bands()), symmetry=symmetry, labels=matrix.notes.labels)
 
 
-def moved(matrix: Matrix, move: Callable[[Triplets], Triplets], shape: Shape, *, symmetry: str = "general") -> Matrix:
+def moved(
+    matrix: Matrix,
+    move: Callable[[Triplets], Triplets],
+    shape: Shape,
+    *,
+    symmetry: str = "general",
+    labels: LabelPair = NO_LABELS,
+) -> Matrix:
     """`move` gives entries their new positions, and they are sorted again."""
     context = matrix.context
     parts = (move(band.triplets()) for band in matrix.bands())
@@ -34,7 +42,7 @@ def moved(matrix: Matrix, move: Callable[[Triplets], Triplets], shape: Shape, *,
     else:
         bands = Spill(context, matrix.entry_bytes).extend(parts).bands()
     sorted_bands = (sorting.sorted_rows(band, context.threads) for band in bands)
-    return rebuilt(matrix, sorted_bands, shape=shape, symmetry=symmetry)
+    return rebuilt(matrix, sorted_bands, shape=shape, symmetry=symmetry, labels=labels)
 
 
 def rebuilt(
@@ -44,6 +52,7 @@ def rebuilt(
     shape: Shape | None = None,
     in_memory: bool | None = None,
     symmetry: str = "general",
+    labels: LabelPair = NO_LABELS,
 ) -> Matrix:
     """These bands in the place of the matrix's own. Unless told otherwise, they are kept where those were."""
     result = Matrix.of(
@@ -53,7 +62,9 @@ def rebuilt(
         context=matrix.context,
         in_memory=matrix.in_memory if in_memory is None else in_memory,
     )
-    return with_symmetry(replace(result, notes=matrix.notes, has_duplicates=matrix.has_duplicates), symmetry)
+    assert all(axis is None or len(axis) == side for axis, side in zip(labels, result.shape, strict=True))
+    notes = matrix.notes.with_labels(labels)
+    return with_symmetry(replace(result, notes=notes, has_duplicates=matrix.has_duplicates), symmetry)
 
 
 def with_symmetry(matrix: Matrix, symmetry: str) -> Matrix:
@@ -65,7 +76,8 @@ def with_symmetry(matrix: Matrix, symmetry: str) -> Matrix:
 def transpose_of(matrix: Matrix) -> Matrix:
     """Aᵀ, which has every symmetry that A has."""
     rows, cols = matrix.shape
-    return moved(matrix, Triplets.transposed, (cols, rows), symmetry=matrix.symmetry)
+    labels = (matrix.notes.col_labels, matrix.notes.row_labels)
+    return moved(matrix, Triplets.transposed, (cols, rows), symmetry=matrix.symmetry, labels=labels)
 
 
 class _CastStore(ComputedStore):

@@ -2,13 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from spio_cli.core.arrays import DType
 from spio_cli.core.context import Context
 from spio_cli.matrix.band import Band, Shape, entry_bytes
 from spio_cli.matrix.cover import Cover
 from spio_cli.matrix.stores import MemoryStore, RowStore, ScratchStore
+
+if TYPE_CHECKING:
+    from spio_cli.matrix.labels import Labels
+
+LabelPair: TypeAlias = "tuple[Labels | None, Labels | None]"
+"""Those of the rows, and those of the columns."""
+NO_LABELS = (None, None)
 
 _CACHED_ENTRIES = 1 << 17
 _BYTES_A_ROW = 16  # a pointer and a length
@@ -19,6 +26,16 @@ class Notes(NamedTuple):
 
     name: str | None = None
     comments: Sequence[str] = ()
+    row_labels: "Labels | None" = None
+    col_labels: "Labels | None" = None
+
+    @property
+    def labels(self) -> LabelPair:
+        return self.row_labels, self.col_labels
+
+    def with_labels(self, labels: LabelPair) -> "Notes":
+        row_labels, col_labels = labels
+        return self._replace(row_labels=row_labels, col_labels=col_labels)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -35,7 +35,8 @@ def show(codecs: Iterable[CodecSpec]) -> None:
     listing.columns[0].style = "bold"
     listing.columns[0].no_wrap = True
     for codec in codecs:
-        lines = [f"{codec.summary} ({' '.join(codec.extensions)}); {_direction(codec)}"]
+        chosen_by = " ".join(codec.extensions) or f"--to {codec.name}"
+        lines = [f"{codec.summary} ({chosen_by}); {_direction(codec)}"]
         if codec.layouts:
             lines.append(" · ".join(_traits(codec)))
         listing.add_row(codec.name, "\n".join(lines) + "\n")

@@ -134,6 +134,10 @@ def _file_facts(info: Info, verbose: bool) -> Iterator[tuple[str, str]]:
     yield "file", _storage(info)
     if len(info.objects) > 1 or info.objects[0].name:
         yield "objects", _objects(info, verbose)
+    for title, labels in (("row labels", info.row_labels), ("col labels", info.col_labels)):
+        if labels:
+            further = labels.columns and f"with {', '.join(labels.columns)}"
+            yield title, _joined(f"{labels.first[:_COMMENT_WIDTH]} … {labels.last[:_COMMENT_WIDTH]}", further)
     if info.metadata and not verbose:
         about = [info.metadata.get(key) for key in ("name", "kind", "author", "date", "title")]
         yield "about", _joined(*about)

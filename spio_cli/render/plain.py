@@ -63,7 +63,7 @@ def show_notices(file: str | None, notices: list[Finding], verbosity: int) -> No
         if is_warning and notice.count > 1:
             message += f" ({notice.count:,} in all)"
         text = "; ".join(filter(None, [message, notice.hint]))
-        where = None if notice.severity == "alert" else name
+        where = None if notice.rule == "codec_changed" else name  # that one is about the output
         place = notice.places[0] if notice.places else None
         tell("warning" if is_warning else "note", located(where, place, text))
 

@@ -1,11 +1,13 @@
 """A slice of a matrix: as a grid where that fits, and else as a list."""
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
 from spio_cli.analysis.report import Excerpt
 from spio_cli.core.units import entries
 from spio_cli.render.console import console
+from spio_cli.render.plain import printable
 
 _MOST_GRID_ROWS = 200
 _MOST_GRID_COLS = 40
@@ -21,25 +23,26 @@ def show(excerpt: Excerpt) -> None:
     rows = range(top, bottom)
     cols = range(left, right)
     if len(rows) <= _MOST_GRID_ROWS and len(cols) <= _MOST_GRID_COLS:
-        widths = {col: _column_width(cells, rows, col) for col in cols}
-        margin = len(str(bottom))
-        if margin + sum(widths.values()) + len(_GAP) * len(widths) <= screen.width:
-            _show_grid(screen, cells, rows, widths, margin)
+        grid = [["", *(_title(col, cols, excerpt.col_labels) for col in cols)]]
+        for row in rows:
+            grid.append([_title(row, rows, excerpt.row_labels), *(cells.get((row, col), ".") for col in cols)])
+        widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+        widths[0] = max(widths[0], len(str(bottom)))
+        if sum(widths) + len(_GAP) * len(cols) <= screen.width:
+            _show_grid(screen, grid, widths)
             return
+    # A label may hold blanks.
+    gap = "\t" if excerpt.row_labels or excerpt.col_labels else " "
     for (row, col), value in cells.items():
-        print(row, col, value)
+        print(_title(row, rows, excerpt.row_labels), _title(col, cols, excerpt.col_labels), value, sep=gap)
 
 
-def _column_width(cells: dict[tuple[int, int], str], rows: range, col: int) -> int:
-    texts = [cells.get((row, col), "") for row in rows]
-    return max(len(text) for text in [str(col), *texts])
+def _title(index: int, shown: range, labels: list[str] | None) -> str:
+    return printable(labels[index - shown.start]) if labels else str(index)
 
 
-def _show_grid(
-    screen: Console, cells: dict[tuple[int, int], str], rows: range, widths: dict[int, int], margin: int
-) -> None:
-    heading = "".join(_GAP + str(col).rjust(width) for col, width in widths.items())
-    screen.print(" " * margin + heading, style="bold")
-    for row in rows:
-        line = "".join(_GAP + cells.get((row, col), ".").rjust(width) for col, width in widths.items())
-        screen.print(Text.assemble((str(row).rjust(margin), "bold"), line))
+def _show_grid(screen: Console, grid: list[list[str]], widths: list[int]) -> None:
+    for number, line in enumerate(grid):
+        title, *rest = (" " * (width - cell_len(text)) + text for text, width in zip(line, widths, strict=True))
+        body = "".join(_GAP + text for text in rest)
+        screen.print(Text.assemble((title, "bold"), (body, "" if number else "bold")))

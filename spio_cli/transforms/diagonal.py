@@ -22,7 +22,7 @@ def _with_full_diagonal(matrix: Matrix) -> Matrix:
     in_memory = matrix.in_memory and rows <= budget.capacity(matrix.entry_bytes)
     bands = matrix.covering_bands(most_rows=rows if in_memory else budget.band_entries(matrix.entry_bytes))
     completed = (_completed(band, diagonal_length=min(matrix.shape)) for band in bands)
-    return derive.rebuilt(matrix, completed, in_memory=in_memory, symmetry=matrix.symmetry)
+    return derive.rebuilt(matrix, completed, in_memory=in_memory, symmetry=matrix.symmetry, labels=matrix.notes.labels)
 
 
 def _completed(band: Band, diagonal_length: int) -> Band:

@@ -60,8 +60,8 @@ def test_what_is_wrong_or_ambiguous_is_refused(spio, text, cause):
     assert cause in spio("convert", save(text), "out.mtx", code=3).err
 
 
-def test_names_as_ids_are_refused_with_the_reason(spio):
-    assert "numbered first" in spio("convert", save("ann,bob\nbob,cy\n", "in.csv"), "out.mtx", code=3).err
+def test_names_are_numbered_as_they_first_appear(spio):
+    assert entries_of(save("cy,bob\nbob,ann\n", "in.csv")) == [(0, 1, 1), (1, 2, 1)]
 
 
 def test_assumed_base_and_shape_are_stated_and_options_settle_them(spio):

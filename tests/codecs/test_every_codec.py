@@ -14,7 +14,8 @@ from spio_cli.codecs.registry import CODECS
 from spio_cli.layouts.registry import LAYOUTS
 from tests.support import DTYPES, assert_same, matrices, random_matrix, read_quietly
 
-BOTH_WAYS = [codec for codec in CODECS.values() if codec.reads and codec.layouts]
+# A bare table does not show what it is, so it has tests of its own.
+BOTH_WAYS = [codec for codec in CODECS.values() if codec.reads and codec.layouts and codec.name != "table"]
 PAIRS = [pytest.param(codec, layout, id=f"{codec.name}-{layout}") for codec in BOTH_WAYS for layout in codec.layouts]
 ODD_VALUES = [0.0, -0.0, np.inf, -np.inf, np.nan, 5e-324, -2.2250738585072014e-308, 1.7976931348623157e308, 0.1, 1e22]
 
@@ -73,6 +74,8 @@ def test_values_survive_bit_for_bit(codec, dtype, tmp_path):
     matrix = sp.csr_array((values, np.arange(len(values)), [0, len(values)]))
     spio_cli.write(matrix, tmp_path / "matrix", to_codec=codec.name)
     found = read_quietly(tmp_path / "matrix").values
+    if codec.layouts == ("dense",):
+        values = values[1:]  # the first is +0, which is fill
     assert found.tobytes() == values.astype(found.dtype).tobytes()
 
 
@@ -111,7 +114,7 @@ def test_bands_give_the_same_bytes_as_memory(codec, tmp_path):
         assert contents(whole) == contents(banded)
 
 
-@each(lambda codec: not codec.description_file)
+@each(lambda codec: not codec.code.write_folder)
 def test_pipes_and_compression_change_nothing(codec, spio):
     matrix = sp.csr_array(np.kron(random_matrix(8, 6).toarray() != 0, np.ones((2, 2))))
     spio_cli.write(matrix, "out.gz", to_codec=codec.name)
@@ -120,7 +123,7 @@ def test_pipes_and_compression_change_nothing(codec, spio):
     assert_same(sp.load_npz("out.npz"), matrix)
 
 
-@each(lambda codec: not codec.description_file)
+@each(lambda codec: not codec.code.write_folder)
 @pytest.mark.parametrize("share", [0.3, 0.6, 0.9])
 def test_file_that_is_cut_short_is_refused(codec, share, spio):
     spio_cli.write(random_matrix(40, 40), "whole", to_codec=codec.name, pattern=codec.dtypes == ("bool",))

@@ -75,13 +75,7 @@ def flat_array(source: Source, dataset: Any, what: str) -> Any:
     path = dataset.name
     size = math.prod(dataset.shape)
     width = dataset.shape[1] if len(dataset.shape) == 2 else 1
-    if dataset.is_virtual or dataset.external:
-        raise InputError(f"the dataset {what} is kept in another file", rule=Rule.INVALID_HEADER)
-    room = limits.SLACK_BYTES + _EXPANSION * source.size() if dataset.chunks else source.size()
-    if max(size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize > room:
-        raise InputError(f"the dataset {what} claims more than the file could hold", rule=Rule.TRUNCATED)
-    if size and not dataset.chunks and dataset.id.get_storage_size() < size * dataset.dtype.itemsize:
-        raise InputError(f"the dataset {what} was never written", rule=Rule.TRUNCATED)
+    require_stored(source, dataset, what)
 
     def read(start: int, stop: int) -> Array:
         with opened(source) as file:
@@ -96,6 +90,18 @@ def flat_array(source: Source, dataset: Any, what: str) -> Any:
         return data[start % width :][: stop - start]
 
     return computed_array(dtype, size, read)
+
+
+def require_stored(source: Source, dataset: Any, what: str) -> None:
+    """Check what a dataset claims against the file, before any room is made for it."""
+    size = math.prod(dataset.shape)
+    if dataset.is_virtual or dataset.external:
+        raise InputError(f"the dataset {what} is kept in another file", rule=Rule.INVALID_HEADER)
+    room = limits.SLACK_BYTES + _EXPANSION * source.size() if dataset.chunks else source.size()
+    if max(size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize > room:
+        raise InputError(f"the dataset {what} claims more than the file could hold", rule=Rule.TRUNCATED)
+    if size and not dataset.chunks and dataset.id.get_storage_size() < size * dataset.dtype.itemsize:
+        raise InputError(f"the dataset {what} was never written", rule=Rule.TRUNCATED)
 
 
 def _dtype(stored: DType, what: str) -> DType:

@@ -2,7 +2,19 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.characters import BLANK, MINUS, NEWLINE, NINE, PLUS, QUOTE, RETURN, TAB
+from spio_cli.codecs.text.characters import (
+    BLANK,
+    HASH,
+    MINUS,
+    NEWLINE,
+    NINE,
+    PLUS,
+    QUOTE,
+    RETURN,
+    TAB,
+    UPPER_A,
+    UPPER_Z,
+)
 from spio_cli.codecs.text.digit_kernels import WORD_DIGITS
 from spio_cli.codecs.text.form import COMMENT, FLOAT_INDEX, INTEGER, ONE, SEPARATED, SKIPPED, WITH_ONE
 from spio_cli.codecs.text.number_kernels import FAILED, read_digits, read_real, read_whole
@@ -58,6 +70,8 @@ def parse_lines(
         # The point lies between the minus and the digits.
         if not MINUS <= text[at] <= NINE and text[at] != PLUS and text[at] != QUOTE:
             is_comment = text[at] == comment or text[at] == other_comment
+            if text[at] == HASH and UPPER_A <= text[at + 1] <= UPPER_Z:
+                break  # it may be a spreadsheet's #N/A, which the lenient path knows
             past = _line_end(text, at, gap, int64(is_comment))
             if past != FAILED:
                 marks[line] = SKIPPED | COMMENT if is_comment else SKIPPED

@@ -16,6 +16,8 @@ _BARE_EXPONENT = r"([+-]?(?:[0-9]+\.[0-9]*|\.[0-9]+))([+-][0-9]{3})"
 _SPECIAL = r"(?i)([+-]?)(?:(inf|infinity|1\.#inf0*(?:e\+0+)?)|[qs]?nan(?:\(\w*\))?|1\.#(?:ind|[qs]nan)0*(?:e\+0+)?)"
 _HEXADECIMAL = r"(?i)[+-]?0x[0-9a-f]++\.?[0-9a-f]*p[+-]?[0-9]{1,5}"
 _PLAIN_INTEGER = r"[+-]?[0-9]+"
+SPREADSHEET_ERROR = r"#(?:N/A|N/V|NV\b|DIV/0!|[A-Z]{3,7}[!?])"
+"""What a spreadsheet saves for a formula that failed. It starts like a comment, and is none."""
 _LONGEST_WHOLE = 40
 _LONGEST_EXPONENT = 9
 
@@ -83,11 +85,19 @@ def decoded(raw: bytes) -> str:
     return as_text(raw).translate(_PLAIN_CHARACTERS).rstrip()
 
 
+def as_unicode(raw: bytes) -> str:
+    """A user's text, such as a label, with nothing replaced but the bytes that are not UTF-8."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return as_text(raw).translate(_STRAY_BYTES)
+
+
 def split(text: str, form: Form) -> tuple[list[Field], int]:
     """A line's fields and marks. A comment may end the line, after a blank."""
     found = 0
     comment_signs = re.escape(chr(form.comment) + chr(form.other_comment))
-    if comment := re.search(rf"(?:^|\s)[{comment_signs}]", text):
+    if comment := re.search(rf"(?:^|\s)(?!{SPREADSHEET_ERROR})[{comment_signs}]", text):
         text = text[: comment.start()]
         found |= marks.COMMENT
     fields = [Field(match[0], match.start()) for match in re.finditer(r"\S+", text)]

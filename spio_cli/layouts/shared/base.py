@@ -1,6 +1,6 @@
 """What all layouts share: a shape, an index base, and fields that are either arrays or parameters."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
@@ -15,6 +15,7 @@ from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Triplets
 
+COMMON_FIELDS = ("shape", "base", "row_labels", "col_labels")
 _INDEX_ARRAYS = ("indices", "cols", "ell_indices", "offsets")
 _POINTER_ARRAYS = ("pointers", "hack_offsets", "slice_offsets")
 
@@ -26,6 +27,8 @@ class Layout:
     name: ClassVar[str]
     shape: tuple[int, int]
     base: int = 0
+    row_labels: Sequence[str] | None = None
+    col_labels: Sequence[str] | None = None
 
     def to_scipy(self) -> Any:
         """The matrix as a SciPy sparse array. CSR, CSC, COO and BSR at base 0 share their arrays with it."""
@@ -67,7 +70,7 @@ def array_names(layout_class: type[Layout]) -> tuple[str, ...]:
 
 
 def parameter_names(layout_class: type[Layout]) -> tuple[str, ...]:
-    others = ("shape", "base", *array_names(layout_class))
+    others = (*COMMON_FIELDS, *array_names(layout_class))
     return tuple(field.name for field in fields(layout_class) if field.name not in others)
 
 
@@ -93,5 +96,5 @@ def index_types(arrays: Mapping[str, Any]) -> tuple[str | None, str | None]:
 
 
 def _own_fields(layout: Layout) -> dict[str, Any]:
-    names = [field.name for field in fields(layout) if field.name not in ("shape", "base")]
+    names = [field.name for field in fields(layout) if field.name not in COMMON_FIELDS]
     return {name: getattr(layout, name) for name in names}

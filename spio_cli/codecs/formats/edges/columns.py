@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from spio_cli.codecs.formats.edges.table import Row, Table, is_number, split
+from spio_cli.codecs.formats.edges.table import Row, Table, has_dict, is_number, split
 from spio_cli.codecs.text import lenient
-from spio_cli.core.errors import InputError, Place
+from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
 
 # Where a name has words of several roles, the first role listed wins.
@@ -18,12 +18,44 @@ _WORDS = {
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
 _LONE_WORDS = {"v": "v"} | dict.fromkeys(("id", "index", "key", "label", "type"), "label")
+_SLOTS = {"row": 0, "col": 1, "value": 2, "real": 2, "imag": 3}
+_DIRECTIONS = {"directed", "undirected", "mixed", ""}
 
 
 class Columns(NamedTuple):
     picked: tuple[int, ...]  # the row's, the column's, and those of the value
     width: int
     remark: str | None = None  # what was assumed or left out
+    is_headed: bool = False  # a header or an option says which columns hold the nodes
+    is_imaginary_guessed: bool = False
+    direction: int | None = None  # Gephi's Type
+    has_dict: bool = False  # NetworkX's, after the nodes
+    has_weights: bool = False  # in that dict
+
+    @property
+    def value_fields(self) -> int:
+        return len(self.picked) - 2 + self.has_weights
+
+
+def as_told(roles: str) -> Columns:
+    """What --input-columns says."""
+    words = [word.strip().lower() for word in roles.split(",")]
+    slots = {position: _SLOTS.get(word, -1) for position, word in enumerate(words) if word != "_"}
+    if len(slots) < 2 or sorted(slots.values()) != list(range(len(slots))):
+        hint = "name row and col once each, then value, or real and imag, or neither; _ skips a column"
+        raise UsageError(f"--input-columns cannot be {roles!r}", hint=hint)
+    return Columns(picked=tuple(sorted(slots, key=slots.__getitem__)), width=len(words), is_headed=True)
+
+
+def names_nodes(names: list[str]) -> bool:
+    roles = _roles(names)
+    return roles.count("row") == roles.count("column") == 1
+
+
+def node_columns(table: Table) -> tuple[int, int]:
+    names, _ = header_of(table)
+    roles = _roles(names)
+    return (roles.index("row"), roles.index("column")) if names_nodes(names) else (0, 1)
 
 
 def role_of(name: str) -> str | None:
@@ -68,6 +100,9 @@ def header_of(table: Table) -> tuple[list[str], Row | None]:
 
 def choose(table: Table, is_complex: bool | None) -> Columns:
     """`is_complex` is None unless an option, a comment or the dialect has settled what a fourth column is."""
+    if has_dict(table.sample[0].text):
+        has_weights = not table.is_whole or any("'weight':" in row.text for row in table.sample)
+        return Columns(picked=(0, 1), width=2, is_headed=True, has_dict=True, has_weights=has_weights)
     names, line = header_of(table)
     roles = _roles(names)
     width = max(table.width, len(names), 2)
@@ -80,10 +115,13 @@ def choose(table: Table, is_complex: bool | None) -> Columns:
     if roles.count("row") == roles.count("column") == 1:
         indices = (roles.index("row"), roles.index("column"))
     elif names and (roles[0] not in ("row", None) or roles[1] not in ("column", None) or not all(names[:2])):
-        raise fault("the header does not show which columns hold the indices", "call them row and col")
+        raise fault(
+            "the header does not show which columns hold the indices", "call them row and col, or pass --input-columns"
+        )
     else:
         indices = (0, 1)
-    rest = [k for k in range(width) if k not in indices]
+    direction = _direction_column(table, names)
+    rest = [k for k in range(width) if k not in (*indices, direction)]
     if names:
         values = [k for k in rest if roles[k] == "value"]
         if not values:
@@ -94,13 +132,19 @@ def choose(table: Table, is_complex: bool | None) -> Columns:
             values.append(imaginary[0])
         is_pair = len(values) == 2 and (is_complex or roles[values[1]] == "imaginary")
         if len(values) > 1 and not is_pair:
-            raise fault("several columns could hold the values", "call the right one value, or the two real and imag")
+            raise fault("several columns could hold the values", "call the right one value, or pass --input-columns")
         remarks = []
         if ignored := [repr(names[k]) for k in rest if k not in values and names[k]]:
             remarks.append(f"these columns are ignored: {', '.join(ignored)}")
         if not line and indices != (0, 1):
             remarks.append(f"by the comment above them, the columns are {', '.join(names)}")
-        return Columns(picked=(*indices, *values), width=width, remark="; ".join(remarks) or None)
+        return Columns(
+            picked=(*indices, *values),
+            width=width,
+            remark="; ".join(remarks) or None,
+            is_headed=names_nodes(names),
+            direction=direction,
+        )
     if width <= 3:
         return Columns(picked=tuple(range(width)), width=width)
     if is_complex is not None or not _holds_numbers(table, 3):
@@ -108,9 +152,18 @@ def choose(table: Table, is_complex: bool | None) -> Columns:
         remark = f"what follows column {used} is ignored" if width > used else None
         return Columns(picked=tuple(range(used)), width=width, remark=remark)
     if width == 4 and any(lenient.whole(row.cells[3]) is None for row in table.sample if len(row.cells) == 4):
-        return Columns(picked=(0, 1, 2, 3), width=width, remark="the fourth column is read as the imaginary part")
-    hint = "--input-dtype complex128 reads it as the first, and float64 ignores all after the third column"
+        return Columns(picked=(0, 1, 2, 3), width=width, is_imaginary_guessed=True)
+    hint = "pass --input-columns row,col,real,imag for the first, or row,col,value to ignore the rest"
     raise fault("the fourth column could be an imaginary part or something else, such as a time", hint)
+
+
+def _direction_column(table: Table, names: list[str]) -> int | None:
+    """Other tables than Gephi's have a column called type, so its first values decide."""
+    for column, name in enumerate(names):
+        cells = [row.cells[column].lower() for row in table.sample if column < len(row.cells)]
+        if name.lower() == "type" and any(cells) and _DIRECTIONS.issuperset(cells):
+            return column
+    return None
 
 
 def _holds_numbers(table: Table, column: int) -> bool:

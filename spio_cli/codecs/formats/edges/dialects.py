@@ -10,13 +10,13 @@ from spio_cli.core.errors import InputError, Place, unknown_name
 from spio_cli.core.rules import Rule
 
 OWN_COMMENT = " spio: rows={rows} cols={cols} entries={entries} base={base} dtype={dtype}"
+OWN_NAMED_COMMENT = " spio: nodes=named entries={entries} dtype={dtype}"
 
+_DTYPE = "(float64|complex128|int64|pattern)"
 _SIZE = r"(\d{1,18})"
-_OWN = re.compile(
-    OWN_COMMENT.strip().format(
-        rows=_SIZE, cols=_SIZE, entries=_SIZE, base="([01])", dtype="(float64|complex128|int64|pattern)"
-    )
-)
+_OWN = re.compile(OWN_COMMENT.strip().format(rows=_SIZE, cols=_SIZE, entries=_SIZE, base="([01])", dtype=_DTYPE))
+_OWN_NAMED = re.compile(OWN_NAMED_COMMENT.strip().format(entries=_SIZE, dtype=_DTYPE))
+_MFEM = re.compile(rf"(?m)^\s*size {_SIZE} {_SIZE}\n\s*Non Zeros {_SIZE}$")
 _KONECT_SIZES = re.compile(rf"\s*{_SIZE}\s+{_SIZE}\s+{_SIZE}\s*")
 _BANNER = re.compile(r"(matrix|vector)\W+(coordinate|array)\W+(real|integer|complex|pattern)", re.IGNORECASE)
 _KONECT = re.compile(r"\s*(sym|asym|bip)\b[\w\s-]*")
@@ -34,10 +34,13 @@ class Known(NamedTuple):
     triangle: str = "lower"
     has_size_line: bool = False
     is_undirected: bool = False
+    has_closing_zero: bool = False  # a last line that fixes the shape for MATLAB, and is no entry
+    is_symmetry_open: bool = False  # it is symmetric if all entries lie in one triangle
 
 
 DIALECTS = {
     "plain": Known(),
+    "named": Known(),
     "undirected": Known(symmetry="symmetric"),
     "snap": Known(base=0, shape="square", is_complex=False),
     "konect": Known(base=1, shape="square", is_complex=False),
@@ -47,24 +50,34 @@ DIALECTS = {
 
 
 def is_own(comment: str) -> bool:
-    return bool(_OWN.match(comment.strip()))
+    return bool(_OWN.match(comment.strip()) or _OWN_NAMED.match(comment.strip()))
 
 
-def known(table: Table, dialect: str | None) -> Known:
+def has_names(comments: list[str], dialect: str | None) -> bool | None:
+    """Whether the nodes are names, if the dialect or a comment says."""
+    if dialect == "named" or any(_OWN_NAMED.match(comment.strip()) for comment in comments):
+        return True
+    is_numbered = dialect not in (None, "plain", "undirected") or _from_comments(comments).shape is not None
+    return False if is_numbered else None
+
+
+def known(table: Table, dialect: str | None, *, starts_with_entry: bool) -> Known:
+    """With `starts_with_entry`, something has settled that the first line is no line of sizes."""
     if dialect is not None and dialect not in DIALECTS:
         raise unknown_name("dialect of edge lists", dialect, DIALECTS)
     if dialect == "cholmod":
         return _from_size_line(table)
     found = _from_comments(table.comments)
-    if dialect is None and not found.is_binding and table.sample and _has_size_line(table):
+    if dialect is None and not starts_with_entry and not found.is_binding and table.sample and _has_size_line(table):
         row = table.sample[0]
         raise InputError(
             "this looks like the size line of a Matrix Market file whose banner is lost or damaged",
             rule=Rule.INVALID_HEADER,
             place=Place(line=row.line.number),
             excerpt=(row.text, 0),
-            hint="restore the banner; or pass --input-dialect cholmod if the line gives the sizes of a general "
-            "matrix, or plain if it is an entry",
+            hint=f"restore the banner; or pass --input-skip {row.line.number} if the line only counts what follows, "
+            "--input-dialect cholmod if the file is CHOLMOD's, --input-dialect plain if the line is an entry, "
+            "or --from table if the file is a dense table",
         )
     # The dialect settles only what the comments leave open.
     asked = DIALECTS[dialect or "plain"]
@@ -84,6 +97,13 @@ def _from_comments(comments: list[str]) -> Known:
                 dtype=dtype.replace("pattern", "bool"),
                 is_complex=dtype == "complex128",
             )
+        if own := _OWN_NAMED.match(comment.strip()):
+            entries, dtype = own.groups()
+            dtype = dtype.replace("pattern", "bool")
+            return Known(entries=int(entries), is_binding=True, dtype=dtype, is_complex=dtype == "complex128")
+    if mfem := _MFEM.search("\n".join(comments)):
+        shape = (int(mfem[1]), int(mfem[2]))
+        return Known(base=1, shape=shape, entries=int(mfem[3]), is_binding=True, has_closing_zero=True)
     if comments and (konect := _KONECT.fullmatch(comments[0])):
         found = DIALECTS["konect"]._replace(is_undirected=konect[1] == "sym")
         if len(comments) > 1 and (sizes := _KONECT_SIZES.fullmatch(comments[1])):
@@ -154,4 +174,5 @@ def _from_size_line(table: Table) -> Known:
         entries=sizes.entries,
         symmetry="symmetric" if sizes.stype else "general",
         triangle="upper" if sizes.stype > 0 else "lower",
+        is_symmetry_open=len(table.sample[0].cells) == 3 and sizes.rows == sizes.cols,
     )

@@ -1,30 +1,34 @@
 """Read an edge list on the threaded parser, and state all that had to be assumed."""
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spio_cli.codecs import registry
-from spio_cli.codecs.formats.edges import columns, dialects, rewriting
-from spio_cli.codecs.formats.edges.table import Table, is_data, read_table
-from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import body, lenient
+from spio_cli.codecs.formats.edges import columns, dialects, guessing, named
+from spio_cli.codecs.formats.edges.head import Head, Told
+from spio_cli.codecs.formats.edges.table import is_data, read_table
+from spio_cli.codecs.objects import StoredObject
+from spio_cli.codecs.text import body
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.codecs.text.form import INTEGER, REAL, Form
 from spio_cli.core import limits
-from spio_cli.core.arrays import DType
-from spio_cli.core.errors import InputError, Place, UsageError
+from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted, entries
 from spio_cli.files.sources import Source
-from spio_cli.layouts.shared.scanning import Entries, Extent, Reading
-from spio_cli.layouts.shared.validation import require_shape
+from spio_cli.layouts.shared.scanning import Entries, Extent, Reading, through
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
+from spio_cli.matrix.matrix import NO_LABELS, LabelPair
+
+if TYPE_CHECKING:
+    from spio_cli.codecs.text.node_names import Nodes
 
 _MEANINGS = ("the row", "the column", "the value", "its imaginary part")
+_WARNINGS = body.WARNINGS | body.ROUNDING
 
 
 def recognise(source: Source) -> bool:
@@ -32,219 +36,239 @@ def recognise(source: Source) -> bool:
     if b"\0" in source.read(0, 1024):
         return False
     table = read_table(source)
-    named = registry.for_path(source.name)
-    is_named_so = named and named.last_resort
+    promised = registry.for_path(source.name)
+    is_named_so = promised and promised.last_resort
     if any(map(dialects.is_own, table.comments)) or (is_named_so and (table.titles or table.sample)):
         return True
     # Most lines must be data, and a title counts as a quarter of a line.
     data_lines = sum(is_data(row.cells) for row in table.sample)
-    return 2 * data_lines > len(table.sample) + len(table.titles) // 4
-
-
-class _Told(NamedTuple):
-    """What the reading options say."""
-
-    base: int | None
-    dtype: str | None
-    dialect: str | None
-    shape: Shape | str | None
+    if 2 * data_lines > len(table.sample) + len(table.titles) // 4:
+        return True
+    of_words = named.read_table(source, skip=0)
+    return named.has_names(of_words, nodes=None) and named.looks_like_edges(of_words)
 
 
 def objects(
     source: Source,
     findings: Findings,
+    is_guessed: bool = True,
     *,
     input_base: int | None,
+    input_columns: str | None,
     input_dtype: str | None,
     input_dialect: str | None,
     input_shape: Shape | str | None,
+    input_skip: int | None,
 ) -> list[StoredObject]:
-    told = _Told(base=input_base, dtype=input_dtype, dialect=input_dialect, shape=input_shape)
-    reader = _Reader(plain_text(source, findings), told)
-    return [StoredObject(reader.header, reader.scan, comments=reader.comments)]
+    told = Told(
+        base=input_base,
+        columns=input_columns,
+        dtype=input_dtype,
+        dialect=input_dialect,
+        shape=input_shape,
+        skip=input_skip,
+        is_guessed=is_guessed,
+    )
+    source = plain_text(source, findings)
+    head = Head(source, told)
+    reader = _Reader(source, head)
+    stored = StoredObject(head.header, reader.scan, comments=head.comments)
+    if head.has_names:
+        stored = replace(stored, labels=reader.labels)
+    if head.known.is_symmetry_open and (triangle := reader.only_triangle()):
+        symmetry = "hermitian" if head.header.dtype.kind == "c" else "symmetric"
+        findings.note("assumed", f"only the {triangle} triangle is stored, which for CHOLMOD means {symmetry}")
+        stored = stored.with_header(symmetry=symmetry, triangle=triangle)
+    return [stored]
 
 
 class _Reader:
-    def __init__(self, source: Source, told: _Told) -> None:
-        table = read_table(source)
-        known = dialects.known(table, told.dialect)
-        if known.has_size_line:
-            table = table._replace(sample=table.sample[1:])
+    def __init__(self, source: Source, head: Head) -> None:
         self._source = source
-        self._table = table
-        self._known = known
-        self._shape = told.shape or known.shape
-        self._is_base_assumed = told.base is None and known.base is None
-        asked = told.dtype or known.dtype
-        if not table.sample:
-            self._require_shape_alone()
-            self._columns = columns.Columns(picked=(0, 1), width=2)
-        else:
-            is_complex = "complex" in asked if asked else known.is_complex
-            self._columns = columns.choose(table, is_complex)
-        self._point = _decimal_mark(table, self._columns.picked[2:])
-        shape = None if self._shape is None or isinstance(self._shape, str) else (self._shape[0], self._shape[1])
-        require_shape(shape or (0, 0))
-        has_zero = any("0" in row.cells[:2] for row in table.sample)
-        usual_base = int(known.has_size_line and not has_zero) if known.base is None else known.base
-        names, names_line = columns.header_of(table)
-        names_are_last_comment = names and not names_line
-        comments = table.comments[:-1] if names_are_last_comment else table.comments
-        self.header = Header(
-            layout="coo",
-            shape=shape,
-            dtype=self._dtype(told.dtype, known.dtype),
-            stored=known.entries if known.is_binding else None,
-            base=usual_base if told.base is None else told.base,
-            symmetry=known.symmetry,
-            triangle=known.triangle,
-        )
-        self.comments = [comment for comment in comments if not dialects.is_own(comment)]
+        self._head = head
+        self._nodes: Nodes | None = None  # as the last scan numbered them
 
-    def _require_shape_alone(self) -> None:
-        titles = self._table.titles
-        if len(titles) > 1:
-            hint = "each line must start with two whole numbers; ids that are names have to be numbered first"
-            place = Place(line=titles[1].line.number)
-            excerpt = (titles[1].text, 0)
-            raise InputError("no line holds an entry", rule=Rule.INVALID_ENTRY, place=place, excerpt=excerpt, hint=hint)
-        if not isinstance(self._shape, tuple | list):
-            hint = "if the matrix is empty, give its shape with --input-shape RxC"
-            raise InputError("the file holds no entries", rule=Rule.TRUNCATED, hint=hint)
+    def labels(self, shape: Shape) -> LabelPair:
+        return self._nodes.labels() if self._nodes else NO_LABELS
 
-    def _dtype(self, asked: str | None, declared: str | None) -> DType:
-        picked = self._columns.picked[2:]
-        sample = self._table.sample
-        found = ("bool", "float64", "complex128")[len(picked)]
-        is_unsuited = asked and sample and (not picked or ("complex" in asked) != (len(picked) == 2))
-        if asked == "float128" or is_unsuited:
-            message = f"lines with {counted(len(picked), 'number')} for a value cannot be read as {asked}"
-            raise UsageError(message, hint="--dtype changes the type after reading")
-        if declared and sample and len(picked) != {"bool": 0, "complex128": 2}.get(declared, 1):
-            place = Place(line=sample[0].line.number)
-            raise InputError(
-                "the columns do not suit the dtype in spio's comment", rule=Rule.INVALID_HEADER, place=place
-            )
-        cells = [row.cells[k] for row in sample for k in picked if k < len(row.cells)]
-        is_integer = found == "float64" and all(re.fullmatch(r"[+-]?[0-9]{1,19}", cell) for cell in cells)
-        if is_integer and 2**53 < max((abs(int(cell)) for cell in cells), default=0) < 2**63:
-            found = "int64"  # a double would round them
-        return np.dtype(asked or declared or found)
+    def only_triangle(self) -> str | None:
+        """It takes a pass of its own, which ends once both triangles have shown."""
+        self._source.size()  # a pipe is kept for the second pass
+        triangles = set()
+        for part in self._lines(Findings(thorough=True)):
+            rows, cols, _ = part.data.triplets()
+            if (rows > cols).any():
+                triangles.add("lower")
+            if (rows < cols).any():
+                triangles.add("upper")
+            if len(triangles) > 1:
+                return None
+        return next(iter(triangles), None)
 
     def scan(self, reading: Reading) -> Iterator[Entries]:
-        header = self.header
+        head = self._head
+        header = head.header
         findings = reading.findings
-        is_sized = header.shape is not None
         count = 0
         reach = (0, 0)
         has_zero = False
         self._state_assumptions(findings)
         shape = header.shape or reach
-        for part in self._parts(header.shape, findings):
-            rows, cols, _ = part.data.triplets()
-            if self._is_base_assumed and not has_zero:
-                has_zero = not (rows.all() and cols.all())
-            if not is_sized:
-                reach = (max(reach[0], int(rows.max()) + 1), max(reach[1], int(cols.max()) + 1))
-                shape = reach if self._shape == "fit" and header.symmetry == "general" else (max(reach),) * 2
-                index = index_dtype(*reach)
-                rows = rows.astype(index, copy=False)
-                cols = cols.astype(index, copy=False)
-            count += len(rows)
-            yield Entries(
-                Triplets(rows, cols, body.narrowed(part, header.dtype)), part.locate, Extent(shape, stored=count)
-            )
+        try:
+            for part in self._lines(findings):
+                if head.known.has_closing_zero:
+                    part = self._without_closing_zero(part, count)
+                rows, cols, _ = part.data.triplets()
+                if head.is_base_assumed and not has_zero:
+                    has_zero = not (rows.all() and cols.all())
+                if header.shape is None:
+                    reach = (max(reach[0], int(rows.max()) + 1), max(reach[1], int(cols.max()) + 1))
+                    shape = reach if self._is_fitted else (max(reach), max(reach))
+                    index = index_dtype(*reach)
+                    rows = rows.astype(index, copy=False)
+                    cols = cols.astype(index, copy=False)
+                count += len(rows)
+                data = Triplets(rows, cols, body.narrowed(part, header.dtype))
+                yield Entries(data, part.locate, Extent(shape, stored=count))
+        except InputError as error:
+            if error.rule in (Rule.INVALID_ENTRY, Rule.INVALID_INDEX):
+                head.add_hints(error)
+            raise
         self._check_count(count, findings)
-        if self._is_base_assumed and count:
-            _state_base(header.base, has_zero, findings)
-        if not is_sized and self._shape is None:
-            message = f"the matrix is taken to be square, {max(reach):,} × {max(reach):,}, by its largest index"
-            findings.note("assumed", message, hint="--input-shape takes RxC, or fit for the largest of each column")
+        if count:
+            self._guess(count, reach, has_zero).state(findings)
 
-    def _parts(self, shape: tuple[int, int] | None, findings: Findings) -> Iterator[Entries]:
-        table = self._table
+    @property
+    def _is_fitted(self) -> bool:
+        head = self._head
+        return head.shape == "fit" and head.header.symmetry == "general" and head.columns.direction is None
+
+    def _lines(self, findings: Findings) -> Iterator[Entries]:
+        head = self._head
+        table = head.table
         if not table.sample:
             return iter(())
-        source = self._source
-        first = table.sample[0].line
-        offset = first.start
-        separator = table.separator
-        picked = self._columns.picked
-        has_rest = self._columns.width > len(picked)
+        picked = head.columns.picked
+        has_rest = head.columns.width > len(picked)
         are_leading = picked == tuple(range(len(picked)))
         # The parser takes a run of tabs for one, so an empty cell would let an ignored column slip into its place.
-        could_slip = has_rest and separator == "\t"
-        if not are_leading or self._point == separator or could_slip:
-            source = rewriting.rewritten(source, offset, separator, picked)
-            offset = 0
-            separator = rewriting.SEPARATOR
-        header = self.header
-        rows, cols = shape or (limits.DIMENSION, limits.DIMENSION)
-        form = Form(
+        could_slip = has_rest and table.separator == "\t"
+        has_words = head.has_names or head.columns.has_dict or head.columns.direction is not None
+        if has_words or could_slip or not are_leading or head.point == table.separator:
+            return self._rewritten_lines(findings)
+        first = table.sample[0].line
+        form = self._form(table.separator)._replace(ignores_rest=has_rest)
+        return body.parse_body(self._source, first.start, first.number, form, findings, _WARNINGS)
+
+    def _rewritten_lines(self, findings: Findings) -> Iterator[Entries]:
+        from spio_cli.codecs.formats.edges.rewriting import SEPARATOR, Rewriting
+        from spio_cli.codecs.text.node_names import Nodes
+
+        head = self._head
+        if head.has_names:
+            self._nodes = Nodes(self._source.context.budget, are_two_kinds=self._is_fitted)
+        rewriting = Rewriting(self._source, head.table, head.columns, self._nodes)
+        first_line = head.table.sample[0].line.number
+        for part in body.parse_body(rewriting.source(), 0, first_line, self._form(SEPARATOR), findings, _WARNINGS):
+            if head.columns.direction is None or findings.damaged:
+                yield part
+                continue
+            # Gephi says of each edge whether it is undirected, so a header's symmetry could not say it.
+            edges = part.data.triplets()
+            undirected = rewriting.undirected_among(edges)
+            both_ways = Triplets.joined([edges, edges.select(undirected).transposed()])
+            yield Entries(both_ways, through(np.append(np.arange(edges.nnz), undirected), part.locate))
+
+    def _form(self, separator: str) -> Form:
+        head = self._head
+        header = head.header
+        rows, cols = header.shape or (limits.DIMENSION, limits.DIMENSION)
+        return Form(
             index_fields=2,
-            value_fields=len(picked) - 2,
+            value_fields=head.columns.value_fields,
             kind=INTEGER if header.dtype.kind == "i" else REAL,
             base=header.base,
             rows=rows,
             cols=cols,
             separator=0 if separator in " \t" else ord(separator),
-            point=ord(self._point),
+            point=ord(head.point),
             quotes=True,
-            ignores_rest=has_rest,
             other_comment=ord("#"),
         )
-        return body.parse_body(source, offset, first.number, form, findings, body.WARNINGS | body.ROUNDING)
+
+    def _without_closing_zero(self, part: Entries, before: int) -> Entries:
+        header = self._head.header
+        data = part.data.triplets()
+        assert header.shape
+        is_one_more = before + data.nnz - 1 == header.stored
+        is_corner = (data.rows[-1] + 1, data.cols[-1] + 1) == header.shape
+        if is_one_more and is_corner and data.values[-1] == 0:
+            return part._replace(data=data.select(slice(-1)))
+        return part
 
     def _state_assumptions(self, findings: Findings) -> None:
-        names, line = columns.header_of(self._table)
-        if titles := [row for row in self._table.titles if row is not line]:
+        head = self._head
+        names, line = columns.header_of(head.table)
+        if titles := [row for row in head.table.titles if row is not line]:
             lines = counted(len(titles), "line")
             findings.note("assumed", f"{lines} of text above the data, from line {titles[0].line.number}, ignored")
-        picked = self._columns.picked
-        if line and self._table.sample and not all(columns.role_of(names[k]) for k in picked):
+        picked = head.columns.picked
+        is_told = head.told.columns is not None
+        if line and head.table.sample and not is_told and not all(columns.role_of(names[k]) for k in picked):
             readings = [f"{names[k]!r} is read as {meaning}" for k, meaning in zip(picked, _MEANINGS, strict=False)]
             findings.note("assumed", ", ".join(readings))
-        if self._columns.remark:
-            findings.note("assumed", self._columns.remark)
-        if self._point == ",":
+        if head.columns.remark:
+            findings.note("assumed", head.columns.remark)
+        if head.point == ",":
             findings.note("assumed", "commas in values are read as decimal marks")
-        if self._known.is_undirected and self.header.symmetry == "general":
+        if head.known.is_undirected and head.header.symmetry == "general":
             message = "the graph is undirected, and each edge is read in the direction listed"
             findings.note("assumed", message, hint="--input-dialect undirected adds the other direction")
 
+    def _guess(self, count: int, reach: Shape, has_zero: bool) -> guessing.Guess:
+        head = self._head
+        guess = guessing.Guess()
+        for other in head.other_readings(later_entries=count - 1):
+            guess.offer(other)
+        if head.has_names:
+            self._guess_of_names(guess)
+        elif head.is_base_assumed:
+            guess.take_base(head.header.base, has_zero)
+        if head.shape is None and not head.has_names:
+            is_graph = head.header.symmetry != "general" or head.columns.has_dict or head.columns.direction is not None
+            guess.take_square((max(reach), max(reach)) if is_graph else reach)
+        if head.columns.is_imaginary_guessed:
+            guess.take("the fourth column as the imaginary part", "--input-columns row,col,value,_ if it is not")
+        return guess
+
+    def _guess_of_names(self, guess: guessing.Guess) -> None:
+        head = self._head
+        if head.known.is_binding:
+            return
+        guess.take("names for nodes, numbered as they first appear")
+        row_column, col_column = head.columns.picked[:2]
+        sample = [row for row in head.table.sample if len(row.cells) > max(row_column, col_column)]
+        sources = [row.cells[row_column] for row in sample]
+        targets = [row.cells[col_column] for row in sample]
+        if len(sample) < 2:
+            return
+        is_first_alone = {sources[0], targets[0]}.isdisjoint(sources[1:] + targets[1:])
+        could_have_header = head.told.skip is None and not head.table.titles and not head.columns.has_dict
+        if is_first_alone and could_have_header and not head.columns.value_fields:
+            guess.offer(guessing.skip_for(sample[0], "a header"))
+        is_graph = head.columns.is_headed or head.header.symmetry != "general"
+        if head.shape is None and not is_graph and set(sources).isdisjoint(targets):
+            guess.offer("--input-shape fit if rows and columns are different kinds of thing")
+        if head.told.is_guessed and not is_graph and not any(map(named.is_word, targets)):
+            guess.offer(guessing.AS_TABLE)
+
     def _check_count(self, count: int, findings: Findings) -> None:
-        declared = self._known.entries
+        declared = self._head.known.entries
         if declared is None or declared == count or findings.damaged:
             return
         message = f"the header declares {entries(declared)}, and there are {count:,}"
-        if self._known.is_binding:
+        if self._head.known.is_binding:
             hint = "the file may be cut short; if lines were added or removed on purpose, correct the header"
             findings.fail(Rule.TRUNCATED if count < declared else Rule.COUNT_MISMATCH, message, hint=hint)
         else:
             findings.warn(Rule.COUNT_MISMATCH, message)
-
-
-def _state_base(base: int, has_zero: bool, findings: Findings) -> None:
-    message = f"indices are taken to count from {base}"
-    if base == 1:
-        findings.note("assumed", message, hint="--input-base 0 counts from 0")
-    elif has_zero:
-        findings.note("assumed", message)
-    else:
-        findings.note("assumed", f"{message}, though none is 0", hint="--input-base 1 counts from 1")
-
-
-def _decimal_mark(table: Table, value_columns: tuple[int, ...]) -> str:
-    cells = [(row, row.cells[k]) for row in table.sample for k in value_columns if k < len(row.cells)]
-    with_comma = [(row, cell) for row, cell in cells if "," in cell and lenient.real(cell.replace(",", "."))]
-    if not with_comma or sum("." in cell for _, cell in cells) > len(with_comma):
-        return "."
-    if all(re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", cell) for _, cell in with_comma):
-        row, cell = with_comma[0]
-        raise InputError(
-            f"the comma in {cell} could mark decimals or thousands",
-            rule=Rule.INVALID_ENTRY,
-            place=Place(line=row.line.number),
-            hint="save the numbers with a decimal point, and without grouping",
-        )
-    return ","

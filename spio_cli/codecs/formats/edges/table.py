@@ -14,7 +14,8 @@ from spio_cli.files.sources import Source
 SAMPLE_LINES = 500
 _MOST_TITLES = 30
 _LONGEST_LINE = 1 << 14
-_COMMENT = re.compile(r"(?:^|\s)[#%]")
+_COMMENT = re.compile(rf"(?:^|\s)(?!{lenient.SPREADSHEET_ERROR})[#%]")
+_DICT = re.compile(r"""(?<=[\s,;|])\{(?:['"0-9].*)?\}$""")  # as NetworkX ends a line
 _NUMBER = re.compile(r"[+-]?(?:(?:[0-9][0-9.,]*|[.,][0-9]+)(?:[edq]?[+-]?[0-9]+)?|inf|infinity|nan)", re.IGNORECASE)
 
 
@@ -51,8 +52,9 @@ def is_data(cells: list[str]) -> bool:
 
 
 def split(text: str, separator: str) -> list[str]:
-    """The cells of a line, without quotes, a comment at its end, or empty cells at its end."""
-    if '"' not in text or _is_comment(text):  # between quotes, a comment sign is just a character
+    """The cells of a line, without quotes, a comment or a dict at its end, or empty cells at its end."""
+    text = _DICT.sub("", text) if text.endswith("}") else text
+    if '"' not in text or is_comment(text):  # between quotes, a comment sign is just a character
         text = _COMMENT.split(text, maxsplit=1)[0]
     if separator == " " or (separator == "\t" and "\t" not in text.strip()):
         cells = re.findall(r'"[^"]*"|\S+', text)
@@ -66,17 +68,21 @@ def split(text: str, separator: str) -> list[str]:
     return cells
 
 
-def _is_comment(text: str) -> bool:
-    return text.lstrip().startswith(("#", "%"))
+def is_comment(text: str) -> bool:
+    return bool(_COMMENT.match(text.lstrip()))
 
 
-def read_table(source: Source) -> Table:
+def has_dict(text: str) -> bool:
+    return text.endswith("}") and bool(_DICT.search(text))
+
+
+def read_table(source: Source, skip: int = 0) -> Table:
     comments = []
     titles: list[tuple[TextLine, str]] = []
     separator = None
-    lines = _filled_lines(source)
+    lines = filled_lines(source, skip)
     for line, text in lines:
-        if _is_comment(text):
+        if is_comment(text):
             comments.append(as_text(line.raw).strip()[1:])
             continue
         separator = _separator(text)
@@ -87,7 +93,7 @@ def read_table(source: Source) -> Table:
         unsplit = [Row(line, text, cells=[text]) for line, text in titles]
         return Table(comments=comments, titles=unsplit, sample=[], separator=" ", is_whole=True)
     above = [Row(line, text, split(text, separator)) for line, text in titles]
-    later = ((line, text) for line, text in lines if not _is_comment(text))
+    later = ((line, text) for line, text in lines if not is_comment(text))
     data = [(line, text), *islice(later, SAMPLE_LINES - 1)]
     sample = [Row(line, text, split(text, separator)) for line, text in data]
     # A line that is shaped like the data and has a number in it is a bad entry, not a title to pass over.
@@ -100,8 +106,8 @@ def _is_bad_entry(cells: list[str], width: int) -> bool:
     return len(cells) == width and any(map(is_number, cells))
 
 
-def _filled_lines(source: Source) -> Iterator[tuple[TextLine, str]]:
-    for line in head_lines(source):
+def filled_lines(source: Source, skip: int) -> Iterator[tuple[TextLine, str]]:
+    for line in islice(head_lines(source), skip, None):
         text = lenient.decoded(line.raw[:_LONGEST_LINE])
         if text.strip(' \t,;|"'):
             yield line, text

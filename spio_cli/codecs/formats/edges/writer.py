@@ -1,7 +1,7 @@
 """Write an edge list. Its first comment records what the lines cannot: the shape, the base and the value type."""
 
 from spio_cli.codecs.contract import Output, Writing
-from spio_cli.codecs.formats.edges.dialects import OWN_COMMENT, is_own
+from spio_cli.codecs.formats.edges.dialects import OWN_COMMENT, OWN_NAMED_COMMENT, is_own
 from spio_cli.codecs.text import printer
 from spio_cli.codecs.text.encoding import comment_lines
 from spio_cli.files.sinks import Sink
@@ -16,13 +16,27 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     separator = _SEPARATORS.get(writing.variant or "", " ")
     rows, cols = plan.shape
     dtype = plan.dtype.name.replace("bool", "pattern")
-    comments = [OWN_COMMENT.format(rows=rows, cols=cols, entries=plan.nnz, base=plan.base, dtype=dtype)]
-    names = separator.join(["row", "col", *_VALUE_NAMES.get(plan.dtype.kind, ["value"])])
+    nodes = output.matrix.notes.row_labels
+    if nodes is None:
+        own = OWN_COMMENT.format(rows=rows, cols=cols, entries=plan.nnz, base=plan.base, dtype=dtype)
+        _write_head(sink, output, [own], ["row", "col", *_VALUE_NAMES.get(plan.dtype.kind, ["value"])], separator)
+        printer.write_entries(sink, output.matrix, plan.base, separator, writing.findings)
+        return
+    from spio_cli.codecs.formats.edges import named_writer
+
+    # Without the comment, pandas and Gephi read a CSV file as it is.
+    is_plain = separator == "," and plan.nnz and dtype != "int64" and named_writer.show_as_names(nodes)
+    comments = [] if is_plain else [OWN_NAMED_COMMENT.format(entries=plan.nnz, dtype=dtype)]
+    _write_head(sink, output, comments, ["source", "target", *_VALUE_NAMES.get(plan.dtype.kind, ["weight"])], separator)
+    named_writer.write_edges(sink, output.matrix, nodes, separator, writing.findings)
+
+
+def _write_head(sink: Sink, output: Output, comments: list[str], names: list[str], separator: str) -> None:
+    header = separator.join(names)
     # Comments would be a nuisance in a spreadsheet, and a header outside one.
     if separator != ",":
-        comments += [comment for comment in output.comments if not is_own(comment)]
-        names = f"# {names}"
+        comments = comments + [comment for comment in output.comments if not is_own(comment)]
+        header = f"# {header}"
     lines = [b"#" + line for comment in comments for line in comment_lines(comment)]
-    lines.append(names.encode())
+    lines.append(header.encode())
     sink.write(b"\n".join(lines) + b"\n")
-    printer.write_entries(sink, output.matrix, plan.base, separator, writing.findings)

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.codecs.binary import layout_description
+from spio_cli.codecs.binary import layout_description, npy_header
 from spio_cli.codecs.binary.placing import stored_pieces
 from spio_cli.codecs.contract import Output, Writing
-from spio_cli.codecs.formats.npz import npy
 from spio_cli.codecs.formats.npz.reader import VERSION_KEY
 from spio_cli.codecs.formats.npz.zip_writer import ZipWriter
 from spio_cli.core.budget import Budget
@@ -47,10 +46,10 @@ def _write_members(
     for name, value in small.items():
         array = np.array(value)
         data = array.astype(array.dtype.newbyteorder("<")).tobytes()
-        archive.add(f"{name}.npy", head=npy.header(array.dtype, array.shape) + data)
+        archive.add(f"{name}.npy", head=npy_header.header(array.dtype, array.shape) + data)
     members = {}
     for name, spec in plan.arrays.items():
-        head = npy.header(spec.dtype, shapes[name])
+        head = npy_header.header(spec.dtype, shapes[name])
         members[name] = archive.add(f"{names[name]}.npy", head=head, body_bytes=spec.nbytes)
     for name, offset, piece in stored_pieces(plan):
         archive.write(members[name], offset, piece.data)

@@ -1,0 +1,113 @@
+"""The speed targets of other programs' formats. The `single_cell` suite needs scanpy, in SPIO_SCANPY_PYTHON."""
+
+import gzip
+import os
+import sys
+from pathlib import Path
+from subprocess import run
+
+import inputs
+import numpy as np
+import scipy.io
+import scipy.sparse as sp
+from timing import OUT, faster, race, row, spio, within
+
+LARGE = 10**7
+HUGE = 10**8
+MEMORY_LIMIT = 512 * 2**20
+GENES = 30_000
+GENES_A_CELL = 2_000
+TABLE_WIDTH = 1_000
+
+_FACTORIZE = """
+import sys, pandas as pd, scipy.sparse as sp
+edges = getattr(pd, sys.argv[1])(sys.argv[2])
+codes, names = pd.factorize(edges[["source", "target"]].to_numpy().ravel())
+matrix = sp.csr_array((edges["weight"].to_numpy(), (codes[0::2], codes[1::2])), shape=(len(names), len(names)))
+sp.save_npz(sys.argv[3], matrix, compressed=False)
+"""
+_SCANPY = "import sys, scanpy; scanpy.read_10x_mtx(sys.argv[1]).write_h5ad(sys.argv[2])"
+
+
+def named_edges(entries: int, extension: str) -> Path:
+    def write(path: Path) -> None:
+        import pandas as pd
+
+        graph = inputs.graph(entries)
+        names = np.array([f"user_{node:x}" for node in range(graph.shape[0])], object)
+        weights = np.random.default_rng(4).integers(1, 10_000, graph.nnz) / 100
+        edges = pd.DataFrame({"source": names[graph.row], "target": names[graph.col], "weight": weights})
+        save = edges.to_csv if extension == "csv" else edges.to_parquet
+        save(path, index=False)
+
+    return inputs.made(f"named-{entries}.{extension}", write)
+
+
+def dense_values(entries: int) -> np.ndarray:
+    return np.random.default_rng(5).uniform(-1, 1, (entries // TABLE_WIDTH, TABLE_WIDTH))
+
+
+def dense_table(entries: int) -> Path:
+    def write(path: Path) -> None:
+        import pandas as pd
+
+        pd.DataFrame(dense_values(entries)).rename(index="row{}".format, columns="col{}".format).to_csv(path)
+
+    return inputs.made(f"table-{entries}.csv", write)
+
+
+def tenx_folder(entries: int) -> Path:
+    """As Cell Ranger 3 writes it: small counts, cell after cell."""
+
+    def write(folder: Path) -> None:
+        random = np.random.default_rng(6)
+        cells = entries // GENES_A_CELL
+        stride = GENES // GENES_A_CELL
+        genes = random.integers(0, stride, (cells, GENES_A_CELL), np.int32) + np.arange(0, GENES, stride, np.int32)
+        counts = random.geometric(0.5, genes.size).astype(np.int32)
+        pointers = np.arange(cells + 1) * GENES_A_CELL
+        matrix = sp.csc_array((counts, genes.ravel(), pointers), shape=(GENES, cells))
+        folder.mkdir()
+        with gzip.open(folder / "matrix.mtx.gz", "wb", compresslevel=4) as file:
+            scipy.io.mmwrite(file, matrix.tocoo())
+        features = "".join(f"ENSG{gene:011}\tgene{gene}\tGene Expression\n" for gene in range(GENES))
+        barcodes = "".join(f"CELL{cell:012}-1\n" for cell in range(cells))
+        (folder / "features.tsv.gz").write_bytes(gzip.compress(features.encode()))
+        (folder / "barcodes.tsv.gz").write_bytes(gzip.compress(barcodes.encode()))
+
+    return inputs.made(f"10x-{entries}", write)
+
+
+def to_npz(source: Path) -> list[str]:
+    return spio("convert", "-q", source, OUT / "a.npz")
+
+
+def tables() -> None:
+    array = inputs.made(f"dense-{LARGE}.npy", lambda path: np.save(path, dense_values(LARGE)))
+    market, table, binary = race(to_npz(inputs.mtx("stencil", LARGE)), to_npz(dense_table(LARGE)), to_npz(array))
+    within("dense CSV → `.npz`, against `.mtx`", table, market, 2)
+    within("`.npy` → `.npz`, against `.mtx`", binary, market, 2)
+    for extension, target in (("csv", 2), ("parquet", 1)):
+        source = named_edges(LARGE, extension)
+        peer = [sys.executable, "-c", _FACTORIZE, f"read_{extension}", str(source), str(OUT / "peer.npz")]
+        faster(f"named edges, `.{extension}` → `.npz`, against pandas", *race(to_npz(source), peer, rounds=3), target)
+
+
+def single_cell() -> None:
+    folder = tenx_folder(LARGE)
+    sources = {"a gzipped 10x folder": folder}
+    for codec, name in (("10x-h5", "cells.h5"), ("h5ad", "cells.h5ad")):
+        command = ["convert", "-q", folder, "--to", codec, "-o"]
+        sources[f"`{codec}`"] = inputs.made(name, lambda path, command=command: run(spio(*command, path), check=True))
+    market, *timings = race(to_npz(inputs.mtx("stencil", LARGE)), *map(to_npz, sources.values()), rounds=5)
+    for name, timing in zip(sources, timings, strict=True):
+        within(f"{name} → `.npz`, against `.mtx`", timing, market, 2)
+    huge = tenx_folder(HUGE)
+    scanpy = [os.environ.get("SPIO_SCANPY_PYTHON", sys.executable), "-c", _SCANPY, str(huge), str(OUT / "peer.h5ad")]
+    ours, peer = race(spio("convert", huge, OUT / "a.h5ad", "--memory-limit", MEMORY_LIMIT), scanpy, rounds=3)
+    faster("gzipped 10x folder → `.h5ad`, 100 million, against scanpy", ours, peer, 3)
+    peak = f"{ours.peak_bytes / 2**20:.0f} MiB"
+    row("its peak memory, against the limit", peak, "512 MiB", ours.peak_bytes / MEMORY_LIMIT, 1, at_least=False)
+
+
+SUITES = (tables, single_cell)

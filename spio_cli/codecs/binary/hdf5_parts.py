@@ -1,0 +1,94 @@
+"""What 10x's HDF5 and AnnData share: arrays of text, and a group with `data`, `indices` and `indptr`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+import h5py
+import numpy as np
+
+from spio_cli.codecs.binary import hdf5
+from spio_cli.codecs.binary.placing import stored_pieces
+from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.codecs.text.encoding import as_bytes
+from spio_cli.codecs.text.lenient import as_unicode
+from spio_cli.core.errors import InputError, RequestError
+from spio_cli.core.rules import Rule
+from spio_cli.files.sources import Source
+from spio_cli.layouts.csc import Csc
+from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.shared.plan import ArraySpec, Plan
+from spio_cli.layouts.shared.validation import require_shape
+from spio_cli.matrix.band import Shape
+
+_DATASETS = {"pointers": "indptr", "indices": "indices", "values": "data"}
+
+
+def root_passes(source: Source, test: Callable[[Any], bool]) -> bool:
+    """For recognising. A damaged file fails, and is left to the codec that takes all other HDF5."""
+    with suppress(InputError), hdf5.opened(source) as root:
+        return "binsparse" not in root.attrs and test(root)
+    return False
+
+
+def shape_from(sides: Any, what: str) -> Shape:
+    sides = np.asarray(sides)
+    if sides.shape != (2,) or sides.dtype.kind not in "iu":
+        raise InputError(f"the shape of {what} must be two whole numbers", rule=Rule.INVALID_HEADER)
+    shape = (int(sides[0]), int(sides[1]))
+    require_shape(shape)
+    return shape
+
+
+def compressed_object(source: Source, group: Any, shape: Shape, *, name: str, by_columns: bool) -> StoredObject:
+    arrays = {
+        array: hdf5.flat_array(source, hdf5.child(group, dataset), f"{name}/{dataset}")
+        for array, dataset in _DATASETS.items()
+    }
+    layout_class = Csc if by_columns else Csr
+    return stored_layout(layout_class(shape=shape, **arrays), name=name)
+
+
+def holds_text(node: Any) -> bool:
+    return isinstance(node, h5py.Dataset) and h5py.check_string_dtype(node.dtype) is not None
+
+
+def read_texts(source: Source, dataset: Any, what: str, count: int | None = None, field: str = "") -> list[str]:
+    """Strings of any kind, or whole numbers, which older files have for labels. `field` is one of a record's."""
+    if not isinstance(dataset, h5py.Dataset) or dataset.shape is None or len(dataset.shape) != 1:
+        raise InputError(f"the labels {what} are missing, or are no list", rule=Rule.INVALID_HEADER)
+    if count is not None and len(dataset) != count:
+        message = f"{what} has {len(dataset):,} labels, where the matrix needs {count:,}"
+        raise InputError(message, rule=Rule.COUNT_MISMATCH, hint="write the file again")
+    hdf5.require_stored(source, dataset, what)
+    dtype = dataset.dtype[field] if field else dataset.dtype
+    if dtype.kind not in "iu" and not h5py.check_string_dtype(dtype):
+        raise InputError(f"the labels {what} are no text", rule=Rule.INVALID_HEADER)
+    items = (dataset.fields(field)[:] if field else dataset[:]).tolist()
+    return [as_unicode(item) if isinstance(item, bytes) else str(item) for item in items]
+
+
+def encoded(texts: Sequence[str]) -> list[bytes]:
+    if "\0" in "".join(texts):
+        raise RequestError("HDF5 cannot hold a label with a NUL character", hint="give others with --row-labels")
+    return list(map(as_bytes, texts))
+
+
+def reserve(group: Any, name: str, spec: ArraySpec, shape: tuple[int, ...]) -> int:
+    """Make room for an array, and return where it starts in the file."""
+    settings = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    settings.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
+    created = group.create_dataset(name, shape, spec.dtype.newbyteorder("<"), dcpl=settings, track_times=False)
+    return created.id.get_offset() if spec.size else 0
+
+
+def reserve_compressed(group: Any, plan: Plan) -> dict[str, int]:
+    return {name: reserve(group, _DATASETS[name], spec, (spec.size,)) for name, spec in plan.arrays.items()}
+
+
+def fill(file: BinaryIO, plan: Plan, starts: Mapping[str, int]) -> None:
+    """h5py only lays the file out. The arrays go straight to their places, in whatever pieces they come."""
+    for name, offset, data in stored_pieces(plan):
+        if len(data):
+            file.seek(starts[name] + offset)
+            file.write(data.data)

@@ -1,0 +1,112 @@
+"""The first lines of an edge list whose nodes are names, and how to tell one from numbers under a title."""
+
+import re
+from collections import Counter
+from itertools import islice, takewhile
+
+from spio_cli.codecs.formats.edges import columns
+from spio_cli.codecs.formats.edges.table import (
+    SAMPLE_LINES,
+    Row,
+    Table,
+    filled_lines,
+    has_dict,
+    is_comment,
+    is_number,
+    split,
+)
+from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text.encoding import TextLine, as_text
+from spio_cli.files.sources import Source
+
+_SEPARATORS = ("\t", ";", "|", ",", " ")
+_GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[,.' ][0-9]{3}){1,2}(?:[.,][0-9]+)?")
+# The two words of a header that `columns` does not know: node1 and node2, or gene_a and gene_b.
+_NODE_PAIR = re.compile(r"(node|vertex|gene|protein|id|name)[ _]?[1a]\n\1[ _]?[2b]", re.IGNORECASE)
+_LEAST_BARE_LINES = 3
+
+
+def is_word(cell: str) -> bool:
+    """As opposed to a number in any spelling, a gap, or a formula that failed."""
+    if not cell or re.match(lenient.SPREADSHEET_ERROR, cell) or _GROUPED.fullmatch(cell):
+        return False
+    # Numbers that the separator has left together are no word either.
+    return any(lenient.real(part) is None for part in re.findall(r"[^\s,;|]+", cell))
+
+
+def read_table(source: Source, skip: int) -> Table:
+    """The first lines, taking any cell for a node. The separator is the first that most lines have."""
+    comments = []
+    lines: list[tuple[TextLine, str]] = []
+    for line, text in filled_lines(source, skip):
+        if not is_comment(text):
+            lines.append((line, text))
+        elif not lines:
+            comments.append(as_text(line.raw).strip()[1:])
+        if len(lines) == SAMPLE_LINES:
+            break
+    separator = next((each for each in _SEPARATORS if _splits_most(lines, each)), " ")
+    rows = [Row(line, text, split(text, separator)) for line, text in lines]
+    above = _lines_above_data(rows)
+    is_whole = len(lines) < SAMPLE_LINES
+    return Table(comments=comments, titles=rows[:above], sample=rows[above:], separator=separator, is_whole=is_whole)
+
+
+def has_names(table: Table, nodes: tuple[int, ...] | None) -> bool:
+    """Whether the first entry has a word for a node. `nodes` are their columns, if an option has said so."""
+    if not table.sample:
+        return False
+    if nodes is None:
+        nodes = columns.node_columns(table)
+    words = [sum(is_word(row.cells[k]) for k in nodes if k < len(row.cells)) for row in table.sample]
+    if not words[0]:
+        return False
+    if table.titles and columns.header_of(table)[1]:
+        return len(words) < _LEAST_BARE_LINES or words[0] > 1 or any(words[1:])
+    # Lines of nothing but words, above lines that are mostly numbers, are titles and a header.
+    titles = len(list(takewhile(lambda row: not any(map(is_number, row.cells)), table.sample)))
+    later = words[titles:]
+    if titles and later and not later[0] and 2 * later.count(0) > len(later):
+        return False
+    is_one_slip = sum(words) == 1 and len(words) >= _LEAST_BARE_LINES
+    return not is_one_slip
+
+
+def looks_like_edges(table: Table) -> bool:
+    """For a file whose name does not say so. Prose must not pass."""
+    sample = table.sample
+    if any(len(row.cells) != table.width for row in sample) or table.width < 2:
+        return False
+    names, _ = columns.header_of(table)
+    if columns.names_nodes(names) or has_dict(sample[0].text):
+        return True
+    if table.width == 3:
+        return all(is_number(row.cells[2]) for row in sample)
+    nodes = [cell for row in sample for cell in row.cells]
+    return table.width == 2 and len(set(nodes)) < len(nodes)
+
+
+def _splits_most(lines: list[tuple[TextLine, str]], separator: str) -> bool:
+    splitting = sum(separator in text and len(split(text, separator)) > 1 for _, text in lines)
+    return 2 * splitting > len(lines)
+
+
+def _lines_above_data(rows: list[Row]) -> int:
+    """Titles have one cell, or stand above a header. A header shows by its words, or by a word above numbers."""
+    if not rows:
+        return 0
+    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    first = next(position for position, row in enumerate(rows) if len(row.cells) >= width)
+    if _is_header(rows[first].cells, rows[first + 1 :]):
+        return first + 1
+    return len(list(takewhile(lambda row: len(row.cells) == 1, islice(rows, first))))
+
+
+def _is_header(cells: list[str], later: list[Row]) -> bool:
+    if any(map(is_number, cells)):
+        return False
+    if columns.names_nodes(cells) or _NODE_PAIR.fullmatch("\n".join(cells[:2])):
+        # "u v" is an edge of a graph whose nodes are letters.
+        recurs = any(cell in row.cells for cell in cells if len(cell) == 1 for row in later)
+        return not recurs
+    return bool(later) and any(map(is_number, later[0].cells[2 : len(cells)]))

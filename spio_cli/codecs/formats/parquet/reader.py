@@ -1,0 +1,193 @@
+"""Read an edge table a batch at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from spio_cli.codecs.formats.edges.guessing import Guess
+from spio_cli.codecs.formats.parquet import schema
+from spio_cli.codecs.formats.parquet.arrow import pyarrow
+from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
+from spio_cli.codecs.text.node_names import OVERREAD, Mentions, Nodes
+from spio_cli.core import limits
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import InputError, UsageError, unknown_name
+from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
+from spio_cli.files.library_errors import library_errors
+from spio_cli.files.sources import Source
+from spio_cli.layouts.shared.scanning import Entries, Extent, Locate, Reading, in_array
+from spio_cli.layouts.shared.validation import checked_indices, require_shape
+from spio_cli.matrix.band import Shape, Triplets, index_dtype
+from spio_cli.matrix.matrix import NO_LABELS, LabelPair
+from spio_cli.matrix.values import supported_dtype
+
+_WHAT = "the Parquet data"
+_MAGIC = b"PAR1"
+_DIALECTS = ("named", "undirected")
+_BATCH_ENTRIES = 1 << 17
+_EXACT_IN_DOUBLE = 2**53
+
+
+def objects(
+    source: Source,
+    findings: Findings,
+    *,
+    input_base: int | None,
+    input_columns: str | None,
+    input_dialect: str | None,
+    input_shape: Shape | str | None,
+) -> list[StoredObject]:
+    if input_dialect not in (None, *_DIALECTS):
+        raise unknown_name("dialect of edge tables", input_dialect, _DIALECTS)
+    if source.read(source.size() - len(_MAGIC), len(_MAGIC)) != _MAGIC:
+        raise InputError(
+            "the Parquet file has no end mark", rule=Rule.TRUNCATED, hint="it is cut short; fetch it again"
+        )
+    with library_errors(_WHAT):
+        file = _opened(source)
+        declared = schema.declared_in(file.schema_arrow)
+        fields = schema.edge_fields(file.schema_arrow, input_columns, findings)
+        dtype = schema.value_dtype(fields[2:])
+        count = file.metadata.num_rows
+    if count < 0:
+        raise InputError(f"the table claims {count:,} rows", rule=Rule.INVALID_HEADER)
+    has_names = input_dialect == "named" or any(map(schema.holds_text, fields[:2]))
+    if has_names and (input_base or isinstance(input_shape, tuple)):
+        message = "the nodes are names, which have no base and give the shape themselves"
+        raise UsageError(message, hint="leave out --input-base and --input-shape RxC")
+    if has_names:
+        declared = schema.Declared(shape=None, base=0)
+    told = schema.Declared(declared.shape, declared.base if input_base is None else input_base)
+    if input_shape:
+        told = told._replace(shape=None if isinstance(input_shape, str) else input_shape)
+    require_shape(told.shape or (0, 0))
+    header = Header(
+        layout="coo",
+        shape=told.shape,
+        dtype=supported_dtype(dtype),
+        stored=count,
+        base=told.base or 0,
+        symmetry="symmetric" if input_dialect == "undirected" else "general",
+        triangle=EITHER_TRIANGLE,
+    )
+    reader = _Reader(
+        source,
+        header,
+        names=[field.name for field in fields],
+        has_names=has_names,
+        is_base_assumed=told.base is None,
+        shape_rule=input_shape if isinstance(input_shape, str) else None,
+    )
+    return [StoredObject(header, reader.scan, labels=reader.labels)]
+
+
+def _opened(source: Source) -> Any:
+    # A source is not for threads, and reading ahead would use them.
+    return pyarrow().parquet.ParquetFile(source.seekable(), pre_buffer=False)
+
+
+class _Reader:
+    def __init__(
+        self,
+        source: Source,
+        header: Header,
+        *,
+        names: list[str],
+        has_names: bool,
+        is_base_assumed: bool,
+        shape_rule: str | None,
+    ) -> None:
+        self._source = source
+        self._header = header
+        self._names = names
+        self._has_names = has_names
+        self._is_base_assumed = is_base_assumed
+        self._shape_rule = shape_rule
+        self._is_fitted = shape_rule == "fit" and header.symmetry == "general"
+        self._nodes: Nodes | None = None  # as the last scan numbered them
+
+    def labels(self, shape: Shape) -> LabelPair:
+        return self._nodes.labels() if self._nodes else NO_LABELS
+
+    def scan(self, reading: Reading) -> Iterator[Entries]:
+        header = self._header
+        findings = reading.findings
+        if self._has_names:
+            self._nodes = Nodes(reading.context.budget, are_two_kinds=self._is_fitted)
+        count = 0
+        reach = (0, 0)
+        has_zero = False
+        for columns in self._batches():
+            with library_errors(_WHAT):
+                rows, cols, values = self._edges(columns, count, findings)
+            reach = (max(reach[0], int(rows.max()) + 1), max(reach[1], int(cols.max()) + 1))
+            has_zero = has_zero or not (rows.all() and cols.all())
+            shape = header.shape or (reach if self._is_fitted else (max(reach), max(reach)))
+            index = index_dtype(*shape)
+            data = Triplets(rows.astype(index), cols.astype(index), values)
+            yield Entries(data, in_array(self._names[-1], count), Extent(shape, stored=count + data.nnz))
+            count += data.nnz
+            reading.context.progress("reading", count, header.stored)
+        if count != header.stored:
+            findings.fail(Rule.COUNT_MISMATCH, f"the footer declares {header.stored:,} rows, and there are {count:,}")
+        guess = Guess()
+        if self._is_base_assumed:
+            guess.take_base(header.base, has_zero)
+        if not (header.shape or self._shape_rule or self._has_names):
+            guess.take_square(reach)
+        guess.state(findings)
+
+    def _batches(self) -> Iterator[list[Any]]:
+        with library_errors(_WHAT):
+            for batch in _opened(self._source).iter_batches(_BATCH_ENTRIES, columns=self._names, use_threads=False):
+                batch.validate(full=True)
+                if batch.num_rows:
+                    yield [batch.column(name) for name in self._names]
+
+    def _edges(self, columns: list[Any], before: int, findings: Findings) -> Triplets:
+        places = [in_array(name, before) for name in self._names]
+        for column, locate in zip(columns, places, strict=True):
+            if column.null_count:
+                place = locate(column.is_null().index(True).as_py())
+                raise InputError("a cell is null", rule=Rule.INVALID_ENTRY, place=place, hint="drop or fill such rows")
+        if self._nodes:
+            rows, cols = self._nodes.numbers(_mentions(columns[:2])).T
+        else:
+            rows = self._indices(columns[0], 0, places[0], findings)
+            cols = self._indices(columns[1], 1, places[1], findings)
+        parts = [column.to_numpy(zero_copy_only=False, writable=True) for column in columns[2:]]
+        if len(parts) < 2:
+            return Triplets(rows, cols, parts[0] if parts else np.ones(len(rows), bool))
+        values = np.empty(len(rows), self._header.dtype)
+        values.real, values.imag = parts
+        return Triplets(rows, cols, values)
+
+    def _indices(self, column: Any, axis: int, locate: Locate, findings: Findings) -> Array:
+        indices = column.to_numpy(zero_copy_only=False)
+        if indices.dtype.kind == "f":
+            with np.errstate(invalid="ignore"):
+                is_whole = (np.abs(indices.astype(np.float64)) <= _EXACT_IN_DOUBLE) & (indices == np.floor(indices))
+            if not is_whole.all():
+                entry = int(np.argmin(is_whole))
+                message = f"the index {indices[entry]} is not a whole number"
+                raise InputError(message, rule=Rule.INVALID_ENTRY, place=locate(entry))
+        if indices.dtype != np.uint64:
+            indices = indices.astype(np.int64)
+        shape = self._header.shape or (limits.DIMENSION, limits.DIMENSION)
+        try:
+            return checked_indices(indices, self._header.base, shape[axis], shape, findings, locate)
+        except InputError as error:
+            error.hint = "--input-dialect named takes any ids, and numbers them"
+            raise
+
+
+def _mentions(columns: list[Any]) -> Mentions:
+    """The text of both columns, end to end."""
+    arrow = pyarrow()
+    texts = arrow.concat_arrays([column.cast(arrow.large_string()) for column in columns])
+    _, offset_buffer, data = texts.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, count=len(texts) + 1)
+    text = np.frombuffer(bytes(data or b"") + bytes(OVERREAD), np.uint8)
+    return Mentions.of(text, starts=offsets[:-1].reshape(2, -1).T, ends=offsets[1:].reshape(2, -1).T)

@@ -1,0 +1,91 @@
+"""Which columns of a Parquet table are the edges, and what spio's own metadata says of them."""
+
+import json
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spio_cli.codecs.formats.edges import columns
+from spio_cli.codecs.formats.edges.table import Row, Table
+from spio_cli.codecs.formats.parquet.arrow import METADATA_KEY, pyarrow
+from spio_cli.codecs.text.encoding import TextLine
+from spio_cli.core.arrays import DType
+from spio_cli.core.errors import InputError, UsageError
+from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
+from spio_cli.layouts.shared.validation import require_shape
+from spio_cli.matrix.band import Shape
+
+
+class Declared(NamedTuple):
+    shape: Shape | None = None
+    base: int | None = None
+
+
+def declared_in(schema: Any) -> Declared:
+    text = (schema.metadata or {}).get(METADATA_KEY)
+    if text is None:
+        return Declared()
+    match json.loads(text):
+        case {"shape": [int(rows), int(cols)], "base": 0 | 1 as base}:
+            require_shape((rows, cols))
+            return Declared((rows, cols), int(base))
+    raise InputError("spio's metadata must give a shape and a base", rule=Rule.INVALID_HEADER)
+
+
+def edge_fields(schema: Any, told: str | None, findings: Findings) -> list[Any]:
+    """The source, the target, and those of the value."""
+    fields = [field for field in schema if not field.name.startswith("__index_level_")]  # pandas' index
+    if len(fields) < 2 or len({field.name for field in fields}) < len(fields):
+        raise InputError("an edge table needs two columns or more, each with its own name", rule=Rule.INVALID_HEADER)
+    chosen = columns.as_told(told) if told else _by_names(fields)
+    if max(chosen.picked) >= len(fields):
+        raise UsageError(f"--input-columns names {chosen.width} columns, and the table has {len(fields)}")
+    picked = [fields[column] for column in chosen.picked]
+    if chosen.remark:
+        findings.note("assumed", chosen.remark)
+    if not chosen.is_headed:
+        message = f"the columns {picked[0].name!r} and {picked[1].name!r} are read as the rows and columns of entries"
+        findings.alert("assumed", message, hint="--input-columns picks others")
+    for field in picked[:2]:
+        if not (holds_numbers(field) or holds_text(field)):
+            raise InputError(f"the column {field.name!r} holds {field.type}, not nodes", rule=Rule.INVALID_HEADER)
+    return picked
+
+
+def value_dtype(fields: list[Any]) -> DType:
+    for field in fields:
+        if not holds_numbers(field):
+            hint = "--input-columns says which columns to read"
+            message = f"the column {field.name!r} holds {field.type}, not numbers"
+            raise InputError(message, rule=Rule.INVALID_HEADER, hint=hint)
+    arrow = pyarrow()
+    dtypes = [arrow.array([], _plain_type(field)).to_numpy().dtype for field in fields]
+    if len(dtypes) == 2:
+        return np.result_type(np.complex64, *dtypes)
+    return dtypes[0] if dtypes else np.dtype(bool)
+
+
+def holds_numbers(field: Any) -> bool:
+    types = pyarrow().types
+    return types.is_integer(_plain_type(field)) or types.is_floating(_plain_type(field))
+
+
+def holds_text(field: Any) -> bool:
+    return str(_plain_type(field)) in ("string", "large_string", "string_view")
+
+
+def _plain_type(field: Any) -> Any:
+    return field.type.value_type if pyarrow().types.is_dictionary(field.type) else field.type
+
+
+def _by_names(fields: list[Any]) -> columns.Columns:
+    """By the rules for the header of an edge list, above one made-up line that shows where the numbers are."""
+    line = TextLine(number=1, start=0, end=0, raw=b"")
+    header = Row(line, "", [field.name for field in fields])
+    example = Row(line, "", ["0" if holds_numbers(field) else "text" for field in fields])
+    table = Table(comments=[], titles=[header], sample=[example], separator=",", is_whole=False)
+    try:
+        return columns.choose(table, is_complex=None)
+    except InputError as error:
+        raise InputError(f"{error.message}: {header.cells[:20]}", rule=error.rule, hint=error.hint) from error

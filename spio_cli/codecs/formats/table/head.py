@@ -1,0 +1,171 @@
+"""What the first lines of a table show: its separator, its width, and whether its rows and columns have labels."""
+
+import csv
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from spio_cli.codecs.formats.edges.columns import names_nodes
+from spio_cli.codecs.formats.edges.named import is_word
+from spio_cli.codecs.formats.edges.table import is_comment, is_number
+from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text.encoding import TextLine, head_lines, plain_text
+from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
+from spio_cli.files.sources import Source
+
+MISSING = ("", "NA")
+
+_SAMPLE_LINES = 20
+_SAMPLE_CELLS = 50
+_WIDEST_EDGE_LIST = 4
+_QUOTED = re.compile(r'"[^"]*"')
+_SEPARATORS = ("\t", ";", "|", ",")
+
+
+class Line(NamedTuple):
+    place: TextLine
+    cells: list[str]
+
+    @property
+    def starts_quoted(self) -> bool:
+        return self.place.raw.lstrip().startswith(b'"')
+
+
+class Head(NamedTuple):
+    separator: str  # a blank stands for any run of blanks and tabs
+    titles: list[Line]
+    header: Line | None
+    sample: list[Line]
+    has_row_labels: bool
+    width: int  # numbers in a row
+    comments: list[str]
+
+    @property
+    def column_names(self) -> list[str]:
+        """Without the corner."""
+        return self.header.cells[-self.width :] if self.header else []
+
+    def first_numbers(self) -> list[str]:
+        return [cell for line in self.sample for cell in line.cells[self.has_row_labels : _SAMPLE_CELLS]]
+
+
+def split(text: str, separator: str) -> list[str]:
+    """A line's cells, with the empty ones at its end."""
+    if separator == " ":
+        return [_unquoted(cell) for cell in re.findall(r'"(?:[^"]|"")*"|\S+', text)]
+    if '"' not in text:
+        return [cell.strip() for cell in text.split(separator)]
+    try:
+        return next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        hint = "a label must stay on its line, with its own quotes doubled"
+        raise InputError(f"the quotes do not pair up: {error}", rule=Rule.INVALID_ENTRY, hint=hint) from error
+
+
+def recognise(source: Source) -> bool:
+    """Only a table that shows what it is: by its labels, or by having one number a line."""
+    source = plain_text(source)
+    if b"\0" in source.read(0, 1024):
+        return False
+    try:
+        head = read_head(source, skip=0)
+    except InputError:
+        return False
+    numbers = [cell for cell in head.first_numbers() if cell not in MISSING]
+    if not numbers or any(map(is_word, numbers)) or (head.header and _names_edges(head.header.cells)):
+        return False
+    is_wide = head.width + head.has_row_labels > _WIDEST_EDGE_LIST
+    if not head.has_row_labels:
+        return head.width == 1 and len(head.sample) > 1 and not head.titles
+    if not head.header:
+        return head.width > 2 and all(is_word(line.cells[0]) for line in head.sample)
+    if any(is_word(line.cells[0]) or line.starts_quoted for line in head.sample[:1]):
+        return True
+    has_corner = head.header.cells[0] == ""
+    return is_wide or (has_corner and any(map(is_word, head.column_names)))
+
+
+def read_head(source: Source, skip: int) -> Head:
+    comments, texts = _first_lines(source, skip)
+    if not texts:
+        raise InputError("the table has no rows", rule=Rule.TRUNCATED, hint="whatever wrote it probably failed")
+    separator = _separator([text for _, text in texts])
+    lines = [_line(place, text, separator) for place, text in texts]
+    width = max(len(line.cells) for line in lines)
+    titles = []
+    while width > 2 and len(lines[0].cells) == 1 and is_word(lines[0].cells[0]):
+        titles.append(lines.pop(0))
+    header = lines.pop(0) if _is_header(lines) else None
+    has_row_labels = bool(lines) and is_word(lines[0].cells[0]) and not _is_gap(lines)
+    if header:
+        has_row_labels = has_row_labels or header.cells[0] == "" or len(header.cells) == width - 1
+        if len(header.cells) < width - has_row_labels:
+            message = f"the header has {len(header.cells):,} cells, and a row has {width:,}"
+            hint = f"if the line is no header, pass --input-skip {header.place.number}"
+            raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=header.place.number), hint=hint)
+    if width == has_row_labels:
+        raise InputError("the table holds no numbers", rule=Rule.INVALID_ENTRY, place=Place(line=texts[0][0].number))
+    return Head(separator, titles, header, lines, has_row_labels, width - has_row_labels, comments)
+
+
+def _first_lines(source: Source, skip: int) -> tuple[list[str], list[tuple[TextLine, str]]]:
+    comments = []
+    texts: list[tuple[TextLine, str]] = []
+    for line in islice(head_lines(source), skip, None):
+        text = lenient.as_unicode(line.raw)
+        if is_comment(text):
+            comments += [] if texts else [text.strip()[1:]]
+        elif text.strip(" \t\r,;|\x1a") and not re.fullmatch(r"sep=.", text):
+            texts.append((line, text))
+        if len(texts) == _SAMPLE_LINES:
+            break
+    return comments, texts
+
+
+def _separator(texts: list[str]) -> str:
+    """The first that most lines have. A comma comes last, since it may be a decimal mark."""
+    bare = [_QUOTED.sub("q", text).strip(" ") for text in texts]
+    return next((each for each in _SEPARATORS if 2 * sum(each in text for text in bare) >= len(bare)), " ")
+
+
+def _line(place: TextLine, text: str, separator: str) -> Line:
+    try:
+        cells = split(text, separator) or [""]
+    except InputError as error:
+        error.place = Place(line=place.number)
+        raise
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return Line(place, cells)
+
+
+def _is_header(lines: list[Line]) -> bool:
+    first, *later = lines
+    names = first.cells[1:] or first.cells
+    if any(is_word(lenient.decoded(name.encode())) and name not in MISSING for name in names):
+        return True
+    if not later:
+        return False
+    # Above columns with numbers for names, the corner is empty, is missing, or names the index.
+    first_cells = [line.cells[0] for line in later]
+    is_short = all(len(line.cells) == len(first.cells) + 1 for line in later)
+    has_labels = later[0].starts_quoted or all(map(is_word, first_cells))
+    names_index = is_word(first.cells[0]) and first.cells[0] not in MISSING and all(map(is_number, first_cells))
+    return (first.cells[0] == "" and all(first_cells)) or (is_short and has_labels) or names_index
+
+
+def _is_gap(lines: list[Line]) -> bool:
+    """Whether the word that starts the first row is R's NA in a column of numbers."""
+    return all(line.cells[0] in MISSING or is_number(line.cells[0]) for line in lines)
+
+
+def _names_edges(names: list[str]) -> bool:
+    """A table with a column for each letter has an i and a j too."""
+    is_alphabet = len(names) > _WIDEST_EDGE_LIST + 2 and all(len(name) <= 1 for name in names[1:])
+    return names_nodes(names) and not is_alphabet
+
+
+def _unquoted(cell: str) -> str:
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if is_quoted else cell

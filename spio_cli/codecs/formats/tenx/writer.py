@@ -1,0 +1,63 @@
+"""Write the folder of Cell Ranger 3: three gzip files, with the entries column by column."""
+
+import os
+from contextlib import suppress
+from itertools import takewhile
+
+from spio_cli.codecs.contract import Output, Writing
+from spio_cli.codecs.features import as_features, labels_or_numbers
+from spio_cli.codecs.formats.tenx.reader import FEATURE_COLUMNS
+from spio_cli.codecs.text import printer
+from spio_cli.codecs.text.label_text import label_lines
+from spio_cli.core.arrays import Array
+from spio_cli.core.context import Context
+from spio_cli.core.errors import InputError
+from spio_cli.core.findings import Findings
+from spio_cli.files.packed_sink import packed_file
+from spio_cli.files.sinks import FolderSink, Sink
+from spio_cli.files.sources import open_source
+from spio_cli.matrix import derive
+from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
+
+_MATRIX = "matrix.mtx.gz"
+_FEATURES = "features.tsv.gz"
+_BARCODES = "barcodes.tsv.gz"
+# It tells spio's own folder from Cell Ranger's, which is never replaced.
+_OWN_COMMENT = b'%metadata_json: {"software_version": "spio", "format_version": 2}'
+_HEAD_BYTES = 256
+
+
+def write(folder: FolderSink, outputs: list[Output], writing: Writing) -> None:
+    (output,) = outputs
+    row_labels, barcodes = labels_or_numbers(output.matrix)
+    features = as_features(row_labels)
+    names = takewhile(features.columns.__contains__, FEATURE_COLUMNS)
+    with packed_file(folder, _FEATURES) as sink:
+        sink.write(label_lines([features.ids, *(features.columns[name] for name in names)]))
+    with packed_file(folder, _BARCODES) as sink:
+        sink.write(label_lines([barcodes.ids]))
+    with packed_file(folder, _MATRIX) as sink:
+        _write_matrix(sink, output.matrix, writing.findings)
+
+
+def _write_matrix(sink: Sink, matrix: Matrix, findings: Findings) -> None:
+    field = b"integer" if matrix.dtype.kind == "i" else b"real"
+    sink.write(b"%%MatrixMarket matrix coordinate " + field + b" general\n" + _OWN_COMMENT + b"\n")
+    sink.write(b"%d %d %d\n" % (*matrix.shape, matrix.nnz))
+
+    def format_columns(band: Band) -> Array:
+        printer.warn_of_nan_payloads(band.values, findings)
+        cols, rows, values = band.triplets()
+        return printer.format_lines((rows, cols), values, base=1)
+
+    columns = derive.transpose_of(matrix).small_bands(printer.CHUNK_ENTRIES)
+    printer.write_in_order(sink, format_columns, columns, matrix.nnz)
+
+
+def is_replaceable(folder: str) -> bool:
+    """Whether the folder holds what spio wrote, and nothing else."""
+    with suppress(OSError, InputError), open_source(os.path.join(folder, _MATRIX), Context()) as source:
+        has_nothing_else = set(os.listdir(folder)) <= {_MATRIX, _FEATURES, _BARCODES}
+        return has_nothing_else and _OWN_COMMENT in source.read(0, _HEAD_BYTES)
+    return False

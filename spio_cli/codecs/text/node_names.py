@@ -1,0 +1,112 @@
+"""Numbering the nodes of a graph by their names, in order of first appearance."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from spio_cli.codecs.text.lenient import as_unicode
+from spio_cli.core.arrays import Array
+from spio_cli.core.budget import Budget
+from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.matrix import LabelPair
+from spio_cli.native.kernels import Kernels
+
+kernels = Kernels("spio_cli.codecs.text.name_kernels")
+
+OVERREAD = 8
+"""Bytes that the kernels may read past the end of a name."""
+
+_BYTES_A_NAME = 120  # its slots and its Python string, besides the characters
+
+
+class Mentions(NamedTuple):
+    """Names as they stand in some text. Hashing them is the part of the work that any thread can do."""
+
+    text: Array
+    starts: Array
+    ends: Array
+    hashes: Array
+
+    @classmethod
+    def of(cls, text: Array, starts: Array, ends: Array) -> "Mentions":
+        """`starts` and `ends` have a row for each edge, with its source and its target."""
+        starts = np.ascontiguousarray(starts, np.int64).ravel()
+        ends = np.ascontiguousarray(ends, np.int64).ravel()
+        hashes = np.empty(len(starts), np.int64)
+        kernels.hash_names(text=text, starts=starts, ends=ends, count=len(starts), hashes=hashes)
+        return cls(text, starts, ends, hashes)
+
+    def of_side(self, side: int) -> "Mentions":
+        return Mentions(self.text, *(array[side::2].copy() for array in (self.starts, self.ends, self.hashes)))
+
+
+class Nodes:
+    """With `are_two_kinds`, sources and targets are numbered apart, as in a table of genes and cells."""
+
+    def __init__(self, budget: Budget, *, are_two_kinds: bool) -> None:
+        self._sources = _Numbering(budget)
+        self._targets = _Numbering(budget) if are_two_kinds else self._sources
+
+    def numbers(self, mentions: Mentions) -> Array:
+        """A row for each edge."""
+        if self._sources is self._targets:
+            return self._sources.numbers(mentions).reshape(-1, 2)
+        return np.column_stack([self._sources.numbers(mentions.of_side(0)), self._targets.numbers(mentions.of_side(1))])
+
+    def labels(self) -> LabelPair:
+        sources = self._sources.labels()
+        return sources, sources if self._sources is self._targets else self._targets.labels()
+
+
+class _Numbering:
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._known = 0
+        self._slots: Array = np.zeros((1, 2), np.int64)
+        self._pool: Array = np.empty(OVERREAD, np.uint8)
+        self._offsets: Array = np.zeros(1, np.int64)
+
+    def numbers(self, mentions: Mentions) -> Array:
+        count = len(mentions.hashes)
+        self._make_room(count, size=int((mentions.ends - mentions.starts).sum()) + count)
+        numbers = np.empty(count, np.int64)
+        self._known = kernels.number_names(
+            **mentions._asdict(),
+            count=count,
+            slots=self._slots,
+            mask=len(self._slots) - 1,
+            pool=self._pool,
+            offsets=self._offsets,
+            known=self._known,
+            numbers=numbers,
+        )
+        size = _BYTES_A_NAME * self._known + 2 * int(self._offsets[self._known])
+        self._budget.require(size, f"numbering {self._known:,} names")
+        return numbers
+
+    def labels(self) -> Labels:
+        pool = self._pool[: self._offsets[self._known]].tobytes()
+        names = as_unicode(pool).split("\n")[:-1]
+        if len(names) != self._known:  # some hold a newline of their own
+            spans = pairwise(self._offsets[: self._known + 1].tolist())
+            names = [as_unicode(pool[start : end - 1]) for start, end in spans]
+        return Labels(names)
+
+    def _make_room(self, count: int, size: int) -> None:
+        """For so many names and bytes, should all be new."""
+        most = self._known + count
+        self._offsets = _grown(self._offsets, most + 1)
+        self._pool = _grown(self._pool, int(self._offsets[self._known]) + size + OVERREAD)
+        if 2 * most >= len(self._slots):
+            slots = np.zeros((1 << (2 * most).bit_length(), 2), np.int64)
+            kernels.rehash(old=self._slots, old_count=len(self._slots), slots=slots, mask=len(slots) - 1)
+            self._slots = slots
+
+
+def _grown(array: Array, size: int) -> Array:
+    if size <= len(array):
+        return array
+    larger = np.empty(2 * size, array.dtype)
+    larger[: len(array)] = array
+    return larger
