@@ -104,7 +104,8 @@ def test_info_shows_labels_as_text(spio):
 @pytest.mark.parametrize("triangle", [np.tril, np.triu])
 @pytest.mark.parametrize("name", ["half.mtx", "half.petsc", "half.npy", "half.edges"])
 def test_input_symmetry_mirrors_either_triangle_in_any_codec(symmetry, triangle, name):
-    half = triangle(random_matrix(7, 7, 0.6, "complex128").toarray()) * (1 - np.eye(7))
+    half = triangle(random_matrix(7, 7, 0.6, "complex128").toarray())
+    np.fill_diagonal(half, 0)
     spio_cli.write(half, name)
     mirror = {"symmetric": half.T, "skew": -half.T, "hermitian": half.conj().T}[symmetry]
     assert_same(read_quietly(name, input_symmetry=symmetry), half + mirror)

@@ -48,10 +48,11 @@ def read_archive(codec: CodecSpec, source: Source, options: ReadOptions) -> Cont
 
 
 def _is_annex(member: _Member, options: ReadOptions) -> bool:
-    """Beside a matrix, a list of names or a dense table is most often about it, and is read only on request."""
+    """Beside a matrix, a list of names or a dense array is most often about it, and is read only on request."""
     is_wanted = options.object in (member.path, posixpath.basename(member.path), _stem(member.path))
     has_labels = any(stored.labels is not no_labels for stored in member.contents.objects)
-    return member.contents.codec.last_resort and has_labels and not is_wanted
+    codec = member.contents.codec
+    return (codec.name == "npy" or (codec.last_resort and has_labels)) and not is_wanted
 
 
 def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> Iterator[StoredObject]:
@@ -77,6 +78,8 @@ def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions) -> l
     for member in _members(codec, source):
         path = member.name.removeprefix("./")
         if posixpath.basename(path).startswith("."):  # such as the resource forks that macOS adds
+            continue
+        if path.endswith(".npy") and source.name.lower().endswith(".npz"):  # a part of something, and not the whole
             continue
         sources[path] = member
         try:

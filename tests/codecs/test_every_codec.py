@@ -75,7 +75,7 @@ def test_values_survive_bit_for_bit(codec, dtype, tmp_path):
     spio_cli.write(matrix, tmp_path / "matrix", to_codec=codec.name)
     found = read_quietly(tmp_path / "matrix").values
     if codec.layouts == ("dense",):
-        values = values[1:]  # the first is +0, which is fill
+        values = values[[any(value.tobytes()) for value in values]]  # +0 is fill
     assert found.tobytes() == values.astype(found.dtype).tobytes()
 
 

@@ -90,7 +90,8 @@ def test_written_folder_is_cell_rangers_and_replaces_only_spios_own(spio):
     matrix = scipy.io.mmread("out/matrix.mtx.gz")
     assert_same(matrix, COUNTS)
     assert list(matrix.col) == sorted(matrix.col)
-    assert gzip.open("out/features.tsv.gz").read() == gzip.open("in/features.tsv.gz").read()
+    written, given = (gzip.decompress(Path(folder, "features.tsv.gz").read_bytes()) for folder in ("out", "in"))
+    assert written == given
     spio("convert", "out", "-o", "in", "--to", "10x", code=5)
 
 

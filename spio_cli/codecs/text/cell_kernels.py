@@ -10,7 +10,7 @@ UNCLOSED = -1
 def is_padding(character: int, separator: int) -> bool:
     if character == TAB:
         return separator != TAB
-    return character == BLANK or character == RETURN
+    return (character == BLANK) | (character == RETURN)
 
 
 @inlined

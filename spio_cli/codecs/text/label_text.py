@@ -18,6 +18,7 @@ from spio_cli.matrix.labels import Labels
 COLUMN_NAMES = ("name", "type")
 """What follows the id on a line."""
 
+_HEAD_BYTES = 1024
 _MOST_COLUMNS = 1000
 _FORMULA = re.compile(r"[=@]|[+-].*[(!|]")
 
@@ -25,7 +26,9 @@ _FORMULA = re.compile(r"[=@]|[+-].*[(!|]")
 def read_labels(source: Source, count: int, what: str, names: Sequence[str] = COLUMN_NAMES) -> Labels:
     """The caller compares their number with `count`, which here only bounds what a stream may unpack to."""
     most_bytes = limits.SLACK_BYTES + limits.ENTRY_BYTES * count
-    raw = plain_text(source).read(0, most_bytes)
+    # Only UTF-16 and UTF-32 are recoded: csv knows every line end, and keeps those between quotes.
+    is_wide = b"\0" in source.read(0, _HEAD_BYTES)
+    raw = (plain_text(source) if is_wide else source).read(0, most_bytes)
     if len(raw) == most_bytes:
         raise InputError(f"{what} is far too long for {count:,} labels", rule=Rule.LIMIT)
     text = lenient.as_unicode(raw).removeprefix("\ufeff")

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 
 from spio_cli.codecs.formats.edges import columns
 from spio_cli.codecs.formats.edges.table import (
+    QUOTED,
     SAMPLE_LINES,
     Row,
     Table,
@@ -87,7 +88,7 @@ def looks_like_edges(table: Table) -> bool:
 
 
 def _splits_most(lines: list[tuple[TextLine, str]], separator: str) -> bool:
-    splitting = sum(separator in text and len(split(text, separator)) > 1 for _, text in lines)
+    splitting = sum(separator in QUOTED.sub("", text) and len(split(text, separator)) > 1 for _, text in lines)
     return 2 * splitting > len(lines)
 
 

@@ -42,7 +42,7 @@ _WEIGHT_KEY = np.frombuffer(b"'weight':", np.uint8).copy()
 
 @inlined
 def _starts_comment(character: int) -> bool:
-    return character == HASH or character == _PERCENT
+    return (character == HASH) | (character == _PERCENT)
 
 
 @inlined

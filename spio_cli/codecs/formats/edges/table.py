@@ -12,6 +12,7 @@ from spio_cli.codecs.text.encoding import TextLine, as_text, head_lines
 from spio_cli.files.sources import Source
 
 SAMPLE_LINES = 500
+QUOTED = re.compile(r'"[^"]*"')
 _MOST_TITLES = 30
 _LONGEST_LINE = 1 << 14
 _COMMENT = re.compile(rf"(?:^|\s)(?!{lenient.SPREADSHEET_ERROR})[#%]")

@@ -6,8 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from spio_cli.codecs.formats.edges.columns import names_nodes
+from spio_cli.codecs.formats.edges.dialects import is_own
 from spio_cli.codecs.formats.edges.named import is_word
-from spio_cli.codecs.formats.edges.table import is_comment, is_number
+from spio_cli.codecs.formats.edges.table import QUOTED, is_comment, is_number
 from spio_cli.codecs.text import lenient
 from spio_cli.codecs.text.encoding import TextLine, head_lines, plain_text
 from spio_cli.core.errors import InputError, Place
@@ -19,7 +20,6 @@ MISSING = ("", "NA")
 _SAMPLE_LINES = 20
 _SAMPLE_CELLS = 50
 _WIDEST_EDGE_LIST = 4
-_QUOTED = re.compile(r'"[^"]*"')
 _SEPARATORS = ("\t", ";", "|", ",")
 
 
@@ -72,17 +72,26 @@ def recognise(source: Source) -> bool:
         head = read_head(source, skip=0)
     except InputError:
         return False
-    numbers = [cell for cell in head.first_numbers() if cell not in MISSING]
-    if not numbers or any(map(is_word, numbers)) or (head.header and _names_edges(head.header.cells)):
+    if any(map(is_own, head.comments)):
+        return False
+    numbers = [lenient.decoded(cell.encode()) for cell in head.first_numbers() if cell not in MISSING]
+    if head.header and _names_edges(head.header.cells):
+        return False
+    # A few bad cells leave it a table, whose reader can point at them. A column of words makes it none.
+    words = sum(map(is_word, numbers))
+    is_spoilt = words and (not head.header or 2 * words >= len(head.sample))
+    if is_spoilt or not any(map(is_number, numbers)):
         return False
     is_wide = head.width + head.has_row_labels > _WIDEST_EDGE_LIST
     if not head.has_row_labels:
         return head.width == 1 and len(head.sample) > 1 and not head.titles
     if not head.header:
         return head.width > 2 and all(is_word(line.cells[0]) for line in head.sample)
-    if any(is_word(line.cells[0]) or line.starts_quoted for line in head.sample[:1]):
-        return True
     has_corner = head.header.cells[0] == ""
+    if not (has_corner or is_wide) and any(map(is_number, head.column_names)):
+        return False  # "a b 1" is an edge
+    if is_word(head.sample[0].cells[0]) or head.sample[0].starts_quoted:
+        return True
     return is_wide or (has_corner and any(map(is_word, head.column_names)))
 
 
@@ -125,7 +134,7 @@ def _first_lines(source: Source, skip: int) -> tuple[list[str], list[tuple[TextL
 
 def _separator(texts: list[str]) -> str:
     """The first that most lines have. A comma comes last, since it may be a decimal mark."""
-    bare = [_QUOTED.sub("q", text).strip(" ") for text in texts]
+    bare = [QUOTED.sub("q", text).strip(" ") for text in texts]
     return next((each for each in _SEPARATORS if 2 * sum(each in text for text in bare) >= len(bare)), " ")
 
 
