@@ -8,17 +8,18 @@ from spio_cli.codecs.contents import Contents, read_contents
 from spio_cli.codecs.options import READ_PARAMETERS, ReadOptions
 from spio_cli.codecs.recognising import file_to_read, recognise, unrecognised
 from spio_cli.codecs.registry import CODECS
+from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import naming
 from spio_cli.core.findings import Findings
-from spio_cli.files.sources import open_source
+from spio_cli.files.sources import Source, open_source
 
 
 @contextmanager
 def open_input(path: str, options: ReadOptions, context: Context, *, rereadable: bool = False) -> Iterator[Contents]:
     """Any error about the input that is raised inside gets its name. A pipe is read once, unless `rereadable`."""
     with naming(path), open_source(file_to_read(path), context, rereadable=rereadable) as source:
-        codec = registry.named(options.from_codec) if options.from_codec else recognise(source)
+        codec = registry.named(options.from_codec) if options.from_codec else _recognised(source, options)
         if codec is None:
             raise unrecognised(source)
         if codec.is_archive:
@@ -33,6 +34,16 @@ def open_input(path: str, options: ReadOptions, context: Context, *, rereadable:
             contents = amended(contents, options)
         _report_unused(options, contents, context.findings)
         yield contents
+
+
+def _recognised(source: Source, options: ReadOptions) -> CodecSpec | None:
+    """Options that describe an edge list settle a file that no format with a mark has claimed."""
+    codec = recognise(source)
+    is_unclaimed = codec is None or codec.last_resort
+    names_columns = "input_columns" in options.given or options.given.get("input_dialect") == "named"
+    if is_unclaimed and (names_columns or (codec is None and "input_skip" in options.given)):
+        return CODECS["edges"]
+    return codec
 
 
 def _report_unused(options: ReadOptions, contents: Contents, findings: Findings) -> None:

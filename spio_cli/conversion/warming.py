@@ -42,6 +42,10 @@ def exercise_kernels() -> None:
                     _convert(source, codec.name, Context())
             describe(source, ReadOptions(), InfoOptions(), Context())
             verify_file(source, ReadOptions(), VerifyOptions(operations=OPERATIONS, against=source), Context())
+        named = os.path.join(folder, "named.csv")
+        with open(named, "w") as file:
+            file.write("source,target,weight\na,b,2.5\n")
+        _convert(named, "edges", Context())
 
 
 def _write_sample(path: str, field: str, value: str) -> None:

@@ -51,6 +51,16 @@ def test_guess_is_one_alert_until_an_option_settles_it(spio, text, offered, sett
         assert offered not in spio(*command, "-q", *settling).err
 
 
+def test_first_of_labelled_rows_may_be_a_header(spio):
+    assert "--input-skip 1" in spio("info", "-q", save("id,2019,2020,2021\na,1,2,3\nb,0,3,4\n")).err
+    assert_same(read_quietly("in.csv", input_skip=1), np.array([[1, 2, 3], [0, 3, 4]]))
+
+
+def test_options_for_edge_lists_settle_an_unknown_file():
+    assert entries_of(save("a title\n" * 40 + "0 1\n", "in"), input_skip=40) == [(0, 1, 1)]
+    assert edges_of(save("user,item,score\nann,7,2\n"), input_columns="row,col,value") == {("ann", "7"): 2}
+
+
 def test_list_that_leaves_nothing_open_is_quiet(spio):
     assert not spio("convert", "-q", save("source,target\n0,1\n1,0\n"), "a.npz").err
 
@@ -64,6 +74,8 @@ def test_list_that_leaves_nothing_open_is_quiet(spio):
         ("w,from,to\n1,0,1\n#N/A,1,0\n", ":3: #N/A"),
         ("a,b\nb,#N/A\n", ":2: #N/A"),
         ("0,1\n1,2\nx,0\n", ":3: row index 'x'"),
+        ("a,b,n/a\nc,d,2\nd,e,2\n", ":1: 'n/a' is not a number"),
+        (",a,b\nx,1,2\ny,n/a,1\nz,0,0\n", ":3: 'n/a' is not a number"),
         ("a,b,1\n#c,b,2\n", ":2: this could be a comment"),
         ("a b\nb c\nNew York a\n", ":3: the line has more cells"),
         ("a,b,1\nb,c,2\n,c,2\n", ":3: the edge lacks a node"),

@@ -132,3 +132,12 @@ def test_labels_that_a_header_only_claims_are_refused(spio):
         del file["obs/_index"]
         file["obs"].create_dataset("_index", (6,), "S1000000000", chunks=(1,))
     assert "claims more" in spio("info", "a.h5ad", code=3).err
+
+
+def test_heap_that_the_hdf5_library_would_walk_for_ever_is_refused(spio):
+    spio_cli.convert(save_folder("in"), "a.h5ad")
+    data = bytearray(Path("a.h5ad").read_bytes())
+    first_object = data.index(b"GCOL") + 16
+    data[first_object : first_object + 16] = bytes(16)
+    Path("a.h5ad").write_bytes(data)
+    assert "heap" in spio("info", "a.h5ad", code=3).err

@@ -1,4 +1,4 @@
-"""Reading HDF5 through h5py, for Binsparse and MAT 7.3. Nothing outside the file is ever followed."""
+"""Reading HDF5 through h5py, for every format that lives in it. Nothing outside the file is ever followed."""
 
 import math
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 
 from spio_cli.codecs.binary.computed_arrays import computed_array
+from spio_cli.codecs.binary.hdf5_heaps import USUAL_LENGTH_BYTES, HeapCheckingFile
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError
@@ -25,7 +26,10 @@ _EXPANSION = 1100  # a little more than deflate can reach
 @contextmanager
 def opened(source: Source) -> Iterator[Any]:
     """The root group. A file is opened for each use, since one left open would outlive its source."""
-    with library_errors("the HDF5 data"), h5py.File(source.seekable(), "r") as file:
+    stream = HeapCheckingFile(source)
+    with library_errors("the HDF5 data"), h5py.File(stream, "r") as file:
+        _, length_bytes = file.id.get_create_plist().get_sizes()
+        stream.checks_heaps = length_bytes == USUAL_LENGTH_BYTES
         yield file
 
 

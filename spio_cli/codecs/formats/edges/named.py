@@ -24,12 +24,19 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[,.' ][0-9]{3}){1,2}(?:[.,][0-9]+)?")
 # The two words of a header that `columns` does not know: node1 and node2, or gene_a and gene_b.
 _NODE_PAIR = re.compile(r"(node|vertex|gene|protein|id|name)[ _]?[1a]\n\1[ _]?[2b]", re.IGNORECASE)
+_SPOILT_VALUE = re.compile(r"|n/?a|null|none|[#?-].*|(.*[^a-z_])?\d.*", re.IGNORECASE)
+_SEPARATOR_LINES = 60
 _LEAST_BARE_LINES = 3
 
 
 def is_word(cell: str) -> bool:
     """As opposed to a number in any spelling, a gap, or a formula that failed."""
-    if not cell or re.match(lenient.SPREADSHEET_ERROR, cell) or _GROUPED.fullmatch(cell):
+    if (
+        not cell
+        or (cell.isascii() and cell.isdigit())
+        or re.match(lenient.SPREADSHEET_ERROR, cell)
+        or _GROUPED.fullmatch(cell)
+    ):
         return False
     # Numbers that the separator has left together are no word either.
     return any(lenient.real(part) is None for part in re.findall(r"[^\s,;|]+", cell))
@@ -46,7 +53,7 @@ def read_table(source: Source, skip: int) -> Table:
             comments.append(as_text(line.raw).strip()[1:])
         if len(lines) == SAMPLE_LINES:
             break
-    separator = next((each for each in _SEPARATORS if _splits_most(lines, each)), " ")
+    separator = next((each for each in _SEPARATORS if _splits_most(lines[:_SEPARATOR_LINES], each)), " ")
     rows = [Row(line, text, split(text, separator)) for line, text in lines]
     above = _lines_above_data(rows)
     is_whole = len(lines) < SAMPLE_LINES
@@ -59,9 +66,13 @@ def has_names(table: Table, nodes: tuple[int, ...] | None) -> bool:
         return False
     if nodes is None:
         nodes = columns.node_columns(table)
-    words = [sum(is_word(row.cells[k]) for k in nodes if k < len(row.cells)) for row in table.sample]
-    if not words[0]:
+
+    def words_in(row: Row) -> int:
+        return sum(is_word(row.cells[k]) for k in nodes if k < len(row.cells))
+
+    if not words_in(table.sample[0]):
         return False
+    words = list(map(words_in, table.sample))
     if table.titles and columns.header_of(table)[1]:
         return len(words) < _LEAST_BARE_LINES or words[0] > 1 or any(words[1:])
     # Lines of nothing but words, above lines that are mostly numbers, are titles and a header.
@@ -110,4 +121,9 @@ def _is_header(cells: list[str], later: list[Row]) -> bool:
         # "u v" is an edge of a graph whose nodes are letters.
         recurs = any(cell in row.cells for cell in cells if len(cell) == 1 for row in later)
         return not recurs
-    return bool(later) and any(map(is_number, later[0].cells[2 : len(cells)]))
+    # A word above a column of numbers names it, unless the line is an edge whose value is spoilt.
+    recurs = any(cell in row.cells[:2] for cell in cells[:2] for row in later)
+    above_numbers = [
+        cell for row in later[:1] for cell, below in zip(cells[2:], row.cells[2:], strict=False) if is_number(below)
+    ]
+    return not recurs and any(not _SPOILT_VALUE.fullmatch(cell) for cell in above_numbers)

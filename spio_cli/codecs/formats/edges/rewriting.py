@@ -139,6 +139,8 @@ class Rewriting:
     def _failed_formulas(self, located: _Located) -> Iterator[tuple[int, str]]:
         """Those that stand for a node, or make a comment of their line. The parser finds the others."""
         chunk = located.chunk
+        if chunk.text.find(b"#", chunk.start, chunk.end) < 0:  # far quicker than the pattern
+            return
         for match in _FAILED_FORMULA.finditer(chunk.text, chunk.start, chunk.end):
             line = int(np.searchsorted(located.line_starts, match.start(), "right")) - 1
             starts_comment = located.kinds[line] == line_kinds.COMMENT and match.start() == located.line_starts[line]

@@ -151,8 +151,10 @@ def _line(place: TextLine, text: str, separator: str) -> Line:
 
 def _is_header(lines: list[Line]) -> bool:
     first, *later = lines
-    names = first.cells[1:] or first.cells
-    if any(is_word(lenient.decoded(name.encode())) and name not in MISSING for name in names):
+    names = [lenient.decoded(name.encode()) for name in first.cells[1:_SAMPLE_CELLS] or first.cells]
+    words = sum(is_word(name) and name not in MISSING for name in names)
+    # One word among numbers is a spoilt value, and must not cost its row.
+    if 2 * words > len(names) or (words and not any(map(is_number, first.cells[:_SAMPLE_CELLS]))):
         return True
     if not later:
         return False
@@ -160,7 +162,8 @@ def _is_header(lines: list[Line]) -> bool:
     first_cells = [line.cells[0] for line in later]
     is_short = all(len(line.cells) == len(first.cells) + 1 for line in later)
     has_labels = later[0].starts_quoted or all(map(is_word, first_cells))
-    names_index = is_word(first.cells[0]) and first.cells[0] not in MISSING and all(map(is_number, first_cells))
+    is_corner_named = is_word(first.cells[0]) and first.cells[0] not in MISSING
+    names_index = is_corner_named and all(map(is_number, first_cells))
     return (first.cells[0] == "" and all(first_cells)) or (is_short and has_labels) or names_index
 
 

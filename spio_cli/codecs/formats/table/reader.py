@@ -132,7 +132,9 @@ def _state_assumptions(head: Head, findings: Findings, *, is_guessed: bool, may_
         return
     first = head.sample[0]
     has_numbered_top = first.cells[-head.width :] == list(map(str, range(head.width))) and head.width > 1
-    if may_skip and not head.header and has_numbered_top and len(head.sample) > 1:
+    # Above labelled rows, "id,2019,2020" is as likely a header as a row.
+    could_be_header = has_numbered_top or head.has_row_labels
+    if may_skip and not head.header and could_be_header and len(head.sample) > 1:
         hint = f"pass --input-skip {first.place.number} if it is a header"
         findings.alert("assumed", f"line {first.place.number} is read as a row of values", hint=hint)
     if is_guessed and head.header and head.has_row_labels and head.width in _EDGE_ROLES:
