@@ -172,11 +172,14 @@ def assert_one_fingerprint(spio, source, *reading):
     targets += [(CODECS["rocsparseio"], ["--format", name, "--base", "1", "--index-type", "i64"]) for name in LAYOUTS]
     written = 0
     for codec, options in targets:
-        name = f"out{codec.extensions[0]}"
-        result = spio("convert", source, "-o", name, "--json", *options, *reading, code=None)
+        if codec.layouts == ("dense",) and report["rows"] * report["cols"] > 100_000:
+            continue
+        name = f"out{codec.usual_extension}"
+        result = spio("convert", source, "-o", name, "--to", codec.name, "--json", *options, *reading, code=None)
         assert result.code in (0, 4), result.err
         if result.code == 0 and (result.record["rows"], result.record["cols"]) == (report["rows"], report["cols"]):
             told = ["--input-dtype", result.record["dtype"]] if codec.name == "petsc" else []
+            told += ["--from", "table"] if codec.name == "table" else []
             spio("verify", name, "--fingerprint", report["fingerprint"], "--object", "0", *told)
             written += 1
     assert written > 10

@@ -42,7 +42,7 @@ def test_matrix_is_frozen(symmetric):
 def test_permuting_rows_forgets_the_symmetry_and_keeps_the_notes(symmetric):
     permuted = derive.moved(symmetric, lambda entries: entries._replace(rows=ORDER[entries.rows]), symmetric.shape)
     np.testing.assert_array_equal(dense_of(permuted)[ORDER], DENSE)
-    assert (permuted.symmetry, permuted.notes) == ("general", ("A", ["about"]))
+    assert (permuted.symmetry, permuted.notes) == ("general", ("A", ["about"], None, None))
 
 
 def test_permuting_columns_leaves_the_source_as_it_was(symmetric):
