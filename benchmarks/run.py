@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import foreign_formats
 import inputs
 import large_files
 from timing import OUT, Timing, faster, megabytes, print_heading, race, row, run_once, scipy, spio, to_csr, within
@@ -128,10 +129,8 @@ def batch() -> None:
     )
 
 
-SUITES = {
-    suite.__name__: suite
-    for suite in (reading, writing, first_run, codecs, inspecting, scaling, batch, *large_files.SUITES)
-}
+OWN_SUITES = (reading, writing, first_run, codecs, inspecting, scaling, batch)
+SUITES = {suite.__name__: suite for suite in (*OWN_SUITES, *large_files.SUITES, *foreign_formats.SUITES)}
 
 if __name__ == "__main__":
     # An installer compiles the bytecode; a checkout may lack it.

@@ -14,7 +14,7 @@ from spio_cli.analysis.columns import survey_columns
 from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.object_fingerprints import with_fingerprints
 from spio_cli.analysis.options import InfoOptions
-from spio_cli.analysis.report import Info, ObjectSummary
+from spio_cli.analysis.report import Info, LabelSummary, ObjectSummary
 from spio_cli.analysis.structure import structure
 from spio_cli.analysis.value_statistics import value_statistics
 from spio_cli.assembly.assemble import assemble_with_header, stored_entry_bytes
@@ -52,7 +52,7 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
             return _of_file(path, contents, stored, stored.header)
         hashing = None if ranges else _hashing_early(stored, context)
         matrix, header = assemble_with_header(hashing.stored if hashing else stored, context)
-        found: dict[str, Any] = {"dtype": matrix.dtype.name}
+        found: dict[str, Any] = {"dtype": matrix.dtype.name} | _label_summaries(matrix)
         if header.layout != "dense":
             found["nnz"] = matrix.nnz
         if ranges:
@@ -63,6 +63,14 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
         del matrix
         report = replace(_of_file(path, contents, stored, header), **found)
         return report if ranges else with_fingerprints(report, contents, only_described=is_narrowed)
+
+
+def _label_summaries(matrix: Matrix) -> dict[str, Any]:
+    return {
+        key: LabelSummary(count=len(labels), first=labels[0], last=labels[-1], columns=list(labels.columns))
+        for key, labels in zip(("row_labels", "col_labels"), matrix.notes.labels, strict=True)
+        if labels
+    }
 
 
 def _hashing_early(stored: StoredObject, context: Context) -> Follower[str] | None:

@@ -16,7 +16,7 @@ from spio_cli.core.findings import Findings
 from spio_cli.layouts.shared.scanning import Reading
 from spio_cli.matrix import sorting
 from spio_cli.matrix.band import Band, Triplets, index_dtype
-from spio_cli.matrix.matrix import Matrix, Notes
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.outline import Outline
 from spio_cli.matrix.stores import StreamingStore, Surprise, Ticket
 from spio_cli.matrix.values import supported, supported_dtype
@@ -41,7 +41,7 @@ def streamed(stored: StoredObject, context: Context, *, ticket: Ticket, findings
         nnz=header.nnz,
         rows=StreamingStore(partial(_bands, stored, context.with_findings(findings)), ticket),
         context=context,
-        notes=Notes(name=stored.name, comments=stored.comments),
+        notes=stored.notes(header.shape, findings),
     )
 
 

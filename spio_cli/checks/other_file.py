@@ -13,10 +13,12 @@ from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
+from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
-from spio_cli.core.findings import Finding, Findings
+from spio_cli.core.findings import Finding, Findings, Severity
 from spio_cli.files.sinks import is_stream
+from spio_cli.matrix.matrix import Matrix
 
 
 class Compared(NamedTuple):
@@ -36,14 +38,24 @@ def compare_files(own: Inspected, wanted: VerifyOptions, options: ReadOptions, c
             matrix = own.matrix_of(stored, context)
             if matrix is None:
                 continue  # its damage is an error already
+            codec = own.contents.codec_of(stored)
+            other_matrix = _oriented(partner, other.codec_of(partner), beside=codec, context=reading)
             findings = Findings()
             base = stored.header.base
-            comparisons.append(check_against(matrix, assemble(partner, reading), path, tolerance, base, findings))
+            comparisons.append(check_against(matrix, other_matrix, path, tolerance, base, findings))
             found += own.labelled(findings.all(), stored)
     for finding in reading.findings.all():
-        context.findings.note(finding.rule, f"{path}: {finding.message}")
+        severity: Severity = "alert" if finding.severity == "alert" else "note"
+        context.findings.add(severity, finding.rule, f"{path}: {finding.message}")
     differing = [comparison for comparison in comparisons if comparison.differing]
     return Compared(next(iter(differing or comparisons), None), found)
+
+
+def _oriented(stored: StoredObject, codec: CodecSpec, *, beside: CodecSpec, context: Context) -> Matrix:
+    if codec.swaps_with(beside):
+        context.findings.note("axes_swapped", codec.swap_notice(beside))
+        stored = stored.transposed()
+    return assemble(stored, context)
 
 
 def _options_for(path: str, wanted: str | int | None, options: ReadOptions, context: Context) -> ReadOptions:

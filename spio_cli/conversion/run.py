@@ -43,6 +43,11 @@ def convert_file(
         if main:  # under --format same, its layout may change the codec
             request = request.for_stored(main.header, context.findings)
         choice = choose(contents, reading.object, request.codec, context.findings)
+        source_codec = contents.codec_of(choice.main[0])
+        if source_codec.swaps_with(request.codec):
+            from spio_cli.conversion.orienting import swapped
+
+            choice, request = swapped(choice, request, source_codec, context.findings)
         is_same_codec = contents.codec is request.codec
         written = None
         if not choice.companions and len(choice.main) == 1 and may_stream(path, contents, choice.main[0], request):

@@ -1,4 +1,4 @@
-"""Reading HDF5 through h5py, for Binsparse and MAT 7.3. Nothing outside the file is ever followed."""
+"""Reading HDF5 through h5py, for every format that lives in it. Nothing outside the file is ever followed."""
 
 import math
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 
 from spio_cli.codecs.binary.computed_arrays import computed_array
+from spio_cli.codecs.binary.hdf5_heaps import USUAL_LENGTH_BYTES, HeapCheckingFile
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError
@@ -25,7 +26,10 @@ _EXPANSION = 1100  # a little more than deflate can reach
 @contextmanager
 def opened(source: Source) -> Iterator[Any]:
     """The root group. A file is opened for each use, since one left open would outlive its source."""
-    with library_errors("the HDF5 data"), h5py.File(source.seekable(), "r") as file:
+    stream = HeapCheckingFile(source)
+    with library_errors("the HDF5 data"), h5py.File(stream, "r") as file:
+        _, length_bytes = file.id.get_create_plist().get_sizes()
+        stream.checks_heaps = length_bytes == USUAL_LENGTH_BYTES
         yield file
 
 
@@ -75,13 +79,7 @@ def flat_array(source: Source, dataset: Any, what: str) -> Any:
     path = dataset.name
     size = math.prod(dataset.shape)
     width = dataset.shape[1] if len(dataset.shape) == 2 else 1
-    if dataset.is_virtual or dataset.external:
-        raise InputError(f"the dataset {what} is kept in another file", rule=Rule.INVALID_HEADER)
-    room = limits.SLACK_BYTES + _EXPANSION * source.size() if dataset.chunks else source.size()
-    if max(size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize > room:
-        raise InputError(f"the dataset {what} claims more than the file could hold", rule=Rule.TRUNCATED)
-    if size and not dataset.chunks and dataset.id.get_storage_size() < size * dataset.dtype.itemsize:
-        raise InputError(f"the dataset {what} was never written", rule=Rule.TRUNCATED)
+    require_stored(source, dataset, what)
 
     def read(start: int, stop: int) -> Array:
         with opened(source) as file:
@@ -96,6 +94,18 @@ def flat_array(source: Source, dataset: Any, what: str) -> Any:
         return data[start % width :][: stop - start]
 
     return computed_array(dtype, size, read)
+
+
+def require_stored(source: Source, dataset: Any, what: str) -> None:
+    """Check what a dataset claims against the file, before any room is made for it."""
+    size = math.prod(dataset.shape)
+    if dataset.is_virtual or dataset.external:
+        raise InputError(f"the dataset {what} is kept in another file", rule=Rule.INVALID_HEADER)
+    room = limits.SLACK_BYTES + _EXPANSION * source.size() if dataset.chunks else source.size()
+    if max(size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize > room:
+        raise InputError(f"the dataset {what} claims more than the file could hold", rule=Rule.TRUNCATED)
+    if size and not dataset.chunks and dataset.id.get_storage_size() < size * dataset.dtype.itemsize:
+        raise InputError(f"the dataset {what} was never written", rule=Rule.TRUNCATED)
 
 
 def _dtype(stored: DType, what: str) -> DType:
