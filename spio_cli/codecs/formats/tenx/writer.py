@@ -56,9 +56,9 @@ def _write_matrix(sink: Sink, matrix: Matrix, findings: Findings) -> None:
     printer.write_in_order(sink, format_columns, columns, matrix.nnz)
 
 
-def is_replaceable(folder: str) -> bool:
-    """Whether the folder holds what spio wrote, and nothing else."""
+def own_files(folder: str) -> list[str]:
+    """The three files, if spio wrote the matrix."""
     with suppress(OSError, InputError), open_source(os.path.join(folder, _MATRIX), Context()) as source:
-        has_nothing_else = set(os.listdir(folder)) <= {_MATRIX, _FEATURES, _BARCODES}
-        return has_nothing_else and _OWN_COMMENT in source.read(0, _HEAD_BYTES)
-    return False
+        if _OWN_COMMENT in source.read(0, _HEAD_BYTES):
+            return [_MATRIX, _FEATURES, _BARCODES]
+    return []
