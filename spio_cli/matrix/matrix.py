@@ -22,12 +22,13 @@ _BYTES_A_ROW = 16  # a pointer and a length
 
 
 class Notes(NamedTuple):
-    """What people wrote about a matrix."""
+    """What is known about a matrix beside its entries."""
 
     name: str | None = None
     comments: Sequence[str] = ()
     row_labels: "Labels | None" = None
     col_labels: "Labels | None" = None
+    part_starts: Sequence[int] = ()  # the first row of each part, after a partitioner has ordered the rows
 
     @property
     def labels(self) -> LabelPair:
