@@ -92,4 +92,12 @@ def describing() -> None:
         )
 
 
-SUITES = (large, cores, archives, spellings, describing)
+def generating() -> None:
+    side = round((HUGE / 7) ** (1 / 3))
+    command = spio("generate", "poisson", OUT / "a.csr", "--size", side, "--points", 7)
+    ours, peer = race(command, scipy("poisson_to_csr", side), rounds=ROUNDS)
+    faster("`generate poisson`, 100 million", ours, peer, 3)
+    row("its peak memory", megabytes(ours), "150 MB", ours.peak_bytes / MOST_STREAMED_BYTES, 1, False)
+
+
+SUITES = (large, cores, archives, spellings, describing, generating)

@@ -18,7 +18,15 @@ def write_arrays(path: str, header: bytes, *arrays: np.ndarray) -> None:
 def mtx_to_csr(source: str, target: str) -> None:
     from scipy.io import mmread
 
-    matrix = mmread(source, spmatrix=False).tocsr()
+    write_csr(mmread(source, spmatrix=False).tocsr(), target)
+
+
+def poisson_to_csr(side: str, target: str) -> None:
+    line = sp.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(int(side), int(side)), format="csr")
+    write_csr(sp.kronsum(sp.kronsum(line, line, format="csr"), line, format="csr"), target)
+
+
+def write_csr(matrix: sp.csr_array, target: str) -> None:
     header = MAGIC + np.array([10602, *matrix.shape, matrix.nnz], "<i4").tobytes()
     write_arrays(target, header, matrix.indptr, matrix.indices, matrix.data)
 

@@ -38,7 +38,7 @@ def to_csr(source: Path, *options: object) -> list[str]:
     return spio("convert", source, OUT / "a.csr", *options)
 
 
-def scipy(job: str, source: Path, target: str = "peer") -> list[str]:
+def scipy(job: str, source: Path | int, target: str = "peer") -> list[str]:
     return [sys.executable, str(Path(__file__).with_name("scipy_peer.py")), job, str(source), str(OUT / target)]
 
 

@@ -6,7 +6,7 @@ _spio() {
   if [[ $current == = ]]; then current=; elif [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD-2]}; fi
   ((COMP_CWORD == 1)) && command=
   case $command in
-    '') words='info convert verify bench codecs cache --help --version' ;;
+    '') words='info convert verify bench generate fetch codecs cache --help --version' ;;
     info)
       case $previous in
         --entries) words='' ;;
@@ -145,6 +145,62 @@ _spio() {
         --memory-limit) words='' ;;
         --plot) kind=file ;;
         *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --plot -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+      esac ;;
+    generate)
+      case $previous in
+        --size) words='' ;;
+        --points) words='3 5 7 9 27' ;;
+        --unknowns) words='' ;;
+        --bandwidth) words='' ;;
+        --seed) words='' ;;
+        --per-row) words='' ;;
+        --edge-factor) words='' ;;
+        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
+        --dialect) words='rocsparse rocalution cusparse' ;;
+        --to) words='rocsparseio rocalution petsc hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text table edges' ;;
+        --output-name) words='' ;;
+        --save-labels) kind=file ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --index-type) words='u16 i32 i64' ;;
+        --pointer-type) words='i32 i64' ;;
+        --base) words='0 1' ;;
+        --pitch-align) words='' ;;
+        --hack-size) words='' ;;
+        --partition) words='auto user max' ;;
+        --ell-width) words='' ;;
+        --slice-size) words='' ;;
+        --block) words='' ;;
+        --order) words='row column' ;;
+        --triangle) words='lower upper' ;;
+        --diagonal) words='keep add drop' ;;
+        --symmetry) words='general symmetric skew hermitian auto' ;;
+        --threads) words='' ;;
+        --memory-limit) words='' ;;
+        --temp-dir) kind=folder ;;
+        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --seed --per-row --edge-factor --format --layout --dialect --to --verify --output-name --append --save-labels --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+      esac ;;
+    fetch)
+      case $previous in
+        --where) words='' ;;
+        --out-dir) kind=folder ;;
+        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
+        --dialect) words='rocsparse rocalution cusparse' ;;
+        --to) words='rocsparseio rocalution petsc hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text table edges' ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --index-type) words='u16 i32 i64' ;;
+        --pointer-type) words='i32 i64' ;;
+        --base) words='0 1' ;;
+        --pitch-align) words='' ;;
+        --hack-size) words='' ;;
+        --partition) words='auto user max' ;;
+        --ell-width) words='' ;;
+        --slice-size) words='' ;;
+        --block) words='' ;;
+        --order) words='row column' ;;
+        --threads) words='' ;;
+        --memory-limit) words='' ;;
+        --temp-dir) kind=folder ;;
+        *) if [[ $current == -* ]]; then words='--where --list --out-dir --format --layout --dialect --to --verify --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
       esac ;;
     codecs)
       case $previous in

@@ -58,6 +58,7 @@ __all__ = [
     "Verification",
     "convert",
     "from_scipy",
+    "generate",
     "info",
     "read",
     "verify",
@@ -125,4 +126,5 @@ def info(path: Path, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ..
 @overload
 def info(path: Path, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
 def verify(path: Path, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
+def generate(kind: str, path: Path, **options: Unpack[keywords.GenerateKeywords]) -> Conversion: ...
 def from_scipy(matrix: _Foreign) -> Layout: ...

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 from spio_cli.analysis.options import InfoOptions
 from spio_cli.checks.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions, WriteOptions
+from spio_cli.collection.generators.registry import GenerateOptions
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import SpioWarning
-from spio_cli.core.keywords import Path
 from spio_cli.core.options import Options, refuse_unknown
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import Changes
@@ -24,14 +24,18 @@ if TYPE_CHECKING:
     from spio_cli.analysis.report import Info
     from spio_cli.checks.manifest import Pinned
     from spio_cli.checks.report import Verification
+    from spio_cli.collection.suitesparse.arrival import Arrival
+    from spio_cli.collection.suitesparse.index import Listing
     from spio_cli.conversion.report import Conversion
     from spio_cli.conversion.request import Request
+    from spio_cli.core.keywords import Path
     from spio_cli.layouts.shared.base import Layout
 
 OPTION_GROUPS: dict[str, tuple[type[Options], ...]] = {
     "read": (ReadOptions, LayoutOptions, Changes, Resources),
     "write": (LayoutOptions, Changes, WriteOptions, Resources),
     "convert": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
+    "generate": (GenerateOptions, LayoutOptions, Changes, WriteOptions, Resources),
     "info": (ReadOptions, InfoOptions, Resources),
     "verify": (ReadOptions, VerifyOptions, Resources),
 }
@@ -90,6 +94,27 @@ def verify(path: Path, **options: Any) -> Verification:
 
     context = _context_for("verify", options)
     return verify_file(os.fspath(path), ReadOptions.checked(options), VerifyOptions.checked(options), context)
+
+
+def generate(kind: str, path: Path, **options: Any) -> Conversion:
+    """Write a test matrix: "poisson", "banded", "random", "rmat" or "mesh"."""
+    from spio_cli.collection.generating import write_generated
+
+    context = _context_for("generate", options)
+    return write_generated(kind, GenerateOptions.checked(options), _request(path, options, context), context)
+
+
+def fetch(name: str, *, listing: Listing, folder: str, **options: Any) -> Arrival:
+    """Bring one matrix of the collection. It is for the command, and is not public."""
+    from spio_cli.collection.suitesparse.arrival import bring
+    from spio_cli.conversion.paths import extension_for
+
+    context = _context_for("convert", options)
+    request = None
+    if options.get("to_codec"):
+        output = os.path.join(folder, listing.group, listing.name + extension_for(options["to_codec"]))
+        request = _request(output, options, context)
+    return bring(listing, folder, request, context)
 
 
 def verify_pinned(path: str, pin: Pinned, **options: Any) -> Verification:

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from spio_cli.commands.main import main
+from tests.mirror import Mirror, serving
 
 os.environ["SPIO_DEBUG"] = "1"  # an unexpected exception must fail its test, not turn into a message
+os.environ["SPIO_COLLECTION_URL"] = "unset"  # no test may reach the real collection
 
 settings.register_profile(
     "spio", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -55,3 +57,12 @@ def spio(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    """A small SuiteSparse collection on the loopback address."""
+    with serving(Mirror()) as served:
+        monkeypatch.setenv("SPIO_COLLECTION_URL", served.address)
+        monkeypatch.setenv("no_proxy", "*")
+        yield served

@@ -28,7 +28,7 @@ SPIO_FUNCTION = f'spio() {{ {shlex.join(SPIO)} "$@"; }}\n'
 
 
 @pytest.fixture(autouse=True)
-def files(spio):
+def files(spio, mirror):
     shutil.copytree(ROOT / "examples", "examples")
     os.mkdir("matrices")
     for name in ("a.mtx", "matrices/one.mtx", "matrices/two.mtx"):

@@ -56,12 +56,17 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
     return inputs
 
 
-def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
-    """`nos1.tar.gz` becomes `nos1.csr`. `to_codec` may be an extension, compressed or not, such as `mtx.gz`."""
+def extension_for(to_codec: str) -> str:
+    """`to_codec` may itself be an extension, compressed or not, such as `mtx.gz`."""
     codec = registry.named(to_codec)
     plain, _ = compression.of_name(to_codec)
     extension = f".{plain.lstrip('.').lower()}"
-    extension = (extension if extension in codec.extensions else codec.usual_extension) + to_codec[len(plain) :]
+    return (extension if extension in codec.extensions else codec.usual_extension) + to_codec[len(plain) :]
+
+
+def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
+    """`nos1.tar.gz` becomes `nos1.csr`."""
+    extension = extension_for(to_codec)
     outputs = [os.path.join(folder, stem_of(found.relative) + extension) for found in inputs]
     readers = {os.path.realpath(found.path): found.path for found in inputs}
     writers: dict[str, str] = {}

@@ -84,6 +84,17 @@ def convert_object(stored: StoredObject, request: Request, context: Context, *, 
     return _report(written, request, context, seconds=time.perf_counter() - started)
 
 
+def convert_matrix(matrix: Matrix, request: Request, *, started: float) -> Conversion:
+    """Write a matrix that no file holds. `started` is the `perf_counter` at which the work on it began."""
+    context = matrix.context
+    header = Header("csr", matrix.shape, matrix.dtype, stored=matrix.nnz)
+    request = request.for_stored(header, context.findings)
+    output = _planned(matrix, header=header, request=request, is_same_codec=False)
+    report_unused(request.layout, output.plan, request.codec, context.findings)
+    written = _write([output], request, context)
+    return _report(written, request, context, seconds=time.perf_counter() - started)
+
+
 def _refuse_sibling(output: str, codec: CodecSpec, context: Context) -> None:
     if not is_stream(output) and recognise_path(output, context) is codec:
         raise UsageError(
@@ -174,6 +185,6 @@ def _report(written: Written, request: Request, context: Context, *, seconds: fl
 
 
 def _exceeds_memory(matrix: Matrix) -> bool:
-    if matrix.rows.is_streaming:
+    if matrix.rows.is_unstored:
         return matrix.nnz > matrix.context.budget.capacity(matrix.entry_bytes)
     return not matrix.in_memory

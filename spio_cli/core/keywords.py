@@ -181,6 +181,65 @@ class ConvertKeywords(TypedDict, total=False):
     replace_own_codec: bool
 
 
+class GenerateKeywords(TypedDict, total=False):
+    size: int | tuple[int, ...] | str | None
+    points: Literal[3, 5, 7, 9, 27] | None
+    unknowns: int | None
+    bandwidth: int | None
+    seed: int | None
+    per_row: int | None
+    edge_factor: int | None
+    layout: (
+        Literal[
+            "csr",
+            "csc",
+            "coo",
+            "coo-aos",
+            "ell",
+            "hell",
+            "hyb",
+            "sell",
+            "dia",
+            "bsr",
+            "bsc",
+            "bell",
+            "mcsr",
+            "dense",
+            "same",
+        ]
+        | None
+    )
+    dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    dtype: Any
+    index_type: Literal["u16", "i32", "i64"] | None
+    pointer_type: Literal["i32", "i64"] | None
+    base: Literal[0, 1] | None
+    pitch_align: int | None
+    hack_size: int | None
+    reorder_rows: bool | None
+    partition: Literal["auto", "user", "max"] | None
+    ell_width: int | None
+    slice_size: int | None
+    block: tuple[int, int] | int | str | None
+    order: Literal["row", "column"] | None
+    duplicates: Literal["sum", "keep", "error"] | None
+    transpose: bool | None
+    conjugate: bool | None
+    triangle: Literal["lower", "upper"] | None
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
+    symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    to_codec: str | None
+    verify: bool | None
+    output_name: str | None
+    append: bool | None
+    save_labels: Path | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
 class InfoKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None

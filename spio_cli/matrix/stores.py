@@ -27,6 +27,9 @@ class RowStore(ABC):
     is_streaming = False
     """It can be read once, so a check of its values has to go along with their use."""
 
+    is_unstored = False
+    """Its rows are neither in memory nor on disk, whether or not they would fit."""
+
     @abstractmethod
     def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
         """Ascending bands, which may skip empty rows.
@@ -102,6 +105,7 @@ class ComputedStore(RowStore):
     def __init__(self, source: RowStore, compute: Callable[[Array], Array]) -> None:
         self.in_memory = source.in_memory
         self.is_streaming = source.is_streaming
+        self.is_unstored = source.is_unstored
         self._source = source
         self._compute = compute
 
@@ -125,6 +129,7 @@ class StreamingStore(RowStore):
 
     in_memory = False
     is_streaming = True
+    is_unstored = True
 
     def __init__(self, read: Callable[[bool], Iterator[Band]], ticket: Ticket, by_columns: bool = False) -> None:
         self._read = read

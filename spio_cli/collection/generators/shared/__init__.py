@@ -1,0 +1,1 @@
+"""What the generators have in common. Nothing here is a generator."""

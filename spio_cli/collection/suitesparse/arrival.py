@@ -1,0 +1,55 @@
+"""What `spio fetch` does for one matrix: skip it, or download it and perhaps convert it."""
+
+import os
+from dataclasses import dataclass, field, replace
+
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.collection.suitesparse.fetching import fetch_archive
+from spio_cli.collection.suitesparse.index import Listing
+from spio_cli.conversion.report import Conversion
+from spio_cli.conversion.request import Request
+from spio_cli.conversion.run import convert_file
+from spio_cli.core.context import Context
+from spio_cli.core.findings import Finding
+from spio_cli.files import replacing
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Its fields are the keys of the JSON."""
+
+    name: str
+    output: str
+    skipped: bool
+    file_bytes: int | None = None
+    conversion: Conversion | None = None
+    notices: list[Finding] = field(default_factory=list)
+
+
+def archive_path(listing: Listing, folder: str) -> str:
+    """In a folder for its group, since some names occur in several."""
+    return os.path.join(folder, listing.group, f"{listing.name}.tar.gz")
+
+
+def bring(listing: Listing, folder: str, request: Request | None, context: Context) -> Arrival:
+    """With a request, an archive that was downloaded just for it is removed once it has been converted."""
+    archive = archive_path(listing, folder)
+    output = request.path if request else archive
+    if os.path.exists(output):
+        return Arrival(listing.full_name, output, skipped=True)
+    is_new = not os.path.exists(archive) and fetch_archive(listing, archive, context)
+    if request is None:
+        size = os.path.getsize(archive)
+        return Arrival(listing.full_name, output, skipped=not is_new, file_bytes=size, notices=context.findings.all())
+    conversion = convert_file(archive, ReadOptions(), request, context)
+    if is_new:
+        with replacing.reported(archive):
+            os.unlink(archive)
+    return Arrival(
+        name=listing.full_name,
+        output=output,
+        skipped=False,
+        file_bytes=conversion.file_bytes,
+        conversion=replace(conversion, notices=[]),
+        notices=conversion.notices,
+    )

@@ -1,0 +1,128 @@
+"""spio fetch"""
+
+import sys
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spio_cli.codecs.options import WriteOptions
+from spio_cli.commands import flags
+from spio_cli.commands.helping import Command, option
+from spio_cli.commands.outcomes import Outcomes
+from spio_cli.core.context import Context, Resources
+from spio_cli.core.errors import UsageError
+from spio_cli.core.findings import Finding
+from spio_cli.layouts.registry import LayoutOptions
+from spio_cli.render import collection_view, plain
+
+if TYPE_CHECKING:
+    from spio_cli.collection.suitesparse.index import Listing
+
+_SECTION = "Choosing"
+# These would give every matrix the same name or file.
+_FOR_ONE_MATRIX = ("append", "output_name", "save_labels")
+
+
+@click.command(
+    "fetch",
+    cls=Command,
+    short_help="Download matrices of the SuiteSparse collection.",
+    examples=(
+        ("Two matrices, as m/HB/bcsstk13.tar.gz and m/HB/nos1.tar.gz", "spio fetch HB/bcsstk13 nos1 --out-dir m"),
+        ("How large would this be?", "spio fetch --where 'nnz>1e6' --where 'kind~circuit' --list"),
+        ("Convert each as it arrives", "spio fetch --where group=Boeing --out-dir m --to rsio --format hyb"),
+    ),
+)
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@option(
+    _SECTION,
+    "--where",
+    multiple=True,
+    metavar="CONDITION",
+    help="KEY OP VALUE, with one of = != < <= > >= and, to search text, ~ and !~. The keys are id, group, name, rows, "
+    "cols, nnz, real, binary, spatial, positive_definite, pattern_symmetry, numerical_symmetry and kind. "
+    "May be repeated.",
+)
+@option(_SECTION, "--list", "only_lists", is_flag=True, help="Show the selection and its size, and download nothing.")
+@option(
+    "Output",
+    "--out-dir",
+    type=flags.FOLDER,
+    default=".",
+    metavar="DIR",
+    help="Where the groups' folders go. Default: here.",
+)
+@flags.flags_of(LayoutOptions, WriteOptions, Resources, without=_FOR_ONE_MATRIX)
+@flags.json_flag
+@flags.verbosity_flags
+def command(
+    names: tuple[str, ...], where: tuple[str, ...], only_lists: bool, out_dir: str, as_json: bool, verbosity: int,
+    **options: Any,
+) -> int:  # fmt: skip
+    """Download each NAME or GROUP/NAME, or all that --where selects, to DIR/GROUP/NAME.tar.gz.
+
+    A download goes on where it stopped, and takes its name only after it has been checked. What is there already is
+    skipped. With --to, each matrix is converted as it arrives.
+
+    The environment variable SPIO_COLLECTION_URL names a mirror, and http_proxy, https_proxy and no_proxy are obeyed.
+    """
+    from spio_cli.collection.suitesparse.fetching import fetch_index
+    from spio_cli.collection.suitesparse.index import parse_conditions, select
+
+    if not (names or where or only_lists):
+        raise UsageError("name some matrices, or select them with --where", hint="--list shows all that there are")
+    conditions = parse_conditions(where)
+    _check_conversion(options)
+    context = Context()
+    selection = select(fetch_index(context), names, conditions)
+    notices = context.findings.all()
+    plain.show_notices(None, notices, verbosity)
+    if only_lists:
+        _show_selection(selection, as_json=as_json, verbosity=verbosity)
+        return 0
+    if not selection:
+        raise UsageError("no matrix of the collection meets all of that", hint="try fewer conditions, with --list")
+    return _fetch(selection, out_dir, options, as_json=as_json, verbosity=verbosity, told=notices)
+
+
+def _check_conversion(options: dict[str, Any]) -> None:
+    from spio_cli import api
+
+    if options["to_codec"]:
+        api.check_options("convert", options)
+    elif words := LayoutOptions.checked(options).words() + WriteOptions.checked(options).words():
+        raise UsageError(f"{words[0]} needs --to, which names the codec", hint="for example: --to rsio")
+    Resources.checked(options)
+
+
+def _show_selection(selection: list["Listing"], *, as_json: bool, verbosity: int) -> None:
+    from spio_cli.render.records import json_line
+
+    lines = (json_line(each._asdict()) for each in selection) if as_json else collection_view.selection_lines(selection)
+    for line in lines:
+        print(line)
+    if verbosity >= 0:
+        print(collection_view.selection_size(selection), file=sys.stderr if as_json else sys.stdout)
+
+
+def _fetch(
+    selection: list["Listing"], folder: str, options: dict[str, Any], *, as_json: bool, verbosity: int,
+    told: list[Finding],
+) -> int:  # fmt: skip
+    """`told` are the notices that have been shown. That of plain HTTP is not repeated."""
+    from spio_cli import api
+    from spio_cli.conversion.batch import Task
+
+    tasks = [Task(partial(api.fetch, listing=each, folder=folder), (each.full_name,), options) for each in selection]
+    outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=1)
+    told_rules = {notice.rule for notice in told}
+    for name, arrival in outcomes:
+        if arrival is None:
+            continue
+        fresh = [notice for notice in arrival.notices if notice.rule not in told_rules]
+        told_rules |= {notice.rule for notice in fresh} & {"plain_http"}
+        plain.show_notices(name, fresh, verbosity)
+        if not as_json and verbosity >= 0:
+            print(collection_view.arrival_line(arrival), flush=True)
+    return outcomes.exit_code

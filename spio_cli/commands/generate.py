@@ -1,0 +1,50 @@
+"""spio generate"""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from spio_cli.codecs.options import WriteOptions
+from spio_cli.collection.generators.registry import GENERATORS, GenerateOptions
+from spio_cli.commands import flags
+from spio_cli.commands.helping import Choice, Command
+from spio_cli.core.context import Resources
+from spio_cli.core.errors import unknown_name
+from spio_cli.layouts.registry import LayoutOptions
+from spio_cli.transforms.registry import Changes
+
+_KINDS = "\n\n".join(f"{spec.name}: {spec.summary}." for spec in GENERATORS.values())
+
+
+def _refuse_kind(word: str) -> None:
+    raise unknown_name("kind of matrix", word, GENERATORS)
+
+
+@click.command(
+    "generate",
+    cls=Command,
+    short_help="Make a test matrix of any size.",
+    help="Write a matrix of this KIND to OUT. The same options give the same matrix on every machine, and a comment "
+    f"in the file records them.\n\n{_KINDS}",
+    examples=(
+        ("The 7-point Laplacian on a cube", "spio generate poisson cube.csr --size 20x20x20"),
+        (
+            "Blocks of three unknowns",
+            "spio generate poisson blocks.rsio --size 30x30 --unknowns 3 --format bsr --block 3",
+        ),
+        ("A power-law graph", "spio generate rmat graph.npz --size 4096 --seed 7"),
+    ),
+)
+@click.argument("kind", type=Choice(tuple(GENERATORS), judge=_refuse_kind), metavar="KIND")
+@click.argument("output", type=flags.PATH, metavar="OUT")
+@flags.flags_of(GenerateOptions, LayoutOptions, WriteOptions, Changes, Resources, without=("duplicates",))
+@flags.json_flag
+@flags.verbosity_flags
+def command(kind: str, output: str, as_json: bool, verbosity: int, **options: Any) -> int:
+    from spio_cli import api
+    from spio_cli.commands.conversions import show_conversion
+    from spio_cli.conversion.batch import Task
+
+    task = Task(partial(api.generate, kind), (output,), options)
+    return show_conversion(task, output, as_json=as_json, verbosity=verbosity)
