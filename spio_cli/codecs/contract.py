@@ -5,7 +5,7 @@ from typing import Concatenate, NamedTuple, TypeAlias
 
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.findings import Findings
-from spio_cli.files.folders import FolderSink
+from spio_cli.files.folders import FolderFormat, FolderSink
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.plan import Plan
@@ -63,5 +63,4 @@ class Codec(NamedTuple):
     """Whether an object can be written after the main one, and after those that follow it already."""
 
     write_folder: FolderWriter | None = None
-    own_files: Callable[[str], list[str]] | None = None
-    """The names in a folder that this codec wrote. No other file is ever replaced or removed."""
+    folder: FolderFormat | None = None

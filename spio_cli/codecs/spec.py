@@ -1,7 +1,5 @@
 """The declaration of a codec: all that can be said of it without importing NumPy or the codec itself."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from importlib import import_module
 from types import MappingProxyType
@@ -72,17 +70,17 @@ class CodecSpec(NamedTuple):
     fallback: str | None = None  # takes the layouts that this one lacks, when only the extension asked for this one
 
     @property
-    def code(self) -> Codec:
+    def code(self) -> "Codec":
         return import_module(f"spio_cli.codecs.formats.{self.module or self.name}").CODEC
 
     @property
     def usual_extension(self) -> str:
         return self.extensions[0] if self.extensions else self.borrowed_extension
 
-    def swaps_with(self, other: CodecSpec) -> bool:
+    def swaps_with(self, other: "CodecSpec") -> bool:
         return self.axes is not None and self.axes[::-1] == other.axes
 
-    def swap_notice(self, other: CodecSpec) -> str:
+    def swap_notice(self, other: "CodecSpec") -> str:
         own, others = (" × ".join(codec.axes or ()) for codec in (self, other))
         return f"{self.name} is {own} and {other.name} is {others}, so rows and columns are swapped"
 

@@ -14,7 +14,7 @@ from spio_cli.conversion.rocm_readers import report_troubles
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
-from spio_cli.files.folders import FolderFormat, open_folder
+from spio_cli.files.folders import open_folder
 from spio_cli.files.locks import locked
 from spio_cli.files.sinks import is_stream, open_sink
 from spio_cli.files.sources import Source
@@ -57,9 +57,8 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
             from spio_cli.conversion.read_back import read_back
 
             check = partial(read_back, request=request, outputs=outputs, objects_before=existing.objects)
-        if code.write_folder and code.own_files and codec.description_file:
-            form = FolderFormat(codec.description_file, code.own_files)
-            with open_folder(request.path, context, form, sync=sync, check=check) as folder:
+        if code.write_folder and code.folder:
+            with open_folder(request.path, context, code.folder, sync=sync, check=check) as folder:
                 code.write_folder(folder, outputs, writing, **parameters)
             return folder.file_bytes
         assert code.write

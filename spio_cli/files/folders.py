@@ -18,7 +18,7 @@ from spio_cli.files.sinks import FileSink, Sink, is_stream
 
 class FolderFormat(NamedTuple):
     description: str  # the file that a reader opens first
-    own_files: Callable[[str], Collection[str]]  # the names in a folder that spio wrote
+    own_files: Callable[[str], Collection[str]]  # the names that spio wrote; no other is ever replaced or removed
 
 
 class FolderSink:

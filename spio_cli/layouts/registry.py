@@ -1,7 +1,5 @@
 """Every layout with its options, declared without importing NumPy so that help and completion can list them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, cast

@@ -18,7 +18,7 @@ from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.names import INDEX_TYPES, VALUE_TYPES
 from spio_cli.core.rules import Rule
-from spio_cli.files.folders import FolderSink
+from spio_cli.files.folders import FolderFormat, FolderSink
 from spio_cli.files.sources import FileSource, Source
 
 DESCRIPTION = str(CODECS["raw"].description_file)
@@ -105,4 +105,4 @@ def _array(description: Source, name: str, spec: dict[str, Any], findings: Findi
     return array
 
 
-CODEC = Codec(objects=objects, write_folder=write, own_files=own_files)
+CODEC = Codec(objects=objects, write_folder=write, folder=FolderFormat(DESCRIPTION, own_files))

@@ -2,6 +2,6 @@
 
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.formats.tenx.reader import objects, recognise
-from spio_cli.codecs.formats.tenx.writer import own_files, write
+from spio_cli.codecs.formats.tenx.writer import FOLDER, write
 
-CODEC = Codec(recognise=recognise, objects=objects, write_folder=write, own_files=own_files)
+CODEC = Codec(recognise=recognise, objects=objects, write_folder=write, folder=FOLDER)

@@ -13,7 +13,7 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
-from spio_cli.files.folders import FolderSink
+from spio_cli.files.folders import FolderFormat, FolderSink
 from spio_cli.files.packed_sink import packed_file
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import open_source
@@ -62,3 +62,6 @@ def own_files(folder: str) -> list[str]:
         if _OWN_COMMENT in source.read(0, _HEAD_BYTES):
             return [_MATRIX, _FEATURES, _BARCODES]
     return []
+
+
+FOLDER = FolderFormat(_MATRIX, own_files)
