@@ -2,10 +2,7 @@
 
 import io
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from spio_cli.codecs.opening import open_input
@@ -16,6 +13,7 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.files import replacing
+from spio_cli.files.locks import locked
 
 _USUAL_ADDRESS = "https://sparse.tamu.edu"
 _MOST_INDEX_BYTES = 1 << 24
@@ -41,47 +39,42 @@ def fetch_index(context: Context) -> list[Listing]:
 
 def fetch_archive(listing: Listing, path: str, context: Context) -> bool:
     """False if another run was first. What has arrived waits in a hidden file, from which a later run goes on."""
-    address = f"{site()}/MM/{listing.full_name}.tar.gz"
     folder, name = os.path.split(path)
     unfinished = os.path.join(folder, f".{name}.part")
-    most_bytes = _FREE_BYTES + _MOST_BYTES_AN_ENTRY * listing.nnz
     with replacing.reported(path):
         os.makedirs(folder, exist_ok=True)
-        with _locked(unfinished) as file:
+        with locked(path, context.findings):
+            if os.path.exists(path):
+                return False
             try:
-                if os.path.exists(path):
-                    return False
-                was_begun = file.seek(0, os.SEEK_END) > 0
-                download(address, file, context, most_bytes=most_bytes)
-                fault = _fault_in(unfinished, listing, context)
-                if fault and was_begun:  # its start may have been that of an older file
-                    file.truncate(0)
-                    download(address, file, context, most_bytes=most_bytes)
-                    fault = _fault_in(unfinished, listing, context)
-                if fault:
-                    file.truncate(0)
-                    hint = "it was discarded; try again later, or name a mirror in SPIO_COLLECTION_URL"
-                    raise InputError(f"the download is not {listing.full_name}: {fault}", file=address, hint=hint)
-                os.replace(unfinished, path)
-                return True
-            finally:
-                if not os.fstat(file.fileno()).st_size:
+                _complete(listing, unfinished, context)
+            except BaseException:
+                if os.path.isfile(unfinished) and not os.path.getsize(unfinished):
                     os.unlink(unfinished)
+                raise
+            os.replace(unfinished, path)
+    return True
 
 
-@contextmanager
-def _locked(path: str) -> Iterator[BinaryIO]:
-    """The file that has this name once the lock is ours. Whoever held the lock may have renamed the one before."""
-    no_links = getattr(os, "O_NOFOLLOW", 0)
-    while True:
-        with open(os.open(path, os.O_RDWR | os.O_CREAT | no_links, 0o666), "r+b", buffering=0) as file:
-            if sys.platform != "win32":
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_EX)
-            if os.path.exists(path) and os.path.samestat(os.stat(path), os.fstat(file.fileno())):
-                yield file
+def _complete(listing: Listing, unfinished: str, context: Context) -> None:
+    """A download that fails its check is emptied."""
+    address = f"{site()}/MM/{listing.full_name}.tar.gz"
+    most_bytes = _FREE_BYTES + _MOST_BYTES_AN_ENTRY * listing.nnz
+    with open(unfinished, "a+b", buffering=0, opener=_without_links) as file:
+        # What an earlier run left may be the start of an older file, so it gets a second attempt.
+        attempts = 2 if file.tell() else 1
+        for _ in range(attempts):
+            download(address, file, context, most_bytes=most_bytes)
+            fault = _fault_in(unfinished, listing, context)
+            if fault is None:
                 return
+            file.truncate(0)
+    hint = "it was discarded; try again later, or name a mirror in SPIO_COLLECTION_URL"
+    raise InputError(f"the download is not {listing.full_name}: {fault}", file=address, hint=hint)
+
+
+def _without_links(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0), 0o666)
 
 
 def _fault_in(path: str, listing: Listing, context: Context) -> str | None:
