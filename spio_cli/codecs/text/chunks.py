@@ -1,5 +1,6 @@
 """Cut text into chunks of whole lines. A plain file is read by the thread that parses it, a stream by the caller."""
 
+import ctypes
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,6 +16,7 @@ CHUNK_BYTES = 1 << 20
 # A large file gets larger chunks, so that the interpreter has less to do between them.
 _MOST_CHUNKS = 64
 _LARGEST_FACTOR = 4
+_PAGE_BYTES = 4096
 _FIRST_OVERHANG = 1024  # read past a chunk's end, to find the end of its last line
 
 
@@ -66,23 +68,35 @@ def _read_chunk(
 ) -> Chunk:
     """The lines that start in the `size` bytes from `offset`."""
     origin = offset if is_first else offset - 1
-    last = PADDING + offset + size - 1 - origin  # the first newline from here on ends the chunk
-    rest_of_file = PADDING + source.size() - origin
+    own_bytes = offset + size - origin
+    rest_of_file = source.size() - origin
     overhang = _FIRST_OVERHANG
     while True:
-        filled = min(last + overhang, rest_of_file)
-        text = new_buffer(filled + PADDING)
-        source.read_into(origin, memoryview(text)[PADDING:filled])
-        start = PADDING if is_first else text.find(b"\n", PADDING, min(last, filled)) + 1
+        count = min(own_bytes + overhang, rest_of_file)
+        text = new_buffer(count + 2 * PADDING + _PAGE_BYTES)
+        first = _place_in_step(text, origin)
+        filled = first + count
+        last = first + own_bytes - 1  # the first newline from here on ends the chunk
+        source.read_into(origin, memoryview(text)[first:filled])
+        start = first if is_first else text.find(b"\n", first, min(last, filled)) + 1
         if not start:
-            return Chunk(text, PADDING, PADDING, is_last=False)
+            return Chunk(text, first, first, is_last=False)
         if end := text.find(b"\n", last, filled) + 1:
-            return Chunk(text, start, end, is_last=end == rest_of_file)
-        if filled == rest_of_file:
+            return Chunk(text, start, end, is_last=end - first == rest_of_file)
+        if count == rest_of_file:
             return _closed(text, start, filled)
         if overhang > limits.LINE_BYTES:
             raise long_line()
         overhang *= 8
+
+
+def _place_in_step(buffer: bytearray, offset: int) -> int:
+    """Where to read to, so that each byte has the same place in its page as in the file.
+
+    AMD's Zen 3 and 4 copy seven times more slowly to a place that is a few bytes further on.
+    """
+    address = ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+    return PADDING + (offset - address - PADDING) % _PAGE_BYTES
 
 
 def _stream_chunks(source: Source, offset: int) -> Iterator[Chunk]:
