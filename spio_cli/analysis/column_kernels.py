@@ -39,13 +39,17 @@ def count_unmatched(
 
     Each entry off the diagonal counts as unmatched. Where one below it finds its mirror, the pair is counted anew.
     """
-    pattern = numerical = hermitian = 0
+    pattern = 0
+    numerical = 0
+    hermitian = 0
     looks_until = pointers[last] - 2 * _AHEAD
     for row in range(first, last):
         for entry in range(pointers[row], pointers[row + 1]):
             if entry < looks_until:
-                prefetch_for_read(pointers, indices[entry + 2 * _AHEAD])
-                prefetch_for_read(indices, pointers[indices[entry + _AHEAD]])
+                # Entries above the diagonal look nothing up, so they ask for this row, which is at hand.
+                prefetch_for_read(pointers, min(indices[entry + 2 * _AHEAD], row))
+                coming = min(indices[entry + _AHEAD], row)
+                prefetch_for_read(indices, (pointers[coming] + pointers[coming + 1]) >> 1)
             col = indices[entry]
             is_lone_value = (col != row) & (values[entry] != 0)
             pattern += col != row

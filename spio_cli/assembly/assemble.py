@@ -123,6 +123,11 @@ class _Assembly:
         entries = entries._replace(
             rows=entries.rows.astype(index, copy=False), cols=entries.cols.astype(index, copy=False)
         )
+        if mirror is None and collected.is_own:
+            from spio_cli.matrix import bucketing
+
+            if bucketing.is_worth_it(entries.nnz, rows):
+                return bucketing.sorted_band(entries, rows, threads)
         if mirror is None:
             return sorting.group_rows(entries, 0, rows, threads)
         if needs_tags:

@@ -20,6 +20,9 @@ from spio_cli.core.budget import Budget
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
+from spio_cli.matrix import bucketing
+from spio_cli.matrix.band import Triplets
+from spio_cli.native.threads import ALONE
 from spio_cli.transforms.registry import Changes
 
 _SIDE = 80
@@ -42,16 +45,23 @@ def exercise_kernels() -> None:
                     _convert(source, codec.name, Context())
             describe(source, ReadOptions(), InfoOptions(), Context())
             verify_file(source, ReadOptions(), VerifyOptions(operations=OPERATIONS, against=source), Context())
+            for symmetry in ("general", "symmetric"):
+                _write_sample(source, field, value, symmetry=symmetry, by_columns=True)
+                _convert(source, "rocsparseio", Context())
+                describe(source, ReadOptions(), InfoOptions(), Context())
+        for dtype in ("float64", "complex128", "bool"):
+            indices = np.arange(_SIDE, dtype=np.int32)
+            bucketing.sorted_band(Triplets(indices, indices.copy(), np.ones(_SIDE, dtype)), _SIDE, ALONE)
         named = os.path.join(folder, "named.csv")
         with open(named, "w") as file:
             file.write("source,target,weight\na,b,2.5\n")
         _convert(named, "edges", Context())
 
 
-def _write_sample(path: str, field: str, value: str) -> None:
-    """Unsorted, with short rows and long ones."""
-    positions = np.argwhere(np.tri(_SIDE))[::-1]
-    lines = [f"%%MatrixMarket matrix coordinate {field} general", f"{_SIDE} {_SIDE} {len(positions)}"]
+def _write_sample(path: str, field: str, value: str, *, symmetry: str = "general", by_columns: bool = False) -> None:
+    """A lower triangle, which has short rows and long ones. Unless it goes by columns, it is unsorted."""
+    positions = np.argwhere(np.tri(_SIDE).T)[:, ::-1] if by_columns else np.argwhere(np.tri(_SIDE))[::-1]
+    lines = [f"%%MatrixMarket matrix coordinate {field} {symmetry}", f"{_SIDE} {_SIDE} {len(positions)}"]
     lines += [f"{row + 1} {col + 1} {value.format(row)}".rstrip() for row, col in positions]
     with open(path, "w") as file:
         file.write("\n".join(lines) + "\n")

@@ -24,6 +24,7 @@ from spio_cli.native.threads import ALONE, Threads
 Result = TypeVar("Result")
 
 _LEAST_ROWS = 4096
+_INDICES_A_LINE = 16  # of the cache
 _BANDS_IN_BUDGET = 2
 
 
@@ -79,7 +80,10 @@ def pieces_by_band(
     if at_once:
         return (build(band, context.threads) for band in matrix.covering_bands(most_rows=rows_in_budget))
     # Each column of a band is written apart from the others, so it must not be too short.
-    rows = min(max(grid.SLOTS_AT_ONCE // max(width, 1), _LEAST_ROWS), rows_in_budget // _BANDS_IN_BUDGET)
+    rows = max(grid.SLOTS_AT_ONCE // max(width, 1), _LEAST_ROWS)
+    # Columns that lay a power of two apart would push each other out of the cache.
+    rows = round_up(rows, 2 * _INDICES_A_LINE) + _INDICES_A_LINE
+    rows = min(rows, rows_in_budget // _BANDS_IN_BUDGET)
     bands = matrix.covering_bands(most_rows=rows)
     return context.threads.in_order(lambda band: build(band, ALONE), bands, most=rows_in_budget // max(rows, 1))
 

@@ -24,6 +24,7 @@ class Collected(NamedTuple):
     entries: Band | Triplets
     by_columns: bool = False  # the band is one of the transpose
     room: tuple[Array, Array] | None = None  # longer arrays that start with the band's indices and values
+    is_own: bool = False  # nothing else holds the arrays
 
     def triplets(self) -> Triplets:
         return self.entries.triplets().transposed() if self.by_columns else self.entries.triplets()
@@ -102,7 +103,7 @@ class Collector:
             return Collected(
                 cols.band(entries.rows, entries.values), by_columns=True, room=(arrays.rows, arrays.values)
             )
-        return Collected(entries)
+        return Collected(entries, is_own=True)
 
     def _place(self, part: Band | Triplets, start: int) -> None:
         if not self._outlines:

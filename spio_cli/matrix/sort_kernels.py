@@ -28,7 +28,8 @@ def scatter(
             slot = cursors[rows[entry + _AHEAD] - origin]
             prefetch_for_write(out_cols, slot)
             prefetch_for_write(out_values, slot * moves_values)
-        row, col = rows[entry], cols[entry]
+        row = rows[entry]
+        col = cols[entry]
         slot = cursors[row - origin]
         cursors[row - origin] = slot + 1
         out_cols[slot] = col
@@ -51,7 +52,9 @@ def partition(
         bucket = (rows[entry] - origin) >> shift
         slot = cursors[bucket]
         cursors[bucket] = slot + 1
-        out_rows[slot], out_cols[slot], out_values[slot] = rows[entry], cols[entry], values[entry]
+        out_rows[slot] = rows[entry]
+        out_cols[slot] = cols[entry]
+        out_values[slot] = values[entry]
 
 
 @kernel
@@ -61,7 +64,9 @@ def sort_short_rows(pointers: Pointer, indices: Pointer, values: Pointer, first:
         start = pointers[row]
         if pointers[row + 1] - start <= longest:
             for entry in range(start + 1, pointers[row + 1]):
-                index, value, slot = indices[entry], values[entry], entry
+                index = indices[entry]
+                value = values[entry]
+                slot = entry
                 while slot > start and indices[slot - 1] > index:
                     indices[slot] = indices[slot - 1]
                     values[slot] = values[slot - 1]
@@ -88,7 +93,9 @@ def sort_long_rows(
                 cursors[spare_indices[k] >> shift & 255] += 1
             slot = start
             for byte in range(256):
-                cursors[byte], slot = slot, slot + cursors[byte]
+                in_byte = cursors[byte]
+                cursors[byte] = slot
+                slot += in_byte
             for k in range(length):
                 byte = spare_indices[k] >> shift & 255
                 slot = cursors[byte]

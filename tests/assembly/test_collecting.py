@@ -16,7 +16,7 @@ from spio_cli.analysis import columns, describe
 from spio_cli.codecs.text import chunks
 from spio_cli.core.budget import Budget
 from spio_cli.core.context import Context
-from spio_cli.matrix import transposing
+from spio_cli.matrix import bucketing, transposing
 from spio_cli.native import threads
 from tests.support import assert_same, mtx_text, random_matrix, read_quietly, save_mtx
 
@@ -139,3 +139,22 @@ def test_no_memory_limit_leaves_the_chunks_in_flight_unbounded(megabytes):
     context = Context(budget=Budget(megabytes << 20), threads=threads.Threads(32))
     next(context.in_order(lambda task: task, (started.append(task) for task in range(1000))))
     assert len(started) <= max(megabytes // 32, 2)
+
+
+@settings(max_examples=100)
+@given(seeds, thread_counts, st.sampled_from([1, 7, 64, 333]), st.sampled_from(["real", "pattern", "complex"]))
+def test_buckets_sort_like_scipy_and_sum_duplicates_in_the_order_of_the_file(monkeypatch, seed, count, height, field):
+    sizes = {"LEAST_ENTRIES": 1, "LEAST_ROWS": 1, "_STRETCH_ENTRIES": 90, "_BUCKET_ENTRIES": 40, "_TASK_ENTRIES": 100}
+    for name, size in sizes.items():
+        monkeypatch.setattr(bucketing, name, size)
+    random = np.random.default_rng(seed)
+    rows = (height * random.random(700) ** 3).astype(int)
+    cols = random.integers(0, 150, 700)
+    numbers = random.normal(size=(700, {"pattern": 0, "real": 1, "complex": 2}[field]))
+    lines = [" ".join(map(str, [row + 1, col + 1, *own])) for row, col, own in zip(rows, cols, numbers, strict=True)]
+    Path("a.mtx").write_text(
+        "\n".join([f"%%MatrixMarket matrix coordinate {field} general", f"{height} 150 700", *lines, ""])
+    )
+    expected = np.zeros((height, 150), {"pattern": int, "real": float, "complex": complex}[field])
+    np.add.at(expected, (rows, cols), 1 if field == "pattern" else numbers.view(expected.dtype)[:, 0])
+    assert_same(read_quietly("a.mtx", threads=count), expected)

@@ -10,15 +10,21 @@ def fill(
     out_indices: Pointer, out_values: Pointer,
 ) -> None:  # fmt: skip
     for group in range(first, last):
-        for k in range(widths[group]):
-            slot = starts[group] + k * step - group * height
-            for row in range(group * height, min((group + 1) * height, lanes)):
-                if row < rows and row_starts[row] + k < row_ends[row]:
-                    out_indices[slot + row] = indices[row_starts[row] + k] + base
-                    out_values[slot + row] = values[row_starts[row] + k]
-                else:
-                    out_indices[slot + row] = -1
-                    out_values[slot + row] = 0
+        width = widths[group]
+        for row in range(group * height, min((group + 1) * height, lanes)):
+            slot = starts[group] + row - group * height
+            length = 0
+            if row < rows:
+                start = row_starts[row]
+                length = min(row_ends[row] - start, width)
+                for entry in range(start, start + length):
+                    out_indices[slot] = indices[entry] + base
+                    out_values[slot] = values[entry]
+                    slot += step
+            for _ in range(length, width):
+                out_indices[slot] = -1
+                out_values[slot] = 0
+                slot += step
 
 
 @kernel
