@@ -115,3 +115,16 @@ def test_input_symmetry_mirrors_either_triangle_in_any_codec(symmetry, triangle,
 def test_input_symmetry_needs_a_square_matrix(spio):
     for name in ("t.csv", save_mtx("a.mtx", random_matrix(2, 3))):
         assert "2 × 3" in spio("convert", name, "a.npz", "--input-symmetry", "symmetric", code=2).err
+
+
+@pytest.mark.parametrize(
+    "edges, code",
+    [("bob,cy,2\nann,bob,1\n", 0), ("bob,ann,1\nann,cy,2\n", 1), ("ann,bob,1\nbob,dee,2\n", 1)],
+    ids=["in another order", "names exchanged", "another name"],
+)
+def test_lists_of_named_edges_are_compared_by_name(spio, edges, code):
+    Path("a.csv").write_text("source,target,weight\nann,bob,1\nbob,cy,2\n")
+    Path("b.csv").write_text(f"source,target,weight\n{edges}")
+    spio("verify", "a.csv", "--against", "b.csv", code=code)
+    spio("convert", "a.csv", "a.h5ad")
+    spio("verify", "b.csv", "--against", "a.h5ad", code=code)

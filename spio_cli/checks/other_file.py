@@ -7,6 +7,7 @@ from spio_cli.checks import partners
 from spio_cli.checks.against import check_against
 from spio_cli.checks.compare import Comparison, Tolerance
 from spio_cli.checks.inspected import Inspected
+from spio_cli.checks.node_names import numbered_like
 from spio_cli.checks.options import VerifyOptions
 from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.objects import StoredObject
@@ -39,7 +40,10 @@ def compare_files(own: Inspected, wanted: VerifyOptions, options: ReadOptions, c
             if matrix is None:
                 continue  # its damage is an error already
             codec = own.contents.codec_of(stored)
-            other_matrix = _oriented(partner, other.codec_of(partner), beside=codec, context=reading)
+            other_codec = other.codec_of(partner)
+            other_matrix = _oriented(partner, other_codec, beside=codec, context=reading)
+            if "nodes" in (codec.labels, other_codec.labels):
+                other_matrix = numbered_like(other_matrix, matrix)
             findings = Findings()
             base = stored.header.base
             comparisons.append(check_against(matrix, other_matrix, path, tolerance, base, findings))

@@ -1,5 +1,7 @@
 """The labels that the single-cell formats cannot do without."""
 
+from collections.abc import Sequence
+
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
 
@@ -24,3 +26,34 @@ def as_features(labels: Labels) -> Labels:
     ids = columns.pop("gene_ids", labels.ids)
     usual = {"name": labels.ids, "type": (_USUAL_TYPE,) * len(labels)}
     return Labels(ids, usual | columns)
+
+
+def indexed_by_name(features: Labels) -> Labels:
+    """As `scanpy.read_10x_mtx` gives genes: known by their names, with the ids in a column."""
+    columns = dict(features.columns)
+    names = columns.get("name")
+    if names is None:
+        return features
+    index = _made_unique(names)
+    if index == names:
+        del columns["name"]
+    return Labels(index, {"gene_ids": features.ids} | columns)
+
+
+def _made_unique(names: Sequence[str]) -> tuple[str, ...]:
+    """A name that comes again gets -1, -2 and so on, as in anndata."""
+    taken = set(names)
+    repeats: dict[str, int] = {}
+    unique = []
+    for name in names:
+        if name not in repeats:
+            repeats[name] = 0
+            unique.append(name)
+            continue
+        numbered = name
+        while numbered in taken:
+            repeats[name] += 1
+            numbered = f"{name}-{repeats[name]}"
+        taken.add(numbered)
+        unique.append(numbered)
+    return tuple(unique)

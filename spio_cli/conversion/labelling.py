@@ -14,8 +14,6 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import open_sink
-from spio_cli.matrix import derive
-from spio_cli.matrix.band import Triplets, index_dtype
 from spio_cli.matrix.matrix import Matrix, Notes
 
 _MOST_NAMED = 10
@@ -34,23 +32,6 @@ def labels_settled(outputs: list[Output], request: Request, context: Context) ->
         if is_held and request.codec.labels == "nodes":
             _report_lone_nodes(outputs[0].matrix)
         yield outputs if is_held else [_unlabelled(output) for output in outputs]
-
-
-def numbered_like(found: Matrix, written: Matrix) -> Matrix:
-    """A list of named edges comes back with its nodes in order of appearance. This restores the written order."""
-    names = found.notes.row_labels
-    original = written.notes.row_labels
-    if names is None or original is None:
-        return found
-    positions = {name: position for position, name in enumerate(original)}
-    if not all(name in positions for name in names):
-        return found
-    new = np.array([positions[name] for name in names], index_dtype(*written.shape))
-
-    def renumbered(entries: Triplets) -> Triplets:
-        return entries._replace(rows=new[entries.rows], cols=new[entries.cols])
-
-    return derive.moved(found, renumbered, written.shape)
 
 
 def _holds_ids(notes: Notes, request: Request) -> bool:

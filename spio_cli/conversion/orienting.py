@@ -1,5 +1,8 @@
 """Swapping rows and columns between two codecs that both know what theirs are, such as 10x and AnnData."""
 
+from dataclasses import replace
+
+from spio_cli.codecs.features import indexed_by_name
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.conversion.choosing import Chosen
 from spio_cli.conversion.request import Request
@@ -12,16 +15,32 @@ from spio_cli.transforms.registry import Changes
 _BLIND_TO_AXES = {"duplicates", "dtype", "pattern", "drop_zeros", "conjugate"}
 
 
+class _ThenRenamed(Changes, further=Changes.declared.values()):
+    """For entries that are swapped as they are read, so that they are sorted once and not twice."""
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        return _with_gene_names(super().apply(matrix))
+
+
 class _ThenSwapped(Changes, further=Changes.declared.values()):
     """Changes speak of the input's own axes, so the swap comes after them."""
 
     def apply(self, matrix: Matrix) -> Matrix:
-        return derive.transpose_of(super().apply(matrix))
+        return _with_gene_names(derive.transpose_of(super().apply(matrix)))
 
 
 def swapped(choice: Chosen, request: Request, source: CodecSpec, findings: Findings) -> tuple[Chosen, Request]:
     findings.note("axes_swapped", source.swap_notice(request.codec))
-    if not request.changes.given.keys() <= _BLIND_TO_AXES:
-        return choice, request._replace(changes=_ThenSwapped(**request.changes.given))
-    # Swapped as they are read, the entries are sorted once and not twice.
-    return choice._replace(main=[stored.transposed() for stored in choice.main]), request
+    given = request.changes.given
+    if not given.keys() <= _BLIND_TO_AXES:
+        return choice, request._replace(changes=_ThenSwapped(**given))
+    turned = [stored.transposed() for stored in choice.main]
+    return choice._replace(main=turned), request._replace(changes=_ThenRenamed(**given))
+
+
+def _with_gene_names(matrix: Matrix) -> Matrix:
+    """Where 10x's genes have become the columns, they go by their names."""
+    labels = matrix.notes.col_labels
+    if labels is None:
+        return matrix
+    return replace(matrix, notes=matrix.notes._replace(col_labels=indexed_by_name(labels)))

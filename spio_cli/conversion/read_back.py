@@ -2,10 +2,10 @@
 
 from spio_cli.assembly.assemble import assemble
 from spio_cli.checks.compare import Tolerance, compare
+from spio_cli.checks.node_names import numbered_like
 from spio_cli.codecs.contract import Output
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.conversion.labelling import numbered_like
 from spio_cli.conversion.request import Request
 from spio_cli.core.errors import CheckError, InputError, entry_place
 from spio_cli.core.findings import Findings

@@ -11,8 +11,12 @@ import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
 
 import spio_cli
+from spio_cli.codecs.features import indexed_by_name
+from spio_cli.matrix.labels import Labels
 from tests.support import assert_same, mtx_text, random_matrix, read_quietly
 
 pytestmark = pytest.mark.usefixtures("spio")
@@ -35,7 +39,8 @@ def assert_is_the_sample(path):
     cells = anndata.read_h5ad(path)
     assert_same(cells.X, COUNTS.T)
     assert list(cells.obs_names) == BARCODES
-    assert list(cells.var_names) == list(cells.var["gene_ids"]) == IDS
+    assert list(cells.var_names) == list(anndata.utils.make_index_unique(pd.Index(NAMES)))
+    assert list(cells.var["gene_ids"]) == IDS
     assert list(cells.var["gene_symbols"]) == NAMES
 
 
@@ -141,3 +146,10 @@ def test_heap_that_the_hdf5_library_would_walk_for_ever_is_refused(spio):
     data[first_object : first_object + 16] = bytes(16)
     Path("a.h5ad").write_bytes(data)
     assert "heap" in spio("info", "a.h5ad", code=3).err
+
+
+@pytest.mark.filterwarnings("ignore:Suffix used")
+@given(st.lists(st.sampled_from(["a", "a-1", "a-2", "a-1-1", "b"]), max_size=8))
+def test_gene_names_are_made_unique_as_anndata_does(names):
+    features = Labels(map(str, range(len(names))), {"name": names})
+    assert list(indexed_by_name(features)) == list(anndata.utils.make_index_unique(pd.Index(names, dtype=object)))

@@ -63,10 +63,10 @@ def _require_fit(other: Output, main: Output) -> None:
 
 
 def _in_scanpy_words(genes: Labels) -> Labels:
-    """As `scanpy.read_10x_mtx` gives them with `var_names="gene_ids"`, and with the ids as a column too."""
+    """Genes that have names and still go by their ids get those as a column too, as from scanpy."""
     names = {own: theirs for own, theirs in SCANPY_NAMES.items() if theirs not in genes.columns}
     columns = {names.get(name, name): texts for name, texts in genes.columns.items()}
-    if "name" in genes.columns:
+    if "name" in genes.columns and "gene_ids" not in genes.columns:
         columns = {"gene_ids": genes.ids} | columns
     return Labels(genes.ids, columns)
 
