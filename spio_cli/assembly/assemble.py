@@ -18,7 +18,6 @@ from spio_cli.matrix import sorting
 from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype, is_hypersparse
 from spio_cli.matrix.collector import Collected, Collector
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.spill import Spill
 from spio_cli.matrix.transposing import transposed_band, with_mirrors
 from spio_cli.matrix.values import supported, supported_dtype
 
@@ -135,6 +134,8 @@ class _Assembly:
         return sorting.group_rows(entries, 0, rows, threads, mirrored_values(entries.values, mirror.symmetry))
 
     def _spilled(self, parts: Iterable[Any]) -> Iterator[Band]:
+        from spio_cli.matrix.spill import Spill
+
         entries = (part.triplets() for part in parts)
         if mirror := self._mirror:
             entries = (mirror.tagged(part, self._shape[0]) for part in entries)

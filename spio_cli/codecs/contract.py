@@ -1,15 +1,17 @@
 """What the module of a format offers. It ends with `CODEC = Codec(...)`, which mypy holds to these signatures."""
 
 from collections.abc import Callable, Sequence
-from typing import Concatenate, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, TypeAlias
 
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.findings import Findings
-from spio_cli.files.folders import FolderFormat, FolderSink
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.plan import Plan
 from spio_cli.matrix.matrix import Matrix
+
+if TYPE_CHECKING:
+    from spio_cli.files.folders import FolderFormat, FolderSink
 
 Reader: TypeAlias = Callable[Concatenate[Source, Findings, ...], list[StoredObject]]
 """Lists a file's objects from their headers alone. It gets the `read_options` that it declared, by keyword."""
@@ -17,7 +19,7 @@ Reader: TypeAlias = Callable[Concatenate[Source, Findings, ...], list[StoredObje
 Writer: TypeAlias = Callable[Concatenate[Sink, list["Output"], "Writing", ...], None]
 """Writes finished plans. It gets the `write_options` that it declared, by keyword."""
 
-FolderWriter: TypeAlias = Callable[Concatenate[FolderSink, list["Output"], "Writing", ...], None]
+FolderWriter: TypeAlias = Callable[Concatenate["FolderSink", list["Output"], "Writing", ...], None]
 
 
 class Output(NamedTuple):
@@ -63,4 +65,4 @@ class Codec(NamedTuple):
     """Whether an object can be written after the main one, and after those that follow it already."""
 
     write_folder: FolderWriter | None = None
-    folder: FolderFormat | None = None
+    folder: "FolderFormat | None" = None

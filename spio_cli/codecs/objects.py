@@ -58,8 +58,10 @@ def no_labels(shape: Shape) -> LabelPair:
     return NO_LABELS
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class StoredObject:
+    """A matrix or a vector in a file. Nothing of it but the header has been read."""
+
     """A matrix or a vector in a file. `scan` yields its entries as stored, noting each fault and repairing none."""
 
     header: Header

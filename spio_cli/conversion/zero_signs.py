@@ -9,7 +9,6 @@ from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.transforms.symmetry import zero_sign_changes
 
 
 def with_exact_symmetry(matrix: Matrix, codec: CodecSpec) -> Matrix:
@@ -25,6 +24,8 @@ def with_exact_symmetry(matrix: Matrix, codec: CodecSpec) -> Matrix:
 
     if not any(map(has_suspects, matrix.small_bands())):
         return matrix
+    from spio_cli.transforms.symmetry import zero_sign_changes
+
     if not zero_sign_changes(matrix, derive.transpose_of(matrix), symmetry):
         return matrix
     message = f"{symmetry} storage would change the sign of a mirrored zero, so both triangles are written"

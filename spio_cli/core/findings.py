@@ -17,6 +17,8 @@ Severity: TypeAlias = Literal["detail", "note", "warning", "alert", "error"]
 
 @dataclass
 class Finding:
+    """One kind of fault or notice, with how often it came and its first places."""
+
     rule: str
     severity: Severity
     message: str

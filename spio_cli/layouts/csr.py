@@ -15,6 +15,8 @@ from spio_cli.matrix.matrix import Matrix
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Csr(Layout):
+    """Row r has the `indices` and `values` from `pointers[r]` to `pointers[r + 1]`."""
+
     name = "csr"
     pointers: Array
     indices: Array

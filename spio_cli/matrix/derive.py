@@ -12,7 +12,6 @@ from spio_cli.core.arrays import Array, DType
 from spio_cli.matrix import sorting, values
 from spio_cli.matrix.band import Band, Shape, Triplets
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
-from spio_cli.matrix.spill import Spill
 from spio_cli.matrix.stores import ComputedStore
 from spio_cli.matrix.transposing import transposed_band
 
@@ -41,6 +40,8 @@ def moved(
     if matrix.in_memory:
         bands: Iterable[Band] = (sorting.group_rows(part, 0, shape[0], context.threads) for part in parts)
     else:
+        from spio_cli.matrix.spill import Spill
+
         bands = Spill(context, matrix.entry_bytes).extend(parts).bands()
     sorted_bands = (sorting.sorted_rows(band, context.threads) for band in bands)
     return rebuilt(matrix, sorted_bands, shape=shape, symmetry=symmetry, labels=labels)

@@ -39,8 +39,10 @@ class Notes(NamedTuple):
         return self._replace(row_labels=row_labels, col_labels=col_labels)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Matrix:
+    """Both triangles, with sorted rows. It never changes."""
+
     shape: Shape
     dtype: DType
     nnz: int
