@@ -87,9 +87,10 @@ def spellings() -> None:
 def describing() -> None:
     for kind, title in KINDS.items():
         source = source_of(kind, LARGE)
-        faster(
-            f"`info`, {title}, 10 million", *race(spio("info", source), scipy("statistics", source), rounds=ROUNDS), 3
-        )
+        for_solver = spio("info", source, "--solver", "--factor-time", 0)
+        ours, peer, solver = race(spio("info", source), scipy("statistics", source), for_solver, rounds=ROUNDS)
+        faster(f"`info`, {title}, 10 million", ours, peer, 3)
+        within("`--solver` without the factorisation, against that", solver, ours, 3)
 
 
 def generating() -> None:

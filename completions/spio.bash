@@ -10,6 +10,7 @@ _spio() {
     info)
       case $previous in
         --entries) words='' ;;
+        --factor-time) words='' ;;
         --plot) kind=file ;;
         --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
         --object) words='' ;;
@@ -27,7 +28,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --entries --plot --json --csv -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --entries --solver --factor-time --plot --json --csv -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
@@ -74,8 +75,10 @@ _spio() {
       esac ;;
     verify)
       case $previous in
-        --require) words='square symmetric hermitian skew lower upper unit-diagonal full-diagonal diagonally-dominant finite no-empty-rows fits-i32 fits-float32' ;;
-        --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow shape_differs entries_differ fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_fits_i32 require_fits_float32' ;;
+        --require) words='square symmetric hermitian skew lower upper unit-diagonal full-diagonal diagonally-dominant finite no-empty-rows no-zero-rows connected structurally-nonsingular nonsingular positive-definite fits-i32 fits-float32' ;;
+        --symmetry-tol) words='' ;;
+        --factor-time) words='' ;;
+        --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow residual shape_differs entries_differ fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_no_zero_rows require_connected require_structurally_nonsingular require_nonsingular require_positive_definite require_fits_i32 require_fits_float32' ;;
         --against) kind=file ;;
         --against-object) words='' ;;
         --rtol) words='' ;;
@@ -86,6 +89,9 @@ _spio() {
         --triangle) words='lower upper' ;;
         --pivot-tol) words='' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --solution) kind=file ;;
+        --rhs) kind=file ;;
+        --residual-tol) words='' ;;
         --junit) kind=file ;;
         --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
         --object) words='' ;;
@@ -103,7 +109,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --for --triangle --assume-unit-diagonal --pivot-tol --dtype --json --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --symmetry-tol --factor-time --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --for --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --json --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in

@@ -39,6 +39,8 @@ _ADVISED_CODEC = CODECS["rocsparseio"]
 def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Context) -> Info:
     if wanted.header and wanted.entries:
         raise UsageError("--entries has to read the matrix, so it does not go with --header")
+    if wanted.solver and (wanted.header or wanted.entries):
+        raise UsageError("--solver goes with neither --header nor --entries")
     ranges = excerpt.parse_ranges(wanted.entries) if wanted.entries else None
     is_narrowed = options.object is not None
     with open_input(path, options, context, headers_only=wanted.header) as contents:
@@ -60,6 +62,10 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
         else:
             found |= _analysed(matrix, header, hashing, keeps_dtype=contents.codec is _ADVISED_CODEC)
             found["advice"] = replace(found["advice"], command=_command(path, options, found["advice"].options))
+        if wanted.solver:
+            from spio_cli.analysis.solver.figures import solver_figures
+
+            found["solver"] = solver_figures(matrix, factor_time=wanted.factor_time, base=header.base)
         del matrix
         report = replace(_of_file(path, contents, stored, header), **found)
         return report if ranges else with_fingerprints(report, contents, only_described=is_narrowed)

@@ -1,7 +1,11 @@
 """The options of `info`. No NumPy here."""
 
-from spio_cli.core.option_kinds import Switch, Text
+from spio_cli.core.option_kinds import Amount, Switch, Text
 from spio_cli.core.options import Options
+
+FACTOR_TIME = Amount[float](
+    "Leave out a factorisation that is predicted to take longer.", name="factor_time", default=30, metavar="SECONDS"
+)
 
 
 class InfoOptions(Options):
@@ -9,3 +13,6 @@ class InfoOptions(Options):
     entries = Text[str | None](
         "Only a slice, such as 0:8,0:8; counted from 0, as in Python.", metavar="ROWS,COLS", section="What to show"
     )
+
+    solver = Switch("Why it may not solve: its pieces, rank, scale and condition.", section="What to show")
+    factor_time = FACTOR_TIME.under("What to show")

@@ -5,6 +5,7 @@ from typing import Any
 
 from spio_cli.analysis.advice import Advice
 from spio_cli.analysis.costs import Cost
+from spio_cli.analysis.solver.report import Solver
 from spio_cli.analysis.spy import Spy
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
@@ -72,4 +73,5 @@ class Info:
     left_out: list[str] = field(default_factory=list)
     row_labels: LabelSummary | None = None
     col_labels: LabelSummary | None = None
+    solver: Solver | None = None
     _spy: Spy | None = field(default=None, repr=False)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
+from spio_cli.analysis.options import FACTOR_TIME
 from spio_cli.checks.rules import OPERATIONS, REQUIREMENTS, RULES
 from spio_cli.core.errors import UsageError
 from spio_cli.core.names import VALUE_TYPES
@@ -12,6 +13,9 @@ from spio_cli.core.options import Options
 # The options that mean something only beside another.
 _DEPENDENTS = {
     "against": ("against_object", "rtol", "atol", "ignore_values"),
+    "require": ("symmetry_tol", "factor_time"),
+    "solution": ("rhs", "residual_tol"),
+    "rhs": ("solution",),
     "operations": ("triangle", "assume_unit_diagonal", "pivot_tol", "dtype"),
 }
 
@@ -31,6 +35,12 @@ class VerifyOptions(Options):
         metavar="WHAT",
         section="Checks",
     )
+    symmetry_tol = Amount[float | None](
+        "For a required symmetry, let an entry and its mirror differ by R times the larger.",
+        metavar="R",
+        section="Checks",
+    )
+    factor_time = FACTOR_TIME.under("Checks")
     strict = Switch("Fail on warnings too.", section="Checks")
     ignore = Names("Do not report this rule. May be repeated.", RULES, noun="rule", metavar="RULE", section="Checks")
 
@@ -56,6 +66,9 @@ class VerifyOptions(Options):
     assume_unit_diagonal = Switch("Solve as if the diagonal held ones.", section="Solvers")
     pivot_tol = Amount[float | None]("Fail on a pivot of magnitude T or less.", metavar="T", section="Solvers")
     dtype = ValueType(f"The type to compute in: {', '.join(VALUE_TYPES)}.", VALUE_TYPES, section="Solvers")
+    solution = File("Check how well X solves the system.", metavar="X", section="Solvers")
+    rhs = File("The right-hand side. Each is a file, or an object of FILE.", metavar="B", section="Solvers")
+    residual_tol = Amount[float]("Fail on a larger relative residual.", default=1e-8, metavar="R", section="Solvers")
 
     @classmethod
     def checked(cls, keywords: Mapping[str, Any]) -> Self:
@@ -68,4 +81,4 @@ class VerifyOptions(Options):
 
     @property
     def judges_matrix(self) -> bool:
-        return bool(self.require or self.against or self.fingerprint or self.operations)
+        return bool(self.require or self.against or self.fingerprint or self.operations or self.solution)

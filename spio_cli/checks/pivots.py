@@ -32,6 +32,7 @@ class Pivots:
     smallest_pivot_row: int | None
     overflow_row: int | None
     levels: int
+    unreached_rows: int = 0  # they need a row that failed, so their pivots are not known
 
 
 def check_pivots(
@@ -103,6 +104,7 @@ def check_pivots(
         smallest_pivot_row=int(known[sizes.argmin()]) + base if len(known) else None,
         overflow_row=overflow,
         levels=pattern.levels(lower),
+        unreached_rows=0 if operation == "spsv" else len(rows_that_are(BLOCKED)),
     )
 
 

@@ -9,6 +9,7 @@ from spio_cli.core.findings import Finding
 if TYPE_CHECKING:
     from spio_cli.checks.compare import Comparison
     from spio_cli.checks.pivots import Pivots
+    from spio_cli.checks.residual import Residual
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Verification:
     notices: list[Finding]  # what was assumed in reading; no fault of the file
     pivots: "list[Pivots]"
     comparison: "Comparison | None"
+    residual: "Residual | None" = None
 
 
 def verdict(
@@ -32,6 +34,7 @@ def verdict(
     strict: bool = False,
     pivots: "list[Pivots] | None" = None,
     comparison: "Comparison | None" = None,
+    residual: "Residual | None" = None,
 ) -> Verification:
     faults = [finding for finding in found if finding.severity in ("error", "warning") and finding.rule not in ignore]
     faults.sort(key=lambda finding: finding.severity != "error")
@@ -48,4 +51,5 @@ def verdict(
         notices=notices,
         pivots=pivots or [],
         comparison=comparison,
+        residual=residual,
     )

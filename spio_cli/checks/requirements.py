@@ -2,33 +2,40 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from spio_cli.analysis.rows import magnitudes, row_sums
+from spio_cli.assembly.mirror import mirrored_values
+from spio_cli.checks.faults import Fault, square_faults
+from spio_cli.checks.options import VerifyOptions
 from spio_cli.checks.rules import requirement_rule
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import Place, entry_place
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.limits import INT32_MAX
+from spio_cli.core.names import SYMMETRIES
 from spio_cli.matrix import derive, values
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matching import Match, matched, mirror_mismatches
 from spio_cli.matrix.matrix import Matrix
 
 
-class Fault(NamedTuple):
-    message: str
-    found: int
-    positions: list[tuple[int, ...]]  # (row, col) or (row,), from 0
-
-
-def check_requirement(name: str, matrix: Matrix, base: int, findings: Findings) -> None:
-    for fault in _CHECKS[name](matrix):
+def check_requirement(name: str, matrix: Matrix, wanted: VerifyOptions, base: int, findings: Findings) -> None:
+    for fault in _faults(name, matrix, wanted):
         if fault.found:
             places = (_place(position, base) for position in fault.positions)
-            findings.add("error", requirement_rule(name), fault.message, places, fault.found)
+            findings.add("error", requirement_rule(name), fault.message, places, int(fault.found))
+
+
+def _faults(name: str, matrix: Matrix, wanted: VerifyOptions) -> Iterator[Fault]:
+    if name in _CHECKS:
+        return _CHECKS[name](matrix)
+    if name in SYMMETRIES:
+        return _mirrors(name, matrix, wanted.symmetry_tol)
+    from spio_cli.checks.solvability import solvability_faults
+
+    return solvability_faults(name, matrix, factor_time=wanted.factor_time)
 
 
 def _place(position: tuple[int, ...], base: int) -> Place:
@@ -37,11 +44,6 @@ def _place(position: tuple[int, ...], base: int) -> Place:
         return Place(row=row + base, base=base)
     row, col = position
     return entry_place(row, col, base)
-
-
-def _square(matrix: Matrix) -> Iterator[Fault]:
-    rows, cols = matrix.shape
-    yield Fault(f"the matrix is {rows:,} × {cols:,}, not square", found=rows != cols, positions=[])
 
 
 def _fits_i32(matrix: Matrix) -> Iterator[Fault]:
@@ -101,21 +103,36 @@ def _no_empty_rows(matrix: Matrix) -> Iterator[Fault]:
     return _every_row("a row is empty", good_rows, matrix.shape[0], matrix)
 
 
-def _mirrors(symmetry: str, matrix: Matrix) -> Iterator[Fault]:
-    def judge(match: Match) -> Fault:
-        return _at_entries(
-            f"the matrix is not {symmetry}: an entry does not match its mirror",
-            match.left,
-            mirror_mismatches(match, symmetry),
-        )
+def _no_zero_rows(matrix: Matrix) -> Iterator[Fault]:
+    def good_rows(band: Band) -> Array:
+        return band.row_ids()[band.select(band.values != 0).lengths() > 0]
 
-    yield from _square(matrix)
+    return _every_row("a row holds nothing but zeros", good_rows, matrix.shape[0], matrix)
+
+
+def _mirrors(symmetry: str, matrix: Matrix, tolerance: float | None) -> Iterator[Fault]:
+    def judge(match: Match) -> Fault:
+        is_bad = mirror_mismatches(match, symmetry)
+        if tolerance:
+            is_bad = is_bad & ~_is_near_mirror(match, symmetry, tolerance)
+        return _at_entries(f"the matrix is not {symmetry}: an entry does not match its mirror", match.left, is_bad)
+
+    yield from square_faults(matrix)
     if matrix.shape[0] == matrix.shape[1] and matrix.symmetry != symmetry:
         yield from matched(matrix, derive.transpose_of(matrix), judge)
 
 
+def _is_near_mirror(match: Match, symmetry: str, tolerance: float) -> Array:
+    wide = np.result_type(match.left.values, np.float64)
+    own = match.left.values.astype(wide)
+    mirrors = mirrored_values(match.partner_values().astype(wide), symmetry)
+    with np.errstate(all="ignore"):
+        distance = np.abs(own - mirrors)
+        return np.isfinite(distance) & (distance <= tolerance * np.maximum(np.abs(own), np.abs(mirrors)))
+
+
 def _dominant(matrix: Matrix) -> Iterator[Fault]:
-    yield from _square(matrix)
+    yield from square_faults(matrix)
     rows, cols = matrix.shape
     if rows != cols:
         return
@@ -138,10 +155,7 @@ def _leaves_float32(band: Band) -> Array:
 
 
 _CHECKS: dict[str, Callable[[Matrix], Iterator[Fault]]] = {
-    "square": _square,
-    "symmetric": partial(_mirrors, "symmetric"),
-    "hermitian": partial(_mirrors, "hermitian"),
-    "skew": partial(_mirrors, "skew"),
+    "square": square_faults,
     "lower": partial(_no_entry, "an entry lies above the diagonal", lambda band: band.indices > band.entry_rows()),
     "upper": partial(_no_entry, "an entry lies below the diagonal", lambda band: band.indices < band.entry_rows()),
     "unit-diagonal": _unit_diagonal,
@@ -149,6 +163,7 @@ _CHECKS: dict[str, Callable[[Matrix], Iterator[Fault]]] = {
     "diagonally-dominant": _dominant,
     "finite": partial(_no_entry, "a value is NaN or infinite", lambda band: ~np.isfinite(band.values)),
     "no-empty-rows": _no_empty_rows,
+    "no-zero-rows": _no_zero_rows,
     "fits-i32": _fits_i32,
     "fits-float32": partial(_no_entry, "float32 would turn a value into infinity or zero", _leaves_float32),
 }

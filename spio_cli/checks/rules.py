@@ -14,6 +14,11 @@ REQUIREMENTS = {
     "diagonally-dominant": "square, and no row's diagonal magnitude is below the sum of the others",
     "finite": "no NaN or infinity",
     "no-empty-rows": "something stored in every row",
+    "no-zero-rows": "something other than zero in every row",
+    "connected": "square, and in one piece",
+    "structurally-nonsingular": "square, and nonsingular for some values at these positions",
+    "nonsingular": "square, and not singular to working precision",
+    "positive-definite": "symmetric or Hermitian within rounding, with only positive eigenvalues",
     "fits-i32": "rows, columns and entries each below 2³¹",
     "fits-float32": "no value that float32 would turn into infinity or zero",
 }

@@ -49,6 +49,18 @@ def verify_file(
         if own and own.contents.objects and (own.matrix or not own.picked):
             if own.matrix and own.picked:
                 details = _judge(own.matrix, own.picked.header.base, wanted, context)
+                if wanted.solution and wanted.rhs:
+                    from spio_cli.checks.residual import check_residual
+
+                    details["residual"] = check_residual(
+                        own.matrix,
+                        own.contents,
+                        solution=wanted.solution,
+                        rhs=wanted.rhs,
+                        tolerance=wanted.residual_tol,
+                        base=own.picked.header.base,
+                        findings=context.findings,
+                    )
             if pin:
                 from spio_cli.checks.pinned_objects import check_pinned
 
@@ -75,7 +87,8 @@ def _picked(
     if pin and pin.covers_several:
         matrices = (stored for stored in contents.objects if not stored.header.is_vector)
         return contents.obvious() or next(matrices, contents.objects[0])  # the one that `info` describes
-    if pin or wanted.require or wanted.fingerprint or wanted.operations or wanted.against_object is not None:
+    needs_one = pin or wanted.require or wanted.fingerprint or wanted.operations or wanted.solution
+    if needs_one or wanted.against_object is not None:
         return contents.pick(None)
     return contents.obvious() if wanted.against else None
 
@@ -104,7 +117,7 @@ def _judge(matrix: Matrix, base: int, wanted: VerifyOptions, context: Context) -
     findings = context.findings
     details: dict[str, Any] = {}
     for name in dict.fromkeys([*wanted.require, "square"] if wanted.operations else wanted.require):
-        check_requirement(name, matrix, base, findings)
+        check_requirement(name, matrix, wanted, base, findings)
     if wanted.fingerprint:
         from spio_cli.checks.pinned_objects import check_fingerprint
 

@@ -44,6 +44,7 @@ def exercise_kernels() -> None:
                 with suppress(RequestError):  # not every codec holds every type
                     _convert(source, codec.name, Context())
             describe(source, ReadOptions(), InfoOptions(), Context())
+            describe(source, ReadOptions(), InfoOptions(solver=True), Context())
             verify_file(source, ReadOptions(), VerifyOptions(operations=OPERATIONS, against=source), Context())
             for symmetry in ("general", "symmetric"):
                 _write_sample(source, field, value, symmetry=symmetry, by_columns=True)

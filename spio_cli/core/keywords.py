@@ -254,6 +254,8 @@ class InfoKeywords(TypedDict, total=False):
     input_skip: int | None
     header: bool | None
     entries: str | None
+    solver: bool | None
+    factor_time: float | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -272,6 +274,8 @@ class VerifyKeywords(TypedDict, total=False):
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     require: Sequence[str] | None
+    symmetry_tol: float | None
+    factor_time: float | None
     strict: bool | None
     ignore: Sequence[str] | None
     against: Path | None
@@ -285,6 +289,9 @@ class VerifyKeywords(TypedDict, total=False):
     assume_unit_diagonal: bool | None
     pivot_tol: float | None
     dtype: Any
+    solution: Path | None
+    rhs: Path | None
+    residual_tol: float | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None

@@ -18,6 +18,7 @@ from spio_cli.core.integers import ceil_div
 from spio_cli.core.units import counted, format_size
 from spio_cli.render.console import console, table
 from spio_cli.render.plain import describe_layout, printable
+from spio_cli.render.solver_view import solver_facts
 from spio_cli.render.spy_plot import spy_lines
 
 _LINES_SHOWN = 4
@@ -40,7 +41,9 @@ def show(info: Info, verbose: bool) -> None:
         facts += _structure_facts(info.structure, _is_unicode(screen))
         facts += _value_facts(info.values)
     _show_facts(screen, facts)
-    if info.costs and info.advice:
+    if info.solver:
+        _show_facts(screen, list(solver_facts(info.solver)))
+    elif info.costs and info.advice:
         _show_plot_and_costs(screen, info._spy, _cost_table(info.costs, info.advice.name, _entries(info)))
         _show_advice(screen, info.advice, info.left_out)
         # These two get copied, so no line break may be put into them.

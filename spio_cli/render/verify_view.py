@@ -28,6 +28,8 @@ def show(report: Verification, verbosity: int) -> None:
         print(f"  {coloured(finding.severity, finding.severity, sys.stdout)} {first}", *rest, sep="\n      ")
     for pivots in report.pivots:
         print(f"  {_pivot_line(pivots)}")
+    if residual := report.residual:
+        print(f"  relative residual {residual.relative_residual:.3g}, backward error {residual.backward_error:.3g}")
 
 
 def finding_lines(finding: Finding) -> Iterator[str]:
@@ -42,7 +44,9 @@ def finding_lines(finding: Finding) -> Iterator[str]:
 def _pivot_line(pivots: "Pivots") -> str:
     operation = f"{pivots.operation} {pivots.triangle}" if pivots.triangle else pivots.operation
     parts = [f"{operation} in {pivots.dtype}"]
-    if pivots.smallest_pivot is not None:
+    if pivots.unreached_rows:
+        parts.append(f"{counted(pivots.unreached_rows, 'row')} never reached, so the smallest pivot is not known")
+    elif pivots.smallest_pivot is not None:
         parts.append(
             f"smallest pivot {pivots.smallest_pivot:.4g} in row {pivots.smallest_pivot_row} counting from {pivots.base}"
         )

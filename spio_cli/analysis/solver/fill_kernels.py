@@ -1,0 +1,78 @@
+"""The elimination tree of a symmetric graph (Liu, 1986) and its column counts (Gilbert, Ng and Peyton, 1994)."""
+
+from numba import int64
+
+from spio_cli.native.jit import Pointer, inlined, kernel
+
+
+@kernel
+def find_parents(pointers: Pointer, indices: Pointer, size: int, parents: Pointer, ancestors: Pointer) -> None:
+    """Both outputs start as -1, which marks a root."""
+    for row in range(size):
+        for entry in range(pointers[row], pointers[row + 1]):
+            node = int64(indices[entry])
+            while 0 <= node < row:
+                above = ancestors[node]
+                ancestors[node] = row
+                if above < 0:
+                    parents[node] = row
+                node = above
+
+
+@kernel
+def order_tree(
+    parents: Pointer, size: int, descendants: Pointer, cursors: Pointer, firsts: Pointer, order: Pointer
+) -> None:
+    """A postorder, and where each subtree starts in it. `descendants` start as 1, for the node itself."""
+    for node in range(size):
+        if parents[node] >= 0:
+            descendants[parents[node]] += descendants[node]
+    next_root = 0
+    # A parent has a higher number than its children, so it gets its room first.
+    for node in range(size - 1, -1, -1):
+        parent = parents[node]
+        if parent < 0:
+            first = next_root
+            next_root += descendants[node]
+        else:
+            first = cursors[parent]
+            cursors[parent] += descendants[node]
+        firsts[node] = first
+        cursors[node] = first
+        order[first + descendants[node] - 1] = node
+
+
+@inlined
+def _root(ancestors: Pointer, node: int) -> int:
+    while ancestors[node] != node:
+        ancestors[node] = ancestors[ancestors[node]]
+        node = ancestors[node]
+    return node
+
+
+@kernel
+def count_columns(
+    pointers: Pointer, indices: Pointer, size: int, parents: Pointer, order: Pointer, firsts: Pointer,
+    latest_firsts: Pointer, latest_leaves: Pointer, ancestors: Pointer, counts: Pointer,
+) -> None:  # fmt: skip
+    """A row of the factor is a subtree, and a column's count is the number of those that hold it.
+
+    `counts` starts as 1 for the leaves. It first gets each node's difference from the sum over its children.
+    """
+    for position in range(size):
+        node = order[position]
+        for entry in range(pointers[node], pointers[node + 1]):
+            row = indices[entry]
+            is_leaf_of_row = row > node and firsts[node] > latest_firsts[row]
+            if is_leaf_of_row:
+                counts[node] += 1
+                if latest_leaves[row] >= 0:
+                    counts[_root(ancestors, latest_leaves[row])] -= 1  # where the paths from two leaves meet
+                latest_firsts[row] = firsts[node]
+                latest_leaves[row] = node
+        if parents[node] >= 0:
+            counts[parents[node]] -= 1
+            ancestors[node] = parents[node]
+    for node in range(size):
+        if parents[node] >= 0:
+            counts[parents[node]] += counts[node]

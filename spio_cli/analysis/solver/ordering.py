@@ -1,0 +1,79 @@
+"""The order to factorise in, and the refusal of a factorisation that would take too much time or memory."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spilu
+
+from spio_cli.analysis.solver import fill
+from spio_cli.core.arrays import Array
+from spio_cli.core.budget import Budget
+from spio_cli.core.errors import RequestError
+from spio_cli.core.limits import INT32_MAX
+
+# What SuperLU manages on one core of an ordinary server, on the careful side.
+_OPERATIONS_A_SECOND = 2e9
+_SECONDS_A_FACTOR_ENTRY = 1e-7
+_SECONDS_A_ROW = 2e-6
+_ORDERING_SECONDS_AN_ENTRY = 2e-6
+_ORDERING_SHARE_OF_TIME = 1 / 3
+_FACTOR_COPIES = 3  # while it grows, and while its diagonal is read
+_INDEX_BYTES = 4
+_WORK_BYTES_A_ROW = 512
+
+
+class Limits(NamedTuple):
+    seconds: float
+    budget: Budget
+
+
+class _Prediction(NamedTuple):
+    seconds: float
+    entries: int  # of L and U
+    size: int
+
+
+def affordable_order(matrix: Any, limits: Limits, *, exchanges_rows: bool) -> Array:
+    """Of the columns, or without `exchanges_rows` of both sides. A RequestError says why there is none."""
+    size = matrix.shape[0]
+    order = np.arange(size)
+    is_ordered = matrix.nnz * _ORDERING_SECONDS_AN_ENTRY <= limits.seconds * _ORDERING_SHARE_OF_TIME
+    best = _predicted(matrix, exchanges_rows)
+    if is_ordered:
+        reducing = _fill_reducing_order(matrix)
+        reduced = _predicted(reordered(matrix, reducing, exchanges_rows=exchanges_rows), exchanges_rows)
+        if reduced < best:
+            order = reducing
+            best = reduced
+    if best.seconds > limits.seconds:
+        how = "" if is_ordered else " in this order, and finding a better one takes too long"
+        message = f"a factorisation could take {best.seconds:,.0f} s{how}; the limit is {limits.seconds:g} s"
+        raise RequestError(message, hint="raise --factor-time")
+    if best.entries > INT32_MAX:
+        raise RequestError(f"a factorisation could have {best.entries:,} entries, which is more than SuperLU can hold")
+    limits.budget.require(best.size, "a factorisation")
+    return order
+
+
+def reordered(matrix: Any, order: Array, *, exchanges_rows: bool) -> Any:
+    return matrix[:, order] if exchanges_rows else matrix[order][:, order]
+
+
+def _predicted(matrix: Any, exchanges_rows: bool) -> _Prediction:
+    counts = fill.pivoting_counts(matrix) if exchanges_rows else fill.cholesky_counts(matrix)
+    entries = 2 * int(counts.sum())
+    operations = 2 * float(np.square(counts, dtype=np.float64).sum()) * (4 if matrix.dtype.kind == "c" else 1)
+    return _Prediction(
+        seconds=operations / _OPERATIONS_A_SECOND + entries * _SECONDS_A_FACTOR_ENTRY + len(counts) * _SECONDS_A_ROW,
+        entries=entries,
+        size=_FACTOR_COPIES * entries * (matrix.dtype.itemsize + _INDEX_BYTES) + _WORK_BYTES_A_ROW * len(counts),
+    )
+
+
+def _fill_reducing_order(matrix: Any) -> Array:
+    """SciPy offers COLAMD only inside a factorisation, so this asks for one that drops all but a heavy diagonal."""
+    size = matrix.shape[0]
+    stand_in = fill.pattern_of(matrix) + sparse.eye_array(size) * (4.0 * size)
+    factors = spilu(stand_in.tocsc(), drop_tol=1, fill_factor=1, permc_spec="COLAMD", diag_pivot_thresh=0)
+    return np.argsort(factors.perm_c)

@@ -1,0 +1,100 @@
+"""A matrix as SciPy holds it, with the facts about it that several figures need. Each is found when first asked for."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from spio_cli.analysis.rows import magnitudes
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import RequestError
+from spio_cli.core.limits import INT32_MAX
+from spio_cli.matrix.band import entry_bytes
+from spio_cli.matrix.matrix import Matrix
+
+# SciPy's copies, transposes and differences of the matrix.
+_COPIES = 5
+_BYTES_A_ROW = 128
+
+
+class System:
+    """A stored zero couples nothing, so everything but `stored` leaves those out."""
+
+    def __init__(self, matrix: Matrix, purpose: str) -> None:
+        """`purpose` is the option that a refusal names."""
+        self.context = matrix.context
+        self.shape = matrix.shape
+        self.is_square = matrix.shape[0] == matrix.shape[1]
+        self.rounding = float(np.finfo(matrix.dtype if matrix.dtype.kind in "fc" else np.float64).eps)
+        self.dtype = np.dtype(np.complex128 if matrix.dtype.kind == "c" else np.float64)
+        size = _COPIES * matrix.nnz * entry_bytes(matrix.shape, self.dtype) + _BYTES_A_ROW * max(matrix.shape)
+        self.context.budget.require_extent(max(matrix.shape), matrix.nnz, "rows or columns")
+        self.context.budget.require(size, purpose)
+        if max(*matrix.shape, matrix.nnz) > INT32_MAX // 2:
+            raise RequestError(f"{purpose} is limited to a billion rows and entries", hint="--rows and --cols cut it")
+        band = matrix.whole()
+        pointers = band.pointers if band.height else np.zeros(matrix.shape[0] + 1)
+        arrays = (band.values.astype(self.dtype, copy=False), band.indices, pointers.astype(np.int32))
+        self.stored = sparse.csr_array(arrays, shape=matrix.shape)
+
+    @cached_property
+    def nonzeros(self) -> Any:
+        if self.stored.data.all():
+            return self.stored
+        nonzeros = self.stored.copy()
+        nonzeros.eliminate_zeros()
+        return nonzeros
+
+    @cached_property
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.stored.data).all())
+
+    @cached_property
+    def sizes(self) -> Any:
+        """The magnitudes of the nonzeros."""
+        nonzeros = self.nonzeros
+        return sparse.csr_array((magnitudes(nonzeros.data), nonzeros.indices, nonzeros.indptr), shape=self.shape)
+
+    @cached_property
+    def zero_rows(self) -> Array:
+        return np.flatnonzero(np.diff(self.nonzeros.indptr) == 0)
+
+    @cached_property
+    def zero_cols(self) -> Array:
+        is_zero = np.ones(self.shape[1], bool)
+        is_zero[self.nonzeros.indices] = False
+        return np.flatnonzero(is_zero)
+
+    @cached_property
+    def component_of_rows(self) -> Array:
+        """For a square matrix. They are numbered in the order of their first rows."""
+        return csgraph.connected_components(self.sizes, connection="weak")[1]
+
+    @cached_property
+    def matched_cols(self) -> Array:
+        """For each row, its column in a largest set of nonzeros that share no row and no column; or -1."""
+        if self.is_square and self.nonzeros.diagonal().all():
+            return np.arange(self.shape[0])
+        return csgraph.maximum_bipartite_matching(self.sizes, perm_type="column")
+
+    @property
+    def unmatched_rows(self) -> Array:
+        return np.flatnonzero(self.matched_cols < 0)
+
+    @property
+    def unmatched_cols(self) -> Array:
+        is_free = np.ones(self.shape[1], bool)
+        is_free[self.matched_cols[self.matched_cols >= 0]] = False
+        return np.flatnonzero(is_free)
+
+    def floating_components(self) -> Array:
+        """Those whose rows all sum to zero, within the rounding of their values."""
+        ones = np.ones(self.shape[1])
+        lengths = np.diff(self.nonzeros.indptr)
+        with np.errstate(all="ignore"):
+            slack = self.rounding * lengths * (self.sizes @ ones)
+            is_balanced = (np.abs(self.nonzeros @ ones) <= slack) & np.isfinite(slack)
+        anchors = np.bincount(self.component_of_rows, weights=~is_balanced)
+        return np.flatnonzero(anchors == 0)
