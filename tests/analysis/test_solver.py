@@ -10,9 +10,11 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import structural_rank
 
 import spio_cli
 from spio_cli.analysis.solver import fill
+from spio_cli.analysis.solver.pairing import paired_cols
 from tests.support import SPIO, random_matrix
 
 pytestmark = pytest.mark.usefixtures("spio")
@@ -242,3 +244,12 @@ def test_the_pivot_summary_counts_the_rows_that_were_never_reached(spio):
     dense[4, 4] = np.nan
     spio_cli.write(sp.csr_array(dense), "a.npz")
     assert "3 rows never reached" in spio("verify", "a.npz", "--for", "ilu0", code=1).out
+
+
+@given(st.integers(1, 400), st.integers(1, 400), st.sampled_from([0.002, 0.006, 0.02]), seeds)
+def test_the_pairing_is_as_large_as_scipys(rows, cols, density, seed):
+    matrix = random_matrix(rows, cols, density, seed=seed)
+    paired = paired_cols(matrix)
+    used = np.flatnonzero(paired >= 0)
+    assert len(set(paired[used])) == len(used) == structural_rank(matrix)
+    assert fill.pattern_of(matrix).toarray()[used, paired[used]].all()

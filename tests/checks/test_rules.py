@@ -206,6 +206,11 @@ HOLDS_AND_FAILS = {
     "diagonally-dominant": ([[0.3, 0.1, 0.2], [0, 1, 0], [0, 0, 0]], [[1, -2], [0, 1]]),
     "finite": ([[1e308]], [[np.inf]]),
     "no-empty-rows": ([[0, 1], [0, 1]], [[1, 1], [0, 0]]),
+    "no-zero-rows": ([[0, 1], [0, 1]], sp.coo_array(([1, 0], ([0, 1], [0, 0])))),
+    "connected": ([[0, 1], [0, 0]], [[1, 0], [0, 1]]),
+    "structurally-nonsingular": ([[1, 1], [1, 1]], [[1, 0], [1, 0]]),
+    "nonsingular": ([[0, 1], [1, 1]], [[1, 2], [2, 4]]),
+    "positive-definite": ([[2, 1j], [-1j, 2]], [[1, 2], [2, 1]]),
     "fits-i32": (sp.coo_array((2**31 - 1, 1)), sp.coo_array((2**31, 1))),
     "fits-float32": ([[0.1, 3e38]], [[1e39]]),
 }

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from spio_cli.analysis.rows import magnitudes
+from spio_cli.analysis.solver.pairing import paired_cols
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.limits import INT32_MAX
@@ -77,7 +78,7 @@ class System:
         """For each row, its column in a largest set of nonzeros that share no row and no column; or -1."""
         if self.is_square and self.nonzeros.diagonal().all():
             return np.arange(self.shape[0])
-        return csgraph.maximum_bipartite_matching(self.sizes, perm_type="column")
+        return paired_cols(self.nonzeros)
 
     @property
     def unmatched_rows(self) -> Array:

@@ -1,0 +1,38 @@
+"""A largest set of entries that share no row and no column, by breadth-first searches from all rows at once.
+
+SciPy's `maximum_bipartite_matching` takes minutes on a power-law graph of ten million entries, and hears no Ctrl-C.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from spio_cli.core.arrays import Array
+from spio_cli.native.kernels import Kernels
+
+kernels = Kernels("spio_cli.analysis.solver.pairing_kernels")
+
+
+def paired_cols(matrix: Any) -> Array:
+    """For each row of a CSR matrix, its column or -1."""
+    rows, cols = matrix.shape
+    col_of_row = np.full(rows, -1, np.int32)
+    arrays = {
+        "pointers": matrix.indptr.astype(np.int64),
+        "indices": matrix.indices,
+        "col_of_row": col_of_row,
+        "row_of_col": np.full(cols, -1, np.int32),
+    }
+    # Short rows have the fewest choices, so they choose first.
+    waiting = np.argsort(np.diff(matrix.indptr), kind="stable").astype(np.int32)
+    kernels.pair_greedily(waiting=waiting, count=rows, **arrays)
+    queue = np.empty(rows, np.int32)
+    roots = np.empty(rows, np.int32)
+    while True:
+        waiting = waiting[col_of_row[waiting] < 0]
+        queue[: len(waiting)] = waiting
+        roots[: len(waiting)] = waiting
+        reached_from = np.full(cols, -1, np.int32)
+        kernels.extend_pairing(queue=queue, roots=roots, count=len(waiting), reached_from=reached_from, **arrays)
+        if (col_of_row[waiting] < 0).all():
+            return col_of_row

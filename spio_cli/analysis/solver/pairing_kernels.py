@@ -1,0 +1,50 @@
+"""One phase of `pairing`."""
+
+from spio_cli.native.jit import Pointer, kernel
+
+
+@kernel
+def pair_greedily(
+    pointers: Pointer, indices: Pointer, waiting: Pointer, count: int, col_of_row: Pointer, row_of_col: Pointer
+) -> None:
+    for position in range(count):
+        row = waiting[position]
+        for entry in range(pointers[row], pointers[row + 1]):
+            if row_of_col[indices[entry]] < 0:
+                row_of_col[indices[entry]] = row
+                col_of_row[row] = indices[entry]
+                break
+
+
+@kernel
+def extend_pairing(
+    pointers: Pointer, indices: Pointer, queue: Pointer, roots: Pointer, count: int, col_of_row: Pointer,
+    row_of_col: Pointer, reached_from: Pointer,
+) -> None:  # fmt: skip
+    """Grow a tree from each of the `count` unpaired rows that start `queue` and `roots`, until it meets a free column.
+
+    The trees share nothing. `reached_from` starts as -1 for every column.
+    """
+    position = 0
+    while position < count:
+        row = queue[position]
+        root = roots[position]
+        position += 1
+        entry = pointers[row]
+        while entry < pointers[row + 1] and col_of_row[root] < 0:
+            col = indices[entry]
+            entry += 1
+            if reached_from[col] >= 0:
+                continue
+            reached_from[col] = row
+            if row_of_col[col] >= 0:
+                queue[count] = row_of_col[col]
+                roots[count] = root
+                count += 1
+                continue
+            while col >= 0:  # back to the root, each row takes the column that it reached
+                taker = reached_from[col]
+                given_up = col_of_row[taker]
+                col_of_row[taker] = col
+                row_of_col[col] = taker
+                col = given_up
