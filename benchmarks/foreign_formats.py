@@ -3,6 +3,8 @@
 import gzip
 import os
 import sys
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from subprocess import run
 
@@ -25,6 +27,10 @@ edges = getattr(pd, sys.argv[1])(sys.argv[2])
 codes, names = pd.factorize(edges[["source", "target"]].to_numpy().ravel())
 matrix = sp.csr_array((edges["weight"].to_numpy(), (codes[0::2], codes[1::2])), shape=(len(names), len(names)))
 sp.save_npz(sys.argv[3], matrix, compressed=False)
+"""
+_SVMLIGHT = """
+import sys, scipy.sparse as sp, sklearn.datasets
+sp.save_npz(sys.argv[2], sklearn.datasets.load_svmlight_file(sys.argv[1])[0], compressed=False)
 """
 _SCANPY = "import sys, scanpy; scanpy.read_10x_mtx(sys.argv[1]).write_h5ad(sys.argv[2])"
 
@@ -110,4 +116,70 @@ def single_cell() -> None:
     row("its peak memory, against the limit", peak, "512 MiB", ours.peak_bytes / MEMORY_LIMIT, 1, at_least=False)
 
 
-SUITES = (tables, single_cell)
+def saved_as(codec: str, name: str, entries: int, *options: str) -> Path:
+    def write(folder: Path) -> None:
+        folder.mkdir()
+        run(spio("convert", "-q", inputs.mtx("stencil", entries), folder / name, "--to", codec, *options), check=True)
+
+    return inputs.made(f"{codec}-{entries}", write) / name
+
+
+def printed_as(name: str, entries: int, head: str, line: Callable[[int, int, float], str]) -> Path:
+    """For a format that spio only reads. `head` may use {side} and {nnz}, and `line` gets indices from 0."""
+
+    def write(path: Path) -> None:
+        coo = sp.coo_array(scipy.io.mmread(inputs.mtx("stencil", entries)))
+        with open(path, "w") as file:
+            file.write(head.format(side=coo.shape[0], nnz=coo.nnz))
+            file.writelines(map(line, coo.row.tolist(), coo.col.tolist(), coo.data.tolist()))
+
+    return inputs.made(f"{entries}-{name}", write)
+
+
+def petsc_log(entries: int) -> Path:
+    def write(path: Path) -> None:
+        csr = sp.csr_array(scipy.io.mmread(inputs.mtx("stencil", entries)))
+        with open(path, "w") as file:
+            file.write("Mat Object: 1 MPI process\n  type: seqaij\n")
+            for number, (start, stop) in enumerate(pairwise(csr.indptr)):
+                items = map(" ({}, {:g}) ".format, csr.indices[start:stop].tolist(), csr.data[start:stop].tolist())
+                file.write(f"row {number}:{''.join(items)}\n")
+
+    return inputs.made(f"{entries}-petsc.log", write)
+
+
+def text_sources(entries: int) -> dict[str, Path]:
+    def triplet(row: int, col: int, value: float) -> str:
+        return f"{row + 1} {col + 1} {value!r}\n"
+
+    def pairs(row: int, col: int, value: float) -> str:
+        return f"{row // 3 + 1},{row % 3 + 1}, {col // 3 + 1},{col % 3 + 1}, {value: .15e}\n"
+
+    def arc(row: int, col: int, value: float) -> str:
+        return f"a {row + 1} {col + 1} {round(abs(value) * 1000)}\n"
+
+    octave = "# name: A\n# type: sparse matrix\n# nnz: {nnz}\n# rows: {side}\n# columns: {side}\n"
+    amgx = "%%MatrixMarket matrix coordinate real general\n%%AMGX sorted\n{side} {side} {nnz}\n"
+    return {
+        "hypre": saved_as("hypre", "A.00000", entries, "--parts", "4"),
+        "METIS": saved_as("metis", "a.graph", entries, "--diagonal", "drop", "--pattern"),
+        "libsvm": saved_as("libsvm", "a.svm", entries),
+        "Octave": printed_as("octave.txt", entries, octave, triplet),
+        "Abaqus": printed_as("abaqus.mtx", entries, "", pairs),
+        "AMGX": printed_as("amgx.mtx", entries, amgx, triplet),
+        "PETSc's log": petsc_log(entries),
+        "DIMACS": printed_as("dimacs.gr", entries, "p sp {side} {nnz}\n", arc),
+        "Pajek": printed_as("pajek.net", entries, "*Vertices {side}\n*Arcs\n", triplet),
+    }
+
+
+def text_formats() -> None:
+    sources = text_sources(LARGE)
+    market, *timings = race(to_npz(inputs.mtx("stencil", LARGE)), *map(to_npz, sources.values()), rounds=5)
+    for name, timing in zip(sources, timings, strict=True):
+        within(f"{name} → `.npz`, against `.mtx`", timing, market, 2)
+    peer = [sys.executable, "-c", _SVMLIGHT, str(sources["libsvm"]), str(OUT / "peer.npz")]
+    faster("libsvm → `.npz`, against scikit-learn", *race(to_npz(sources["libsvm"]), peer, rounds=3), 5)
+
+
+SUITES = (tables, text_formats, single_cell)

@@ -27,6 +27,7 @@ from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.text import chunk_parser
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.native.kernels import Kernel
+from tests import foreign_samples
 from tests.support import mtx_text, random_matrix
 
 NUMBERS = [0, 1, 2, 3, 31, 32, 33, 255, 2**15, 2**31 - 1, 2**31, 2**32 - 1, 2**40, 2**62 - 1, 2**63 - 1, 2**64 - 1]
@@ -99,6 +100,7 @@ def make_samples(folder):
     (folder / "unsorted.mtx").write_bytes(text)
     (folder / "commas.csv").write_bytes(b"from,to,weight\n" + text.split(b"\n", 2)[2].replace(b" ", b","))
     make_labelled_samples(folder, real)
+    make_foreign_samples(folder, real)
     with tarfile.open(folder / "archive.tar", "w") as tar, zipfile.ZipFile(folder / "archive.zip", "w") as zip_:
         member = tarfile.TarInfo("a/a.mtx")
         member.size = len(text)
@@ -126,6 +128,18 @@ def make_labelled_samples(folder, matrix):
     for name, text in texts.items():
         (folder / f"edges-{name}").write_text(text)
     (folder / "table-r.txt").write_text('"a" "b" "c"\n"x" 1 NA 0\n"y" 2.5 0 -1e3\n')
+
+
+def make_foreign_samples(folder, matrix):
+    for name, data in foreign_samples.SAMPLES.items():
+        (folder / name).write_bytes(data)
+    (folder / "hypre-text.00000").write_text("1 2 1 2\n1 1 4.0\n1 3 -1\n1 1 5\n2 2 1e3\n3 1 2\n")
+    (folder / "hypre-text.00001").write_text("3 3 3 3\n3 3 2.5\n3 1 -1\n")
+    spio_cli.write(matrix, folder / "hypre-binary.bin", to_codec="hypre", parts=2)
+    spio_cli.write(np.arange(5.0), folder / "hypre-vector.bin", to_codec="hypre")
+    np.savez(folder / "npz-savez.npz", data=matrix.data, indices=matrix.indices, indptr=matrix.indptr)
+    coords = np.array(matrix.nonzero())
+    np.savez(folder / "npz-pydata.npz", data=matrix.data, coords=coords, shape=matrix.shape, fill_value=0.0)
 
 
 def mutated(data, chance):

@@ -9,6 +9,7 @@ from spio_cli.files.folders import FolderSink
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.plan import Plan
+from spio_cli.matrix.band import Shape
 from spio_cli.matrix.matrix import Matrix
 
 Reader: TypeAlias = Callable[Concatenate[Source, Findings, ...], list[StoredObject]]
@@ -38,6 +39,15 @@ class Output(NamedTuple):
         return self.matrix.notes.comments
 
 
+class Share(NamedTuple):
+    """Where one rank's rows lie in the whole matrix."""
+
+    rows: range
+    cols: range  # those whose unknowns the rank owns
+    shape: Shape  # of the whole
+    nnz: int  # of the whole
+
+
 class Writing(NamedTuple):
     """What a writer is told besides its outputs."""
 
@@ -46,6 +56,7 @@ class Writing(NamedTuple):
     dialect: str | None = None
     index_type: str | None = None  # as asked for; a dense plan has no array that would show it
     existing: Source | None = None  # with --append, the file whose objects come first
+    share: Share | None = None  # for a codec that writes a file a rank
 
 
 def _always(*_: object) -> bool:

@@ -1,8 +1,10 @@
 """The options of reading and of writing: those of every codec, and those that any codec declares. No NumPy here."""
 
 from spio_cli.codecs.registry import CODECS, named
-from spio_cli.core.option_kinds import File, NameOrIndex, OneOf, Switch, Text
+from spio_cli.core.option_kinds import File, NameOrIndex, OneOf, Switch, Text, Whole
 from spio_cli.core.options import Options
+
+_MOST_PARTS = 100_000  # their numbers have five digits
 
 READ_PARAMETERS = {option.name: option.under("Reading") for spec in CODECS.values() for option in spec.read_options}
 WRITE_PARAMETERS = {option.name: option.under("Output") for spec in CODECS.values() for option in spec.write_options}
@@ -44,4 +46,10 @@ class WriteOptions(Options, further=WRITE_PARAMETERS.values()):
     verify = Switch("Read the output back and compare it before it takes its name.", section="Output")
     output_name = Text[str | None]("The object's name, in a codec that stores one.", metavar="NAME", section="Output")
     append = Switch("Add to the objects that OUT already has.", section="Output")
+    parts = Whole[int | None](
+        "Write N files, each a block of whole rows with about as many entries; for hypre, a file a rank.",
+        least=1,
+        most=_MOST_PARTS,
+        section="Output",
+    )
     save_labels = File("Write the labels to PREFIX.rows.tsv and PREFIX.cols.tsv.", metavar="PREFIX", section="Output")

@@ -14,6 +14,8 @@ from spio_cli.files import compression
 from spio_cli.files.sources import Source, open_source
 
 _HEAD_BYTES = 1024
+_CONTAINERS = ("zip", "binsparse")  # these take every ZIP and HDF5 file that is left
+_ZARR_FILES = (".zgroup", ".zarray", "zarr.json")
 _NOT_MATRICES = (
     (rb"version https://git-lfs", "this is a Git LFS pointer, not the file itself", "fetch it with: git lfs pull"),
     (rb"(?i)\s*(<!doctype html|<html|<\?xml)", "this is an HTML page, not a matrix", "the download probably failed"),
@@ -24,14 +26,26 @@ def recognise(source: Source) -> CodecSpec | None:
     head = source.read(0, _HEAD_BYTES)
     if not head:
         return None
-    name = compression.of_name(source.name)[0]
-    for codec in CODECS.values():
-        if not name.endswith(codec.name_ending):
-            continue
-        if codec.reads and _has_signature(codec, head) and (codec.is_archive or codec.code.recognise(source)):
-            claimed = _claimed_by_name(source) if codec.last_resort else None
-            return claimed or codec
-    return None
+    fitting = (codec for codec in CODECS.values() if not codec.last_resort and _fits(codec, source, head))
+    codec = next(fitting, None)
+    if codec is None or codec.name in _CONTAINERS:
+        from spio_cli.codecs.refusals import refuse_by_name
+
+        refuse_by_name(source, taken_for=codec and codec.name)
+    if codec:
+        return codec
+    guessed = next((codec for codec in CODECS.values() if codec.last_resort and _fits(codec, source, head)), None)
+    return guessed and (_claimed_by_name(source) or guessed)
+
+
+def _fits(codec: CodecSpec, source: Source, head: bytes) -> bool:
+    if not codec.reads or not compression.of_name(source.name)[0].endswith(codec.name_ending):
+        return False
+    if codec.name_clue and not re.fullmatch(codec.name_clue, source.name):
+        return False
+    if codec.clue and not re.search(codec.clue, head.replace(b"\0", b"")):  # UTF-16 has zeros between its letters
+        return False
+    return _has_signature(codec, head) and (codec.is_archive or codec.code.recognise(source))
 
 
 def recognise_path(path: str, context: Context) -> CodecSpec | None:
@@ -50,7 +64,8 @@ def description_in(path: str) -> str | None:
     """The file that describes a folder, if the folder is one matrix file in a codec that writes folders."""
     if not os.path.isdir(path):
         return None
-    files = (os.path.join(path, codec.description_file) for codec in CODECS.values() if codec.description_file)
+    names = [codec.description_file for codec in CODECS.values() if codec.description_file]
+    files = (os.path.join(path, name) for name in (*names, *_ZARR_FILES))  # a zarr store is one thing to refuse
     if description := next(filter(os.path.isfile, files), None):
         return description
     from spio_cli.codecs import tenx_files
@@ -93,4 +108,6 @@ def _has_signature(codec: CodecSpec, head: bytes) -> bool:
 def _claimed_by_name(source: Source) -> CodecSpec | None:
     """Any lines of numbers pass for the last resort, so a name that claims another format without a mark wins."""
     named = registry.for_path(source.name)
-    return named if named and named.reads and named.signature is None and not named.last_resort else None
+    if named is None or named.last_resort or named.signature:
+        return None
+    return named if named.reads and named.claims_by_name else None

@@ -1,5 +1,6 @@
 """Every codec and what it can hold, declared without importing NumPy or the codec itself."""
 
+from spio_cli.codecs.rank_files import RANKED_NAME
 from spio_cli.codecs.spec import (
     INPUT_BASE,
     INPUT_COLUMNS,
@@ -24,6 +25,8 @@ _TEXT_DTYPES = ("float64", "complex128", "int64", PATTERN)
 _HARWELL_EXTENSIONS = (".hb", *(f".{values}{structure}a" for values in "rcp" for structure in "usrhz"))
 # Version 4 has no magic, only a first variable: type, shape, imaginary flag, and a name with its length.
 _MAT_4 = rb"([\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0.\0\0\0|\0\0[\x03\x04].{9}\0\0\0[\0\x01]\0\0\0.)[A-Za-z]\w*\0"
+# Before POSIX, tar had no mark: only a name, and then its mode, owner, size, time and checksum in octal.
+_OLD_TAR = rb"[^\0].{98}\0[0-7 \0]{48}[0-7 ]{6}[0-7 \0][ \0]"
 _HDF5 = rb"(.{512})?\x89HDF\r\n\x1a\n"
 
 
@@ -51,7 +54,7 @@ CODECS = {
             "rocalution",
             "rocALUTION's binary CSR",
             (".csr",),
-            signature=rb"#rocALUTION binary csr file\n",
+            signature=rb"#rocALUTION binary (csr|vector) file\n",
             layouts=("csr",),
             dtypes=("float64", "complex128"),
             index_types=("i32",),
@@ -63,7 +66,7 @@ CODECS = {
             "petsc",
             "PETSc's binary viewer",
             (".petsc",),
-            signature=rb"(\0{4})?\0\x12\x7b[\x4e\x50]",
+            signature=rb"(\0{4})?\0\x12\x7b[\x4e\x50\x52]",
             layouts=("csr", "dense"),
             dtypes=("float64", "float32", "complex128", "complex64"),
             several="objects",
@@ -77,8 +80,25 @@ CODECS = {
             "tar",
             "an archive of matrix files, as SuiteSparse serves them",
             (".tar", ".tgz"),
-            signature=rb".{257}ustar[\0 ]",
+            signature=rb".{257}ustar[\0 ]|" + _OLD_TAR,
             is_archive=True,
+        ),
+        CodecSpec("ginkgo", "Ginkgo's binary form", (), signature=rb"GINKGO"),
+        CodecSpec(
+            "hypre",
+            "hypre's IJ matrices and vectors, as text or binary, with a file for each rank",
+            (".00000",),
+            name_clue=RANKED_NAME,
+            claims_by_name=False,
+            layouts=("coo", "dense"),
+            dtypes=("float64",),
+            bases=(0, 1),
+            several="vectors",
+            by_rank=True,
+            piecewise=True,
+            duplicates=False,
+            any_order=True,
+            variants={".bin": "binary"},
         ),
         CodecSpec(
             "hipsparse",
@@ -191,6 +211,20 @@ CODECS = {
             read_options=(INPUT_BASE, INPUT_DTYPE),
         ),
         CodecSpec(
+            "amgx",
+            "AMGX's Matrix Market, with its diagonal, right-hand side and solution",
+            (),
+            clue=rb"(?i)%%(AMGX|NVAMG)",
+            any_order=True,
+        ),
+        CodecSpec(
+            "abaqus",
+            "the stiffness and mass matrices of Abaqus",
+            (),
+            clue=rb"\A[^%\w]*[0-9]",
+            any_order=True,
+        ),
+        CodecSpec(
             "mtx",
             "Matrix Market",
             (".mtx", ".mm"),
@@ -266,6 +300,39 @@ CODECS = {
             layouts=("csr",),
             dtypes=("float64", "complex128", "int64"),
             piecewise=True,
+        ),
+        CodecSpec("octave", "Octave's text `save`", (), any_order=True),
+        CodecSpec("petsc-text", "what PETSc's -mat_view prints", (), module="petsc_text", any_order=True),
+        CodecSpec("dimacs", "the graphs of the DIMACS challenges", (), any_order=True),
+        CodecSpec("pajek", "Pajek's networks and projects", (), any_order=True),
+        CodecSpec(
+            "libsvm",
+            "libsvm and svmlight, with their targets and query ids",
+            (".svm", ".libsvm", ".svmlight"),
+            layouts=("csr",),
+            dtypes=("float64",),
+            bases=(1, 0),
+            several="objects",
+            adds_objects=True,
+            piecewise=True,
+            duplicates=False,
+            claims_by_name=False,
+            read_options=(INPUT_BASE, INPUT_DIALECT, INPUT_SHAPE),
+            unrecorded=("input_base", "input_shape"),
+        ),
+        CodecSpec(
+            "metis",
+            "the graphs of METIS",
+            (".graph", ".metis", ".mgraph"),
+            layouts=("csr",),
+            dtypes=("int64", "float64", PATTERN),
+            bases=(1,),
+            several="objects",
+            piecewise=True,
+            duplicates=False,
+            any_order=True,
+            claims_by_name=False,
+            read_options=(INPUT_BASE,),
         ),
         CodecSpec(
             "table",

@@ -22,7 +22,7 @@ INPUT_DTYPE = ValueType(
 INPUT_DIALECT = Text[str | None](
     "Whose conventions the file follows, where its content cannot tell.", name="input_dialect", metavar="NAME"
 )
-INPUT_SHAPE = Sides[Any]("The shape of an edge list.", name="input_shape", names=("square", "fit"))
+INPUT_SHAPE = Sides[Any]("The shape of an edge list or a libsvm file.", name="input_shape", names=("square", "fit"))
 INPUT_SKIP = Whole[int | None]("Lines to pass over at the top of a table.", name="input_skip", least=0)
 INPUT_COLUMNS = Text[str | None](
     "What an edge list's columns hold, in order: row, col, value, real, imag, or _ to skip one.",
@@ -41,7 +41,11 @@ class CodecSpec(NamedTuple):
 
     # Reading
     signature: bytes | None = None  # a regular expression for the first bytes; without one, `recognise` decides
+    # Regular expressions that spare other files the import of its module. --from passes over them.
+    name_clue: str = ""  # for the whole name
+    clue: bytes = b""  # for somewhere in the first bytes
     reads: bool = True
+    claims_by_name: bool = True  # without a signature, its extension is enough to keep a file from the last resort
     read_options: tuple[Option[Any], ...] = ()
     unrecorded: tuple[str, ...] = ()  # those of them that stand for what its files do not say
     any_order: bool = False  # its rules allow unsorted and repeated entries
@@ -65,6 +69,8 @@ class CodecSpec(NamedTuple):
     keeps_names: bool = False
     labels: str = ""  # what it holds of them: "all", the "ids", or ids that name the "nodes" of a graph
     row_columns: tuple[str, ...] = ()  # the columns of the row labels that it holds besides the ids
+    adds_objects: bool = False  # its files have further objects even if none were given
+    by_rank: bool = False  # a matrix is a file for each MPI rank, and so is each vector
     appends: bool = False
     piecewise: bool = False  # written piece by piece, so it can hold more than fits in memory
     duplicates: bool = True  # may hold a position twice

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     examples=(
         ("Matrix Market to rocALUTION's CSR", "spio convert a.mtx a.csr"),
         ("Single-precision HELL for np.load", "spio convert a.mtx a.npz --format hell --dtype float32"),
+        ("A file for each of four MPI ranks", "spio convert a.mtx A --to hypre --parts 4"),
         ("The lower triangle, through a pipe", "spio convert a.mtx - --to mtx --triangle lower"),
         (
             "A whole collection, resuming a stopped run",
@@ -89,6 +90,8 @@ def command(
         )
     elif options["save_labels"]:
         raise UsageError("--save-labels names the files of one matrix, so it does not go with --out-dir")
+    elif options["parts"] and skip_existing:
+        raise UsageError("--skip-existing looks for one output a file, so it does not go with --parts")
     else:
         tasks, skipped = _batch_tasks(paths, out_dir, exclude, skip_existing, verbosity, options)
 

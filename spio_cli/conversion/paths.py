@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.names import stem_of
-from spio_cli.codecs.recognising import description_in
+from spio_cli.codecs.rank_files import first_sibling
+from spio_cli.codecs.recognising import description_in, recognise_path
+from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.files import compression
 
@@ -37,7 +39,7 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
         labels = tables_in(found.path)
         for entry in entries:
             child = Found(entry.path, os.path.join(found.relative, entry.name))
-            if entry.name.startswith(".") or is_excluded(child) or entry.path in labels:
+            if entry.name.startswith(".") or is_excluded(child) or entry.path in labels or _is_later_rank(entry.path):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 if os.path.realpath(entry.path) != skipped:
@@ -54,6 +56,13 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
     if not inputs:
         raise InputError("there are no files to read", hint="check the folders and --exclude")
     return inputs
+
+
+def _is_later_rank(path: str) -> bool:
+    """The first of hypre's files stands for them all."""
+    first = first_sibling(path)
+    codec = recognise_path(first, Context()) if first else None
+    return codec is not None and codec.by_rank
 
 
 def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:

@@ -19,6 +19,8 @@ def read_back(temporary: str, *, request: Request, outputs: list[Output], object
     try:
         with open_input(temporary, _told_to_reader(request, outputs[0].plan), context) as contents:
             objects = contents.objects[objects_before:]
+            if request.codec.adds_objects:
+                objects = objects[: len(outputs)]
             if len(objects) != len(outputs):
                 raise _failure(request, f"it has {len(objects)} objects, not {len(outputs)}")
             for output, stored in zip(outputs, objects, strict=True):

@@ -1,9 +1,20 @@
 """The report of `convert`. Its fields are the keys of the JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from spio_cli.core.findings import Finding
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of several. It holds the rows from `first_row` up to, but not including, `end_row`, counted from 0."""
+
+    output: str
+    first_row: int
+    end_row: int
+    nnz: int
+    file_bytes: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,3 +42,4 @@ class Conversion:
     in_bands: bool
     seconds: float
     notices: list[Finding]
+    parts: list[Part] = field(default_factory=list)

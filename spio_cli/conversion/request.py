@@ -13,6 +13,7 @@ from spio_cli.conversion import same_layout
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.files import compression
+from spio_cli.files.sinks import is_stream
 from spio_cli.layouts.registry import LAYOUTS, SAME_LAYOUT, LayoutOptions
 from spio_cli.transforms.registry import Changes
 
@@ -30,6 +31,7 @@ class Request(NamedTuple):
     ) -> "Request":
         codec = _chosen_codec(path, write.to_codec, layout.layout, findings)
         check_in_memory(layout, changes, default_layout=codec.layouts[0])
+        _check_parts(path, write)
         if layout.layout != SAME_LAYOUT:  # until that is known, even the codec may change
             _check_layout_fits(codec, layout)
             _check_writing(codec, write)
@@ -41,6 +43,11 @@ class Request(NamedTuple):
         if self.layout.layout != SAME_LAYOUT:
             return self
         return self.checked(self.path, same_layout.resolved(self.layout, header), self.changes, self.write, findings)
+
+    @property
+    def is_in_parts(self) -> bool:
+        """A codec with a file for each rank names even a single one as a part."""
+        return self.write.parts is not None or (self.codec.by_rank and not is_stream(self.path))
 
     @property
     def variant(self) -> str | None:
@@ -101,6 +108,15 @@ def _check_writing(codec: CodecSpec, write: WriteOptions) -> None:
     if write.append and not codec.appends:
         able = " or ".join(other.name for other in CODECS.values() if other.appends)
         raise RequestError(f"spio cannot append to {codec.name} files", hint=f"--append works with {able}")
+
+
+def _check_parts(path: str, write: WriteOptions) -> None:
+    if write.parts is None:
+        return
+    if write.append:
+        raise UsageError("--parts writes new files, so it does not go with --append")
+    if is_stream(path):
+        raise UsageError("--parts writes several files, which a pipe or a device cannot take", hint="name a file")
 
 
 def _report_unused(codec: CodecSpec, write: WriteOptions, findings: Findings) -> None:

@@ -132,6 +132,10 @@ def _stream(
 
 
 def _write(outputs: list[Output], request: Request, context: Context, *, is_in_place: bool = False) -> Written:
+    if request.is_in_parts:
+        from spio_cli.conversion.parts import write_parts
+
+        return write_parts(_renamed(outputs, request), request, context, is_in_place=is_in_place)
     file_bytes = write_outputs(_renamed(outputs, request), request, context, is_in_place=is_in_place)
     return Written(outputs, file_bytes)
 
@@ -170,6 +174,7 @@ def _report(written: Written, request: Request, context: Context, *, seconds: fl
         in_bands=_exceeds_memory(first.matrix),
         seconds=seconds,
         notices=context.findings.all(),
+        parts=list(written.parts),
     )
 
 

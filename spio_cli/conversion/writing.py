@@ -1,6 +1,7 @@
 """Hand planned outputs to their codec, inside a sink that makes them appear whole or not at all."""
 
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
+from spio_cli.conversion.report import Part
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.rocm_readers import report_troubles
 from spio_cli.core.context import Context
@@ -23,6 +25,7 @@ from spio_cli.files.sources import Source
 class Written(NamedTuple):
     outputs: list[Output]
     file_bytes: int
+    parts: Sequence[Part] = ()
 
 
 class _Existing(NamedTuple):

@@ -66,7 +66,9 @@ def _zstd() -> Any:
 
 
 def _zstd_decompressor() -> Any:
-    return _zstd().ZstdDecompressor()
+    zstd = _zstd()
+    _, largest = zstd.DecompressionParameter.window_log_max.bounds()  # for files packed with --long
+    return zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: largest})
 
 
 def _zstd_compressor() -> Any:

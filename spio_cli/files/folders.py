@@ -68,7 +68,7 @@ def open_folder(
             return
         _require_writable_folder(path, target)
         with locked(description, context.findings):
-            _exchange(target, _replaceable_files(path, target, form), temporary, form.description)
+            exchange(target, _replaceable_files(path, target, form), temporary, form.description)
 
 
 def _require_writable_folder(path: str, target: str) -> None:
@@ -89,7 +89,7 @@ def _replaceable_files(path: str, target: str, form: FolderFormat) -> list[str]:
     return names
 
 
-def _exchange(target: str, old_names: list[str], temporary: str, description: str) -> None:
+def exchange(target: str, old_names: list[str], temporary: str, description: str) -> None:
     """The description leaves first and arrives last, so that it never describes a mix of old and new arrays."""
     aside = replacing.temporary_name(target)
     leaving = sorted(old_names, key=lambda name: name != description)

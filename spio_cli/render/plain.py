@@ -91,4 +91,6 @@ def summary(report: "Conversion") -> str:
         format_size(report.file_bytes),
         f"{report.seconds:.2f} s" + (" in bands" if report.in_bands else ""),
     ]
-    return printable(f"{report.output}: {', '.join(filter(None, parts))}")
+    lines = [f"{report.output}: {', '.join(filter(None, parts))}"]
+    lines += [f"  {part.output}: rows {part.first_row}:{part.end_row}, {entries(part.nnz)}" for part in report.parts]
+    return "\n".join(map(printable, lines))

@@ -14,8 +14,9 @@ from spio_cli.codecs.registry import CODECS
 from spio_cli.layouts.registry import LAYOUTS
 from tests.support import DTYPES, assert_same, matrices, random_matrix, read_quietly
 
-# A bare table does not show what it is, so it has tests of its own.
-BOTH_WAYS = [codec for codec in CODECS.values() if codec.reads and codec.layouts and codec.name != "table"]
+# These do not show what they are, or do not hold every matrix, so they have tests of their own.
+APART = ("table", "hypre", "libsvm", "metis")
+BOTH_WAYS = [codec for codec in CODECS.values() if codec.reads and codec.layouts and codec.name not in APART]
 PAIRS = [pytest.param(codec, layout, id=f"{codec.name}-{layout}") for codec in BOTH_WAYS for layout in codec.layouts]
 ODD_VALUES = [0.0, -0.0, np.inf, -np.inf, np.nan, 5e-324, -2.2250738585072014e-308, 1.7976931348623157e308, 0.1, 1e22]
 
@@ -103,7 +104,10 @@ def contents(path):
     return {file.name: file.read_bytes() for file in path.iterdir()} if path.is_dir() else path.read_bytes()
 
 
-@pytest.mark.parametrize("codec", [codec for codec in CODECS.values() if codec.piecewise], ids=lambda codec: codec.name)
+PIECEWISE = [codec for codec in CODECS.values() if codec.piecewise and codec.name not in ("hypre", "metis")]
+
+
+@pytest.mark.parametrize("codec", PIECEWISE, ids=lambda codec: codec.name)
 def test_bands_give_the_same_bytes_as_memory(codec, tmp_path):
     sp.save_npz(tmp_path / "in.npz", sp.coo_array(random_matrix(400, 300, 0.1).T), compressed=False)
     for layout in {codec.layouts[0], "hell"} & set(codec.layouts):

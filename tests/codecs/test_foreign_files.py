@@ -4,28 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.sparse as sp
 
 import spio_cli
 from tests.support import assert_matches_manifest, assert_same, manifest, read_quietly
-
-FORMATS = ("10x-mex", "10x-h5", "h5ad", "named-edges", "dense-table", "npy")
-LOOKALIKES = (
-    "arma_",
-    "cholmod_",
-    "counts_line_",
-    "dense_",
-    "excel_",
-    "gephi_",
-    "matlab_save_",
-    "mfem_",
-    "networkx_default",
-    "networkx_weight",
-    "pandas_",
-    "r_summary",
-    "ratings_",
-    "sbaij",
-)
 
 
 def assert_matches(path, expected, **options):
@@ -36,25 +17,31 @@ def assert_matches(path, expected, **options):
         assert [labels[0], labels[-1]] == expected[key]
 
 
-@pytest.mark.parametrize("entry", manifest("foreign", lambda entry: entry["format"] in FORMATS))
+@pytest.mark.parametrize("entry", manifest("foreign", lambda entry: entry["expect"] == "read"))
 def test_foreign_file_matches_its_manifest(entry):
     options = {"object": entry["args"][1]} if "args" in entry else {}
     assert_matches(entry["path"], entry, **options)
-    assert spio_cli.verify(entry["path"]).ok
+    assert spio_cli.verify(entry["path"], **options).ok
     for name, other in entry.get("other_objects", {}).items():
         assert_matches(entry["path"], other, object=name)
+
+
+@pytest.mark.parametrize("entry", manifest("foreign", lambda entry: entry["expect"] == "refuse"))
+def test_foreign_file_is_refused_by_name(entry, spio):
+    said = spio("convert", entry["path"], "out.npz", code=3).err.replace(str(entry["path"]), "")
+    assert entry["word"] in said.lower() and "hint:" in said
 
 
 def assert_gives_listed_matrix(entry):
     expected = np.zeros((entry["rows"], entry["cols"]), complex)
     for row, col, value in entry["entries"]:
         expected[row, col] = complex(*value) if isinstance(value, list) else value
-    found = sp.load_npz("out.npz")
+    found = read_quietly("out.npz").to_scipy()
     found.eliminate_zeros()
     assert_same(found, expected)
 
 
-@pytest.mark.parametrize("entry", manifest("lookalikes", lambda entry: entry["file"].startswith(LOOKALIKES)))
+@pytest.mark.parametrize("entry", manifest("lookalikes"))
 def test_lookalike_is_read_right_or_its_other_reading_is_named(entry, spio):
     command = ["convert", "-q", entry["path"], "out.npz", *entry.get("options", [])]
     result = spio(*command, code=None)

@@ -7,9 +7,9 @@ from typing import Any
 import h5py
 import numpy as np
 
+from spio_cli.codecs.binary.binsparse_description import STRUCTURES
 from spio_cli.codecs.binary.placing import stored_pieces
 from spio_cli.codecs.contract import Output, Writing
-from spio_cli.codecs.formats.binsparse.reader import STRUCTURES
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import Plan

@@ -63,12 +63,14 @@ class Npy:
 
         return computed_array(stored.dtype, self.size, read)
 
-    def small(self) -> Any:
+    def small(self, most_bytes: int = _SMALL_BYTES) -> Any:
         """A number, a word or a short list, as Python has it."""
-        if self.size * self.dtype.itemsize > _SMALL_BYTES or len(self.shape) > 1:
+        if self.size * self.dtype.itemsize > most_bytes or len(self.shape) > 1:
             raise InputError(f"{self._name} is too large for what it describes", rule=Rule.INVALID_HEADER)
         self.check()
         data = self._source.read(self._start, self.size * self.dtype.itemsize)
-        if self.dtype.kind in "SU":
+        if self.dtype.kind == "U":
+            return data.decode("utf-32-be" if self.dtype.byteorder == ">" else "utf-32-le", "replace").replace("\0", "")
+        if self.dtype.kind == "S":
             return data.replace(b"\0", b"").decode(errors="replace")
         return np.frombuffer(data, self.dtype).reshape(self.shape).tolist()

@@ -1,4 +1,4 @@
-"""Read an npz that `scipy.sparse.save_npz` or spio wrote."""
+"""Read an npz that `scipy.sparse.save_npz` or spio wrote, or any other that holds matrices."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +10,7 @@ import numpy as np
 
 from spio_cli.codecs.binary import layout_description
 from spio_cli.codecs.binary.computed_arrays import constant, section
+from spio_cli.codecs.formats.npz.members import Members
 from spio_cli.codecs.formats.npz.npy import Npy
 from spio_cli.codecs.objects import Header, StoredObject, stored_layout
 from spio_cli.core.errors import InputError
@@ -29,43 +30,34 @@ VERSION_KEY = "spio_version"
 def recognise(source: Source) -> bool:
     """One whose directory is damaged is left for the plain ZIP reader to refuse."""
     with suppress(InputError):
-        return not Zip(source).members.keys().isdisjoint(["format.npy", f"{VERSION_KEY}.npy"])
+        names = Zip(source).members.keys()
+        is_numpys = bool(names) and all(name.endswith(".npy") and "/" not in name for name in names)
+        return is_numpys or not names.isdisjoint(["format.npy", f"{VERSION_KEY}.npy"])
     return False
 
 
-class _Members:
-    """The arrays by name, each opened when it is first asked for."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._archive = Zip(source)
-        self.opened: dict[str, Npy] = {}
-
-    def __contains__(self, name: str) -> bool:
-        return f"{name}.npy" in self._archive.members
-
-    def __getitem__(self, name: str) -> Npy:
-        if name not in self:
-            hint = "an npz holds a matrix if scipy.sparse.save_npz or spio wrote it"
-            raise InputError(f"there is no array {name!r}", rule=Rule.INVALID_HEADER, hint=hint)
-        if name not in self.opened:
-            self.opened[name] = Npy(self._source, self._archive, f"{name}.npy")
-        return self.opened[name]
-
-
 def objects(source: Source, findings: Findings) -> list[StoredObject]:
-    members = _Members(source)
-    stored_object = _own_object(members) if VERSION_KEY in members else _scipy_object(members)
+    members = Members(source)
 
-    def checked_scan(reading: Reading) -> Iterator[Entries]:
+    def checked_scan(stored_object: StoredObject, reading: Reading) -> Iterator[Entries]:
         for member in members.opened.values():
             member.check()
         return stored_object.scan(reading)
 
-    return [replace(stored_object, scan=checked_scan)]
+    return [replace(stored, scan=partial(checked_scan, stored)) for stored in _unchecked_objects(members, findings)]
 
 
-def _own_object(members: _Members) -> StoredObject:
+def _unchecked_objects(members: Members, findings: Findings) -> list[StoredObject]:
+    if VERSION_KEY in members:
+        return [_own_object(members)]
+    if "format" in members and "fill_value" not in members:
+        return [_scipy_object(members)]
+    from spio_cli.codecs.formats.npz.others import other_objects
+
+    return other_objects(members, findings)
+
+
+def _own_object(members: Members) -> StoredObject:
     layout_description.require_version(members[VERSION_KEY].small())
     description = {name: members[name].small() for name in ("layout", "shape", "nnz")}
     spec = LAYOUTS.get(str(description["layout"]))
@@ -80,7 +72,7 @@ def _own_object(members: _Members) -> StoredObject:
     return layout_description.described_object(description, arrays)
 
 
-def _scipy_object(members: _Members) -> StoredObject:
+def _scipy_object(members: Members) -> StoredObject:
     layout = members["format"].small()
     shape, is_vector = layout_description.shape_of(members["shape"].small())
     if layout not in ("csr", "csc", "bsr", "coo", "dia"):
@@ -101,7 +93,7 @@ def _scipy_object(members: _Members) -> StoredObject:
     return stored_layout(LAYOUTS[layout].layout_class(shape=shape, **fields), is_vector=is_vector)
 
 
-def _coordinates(members: _Members, is_vector: bool) -> tuple[Any, Any]:
+def _coordinates(members: Members, is_vector: bool) -> tuple[Any, Any]:
     if "coords" not in members:
         rows = members["row"].flat()
         cols = members["col"].flat()

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from spio_cli.codecs.binary import half_floats
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.formats.rocsparseio import groups, records
 from spio_cli.codecs.formats.rocsparseio.records import MAGIC, NAME_BYTES, ORDERS, RECORDS, TYPES
@@ -20,6 +21,7 @@ _FIELD_BYTES = 8
 _VECTOR_FIELD_BYTES = 3 * _FIELD_BYTES  # kind, type and length
 _SHORTEST_RECORD = NAME_BYTES + _VECTOR_FIELD_BYTES
 _MOST_GROUP_MEMBERS = 8
+_HALF_FLOATS = {7: half_floats.from_float16, 8: half_floats.from_bfloat16}  # the codes after those of TYPES
 _SWITCHES = ("direction", "order", "base", "coo_base")
 
 
@@ -96,7 +98,8 @@ def _record(cursor: Cursor) -> _Stored:
         name = cursor.take(NAME_BYTES, "a record's name")
     arrays = {}
     for array in record.arrays:
-        dtype = TYPES[fields[f":{array}"]].newbyteorder("<")
+        code = fields[f":{array}"]
+        dtype = (half_floats.BITS if code in _HALF_FLOATS else TYPES[code]).newbyteorder("<")
         if kind in (records.VECTOR, records.DENSE):
             count = fields["rows"] * fields.get("cols", 1)
         else:
@@ -105,13 +108,15 @@ def _record(cursor: Cursor) -> _Stored:
                 message = f"{array} has elements of {size} bytes, but its type is {dtype.name}"
                 raise cursor.error(message, back=2 * _FIELD_BYTES)
         arrays[array] = cursor.array(dtype, count, f"the array {array}")
+        if code in _HALF_FLOATS:
+            arrays[array] = half_floats.widened(arrays[array], _HALF_FLOATS[code])
     text = name.partition(b"\0")[0].decode(errors="replace")
     return _Stored(start=start, name=text, kind=kind, fields=fields, arrays=arrays)
 
 
 def _largest(field: str) -> int:
     if field.startswith(":"):
-        return len(TYPES) - 1
+        return max(_HALF_FLOATS)
     return 1 if field in _SWITCHES else limits.DIMENSION
 
 
@@ -120,7 +125,7 @@ def _is_vector_with_name_last(head: bytes) -> bool:
     starts = range(0, _VECTOR_FIELD_BYTES, _FIELD_BYTES)
     kind, code, length = (int.from_bytes(head[at : at + _FIELD_BYTES], "little") for at in starts)
     has_name = any(head[_VECTOR_FIELD_BYTES : _VECTOR_FIELD_BYTES + 1])
-    return kind == records.VECTOR and code < len(TYPES) and bool(code or length or has_name)
+    return kind == records.VECTOR and code <= max(_HALF_FLOATS) and bool(code or length or has_name)
 
 
 def _object_of(record: _Stored, dialect: str | None, findings: Findings) -> StoredObject:

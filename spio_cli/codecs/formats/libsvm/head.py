@@ -1,0 +1,59 @@
+"""What the first lines of a libsvm file show of the rest."""
+
+import re
+from typing import NamedTuple
+
+from spio_cli.codecs.text.line_cursor import sample_of
+from spio_cli.files.sources import Source
+
+TARGETS = "targets"
+QUERY_IDS = "query_ids"
+
+_TARGET = rb"[-+]?(?:[\d.][\d.,eE+-]*+|nan|inf)"
+_ITEM = rb"(?:\d++|qid):[-+\w.]++"
+_ROW = re.compile(rb"[ \t]*+(?:%s(?!:))?(?:[ \t]*+%s)*+[ \t\r]*" % (_TARGET, _ITEM))
+_COUNTS = re.compile(rb"\s*\d+[ \t]+\d+[ \t]+\d+\s*")
+_SEVERAL_OR_NONE = re.compile(rb"\s*\d+[,:]")
+_CLOCK_TIME = re.compile(rb"[^:]*\s(?:[01]\d|2[0-3]):[0-5]\d\s*")
+_BASE = re.compile(rb"# Column indices are (zero|one)-based")
+_LINES_SAMPLED = 200
+
+
+class Head(NamedTuple):
+    has_counts: bool  # it starts with a line `rows features labels`
+    is_multilabel: bool
+    has_query_ids: bool
+    base: int | None  # where scikit-learn's comment names it
+
+
+def _data_lines(sample: bytes) -> list[bytes]:
+    lines = (line.partition(b"#")[0] for line in sample.splitlines())
+    return [line for line in lines if line.strip()]
+
+
+def recognise(source: Source) -> bool:
+    sample = sample_of(source)
+    if b":" not in sample:
+        return False
+    lines = _data_lines(sample)[:_LINES_SAMPLED]
+    if lines and _COUNTS.fullmatch(lines[0]):
+        del lines[0]
+    with_items = [line for line in lines if b":" in line]
+    if all(map(_CLOCK_TIME.fullmatch, with_items)) and any(b" 0" in line for line in with_items):
+        return False
+    # The last line may be cut, and a damaged one is for the reader to point at.
+    fitting = [line for line in lines if _ROW.fullmatch(line) or _ROW.fullmatch(line.rpartition(b" ")[0] or b"?")]
+    return any(b":" in line for line in fitting) and 2 * len(fitting) > len(lines)
+
+
+def read_head(source: Source) -> Head:
+    sample = sample_of(source)
+    lines = _data_lines(sample)
+    has_counts = bool(lines and _COUNTS.fullmatch(lines[0]))
+    named = _BASE.search(sample)
+    return Head(
+        has_counts=has_counts,
+        is_multilabel=has_counts or any(map(_SEVERAL_OR_NONE.match, lines)),
+        has_query_ids=any(b"qid:" in line for line in lines),
+        base=int(named[1] == b"one") if named else None,
+    )

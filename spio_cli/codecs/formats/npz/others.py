@@ -1,0 +1,130 @@
+"""The npz files that are not SciPy's: Binsparse's, pydata/sparse's, and arrays that someone gave to `np.savez`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from spio_cli.codecs.binary.binsparse_description import Group
+from spio_cli.codecs.binary.computed_arrays import constant, section
+from spio_cli.codecs.binary.layout_description import shape_of
+from spio_cli.codecs.formats.npz.members import Members
+from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError
+from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
+from spio_cli.layouts.coo import Coo
+from spio_cli.layouts.csc import Csc
+from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.dense import Dense
+from spio_cli.layouts.shared.scanning import stretches
+from spio_cli.layouts.shared.validation import require_shape, require_size
+from spio_cli.matrix.band import Shape
+
+_INDEX_NAMES = (("indptr", "indices"), ("row", "col"), ("rows", "cols"), ("coords",))
+_INDICES_AT_ONCE = 1 << 20
+
+
+def other_objects(members: Members, findings: Findings) -> list[StoredObject]:
+    if "binsparse" in members:
+        text = str(members["binsparse"].small(limits.LINE_BYTES))
+        return [Group(text, "/", lambda name: members[name].flat() if name in members else None).stored_object()]
+    names = members.names()
+    found = []
+    for prefix in [name.removesuffix("data") for name in names if name.endswith("data")]:
+        indices = next((own for own in _INDEX_NAMES if all(prefix + name in members for name in own)), None)
+        if indices:
+            found.append(replace(_Sparse(members, prefix, findings).stored(indices), name=prefix.strip("_.") or None))
+    if found:
+        return found
+    if any(name.endswith(("indptr", "indices")) for name in names):
+        hint = "name the arrays data, indices, indptr and shape; or save the matrix with scipy.sparse.save_npz"
+        raise InputError("these are the arrays of a sparse matrix, but some are missing", hint=hint)
+    return [_dense(members, name) for name in names if _is_dense(members, name)]
+
+
+def _is_dense(members: Members, name: str) -> bool:
+    return len(members[name].shape) in (1, 2) and members[name].dtype.kind not in "SU"
+
+
+def _dense(members: Members, name: str) -> StoredObject:
+    sides = members[name].shape
+    values = members[name].flat(len(sides))
+    if values.dtype.kind == "b":
+        values = section(values, 0, len(values), np.int8)
+    shape, is_vector = shape_of(list(sides))
+    return stored_layout(Dense(shape=shape, values=values), name=name, is_vector=is_vector)
+
+
+class _Sparse:
+    """The arrays whose names start with one prefix."""
+
+    def __init__(self, members: Members, prefix: str, findings: Findings) -> None:
+        self._members = members
+        self._prefix = prefix
+        self._findings = findings
+
+    def stored(self, index_names: tuple[str, ...]) -> StoredObject:
+        if fill := self._small("fill_value"):
+            message = f"the fill value is {fill} and not 0, so this is no ordinary sparse matrix"
+            raise InputError(message, rule=Rule.INVALID_HEADER, hint="subtract it, or save todense() with np.save")
+        sides = self._small("shape")
+        if isinstance(sides, list) and len(sides) > 2:
+            message = f"this is a tensor of {len(sides)} dimensions, where a matrix has 2"
+            raise InputError(message, rule=Rule.INVALID_HEADER, hint="reshape it, or save one slice")
+        shape, is_vector = (None, False) if sides is None else shape_of(sides)
+        values = self._flat("data")
+        if index_names == ("coords",):
+            rows, cols = self._coords(is_vector)
+        elif "indptr" not in index_names:
+            rows, cols = map(self._flat, index_names)
+        elif is_vector:  # pydata/sparse compresses no axis of a vector
+            rows = self._flat("indices")
+            cols = constant(0, rows.dtype, len(rows))
+        else:
+            return self._compressed(shape, values)
+        shape = shape or self._assumed((self._extent(rows), self._extent(cols)))
+        return stored_layout(Coo(shape=shape, rows=rows, cols=cols, values=values), is_vector=is_vector)
+
+    def _compressed(self, shape: Shape | None, values: Any) -> StoredObject:
+        pointers = self._flat("indptr")
+        indices = self._flat("indices")
+        compressed = len(pointers) - 1
+        shape = shape or self._assumed((compressed, self._extent(indices)))
+        axes = self._small("compressed_axes")
+        by_columns = axes == [1] if axes else compressed != shape[0]
+        if not axes and shape[0] == shape[1]:
+            message = "these arrays do not say whether they compress rows or columns; they are read as rows"
+            self._findings.alert("assumed", message, hint="if they came from a CSC matrix, pass --transpose")
+        layout_class = Csc if by_columns else Csr
+        return stored_layout(layout_class(shape=shape, pointers=pointers, indices=indices, values=values))
+
+    def _coords(self, is_vector: bool) -> tuple[Any, Any]:
+        member = self._members[self._prefix + "coords"]
+        coords = member.flat(2)
+        count = member.shape[1]
+        require_size("coords", coords, count if is_vector else 2 * count)
+        return section(coords, 0, count), constant(0, coords.dtype, count) if is_vector else section(
+            coords, count, count
+        )
+
+    def _assumed(self, shape: Shape) -> Shape:
+        require_shape(shape)
+        message = f"the shape is not saved; it is taken to be {shape[0]:,} × {shape[1]:,}, the least that fits by rows"
+        self._findings.alert("assumed", message, hint="scipy.sparse.save_npz records it")
+        return shape
+
+    def _extent(self, indices: Any) -> int:
+        if indices.dtype.kind not in "iu":
+            raise InputError(f"the indices are {indices.dtype}, not integers", rule=Rule.INVALID_HEADER)
+        for member in self._members.opened.values():
+            member.check()
+        spans = stretches(len(indices), _INDICES_AT_ONCE)
+        return max((int(indices[start:stop].max()) for start, stop in spans), default=-1) + 1
+
+    def _flat(self, name: str) -> Any:
+        return self._members[self._prefix + name].flat()
+
+    def _small(self, name: str) -> Any:
+        return self._members[self._prefix + name].small() if self._prefix + name in self._members else None

@@ -1,0 +1,172 @@
+"""Pajek's networks and projects: sections that each start with a `*Keyword` line."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from spio_cli.codecs.contract import Codec
+from spio_cli.codecs.objects import Header, StoredObject
+from spio_cli.codecs.text import lenient, word_entries
+from spio_cli.codecs.text.characters import LOWER_CASE_BIT
+from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.codecs.text.line_cursor import LineCursor, Passage, sample_of
+from spio_cli.codecs.text.word_kinds import OTHER
+from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError, Place
+from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
+from spio_cli.files.sources import Source
+from spio_cli.layouts.shared.scanning import Entries, Reading, through
+from spio_cli.matrix.band import Shape, Triplets
+from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.matrix import NO_LABELS, LabelPair
+
+_SYNTAX = Syntax(comments=b"%")
+_SIGN = re.compile(rb"\n[ \t]*\*vertices[ \t]+\d", re.IGNORECASE)
+_SECTION = rb"[ \t]*\*"
+_HEADING = re.compile(rb"[ \t]*\*(\w*)(.*)")
+_RELATION = re.compile(rb':(\d+)\s*(?:"(.*)")?')
+_VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+"((?:[^"\\]|\\.)*|[^"]*)"|\s+(\S+)|\s*$)')
+_LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
+_NO_NETWORKS = ("partition", "vector", "permutation", "cluster", "hierarchy")
+_FLOAT = np.dtype(np.float64)
+
+
+class _Section(NamedTuple):
+    keyword: str
+    data: Passage
+
+
+@dataclass
+class _Network:
+    name: str | None
+    side: int
+    first_mode: int  # how many vertices are of the first kind, in a two-mode network
+    vertices: Passage
+    relations: dict[str, list[_Section]] = field(default_factory=dict)
+
+
+def recognise(source: Source) -> bool:
+    return bool(_SIGN.search(b"\n" + sample_of(source)))
+
+
+def objects(source: Source, findings: Findings) -> list[StoredObject]:
+    found = []
+    for network in _networks(LineCursor(plain_text(source, findings)), findings):
+        header = Header("coo", (network.side, network.side), _FLOAT, stored=None, base=1)
+        for relation, sections in (network.relations or {"": []}).items():
+            name = "/".join(filter(None, [network.name, relation])) or None
+            scan = partial(_scan, network, sections)
+            found.append(StoredObject(header, scan, name, labels=partial(_labels, network.vertices)))
+    return found
+
+
+def _networks(cursor: LineCursor, findings: Findings) -> list[_Network]:
+    networks: list[_Network] = []
+    title = None
+    is_in_network = True
+    relation_names: dict[bytes, str] = {}
+    cursor.until(_SECTION)
+    while (heading := _HEADING.match(cursor.peek())) and len(networks) <= limits.OBJECTS:
+        cursor.take("a section")
+        keyword = heading[1].decode().lower()
+        rest = heading[2].strip()
+        if keyword == "network" or keyword in _NO_NETWORKS:
+            title = lenient.as_unicode(rest).strip('"') or None
+            is_in_network = keyword == "network"
+            if not is_in_network:
+                findings.note("objects_left", f"the project's {keyword}s are passed over")
+        elif is_in_network and keyword == "vertices":
+            side, *modes = cursor.sizes(rest.partition(b"%")[0].split(), "the number of vertices", (1, 2))
+            if sum(modes) > side:
+                raise cursor.error("the first mode has more vertices than the network")
+            networks.append(_Network(title, side, first_mode=sum(modes), vertices=cursor.until(_SECTION)))
+            relation_names = {}
+        elif is_in_network:
+            if keyword not in _LINKS or not networks:
+                hint = "after *Vertices, spio reads *Arcs, *Edges, *Arcslist, *Edgeslist and *Matrix"
+                raise cursor.error(f"the section *{keyword[:40]} is not expected here", hint=hint)
+            relation = ""
+            if marked := _RELATION.match(rest):
+                relation = relation_names.setdefault(marked[1], lenient.as_unicode(marked[2] or marked[1]))
+            networks[-1].relations.setdefault(relation, []).append(_Section(keyword, cursor.until(_SECTION)))
+        cursor.until(_SECTION)
+    return networks
+
+
+def _scan(network: _Network, sections: list[_Section], reading: Reading) -> Iterator[Entries]:
+    for keyword, data in sections:
+        if keyword == "matrix":
+            yield from _scan_matrix(network, data, reading)
+            continue
+        interpret = partial(_lists if keyword.endswith("list") else _pairs, side=network.side)
+        for part in parse_words(data, _SYNTAX, interpret, reading.findings):
+            yield part
+            if keyword.startswith("edges"):
+                edges = part.data.triplets()
+                between_two = np.flatnonzero(edges.rows != edges.cols)
+                yield Entries(edges.select(between_two).transposed(), through(between_two, part.locate))
+
+
+def _pairs(lines: Lines, side: int) -> Entries:
+    """A line is `from to`, then perhaps a weight, then perhaps drawing options, which start with a letter."""
+    firsts, lengths = lines.filled()
+    lines.require(firsts, lengths > 1, "vertex {} stands alone on its line", hint=word_entries.CUT_SHORT)
+    longer = np.flatnonzero(lengths > 2)
+    thirds = firsts[longer] + 2
+    letters = lines.letters(thirds) | LOWER_CASE_BIT
+    is_option = (lines.kinds[thirds] == OTHER) & (letters >= ord("a")) & (letters <= ord("z"))
+    weights = np.ones(len(firsts))
+    weights[longer[~is_option]] = lines.reals(thirds[~is_option])
+    vertices = partial(lines.indices, what="vertex", base=1, extent=side)
+    entries = word_entries.triplets_of(vertices(firsts), vertices(firsts + 1), weights, (side, side))
+    return Entries(entries, lines.locate(firsts))
+
+
+def _lists(lines: Lines, side: int) -> Entries:
+    """A line is a vertex and all its neighbours."""
+    firsts, lengths = lines.filled()
+    others = word_entries.ranges(firsts + 1, lengths - 1)
+    vertices = partial(lines.indices, what="vertex", base=1, extent=side)
+    rows = np.repeat(vertices(firsts), lengths - 1)
+    entries = word_entries.triplets_of(rows, vertices(others), np.ones(len(others)), (side, side))
+    return Entries(entries, lines.locate(others))
+
+
+def _scan_matrix(network: _Network, data: Passage, reading: Reading) -> Iterator[Entries]:
+    """In a two-mode network, its rows are the vertices of the first kind and its columns the others."""
+    shape = (network.first_mode or network.side, network.side - network.first_mode)
+    for part in word_entries.scan_dense(
+        data, reading, syntax=_SYNTAX, shape=shape, dtype=_FLOAT, order="row", on_a_line=shape[1]
+    ):
+        rows, cols, values = part.data.triplets()
+        yield Entries(Triplets(rows, cols + network.first_mode, values), part.locate)
+
+
+def _labels(vertices: Passage, shape: Shape) -> LabelPair:
+    """A vertex without a label is called by its number."""
+    names = {}
+    lines = lenient.as_unicode(b"".join(vertices.blocks())).split("\n")
+    for line_number, line in enumerate(lines, vertices.first_line):
+        if line.strip()[:1] in ("", "%"):
+            continue
+        vertex = _VERTEX.match(line)
+        if not vertex or not 1 <= int(vertex[1]) <= shape[0]:
+            message = f"a line below *Vertices must start with a number from 1 to {shape[0]:,}"
+            raise InputError(message, rule=Rule.INVALID_ENTRY, place=Place(line=line_number), excerpt=(line, 0))
+        if label := vertex[2] or vertex[3]:
+            names[int(vertex[1])] = label.replace('\\"', '"').replace("&#34;", '"')
+    if not names:
+        return NO_LABELS
+    if shape[0] > limits.EXTENT_PER_ENTRY * len(names) + limits.HEADER_LINES:
+        raise InputError(f"only {len(names):,} of {shape[0]:,} vertices have labels", rule=Rule.LIMIT)
+    labels = Labels(names.get(number) or str(number) for number in range(1, shape[0] + 1))
+    return labels, labels
+
+
+CODEC = Codec(recognise=recognise, objects=objects)
