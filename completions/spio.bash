@@ -11,7 +11,7 @@ _spio() {
       case $previous in
         --entries) words='' ;;
         --plot) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
         --row-labels) kind=file ;;
@@ -33,8 +33,9 @@ _spio() {
       case $previous in
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
-        --to) words='rocsparseio rocalution petsc hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
         --output-name) words='' ;;
+        --parts) words='' ;;
         --save-labels) kind=file ;;
         -o|--output) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
@@ -52,7 +53,7 @@ _spio() {
         --triangle) words='lower upper' ;;
         --diagonal) words='keep add drop' ;;
         --symmetry) words='general symmetric skew hermitian auto' ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
         --row-labels) kind=file ;;
@@ -70,7 +71,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --save-labels -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -87,7 +88,7 @@ _spio() {
         --pivot-tol) words='' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --junit) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
         --row-labels) kind=file ;;
@@ -130,7 +131,7 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
         --row-labels) kind=file ;;

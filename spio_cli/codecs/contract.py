@@ -46,6 +46,7 @@ class Share(NamedTuple):
     cols: range  # those whose unknowns the rank owns
     shape: Shape  # of the whole
     nnz: int  # of the whole
+    base: int  # which a vector's plan does not show
 
 
 class Writing(NamedTuple):

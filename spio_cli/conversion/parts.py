@@ -6,8 +6,10 @@ from itertools import pairwise
 
 from spio_cli.codecs.contract import Output, Share, Writing
 from spio_cli.codecs.objects import Header
+from spio_cli.conversion.labelling import labels_settled
 from spio_cli.conversion.part_names import block_names, label_names, rank_names
 from spio_cli.conversion.planning import completed, own_options, plan_output
+from spio_cli.conversion.read_back import read_back
 from spio_cli.conversion.report import Part
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.writing import Written, write_outputs
@@ -18,15 +20,19 @@ from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
 from spio_cli.files.sinks import open_sink
 from spio_cli.files.staging import staged
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.row_blocks import balanced_starts, row_blocks
 
 
 def write_parts(outputs: list[Output], request: Request, context: Context, *, is_in_place: bool) -> Written:
     """`outputs` are planned whole, which has settled their layouts and value types."""
     boundaries = _boundaries(outputs[0], request.write.parts or 1)
-    if request.codec.by_rank:
+    if not request.codec.by_rank:
+        return _write_blocks(_row_wise(outputs, context), boundaries, request, context)
+    with ExitStack() as stack:
+        if request.write.save_labels or any(outputs[0].matrix.notes.labels):
+            stack.enter_context(labels_settled(outputs, request, context))
         return _write_ranks(outputs, boundaries, request, context, sync=is_in_place)
-    return _write_blocks(_row_wise(outputs, context), boundaries, request, context)
 
 
 def _boundaries(main: Output, count: int) -> list[int]:
@@ -90,40 +96,44 @@ def _write_ranks(
     outputs: list[Output], boundaries: list[int], request: Request, context: Context, *, sync: bool
 ) -> Written:
     """Each object has files of its own, whose indices are those of the whole."""
-    from spio_cli.conversion.labelling import labels_settled
-
+    main = outputs[0]
     count = len(boundaries) - 1
-    rows, cols = outputs[0].full.shape
+    rows, cols = main.full.shape
     col_boundaries = boundaries if rows == cols else _even(cols, count)
     all_names = rank_names(request.path, outputs, is_binary=request.variant == "binary")
-    write = request.codec.code.write
-    assert write
     parts: list[Part] = []
-    with ExitStack() as stack:
-        stack.enter_context(labels_settled(outputs, request, context))
-        stage = stack.enter_context(staged(all_names[0].path(0), context, sync=sync))
+    with staged(all_names[0].path(0), context, sync=sync) as stage:
         for output, names in zip(outputs, all_names, strict=True):
             names.refuse_stale(count)
-            whole = output.full
-            # A solution goes with the columns.
-            own = {cols: col_boundaries, rows: boundaries}.get(whole.shape[0]) or _even(whole.shape[0], count)
-            for rank, block in enumerate(_planned_blocks(output, own, request, is_main=output is outputs[0])):
-                share = Share(
-                    range(*own[rank : rank + 2]), range(*col_boundaries[rank : rank + 2]), whole.shape, whole.nnz
-                )
-                path = stage.path_for(names.path(rank))
-                with open_sink(path, context, suffix=request.write.to_codec or "") as sink:
-                    write(sink, [block], Writing(context.findings, variant=request.variant, share=share))
-                parts.append(Part(names.path(rank), share.rows.start, share.rows.stop, block.full.nnz, sink.file_bytes))
+            height = output.full.shape[0]
+            # A right-hand side goes with the rows, and a solution with the columns.
+            own = boundaries if height == rows else _even(height, count)
+            blocks = _planned_blocks(output, own, request, is_main=output is main)
+            shares = _shares(output.full, own, col_boundaries, base=request.layout.base or 0)
+            for rank, (block, share) in enumerate(zip(blocks, shares, strict=True)):
+                size = _write_rank(block, share, request._replace(path=stage.path_for(names.path(rank))), context)
+                parts.append(Part(names.path(rank), share.rows.start, share.rows.stop, block.full.nnz, size))
             if request.write.verify:
-                from spio_cli.conversion.read_back import read_back
-
                 read_back(stage.path_for(names.path(0)), request=request, outputs=[output], objects_before=0)
-            if output is not outputs[0]:
+            if output is not main:
                 context.findings.note(
                     "own_files", f"{output.name or 'a vector'} is in {names.path(0)} and its siblings"
                 )
     return Written(outputs, sum(part.file_bytes for part in parts), parts[:count])
+
+
+def _shares(whole: Matrix, row_boundaries: list[int], col_boundaries: list[int], *, base: int) -> Iterator[Share]:
+    for rows, cols in zip(pairwise(row_boundaries), pairwise(col_boundaries), strict=True):
+        yield Share(rows=range(*rows), cols=range(*cols), shape=whole.shape, nnz=whole.nnz, base=base)
+
+
+def _write_rank(block: Output, share: Share, request: Request, context: Context) -> int:
+    """Returns the size of the file."""
+    write = request.codec.code.write
+    assert write
+    with open_sink(request.path, context, suffix=request.write.to_codec or "") as sink:
+        write(sink, [block], Writing(context.findings, variant=request.variant, share=share))
+    return sink.file_bytes
 
 
 def _even(size: int, count: int) -> list[int]:

@@ -111,6 +111,7 @@ class WriteKeywords(TypedDict, total=False):
     verify: bool | None
     output_name: str | None
     append: bool | None
+    parts: int | None
     save_labels: Path | None
     threads: int | None
     memory_limit: int | str | None
@@ -174,6 +175,7 @@ class ConvertKeywords(TypedDict, total=False):
     verify: bool | None
     output_name: str | None
     append: bool | None
+    parts: int | None
     save_labels: Path | None
     threads: int | None
     memory_limit: int | str | None

@@ -12,7 +12,7 @@ from spio_cli.core.rules import Rule
 
 _HEADER_BYTES = 1 << 16
 _NUMBER_TYPES = ("b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
-_LONGEST_WORD = 99
+_LONGEST_WORD = 1 << 22  # Binsparse keeps its whole description in one string
 
 
 def header(dtype: DType, shape: tuple[int, ...], *, by_columns: bool = False) -> bytes:

@@ -35,7 +35,7 @@ class Part(NamedTuple):
     cols: range | None  # this rank's share, which does not bound its entries; a vector has none
     dtype: DType | None  # a text file without entries does not show it
     index_bytes: int = 0  # in a binary matrix
-    count: int | None = None  # of entries, in a binary file
+    stored: int | None = None  # entries, in a binary file
     all_rows: int | None = None  # of all ranks, in a binary file
 
 
@@ -61,7 +61,7 @@ def scan_part(source: Source, part: Part, reading: Reading) -> Iterator[Entries]
     """The indices are int64, as stored and unchecked. A vector's columns are 0."""
     if part.dtype is None:
         return iter(())
-    if part.count is not None:
+    if part.stored is not None:
         return _scan_binary(source, part, reading)
     cursor = LineCursor(plain_text(source, reading.findings))
     _text_part(cursor)
@@ -110,7 +110,7 @@ def _binary_part(source: Source, findings: Findings) -> Part:
     if count == stop - first >= 0 and components > 0 and source.size_up_to(size + 1) == size:
         if components > 1:
             raise cursor.error(f"this vector has {components:,} components", hint="print each as a vector of its own")
-        return Part(range(first, stop), None, np.dtype(f"f{value_bytes}"), count=count, all_rows=all_rows)
+        return Part(range(first, stop), None, np.dtype(f"f{value_bytes}"), stored=count, all_rows=all_rows)
     cursor = Cursor(source)
     _, index_bytes, value_bytes, all_rows, _, _, count, *ends = cursor.unpack(MATRIX_HEADER, "the header")
     rows = range(ends[0], ends[1] + 1)
@@ -121,17 +121,17 @@ def _binary_part(source: Source, findings: Findings) -> Part:
         raise cursor.error(message, back=cursor.offset, hint=word_entries.CUT_SHORT)
     cursor.array(np.uint8, count * (2 * index_bytes + value_bytes), "the entries")
     cursor.expect_end(findings)
-    return Part(rows, cols, np.dtype(f"f{value_bytes}"), index_bytes, count=count, all_rows=all_rows)
+    return Part(rows, cols, np.dtype(f"f{value_bytes}"), index_bytes, stored=count, all_rows=all_rows)
 
 
 def _scan_binary(source: Source, part: Part, reading: Reading) -> Iterator[Entries]:
-    assert part.count is not None and part.dtype
+    assert part.stored is not None and part.dtype
     is_vector = part.cols is None
     cursor = Cursor(source, struct.calcsize(VECTOR_HEADER if is_vector else MATRIX_HEADER))
     names = () if is_vector else ("the rows", "the columns")
-    indices = [cursor.array(f"<i{part.index_bytes}", part.count, name) for name in names]
-    values = cursor.array(part.dtype.newbyteorder("<"), part.count, "the values")
-    for start, stop in stretches(part.count, min(reading.limit, _ENTRIES_AT_ONCE)):
+    indices = [cursor.array(f"<i{part.index_bytes}", part.stored, name) for name in names]
+    values = cursor.array(part.dtype.newbyteorder("<"), part.stored, "the values")
+    for start, stop in stretches(part.stored, min(reading.limit, _ENTRIES_AT_ONCE)):
         if is_vector:
             rows = np.arange(start, stop) + part.rows.start
             cols = np.zeros_like(rows)

@@ -49,7 +49,7 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     header = Header(
         layout="dense" if is_vector else "coo",
         shape=shape,
-        dtype=np.result_type(*dtypes or [np.float64]),
+        dtype=np.result_type(*dtypes or [np.dtype(np.float64)]),
         stored=None,
         base=rows.start if rows.start in (0, 1) else 0,
         is_vector=is_vector,
@@ -91,10 +91,11 @@ def _require_adjoining(parts: dict[str, Part]) -> None:
 
 
 def _scan(whole: _Whole, header: Header, reading: Reading) -> Iterator[Entries]:
+    from_zero = partial(_from_zero, whole=whole, header=header)
     for path, part in whole.parts.items():
         own_rows = range(part.rows.start - whole.rows.start, part.rows.stop - whole.rows.start)
         with naming(path), _opened(path, whole.source) as source:
-            stored = (_from_zero(entries, whole, header) for entries in scan_part(source, part, reading))
+            stored: Iterator[Entries] = map(from_zero, scan_part(source, part, reading))
             if header.is_vector:
                 stored = _with_every_value(stored, own_rows, reading.findings)
             kept = last_of_each(stored, own_rows, reading.context.budget)

@@ -29,11 +29,14 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         raise RequestError("hypre keeps each vector in files of its own", hint="write to a file, or pass --object")
     if is_vector and cols != 1:
         raise RequestError("the only dense thing that hypre holds is a vector", hint="leave out --format")
-    share = writing.share or Share(rows=range(rows), cols=range(cols), shape=(rows, cols), nnz=output.matrix.nnz)
+    alone = Share(range(rows), range(cols), shape=(rows, cols), nnz=output.matrix.nnz, base=output.plan.base)
+    share = writing.share or alone
     if writing.variant == "binary":
-        (_binary_vector if is_vector else _binary_matrix)(sink, output, share)
+        write_binary = _binary_vector if is_vector else _binary_matrix
+        write_binary(sink, output, share)
     else:
-        (_text_vector if is_vector else _text_matrix)(sink, output, share, writing)
+        write_text = _text_vector if is_vector else _text_matrix
+        write_text(sink, output, share, writing)
 
 
 def _ends(span: range, base: int) -> tuple[int, int]:
@@ -41,7 +44,7 @@ def _ends(span: range, base: int) -> tuple[int, int]:
 
 
 def _text_matrix(sink: Sink, output: Output, share: Share, writing: Writing) -> None:
-    base = output.plan.base
+    base = share.base
     sink.write(b"%d %d %d %d\n" % (*_ends(share.rows, base), *_ends(share.cols, base)))
 
     def format_band(band: Band) -> Array:
@@ -53,7 +56,7 @@ def _text_matrix(sink: Sink, output: Output, share: Share, writing: Writing) -> 
 
 
 def _text_vector(sink: Sink, output: Output, share: Share, writing: Writing) -> None:
-    first, last = _ends(share.rows, output.plan.base)
+    first, last = _ends(share.rows, share.base)
     sink.write(b"%d %d\n" % (first, last))
     values = row_printer.dense_rows(output.matrix).ravel()
     printer.warn_of_nan_payloads(values, writing.findings)
@@ -68,7 +71,7 @@ def _text_vector(sink: Sink, output: Output, share: Share, writing: Writing) -> 
 
 def _binary_matrix(sink: Sink, output: Output, share: Share) -> None:
     matrix = output.matrix
-    base = output.plan.base
+    base = share.base
     is_wide = output.plan.arrays["cols"].dtype == np.int64 or max(share.shape) + base > np.iinfo(np.int32).max
     index = np.dtype("<i8" if is_wide else "<i4")
     counts = (*share.shape, share.nnz, matrix.nnz)
@@ -83,7 +86,7 @@ def _binary_matrix(sink: Sink, output: Output, share: Share) -> None:
 
 
 def _binary_vector(sink: Sink, output: Output, share: Share) -> None:
-    first, last = _ends(share.rows, output.plan.base)
+    first, last = _ends(share.rows, share.base)
     lengths = (share.shape[0], len(share.rows))
     components = 1
     by_columns = 0

@@ -40,12 +40,12 @@ class _Rows(NamedTuple):
     values: Array  # the word before each is its index
 
     @property
-    def count(self) -> int:
+    def height(self) -> int:
         return len(self.pointers) - 1
 
     def of_each(self, words: Array) -> Array:
         """The row of each of these words."""
-        return np.repeat(np.arange(self.count), np.diff(np.searchsorted(words, self.pointers)))
+        return np.repeat(np.arange(self.height), np.diff(np.searchsorted(words, self.pointers)))
 
 
 class _File(NamedTuple):
@@ -167,7 +167,7 @@ def _classes(rows: _Rows, *, classes: int | None) -> Entries:
 def _vector(rows: _Rows, words: Array, values: Array, what: str, hint: str | None = None) -> Entries:
     own_rows = rows.of_each(words)
     has_words = np.diff(rows.pointers) > 0
-    has_one = np.bincount(own_rows, minlength=rows.count) == 1
+    has_one = np.bincount(own_rows, minlength=rows.height) == 1
     message = f"the line that starts with {{}} does not have one {what}"
     rows.lines.require(rows.pointers[:-1][has_words], has_one[has_words], message, hint=hint)
     entries = Triplets(own_rows, np.zeros_like(own_rows), values)
@@ -188,7 +188,7 @@ def _scan(file: _File, pick: Callable[[_Rows], Entries], width: int | None, read
 
     def interpret(lines: Lines) -> tuple[int, Entries]:
         rows = _rows(lines, file.is_multilabel)
-        return rows.count, pick(rows)
+        return rows.height, pick(rows)
 
     height = stored = 0
     widest = width or 0

@@ -29,7 +29,7 @@ _OTHER_READING = "if this is a list of edges, pass --from edges"
 class _Vertices(NamedTuple):
     """Those of one chunk."""
 
-    count: int
+    height: int
     filled: int  # up to the last one that has anything on its line
     numbers: Array  # for each that has, its size and its weights
     locate_numbers: Locate
@@ -79,7 +79,7 @@ def _vertices(data: Passage, counts: Counts, base: int, reading: Reading) -> Ite
         edges = part.edges.data.triplets()
         if edges.nnz:
             np.add(edges.rows, first, out=edges.rows)
-        first += part.count
+        first += part.height
         with_numbers += len(part.numbers)
         yield part
     found = with_numbers if counts.lead else first
@@ -109,7 +109,7 @@ def _interpret(lines: Lines, counts: Counts, base: int) -> _Vertices:
     index = index_dtype(counts.vertices)
     edges = Triplets(np.repeat(own_rows.astype(index), degrees), cols.astype(index), values)
     return _Vertices(
-        count=int(np.count_nonzero(is_vertex)),
+        height=int(np.count_nonzero(is_vertex)),
         filled=int(own_rows.max(initial=-1)) + 1,
         numbers=lines.wholes(number_words, "the vertex weight").reshape(len(firsts), counts.lead),
         locate_numbers=lines.locate(number_words),
