@@ -89,6 +89,18 @@ def test_nodes_and_vertices_become_labels():
     assert list(read_quietly(saved("pajek-mixed.net")).col_labels) == ["Old Town", "2", "harbour", "4"]
 
 
+_HANDLE = """\
+# name: f
+# type: function handle
+@<anonymous>
+@() x
+# length: 1
+# name: x
+# type: matrix
+# rows: 1
+# columns: 2
+ 1 2
+"""
 _BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
 
@@ -104,6 +116,7 @@ _BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("Mat Object: 1 MPI process\n type: seqdense\n1.0e+00 2.0e+00 \n0.0e+00 -4.0e+00 \nend\n", [[1, 2], [0, -4]]),
         ("# name: P\n# type: permutation matrix\n# size: 3\n# orient: c\n2\n3\n1\n", np.eye(3)[:, [1, 2, 0]]),
         ("%name:D\n%type:diagonal matrix\n%rows:2\n%columns:3\nNA\n-Inf\n", [[np.nan, 0, 0], [0, -np.inf, 0]]),
+        (_HANDLE + "# name: x\n# type: matrix\n# rows: 1\n# columns: 2\n 3 4\n", [[3, 4]]),
         (_BANNER + "%%NVAMG 2 2 diagonal rhs\n2 2 0\n1 2 3 4\n5\n6\n", [[1, 2], [3, 4]]),
         ("*Vertices 3 1\n*Matrix\n7 8\n", [[0, 7, 8], [0, 0, 0], [0, 0, 0]]),
         ("*vertices 2\n*edgeslist\n1 1 2\n", [[1, 1], [1, 0]]),

@@ -33,6 +33,9 @@ _JOB_NAME = re.compile(r"_(STIF|MASS|DMPV|DMPS)\d+\.mtx$", re.IGNORECASE)
 _LINES_SAMPLED = 20
 _DOFS = 1 << 16  # a pair is the one number node × _DOFS + dof, which sorts as the pair does
 _NODES = 1 << 40
+_SLOTS = 1 << 13
+_SLOT_SHIFT = 48
+_SCATTER = 0x1E37_79B9_7F4A_7C15  # the upper bits of a product with it depend on all bits of the key
 _HELD_ENTRY_BYTES = 64  # with room for the assembled matrix
 
 
@@ -94,10 +97,18 @@ def _distinct(arrays: list[Array]) -> Array:
     return keys[np.flatnonzero(np.diff(keys, prepend=keys[:1] - 1))]
 
 
+def _with_few_repeats(keys: Array) -> Array:
+    """Quicker than a sort. Each key is put in a slot; what stays is the last in each, and those pushed out."""
+    slots = (keys * _SCATTER >> _SLOT_SHIFT) & (_SLOTS - 1)
+    table = np.repeat(keys[:1], _SLOTS)
+    table[slots] = keys
+    return np.concatenate([table, keys[table[slots] != keys]])
+
+
 def _survey(data: Passage, has_pairs: bool, findings: Findings) -> _Survey:
     def interpret(lines: Lines) -> tuple[Triplets, Array]:
         entries = _keyed_entries(lines, has_pairs)
-        return entries, _distinct([entries.rows, entries.cols])
+        return entries, _distinct([_with_few_repeats(np.concatenate([entries.rows, entries.cols]))])
 
     capacity = data.source.context.budget.capacity(_HELD_ENTRY_BYTES)
     held = deque[Triplets]()

@@ -74,7 +74,9 @@ def _matrices_of(cursor: LineCursor, findings: Findings, path: str = "{}", depth
     variable = _read_header(cursor, path)
     if variable.type in _STRINGS:
         _skip_strings(cursor, variable)
-    data = cursor.until(_NAME_LINE)
+    elif variable.type == "function handle":
+        _skip_captured(cursor, findings, depth)
+    data = cursor.until(_NAME_LINE, holding=b":")
     if variable.type in _RECORDS:
         for _ in range(variable.count("length")):
             yield from _matrices_of(cursor, findings, variable.name + ".{}", depth + 1)
@@ -131,8 +133,22 @@ def _skip_strings(cursor: LineCursor, variable: _Variable) -> None:
         return
     for _ in range(variable.counts.get("elements", 1)):
         cursor.until(rb"[#%]")
-        (length,) = cursor.sizes(cursor.take("a string").partition(b":")[2].split(), "a string's length", (1,))
-        skip(length)
+        skip(_read_length(cursor))
+
+
+def _skip_captured(cursor: LineCursor, findings: Findings, depth: int) -> None:
+    """An anonymous function is followed by its copies of the variables that it uses."""
+    cursor.until(rb"[#%][ \t]*(name|length):")
+    if not cursor.at_end() and not re.match(_NAME_LINE, cursor.peek()):
+        count = _read_length(cursor)
+        cursor.until(_NAME_LINE)
+        for _ in range(count):
+            list(_matrices_of(cursor, findings, depth=depth + 1))
+
+
+def _read_length(cursor: LineCursor) -> int:
+    (length,) = cursor.sizes(cursor.take("a length").partition(b":")[2].split(), "a length", counts=(1,))
+    return length
 
 
 def _dtype_name(words: list[str]) -> str:

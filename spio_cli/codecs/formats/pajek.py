@@ -94,7 +94,9 @@ def _networks(cursor: LineCursor, findings: Findings) -> list[_Network]:
             relation = ""
             if marked := _RELATION.match(rest):
                 relation = relation_names.setdefault(marked[1], lenient.as_unicode(marked[2] or marked[1]))
-            networks[-1].relations.setdefault(relation, []).append(_Section(keyword, cursor.until(_SECTION)))
+            networks[-1].relations.setdefault(relation, []).append(
+                _Section(keyword, cursor.until(_SECTION, holding=b"*"))
+            )
         cursor.until(_SECTION)
     return networks
 

@@ -122,7 +122,7 @@ def _matlab_object(cursor: LineCursor, is_vector: bool) -> StoredObject | None:
         return None
     cursor.take("the entries")
     is_complex = len(cursor.peek().split()) == len(["row", "column", "real", "imaginary"])
-    data = cursor.until(rb"[ \t]*\]")
+    data = cursor.until(rb"[ \t]*\]", holding=b"]")
     height = cursor.line - data.first_line
     cursor.take("the line ]; that ends the entries")
     if is_vector or not sizes:

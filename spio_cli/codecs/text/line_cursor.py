@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from spio_cli.codecs.text.characters import NEWLINE
 from spio_cli.codecs.text.encoding import long_line, plain_text
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
@@ -50,6 +53,11 @@ def sample_of(source: Source) -> bytes:
     return plain_text(source).read(0, SAMPLE_BYTES).removeprefix(codecs.BOM_UTF8)
 
 
+def _newlines(text: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == NEWLINE))
+
+
 class LineCursor:
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -79,12 +87,15 @@ class LineCursor:
         self._advance(line)
         return line.rstrip(b"\r\n")
 
-    def until(self, pattern: bytes) -> Passage:
-        """Step over the lines before the next one that starts with this regular expression, or else over all."""
+    def until(self, pattern: bytes, holding: bytes = b"") -> Passage:
+        """Step over the lines before the next one that starts with this regular expression, or else over all.
+
+        `holding` is a character that any such line has, and that is quicker to look for.
+        """
         start = self.rest()
         search = re.compile(rb"\n(?!\Z)(?:%s)" % pattern).search
         for block in start.blocks():
-            if found := search(b"\n" + block):
+            if holding in block and (found := search(b"\n" + block)):
                 self._advance(block[: found.start()])
                 break
             self._advance(block)
@@ -94,7 +105,7 @@ class LineCursor:
         """Step over so many lines, not counting empty ones and % comments; or over all, if there are fewer."""
         start = self.rest()
         for block in start.blocks():
-            filled = block.count(b"\n") - len(_NO_DATA.findall(b"\n" + block))
+            filled = _newlines(block) - len(_NO_DATA.findall(b"\n" + block))
             if filled < count:
                 count -= filled
                 self._advance(block)
@@ -123,7 +134,7 @@ class LineCursor:
 
     def _advance(self, lines: bytes) -> None:
         self._offset += len(lines)
-        self.line += lines.count(b"\n")
+        self.line += _newlines(lines)
         if lines and not lines.endswith((b"\n", b"\r")):
             self.line += 1
 

@@ -5,6 +5,7 @@ the same thread. Line numbers are known only once the chunks come back in order,
 """
 
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from types import MappingProxyType
@@ -52,38 +53,44 @@ class Syntax(NamedTuple):
         return roles
 
 
+class _Room(threading.local):
+    """The kernel's arrays must suit the densest text. Each thread keeps its own, since fresh pages are slow."""
+
+    def __init__(self) -> None:
+        self._text_bytes = -1
+        self._arrays: dict[str, Array] = {}
+
+    def for_text(self, size: int) -> dict[str, Array]:
+        if size > self._text_bytes:
+            self._text_bytes = size + size // 8
+            lines = self._text_bytes + 1
+            words = self._text_bytes // 2 + 1
+            self._arrays = {
+                "starts": np.empty(words, np.int32),
+                "kinds": np.empty(words, np.uint8),
+                "numbers": np.empty(words, np.int64),
+                "pointers": np.empty(lines, np.int32),
+                "has_comment": np.empty(lines, np.uint8),
+            }
+        return self._arrays
+
+
 class Lines:
     """One chunk, split into words. A method that finds a word unfit raises the error for its line."""
 
-    def __init__(self, chunk: Chunk, syntax: Syntax) -> None:
+    def __init__(self, chunk: Chunk, syntax: Syntax, rooms: _Room) -> None:
         self.chunk = chunk
         self.first_line = 0
         self.text = np.frombuffer(chunk.text, np.uint8)
         self._roles = syntax.roles()
-        most_lines = chunk.end - chunk.start
-        most_words = most_lines // 2 + 1
-        starts = np.empty(most_words, np.int32)
-        kinds = np.empty(most_words, np.uint8)
-        numbers = np.empty(most_words, np.int64)
-        pointers = np.empty(most_lines + 1, np.int32)
-        has_comment = np.empty(most_lines + 1, np.uint8)
-        count = kernels.split_lines(
-            text=self.text,
-            start=chunk.start,
-            end=chunk.end,
-            roles=self._roles,
-            starts=starts,
-            kinds=kinds,
-            numbers=numbers,
-            pointers=pointers,
-            has_comment=has_comment,
-        )
-        self.pointers = pointers[: count + 1].astype(np.intp)
-        self.has_comment = has_comment[:count].view(bool)
-        self.word_count = int(pointers[count])
-        self.starts = starts[: self.word_count]
-        self.kinds = kinds[: self.word_count]
-        self._numbers = numbers[: self.word_count]
+        room = rooms.for_text(chunk.end - chunk.start)
+        count = kernels.split_lines(text=self.text, start=chunk.start, end=chunk.end, roles=self._roles, **room)
+        self.pointers = room["pointers"][: count + 1].astype(np.intp)
+        self.has_comment = room["has_comment"][:count].astype(bool)
+        self.word_count = int(self.pointers[count])
+        self.starts = room["starts"][: self.word_count].copy()
+        self.kinds = room["kinds"][: self.word_count].copy()
+        self._numbers = room["numbers"][: self.word_count].copy()
         for spelling, number in syntax.spellings.items():
             words = self.spelt(spelling)
             self.kinds[words] = REAL
@@ -190,12 +197,13 @@ def parse_words(
     """What `interpret` makes of each chunk of the passage, in order."""
 
     def parse(load: Callable[[], Chunk]) -> tuple[Lines, Result | InputError]:
-        lines = Lines(load(), syntax)
+        lines = Lines(load(), syntax, rooms)
         try:
             return lines, interpret(lines)
         except InputError as error:
             return lines, error
 
+    rooms = _Room()
     source = passage.source
     total = source.size() - passage.offset if isinstance(source, FileSource) else None
     line = passage.first_line
