@@ -18,7 +18,6 @@ from spio_cli.matrix import sorting
 from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype, is_hypersparse
 from spio_cli.matrix.collector import Collected, Collector
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.spill import Spill
 from spio_cli.matrix.transposing import transposed_band, with_mirrors
 from spio_cli.matrix.values import supported, supported_dtype
 
@@ -123,6 +122,11 @@ class _Assembly:
         entries = entries._replace(
             rows=entries.rows.astype(index, copy=False), cols=entries.cols.astype(index, copy=False)
         )
+        if mirror is None and collected.is_own:
+            from spio_cli.matrix import bucketing
+
+            if bucketing.is_worth_it(entries.nnz, rows):
+                return bucketing.sorted_band(entries, rows, threads)
         if mirror is None:
             return sorting.group_rows(entries, 0, rows, threads)
         if needs_tags:
@@ -130,6 +134,8 @@ class _Assembly:
         return sorting.group_rows(entries, 0, rows, threads, mirrored_values(entries.values, mirror.symmetry))
 
     def _spilled(self, parts: Iterable[Any]) -> Iterator[Band]:
+        from spio_cli.matrix.spill import Spill
+
         entries = (part.triplets() for part in parts)
         if mirror := self._mirror:
             entries = (mirror.tagged(part, self._shape[0]) for part in entries)
