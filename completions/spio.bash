@@ -188,7 +188,6 @@ _spio() {
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
         --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
-        --parts) words='' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
@@ -203,7 +202,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--where --list --out-dir --format --layout --dialect --to --verify --parts --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
+        *) if [[ $current == -* ]]; then words='--where --list --out-dir --format --layout --dialect --to --verify --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
       esac ;;
     codecs)
       case $previous in

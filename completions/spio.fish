@@ -226,7 +226,6 @@ complete -c spio -n '__spio_is fetch' -l format -l layout -x -a 'csr csc coo coo
 complete -c spio -n '__spio_is fetch' -l dialect -x -a 'rocsparse rocalution cusparse' -d 'Whose conventions to write blocks, dense matrices and smtx headers in'
 complete -c spio -n '__spio_is fetch' -l to -x -a 'rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' -d 'The codec'
 complete -c spio -n '__spio_is fetch' -l verify -d 'Read the output back and compare it before it takes its name'
-complete -c spio -n '__spio_is fetch' -l parts -x -d 'Write N files, each a block of whole rows with about as many entries'
 complete -c spio -n '__spio_is fetch' -l dtype -x -a 'float32 float64 complex64 complex128 int8 int32 int64' -d 'The value type'
 complete -c spio -n '__spio_is fetch' -l index-type -x -a 'u16 i32 i64' -d 'Index width'
 complete -c spio -n '__spio_is fetch' -l pointer-type -x -a 'i32 i64' -d 'Pointer width'

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _SECTION = "Choosing"
 # These would give every matrix the same name or file.
-_FOR_ONE_MATRIX = ("append", "output_name", "save_labels")
+_FOR_ONE_MATRIX = ("append", "output_name", "parts", "save_labels")
 
 
 @click.command(

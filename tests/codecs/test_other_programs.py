@@ -152,6 +152,11 @@ def test_fault_is_named_with_its_place(name, old, new, said, spio):
     assert said in spio("convert", name, "out.npz", code=3).err
 
 
+@pytest.mark.parametrize("name", ["a.graph", "a.svm", "a.net", "a.gr"])
+def test_edge_list_stays_one_under_another_formats_extension(name):
+    assert spio_cli.info(saved(name, "1 2\n2 3\n3 1\n")).codec == "edges"
+
+
 def test_hypre_adds_what_a_rank_has_for_another_and_needs_every_part(spio):
     saved("A.00000", "0 0 0 0\n0 0 1\n1 1 10\n1 1 20\n")
     saved("A.00001", "1 0 1 0\n")

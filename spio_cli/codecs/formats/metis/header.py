@@ -61,10 +61,15 @@ def recognise(source: Source) -> bool:
     if start is None or not _COUNTS.fullmatch(lines[start]):
         return False
     counts = Counts.of(lines[start])
-    body = lines[start + 1 :]
     if compression.of_name(source.name)[0].lower().endswith(_EXTENSIONS):
-        return counts.vertices > 0 or not any(map(bytes.strip, body))  # a list of edges often starts at node 0
-    return _is_a_graph(body, counts, is_whole=is_whole)
+        return not _is_edge_list(lines[start:], counts)
+    return _is_a_graph(lines[start + 1 :], counts, is_whole=is_whole)
+
+
+def _is_edge_list(lines: list[bytes], counts: Counts) -> bool:
+    """All its lines look like the first, and there are more of them than that one would allow."""
+    widths = [len(line.split()) for line in lines if line.strip()]
+    return len(set(widths)) == 1 and len(widths) - 1 > counts.vertices
 
 
 def _is_a_graph(lines: list[bytes], counts: Counts, *, is_whole: bool) -> bool:
