@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.io
-import scipy.sparse as sp
 
 import spio_cli
 from tests.support import assert_same, mtx_text, random_matrix, read_quietly
@@ -95,5 +94,5 @@ def test_checksum_after_the_end_mark_is_checked(spio):
 
 
 def test_npz_without_a_matrix_is_refused(spio):
-    np.savez("in.npz", x=sp.eye(2).toarray())
-    assert "no member" in spio("convert", "in.npz", "out.mtx", code=3).err
+    np.savez("in.npz", x=np.ones((2, 2, 2)))
+    assert "no matrix" in spio("convert", "in.npz", "out.mtx", code=3).err
