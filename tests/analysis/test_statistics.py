@@ -180,6 +180,7 @@ def assert_one_fingerprint(spio, source, *reading):
         if result.code == 0 and (result.record["rows"], result.record["cols"]) == (report["rows"], report["cols"]):
             told = ["--input-dtype", result.record["dtype"]] if codec.name == "petsc" else []
             told += ["--from", "table"] if codec.name == "table" else []
+            told += ["--input-shape", f"{report['rows']}x{report['cols']}"] if codec.name == "libsvm" else []
             spio("verify", name, "--fingerprint", report["fingerprint"], "--object", "0", *told)
             written += 1
     assert written > 10

@@ -157,6 +157,10 @@ def test_edge_list_stays_one_under_another_formats_extension(name):
     assert spio_cli.info(saved(name, "1 2\n2 3\n3 1\n")).codec == "edges"
 
 
+def test_libsvm_without_entries_is_known_by_its_name():
+    assert dense(saved("a.svm", "1\n-1\n"), input_shape=(2, 3)).tolist() == [[0] * 3] * 2
+
+
 def test_hypre_adds_what_a_rank_has_for_another_and_needs_every_part(spio):
     saved("A.00000", "0 0 0 0\n0 0 1\n1 1 10\n1 1 20\n")
     saved("A.00001", "1 0 1 0\n")

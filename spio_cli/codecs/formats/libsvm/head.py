@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from spio_cli.codecs import registry
 from spio_cli.codecs.text.line_cursor import sample_of
 from spio_cli.files.sources import Source
 
@@ -33,9 +34,10 @@ def _data_lines(sample: bytes) -> list[bytes]:
 
 def recognise(source: Source) -> bool:
     sample = sample_of(source)
-    if b":" not in sample:
-        return False
     lines = _data_lines(sample)[:_LINES_SAMPLED]
+    if b":" not in sample:  # only the name tells empty rows from a list of numbers
+        named = registry.for_path(source.name)
+        return named is registry.CODECS["libsvm"] and bool(lines) and all(map(_ROW.fullmatch, lines))
     if lines and _COUNTS.fullmatch(lines[0]):
         del lines[0]
     with_items = [line for line in lines if b":" in line]
