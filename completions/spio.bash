@@ -12,7 +12,7 @@ _spio() {
         --entries) words='' ;;
         --factor-time) words='' ;;
         --plot) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
         --row-labels) kind=file ;;
@@ -34,8 +34,9 @@ _spio() {
       case $previous in
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
-        --to) words='rocsparseio rocalution petsc hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
         --output-name) words='' ;;
+        --parts) words='' ;;
         --save-labels) kind=file ;;
         -o|--output) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
@@ -53,7 +54,7 @@ _spio() {
         --triangle) words='lower upper' ;;
         --diagonal) words='keep add drop' ;;
         --symmetry) words='general symmetric skew hermitian auto' ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
         --row-labels) kind=file ;;
@@ -71,7 +72,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --save-labels -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -93,7 +94,7 @@ _spio() {
         --rhs) kind=file ;;
         --residual-tol) words='' ;;
         --junit) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
         --row-labels) kind=file ;;
@@ -136,7 +137,7 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
-        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
         --row-labels) kind=file ;;
@@ -163,8 +164,9 @@ _spio() {
         --edge-factor) words='' ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
-        --to) words='rocsparseio rocalution petsc hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
         --output-name) words='' ;;
+        --parts) words='' ;;
         --save-labels) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
@@ -183,7 +185,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --seed --per-row --edge-factor --format --layout --dialect --to --verify --output-name --append --save-labels --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --seed --per-row --edge-factor --format --layout --dialect --to --verify --output-name --append --parts --save-labels --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     fetch)
       case $previous in
@@ -191,7 +193,7 @@ _spio() {
         --out-dir) kind=folder ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
-        --to) words='rocsparseio rocalution petsc hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
