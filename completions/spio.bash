@@ -6,11 +6,27 @@ _spio() {
   if [[ $current == = ]]; then current=; elif [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD-2]}; fi
   ((COMP_CWORD == 1)) && command=
   case $command in
-    '') words='info convert verify bench codecs cache --help --version' ;;
+    '') words='info convert join verify bench codecs cache --help --version' ;;
     info)
       case $previous in
         --entries) words='' ;;
         --plot) kind=file ;;
+        --duplicates) words='sum keep error min max' ;;
+        --rows) words='' ;;
+        --cols) words='' ;;
+        --symmetrize) words='sum mean max pattern' ;;
+        --shift) words='' ;;
+        --scale) words='' ;;
+        --drop-below) words='' ;;
+        --drop-empty) words='rows cols both' ;;
+        --reorder) words='' ;;
+        --seed) words='' ;;
+        --triangle) words='lower upper' ;;
+        --diagonal) words='keep add drop' ;;
+        --symmetry) words='general symmetric skew hermitian auto' ;;
+        --save-scaling) kind=file ;;
+        --save-permutation) kind=file ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
@@ -27,7 +43,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --entries --plot --json --csv -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --entries --plot --json --csv -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
@@ -48,10 +64,21 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
-        --duplicates) words='sum keep error' ;;
+        --duplicates) words='sum keep error min max' ;;
+        --rows) words='' ;;
+        --cols) words='' ;;
+        --symmetrize) words='sum mean max pattern' ;;
+        --shift) words='' ;;
+        --scale) words='' ;;
+        --drop-below) words='' ;;
+        --drop-empty) words='rows cols both' ;;
+        --reorder) words='' ;;
+        --seed) words='' ;;
         --triangle) words='lower upper' ;;
         --diagonal) words='keep add drop' ;;
         --symmetry) words='general symmetric skew hermitian auto' ;;
+        --save-scaling) kind=file ;;
+        --save-permutation) kind=file ;;
         --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='symmetric hermitian skew' ;;
@@ -70,7 +97,58 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --save-labels -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --triangle --drop-zeros --diagonal --pattern --symmetry --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --save-labels -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+      esac ;;
+    join)
+      case $previous in
+        -o|--output) kind=file ;;
+        --along) words='rows cols diagonal sum' ;;
+        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
+        --dialect) words='rocsparse rocalution cusparse' ;;
+        --to) words='rocsparseio rocalution petsc hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text table edges' ;;
+        --output-name) words='' ;;
+        --save-labels) kind=file ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --index-type) words='u16 i32 i64' ;;
+        --pointer-type) words='i32 i64' ;;
+        --base) words='0 1' ;;
+        --pitch-align) words='' ;;
+        --hack-size) words='' ;;
+        --partition) words='auto user max' ;;
+        --ell-width) words='' ;;
+        --slice-size) words='' ;;
+        --block) words='' ;;
+        --order) words='row column' ;;
+        --duplicates) words='sum keep error min max' ;;
+        --rows) words='' ;;
+        --cols) words='' ;;
+        --symmetrize) words='sum mean max pattern' ;;
+        --shift) words='' ;;
+        --scale) words='' ;;
+        --drop-below) words='' ;;
+        --drop-empty) words='rows cols both' ;;
+        --reorder) words='' ;;
+        --seed) words='' ;;
+        --triangle) words='lower upper' ;;
+        --diagonal) words='keep add drop' ;;
+        --symmetry) words='general symmetric skew hermitian auto' ;;
+        --save-scaling) kind=file ;;
+        --save-permutation) kind=file ;;
+        --from) words='rocsparseio rocalution petsc tar hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x mtx npy parquet rb smtx bsmtx table edges' ;;
+        --object) words='' ;;
+        --input-symmetry) words='symmetric hermitian skew' ;;
+        --row-labels) kind=file ;;
+        --col-labels) kind=file ;;
+        --input-base) words='0 1' ;;
+        --input-columns) words='' ;;
+        --input-dialect) words='' ;;
+        --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
+        --input-shape) words='' ;;
+        --input-skip) words='' ;;
+        --threads) words='' ;;
+        --memory-limit) words='' ;;
+        --temp-dir) kind=folder ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --dialect --to --verify --output-name --append --save-labels --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -119,6 +197,18 @@ _spio() {
         --columns) words='' ;;
         --with) kind=file ;;
         --triangle) words='lower upper' ;;
+        --duplicates) words='sum keep error min max' ;;
+        --rows) words='' ;;
+        --cols) words='' ;;
+        --symmetrize) words='sum mean max pattern' ;;
+        --shift) words='' ;;
+        --scale) words='' ;;
+        --drop-below) words='' ;;
+        --drop-empty) words='rows cols both' ;;
+        --reorder) words='' ;;
+        --seed) words='' ;;
+        --save-scaling) kind=file ;;
+        --save-permutation) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
@@ -144,7 +234,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --plot) kind=file ;;
-        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --plot -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --plot -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     codecs)
       case $previous in

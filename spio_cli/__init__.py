@@ -7,7 +7,7 @@ from spio_cli.layouts.registry import LAYOUTS as _LAYOUTS
 
 _ERRORS = ("CheckError", "InputError", "OutputError", "RequestError", "SpioError", "SpioWarning", "UsageError")
 _HOMES = {
-    **dict.fromkeys(("convert", "from_scipy", "info", "read", "verify", "write"), "spio_cli.api"),
+    **dict.fromkeys(("convert", "from_scipy", "info", "join", "read", "verify", "write"), "spio_cli.api"),
     **dict.fromkeys(_ERRORS, "spio_cli.core.errors"),
     **{spec.class_name: spec.module_name for spec in _LAYOUTS.values()},
     "Layout": "spio_cli.layouts.shared.base",

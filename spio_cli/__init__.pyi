@@ -59,6 +59,7 @@ __all__ = [
     "convert",
     "from_scipy",
     "info",
+    "join",
     "read",
     "verify",
     "write",
@@ -120,6 +121,13 @@ def read(path: Path, *, layout: Literal["dense"], **options: Unpack[keywords.Kno
 def read(path: Path, **options: Unpack[keywords.ReadKeywords]) -> Layout: ...
 def write(matrix: Layout | _Foreign, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
 def convert(source: Path, target: Path, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
+def join(
+    paths: Sequence[Path],
+    output: Path,
+    *,
+    along: Literal["rows", "cols", "diagonal", "sum"],
+    **options: Unpack[keywords.JoinKeywords],
+) -> Conversion: ...
 @overload
 def info(path: Path, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
 @overload

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from spio_cli.analysis.options import InfoOptions
 from spio_cli.checks.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.core.context import Context, Resources, Surroundings
-from spio_cli.core.errors import SpioWarning
+from spio_cli.core.errors import SpioWarning, UsageError
 from spio_cli.core.keywords import Path
 from spio_cli.core.options import Options, refuse_unknown
 from spio_cli.layouts.registry import LayoutOptions
@@ -32,7 +32,8 @@ OPTION_GROUPS: dict[str, tuple[type[Options], ...]] = {
     "read": (ReadOptions, LayoutOptions, Changes, Resources),
     "write": (LayoutOptions, Changes, WriteOptions, Resources),
     "convert": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
-    "info": (ReadOptions, InfoOptions, Resources),
+    "join": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
+    "info": (ReadOptions, InfoOptions, Changes, Resources),
     "verify": (ReadOptions, VerifyOptions, Resources),
 }
 
@@ -47,7 +48,8 @@ def read(path: Path, **options: Any) -> Layout:
     changes = Changes.checked(options)
     check_in_memory(layout, changes)
     matrix, header = in_memory.load_with_header(os.fspath(path), ReadOptions.checked(options), changes, context)
-    result = in_memory.build_from_stored(matrix, header, layout)
+    with changes.saving(matrix):
+        result = in_memory.build_from_stored(matrix, header, layout)
     for finding in context.findings.all():
         if finding.severity != "detail":
             warnings.warn(f"{os.fspath(path)}: {finding.message}", SpioWarning, stacklevel=2)
@@ -76,12 +78,25 @@ def convert(source: Path, target: Path, *, replace_own_codec: bool = True, **opt
     return convert_file(os.fspath(source), reading, request, context, replaces_own_codec=replace_own_codec)
 
 
+def join(paths: Sequence[Path], output: Path, *, along: str, **options: Any) -> Conversion:
+    """Join the matrices of several files along rows, cols or the diagonal, or sum them."""
+    from spio_cli.conversion.joining import join_files
+
+    if isinstance(paths, str | os.PathLike) or not paths:
+        raise UsageError("join takes a list of one or more paths")
+    context = _context_for("join", options)
+    request = _request(output, options, context)
+    return join_files([os.fspath(path) for path in paths], along, ReadOptions.checked(options), request, context)
+
+
 def info(path: Path, **options: Any) -> Info:
     """Describe the matrix in a file. The report's fields are the keys of `spio info --json`."""
     from spio_cli.analysis.describe import describe
 
     context = _context_for("info", options)
-    return describe(os.fspath(path), ReadOptions.checked(options), InfoOptions.checked(options), context)
+    return describe(
+        os.fspath(path), ReadOptions.checked(options), InfoOptions.checked(options), context, Changes.checked(options)
+    )
 
 
 def verify(path: Path, **options: Any) -> Verification:

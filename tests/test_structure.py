@@ -40,7 +40,11 @@ def test_no_modules_import_each_other_in_a_circle():
 def test_folders_list_what_is_declared_and_nothing_else():
     assert modules_in("codecs/formats") == {codec.module or codec.name for codec in FORMATS}
     assert modules_in("layouts") == {name.replace("-", "_") for name in LAYOUTS} | {"registry", "shared"}
-    assert modules_in("transforms") == {each.function.partition(".")[0] for each in TRANSFORMS} | {"registry"}
+    assert modules_in("transforms") == {each.function.partition(".")[0] for each in TRANSFORMS} | {
+        "registry",
+        "shared",
+        "orderings",
+    }
 
 
 @pytest.mark.parametrize("spec", LAYOUTS.values(), ids=lambda spec: spec.name)

@@ -31,12 +31,17 @@ from spio_cli.core.errors import UsageError
 from spio_cli.layouts.dia import occupied_diagonals
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native import threads
+from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.value_type import exactly_in
 
 _ADVISED_CODEC = CODECS["rocsparseio"]
 
 
-def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Context) -> Info:
+def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Context, changes: Changes) -> Info:
+    changes.check()
+    changes.refuse_overwriting(path)
+    if wanted.header and changes.given:
+        raise UsageError("a change has to read the matrix, so it does not go with --header")
     if wanted.header and wanted.entries:
         raise UsageError("--entries has to read the matrix, so it does not go with --header")
     ranges = excerpt.parse_ranges(wanted.entries) if wanted.entries else None
@@ -50,19 +55,33 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
             context.findings.note("objects_left", message, hint="--object picks another")
         if wanted.header:
             return _of_file(path, contents, stored, stored.header)
-        hashing = None if ranges else _hashing_early(stored, context)
-        matrix, header = assemble_with_header(hashing.stored if hashing else stored, context)
+        hashing = None if ranges or changes.given else _hashing_early(stored, context)
+        matrix, header = assemble_with_header(hashing.stored if hashing else stored, context, changes.duplicates)
+        own_header = header
+        if changes.given:
+            matrix = changes.apply(matrix)
+            header = header._replace(shape=matrix.shape, symmetry=matrix.symmetry)
+            words = shlex.join(changes.without_saving().words())
+            context.findings.note("changed", f"this describes the matrix after {words}, not as it is stored")
         found: dict[str, Any] = {"dtype": matrix.dtype.name} | _label_summaries(matrix)
+        found |= (
+            {"rows": matrix.shape[0], "cols": matrix.shape[1], "symmetry": header.symmetry} if changes.given else {}
+        )
         if header.layout != "dense":
             found["nnz"] = matrix.nnz
         if ranges:
             found["slice"] = excerpt.excerpt(matrix, ranges)
         else:
             found |= _analysed(matrix, header, hashing, keeps_dtype=contents.codec is _ADVISED_CODEC)
-            found["advice"] = replace(found["advice"], command=_command(path, options, found["advice"].options))
-        del matrix
-        report = replace(_of_file(path, contents, stored, header), **found)
-        return report if ranges else with_fingerprints(report, contents, only_described=is_narrowed)
+            found["advice"] = replace(
+                found["advice"],
+                command=_command(path, options, [*found["advice"].options, *changes.without_saving().words()]),
+            )
+        with changes.saving(matrix):
+            del matrix
+            report = replace(_of_file(path, contents, stored, own_header), **{"nnz": header.nnz} | found)
+        # The fingerprint of a changed matrix is not that of any object in the file.
+        return report if ranges or changes.given else with_fingerprints(report, contents, only_described=is_narrowed)
 
 
 def _label_summaries(matrix: Matrix) -> dict[str, Any]:

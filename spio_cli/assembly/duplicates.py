@@ -1,4 +1,4 @@
-"""Entries that repeat a position: report them, and sum them in the order of the file, keep them or refuse them."""
+"""Entries that repeat a position: report them, and sum them in the file's order, pick one, keep or refuse them."""
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.matrix.band import Band
 
 _NEAR_OVERFLOW = 2.0**62
+_EXTREMES = {"min": np.minimum, "max": np.maximum}
 
 
 class Duplicates:
@@ -30,14 +31,25 @@ class Duplicates:
             return band
         if not self._header.is_assembled:
             return band.without(repeats) if band.values.dtype == bool else summed(band, repeats)
+        if self._policy in _EXTREMES:
+            self._require_order(band)
         self._report(band, repeats)
         if self._policy == "sum":
             return summed(band, repeats)
+        if self._policy in _EXTREMES:
+            return _extremes(band, repeats, _EXTREMES[self._policy])
         if self._mirror and self._mirror.saw_both_triangles:
             hint = "let them be summed"
             raise RequestError("duplicates cannot be kept in a file that stores both triangles", hint=hint)
         self.are_kept = True
         return band
+
+    def _require_order(self, band: Band) -> None:
+        hint = "--duplicates sum adds them up"
+        if band.values.dtype.kind == "c":
+            raise RequestError(f"complex duplicates have no {self._policy}", hint=hint)
+        if self._header.symmetry == "skew":
+            raise RequestError(f"the {self._policy} of duplicates would not be skew-symmetric", hint=hint)
 
     def _report(self, band: Band, repeats: Array) -> None:
         rows = band.row_ids()[np.searchsorted(band.pointers, repeats, "right") - 1]
@@ -54,9 +66,20 @@ class Duplicates:
             self._findings.fail(Rule.DUPLICATE_ENTRY, "a position is stored more than once", places, count, hint)
         elif self._policy == "keep":
             self._findings.warn(Rule.DUPLICATE_ENTRY, "duplicate entries are kept", places, count)
+        elif self._policy in _EXTREMES:
+            self._findings.warn(
+                Rule.DUPLICATE_ENTRY, f"of duplicate entries, the {self._policy} is kept", places, count
+            )
         else:
             effect = ", which turns the pattern into counts" if band.values.dtype == bool else ""
             self._findings.warn(Rule.DUPLICATE_ENTRY, f"duplicate entries are summed{effect}", places, count)
+
+
+def _extremes(band: Band, repeats: Array, pick: np.ufunc) -> Band:
+    result = band.without(repeats)
+    with np.errstate(invalid="ignore"):
+        pick.at(result.values, repeats - np.arange(1, len(repeats) + 1), band.values[repeats])
+    return result
 
 
 def summed(band: Band, repeats: Array) -> Band:

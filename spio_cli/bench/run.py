@@ -29,7 +29,7 @@ from spio_cli.core.version import __version__
 from spio_cli.layouts.registry import LAYOUTS, SAME_LAYOUT, LayoutOptions
 from spio_cli.layouts.shared.plan import Plan, plan_layout
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.transforms.registry import Changes
+from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 from spio_cli.transforms.value_type import retyped
 
 # Unless it was asked for by name, a large layout with this many slots an entry is not worth building.
@@ -40,12 +40,15 @@ class Bench:
     """Takes the command's options as keywords, and raises at once what would be wrong for every file."""
 
     def __init__(self, keywords: Mapping[str, Any]) -> None:
-        refuse_unknown(keywords, Resources, ReadOptions, LayoutOptions, Operation, Selection)
+        refuse_unknown(keywords, Resources, ReadOptions, LayoutOptions, Operation, Selection, Changes)
         self.resources = Resources.checked(keywords)
         self.reading = ReadOptions.checked(keywords)
         self.given = LayoutOptions.checked(keywords)
         self.operation = Operation.checked(keywords)
         self.selection = selection = Selection.checked(keywords)
+        self.reshaping = Changes.checked({name: keywords[name] for name in keywords if name not in NOT_RESHAPING})
+        if self.reshaping.duplicates == "keep":
+            raise UsageError("bench needs one value at each position", hint="leave out --duplicates keep")
         self.operation.check()
         selection.check()
         working_dtype(np.dtype(np.float64), self.given.dtype)
@@ -59,11 +62,13 @@ class Bench:
     def run_file(self, path: str, surroundings: Surroundings | None = None) -> Report:
         context = self.resources.context(surroundings or Surroundings())
         with naming(path):
-            matrix, header = in_memory.load_with_header(path, self.reading, self.operation.changes_beforehand, context)
+            changes = self.operation.changes_beforehand.replace(**self.reshaping.given)
+            matrix, header = in_memory.load_with_header(path, self.reading, changes, context)
             second = None
             if self.operation.second:
                 second = in_memory.load(self.operation.second, ReadOptions(), Changes(), context)
-            return self._for_stored(header).run_matrix(path, matrix, second)
+            with changes.saving(matrix):
+                return self._for_stored(header).run_matrix(path, matrix, second)
 
     def _for_stored(self, header: Header) -> "Bench":
         """With `--format same` replaced by this file's layout and its parameters."""
@@ -96,6 +101,8 @@ class Bench:
             raise RequestError(f"nothing could be timed: {rows[0].label}: {rows[0].reason}")
         sizes = (*matrix.shape, matrix.nnz)
         operation = self.operation.values_of(Operation.declared.values())
+        if words := self.reshaping.without_saving().words():  # a baseline must have had the same
+            operation["changes"] = words
         report = Report(SCHEMA, path, *sizes, dtype, operation, self._versions(), self._devices(context), rows)
         rank(report, findings)
         for device in report.devices:
@@ -179,6 +186,7 @@ class Bench:
             "bench",
             [path],
             *operation.words(),
+            *self.reshaping.without_saving().words(),
             *Selection(backends=[loaded.name]).words(),
             *options.replace(dialect=None).words(),
             *Selection(algorithms=[method.algorithm]).words(),
@@ -198,6 +206,7 @@ class Bench:
         )
         usual_triangle = "lower" if operation.op in (*SOLVES, "ic0") else None
         changes = operation.changes_beforehand.replace(triangle=operation.triangle or usual_triangle)
+        changes = changes.replace(**self.reshaping.without_saving().given)
         is_tall_dia = row.layout == "dia" and matrix.shape[0] > matrix.shape[1]
         needs_npz = is_tall_dia or layout.index_type == "u16"  # rocsparseio has no room for these
         output = shell.output_name(path, row.layout, "npz" if needs_npz else "rsio")

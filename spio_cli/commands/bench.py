@@ -13,6 +13,7 @@ from spio_cli.core.errors import EXIT_CHECK_FAILED, UsageError
 from spio_cli.core.names import VALUE_TYPES
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.render import plain
+from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 
 
 @click.command(
@@ -29,6 +30,7 @@ from spio_cli.render import plain
 @click.argument("paths", nargs=-1, type=flags.PATH, metavar="FILE...")
 @flags.flags_of(Selection, Operation)
 @option("What to time", "--list-backends", is_flag=True, help="Say which backends there are, and why any cannot run.")
+@flags.flags_of(Changes, without=NOT_RESHAPING)
 @option(
     "Types",
     "--dtype",
@@ -68,6 +70,7 @@ def command(
     if plot:
         figures.check_figure_path(plot)
     bench = Bench(options)
+    bench.reshaping.check(inputs=len(paths))
     reports = []
     outcomes = Outcomes(
         [Task(bench.run_file, (path,), {}) for path in paths], as_json=as_json, verbosity=verbosity, jobs=1

@@ -89,6 +89,10 @@ def command(
         )
     elif options["save_labels"]:
         raise UsageError("--save-labels names the files of one matrix, so it does not go with --out-dir")
+    elif Changes.checked(options).side_paths():
+        raise UsageError(
+            "--save-scaling and --save-permutation name one matrix's files, so neither goes with --out-dir"
+        )
     else:
         tasks, skipped = _batch_tasks(paths, out_dir, exclude, skip_existing, verbosity, options)
 

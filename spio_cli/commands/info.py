@@ -13,6 +13,7 @@ from spio_cli.commands.outcomes import Outcomes
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import UsageError
 from spio_cli.render import plain
+from spio_cli.transforms.registry import Changes
 
 
 @click.command(
@@ -31,7 +32,7 @@ from spio_cli.render import plain
 @flags.json_flag
 @option("Reporting", "--csv", "as_csv", is_flag=True, help="Print the same as CSV, a row for each input.")
 @flags.verbosity_flags
-@flags.flags_of(ReadOptions)
+@flags.flags_of(Changes, ReadOptions)
 @flags.batch_flags
 @flags.flags_of(Resources)
 def command(
@@ -47,6 +48,7 @@ def command(
     from spio_cli.conversion.batch import Task
 
     inputs = [found.path for found in matrix_files(paths, exclude, verbosity)]
+    Changes.checked(options).check(inputs=len(inputs))
     if as_json and as_csv:
         raise UsageError("--json and --csv do not go together")
     if plot:

@@ -15,7 +15,7 @@ from spio_cli.core.errors import EXIT_INTERRUPTED, OutputError, SpioError, as_sp
 from spio_cli.core.version import __version__
 from spio_cli.render import plain
 
-COMMANDS = ("info", "convert", "verify", "bench", "codecs", "cache")
+COMMANDS = ("info", "convert", "join", "verify", "bench", "codecs", "cache")
 EXIT_CLOSED_PIPE = 141
 
 

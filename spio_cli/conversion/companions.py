@@ -1,4 +1,4 @@
-"""The objects that are carried along with the main matrix, such as a right-hand side. No transform applies to them."""
+"""The objects that are carried along with the main matrix, such as a right-hand side. Only reshaping changes them."""
 
 from spio_cli.assembly.assemble import assemble
 from spio_cli.codecs.contents import Contents
@@ -19,16 +19,34 @@ def plan_companion(
     stored: StoredObject, contents: Contents, main: Output, request: Request, context: Context
 ) -> Output | None:
     """None, with a warning, for one that the codec cannot hold beside this main matrix."""
-    is_same_codec = contents.codec is request.codec
-    options = _options_for(stored.header, request, is_same_codec)
-    matrix = with_exact_symmetry(assemble(stored, context), request.codec)
+    matrix = assemble(stored, context)
+    label = contents.label(stored)
+    return plan_beside(main, matrix, stored.header, request, label=label, is_same_codec=contents.codec is request.codec)
+
+
+def plan_beside(
+    main: Output, matrix: Matrix, header: Header, request: Request, *, label: str, is_same_codec: bool
+) -> Output | None:
+    """As `plan_companion`, for one that is assembled."""
+    context = matrix.context
+    options = _options_for(header, request, is_same_codec)
+    if main.full.notes.steps:
+        from spio_cli.conversion.systems import followed
+
+        follower = followed(matrix, label, main.full, is_dense=header.layout == "dense")
+        if follower is None:
+            return None
+        matrix = follower
+    matrix = with_exact_symmetry(matrix, request.codec)
     try:
+        if main.full.notes.steps and request.codec.several == "vectors" and matrix.shape[0] != main.plan.shape[0]:
+            raise RequestError(f"in {request.codec.name}, a vector must be as long as the matrix has rows")
         if in_type := _in_type_of(main, matrix, request):
             matrix = in_type
             options = options.replace(dtype=matrix.dtype.name)
-        return plan_output(matrix, stored.header, request.codec, options, is_same_codec)
+        return plan_output(matrix, header, request.codec, options, is_same_codec)
     except RequestError as error:
-        message = f"{contents.label(stored)} is left out: {error.message}"
+        message = f"{label} is left out: {error.message}"
         context.findings.warn(Rule.OBJECT_LEFT, message, hint="--dtype or another codec may keep it")
         return None
 

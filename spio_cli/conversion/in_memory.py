@@ -34,6 +34,7 @@ def load(path: str, reading: ReadOptions, changes: Changes, context: Context) ->
 
 
 def load_with_header(path: str, reading: ReadOptions, changes: Changes, context: Context) -> tuple[Matrix, Header]:
+    changes.refuse_overwriting(path)
     with open_input(path, reading, context) as contents:
         stored = contents.pick(reading.object)
         return changes.apply(assemble(stored, context, changes.duplicates)), stored.header

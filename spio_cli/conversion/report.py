@@ -31,3 +31,5 @@ class Conversion:
     in_bands: bool
     seconds: float
     notices: list[Finding]
+    bandwidth_before: int | None = None  # of a reordering
+    bandwidth_after: int | None = None

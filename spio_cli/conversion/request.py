@@ -30,6 +30,7 @@ class Request(NamedTuple):
     ) -> "Request":
         codec = _chosen_codec(path, write.to_codec, layout.layout, findings)
         check_in_memory(layout, changes, default_layout=codec.layouts[0])
+        changes.refuse_overwriting(path)
         if layout.layout != SAME_LAYOUT:  # until that is known, even the codec may change
             _check_layout_fits(codec, layout)
             _check_writing(codec, write)
@@ -59,6 +60,7 @@ def check_in_memory(layout: LayoutOptions, changes: Changes, default_layout: str
     """The options that any layout is built with, among themselves."""
     if layout.layout != SAME_LAYOUT:
         layout.check(default_layout)
+    changes.check()
     if "pattern" in changes.given and changes.given.get("symmetry") == "skew":
         raise UsageError("a pattern cannot be skew-symmetric")
 

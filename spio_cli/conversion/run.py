@@ -12,7 +12,7 @@ from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.conversion.choosing import choose
-from spio_cli.conversion.companions import plan_companion
+from spio_cli.conversion.companions import plan_beside, plan_companion
 from spio_cli.conversion.feasibility import require_piecewise
 from spio_cli.conversion.planning import completed, own_options, plan_output
 from spio_cli.conversion.report import Conversion
@@ -25,6 +25,7 @@ from spio_cli.conversion.zero_signs import report_negative_zeros, with_exact_sym
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
 from spio_cli.core.names import INDEX_TYPES
+from spio_cli.core.rules import Rule
 from spio_cli.files.sinks import is_stream
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import index_types
@@ -35,6 +36,7 @@ def convert_file(
     path: str, reading: ReadOptions, request: Request, context: Context, *, replaces_own_codec: bool = True
 ) -> Conversion:
     started = time.perf_counter()
+    request.changes.refuse_overwriting(path)
     with open_input(path, reading, context) as contents:
         is_in_place = path != "-" and os.path.exists(request.path) and os.path.samefile(path, request.path)
         if not (replaces_own_codec or is_in_place or request.write.append):
@@ -43,6 +45,7 @@ def convert_file(
         if main:  # under --format same, its layout may change the codec
             request = request.for_stored(main.header, context.findings)
         choice = choose(contents, reading.object, request.codec, context.findings)
+        request.changes.check(inputs=len(choice.main))
         source_codec = contents.codec_of(choice.main[0])
         if source_codec.swaps_with(request.codec):
             from spio_cli.conversion.orienting import swapped
@@ -56,7 +59,10 @@ def convert_file(
             outputs = [_plan_main(stored, request, context, is_same_codec) for stored in choice.main]
             report_unused(request.layout, outputs[0].plan, request.codec, context.findings)
             for stored in choice.companions:
-                if companion := plan_companion(stored, contents, outputs[0], request, context):
+                if len(choice.main) > 1 and request.changes.reshapes:
+                    message = f"{contents.label(stored)} is left out: spio cannot tell which matrix it belongs to"
+                    context.findings.warn(Rule.OBJECT_LEFT, message)
+                elif companion := plan_companion(stored, contents, outputs[0], request, context):
                     outputs.append(companion)
             written = _write(outputs, request, context, is_in_place=is_in_place)
     report = _report(written, request, context, seconds=time.perf_counter() - started)
@@ -81,6 +87,21 @@ def convert_object(stored: StoredObject, request: Request, context: Context, *, 
     outputs = [_plan_main(stored, request, context, is_same_codec=True)]
     report_unused(asked, outputs[0].plan, codec, context.findings)
     written = _write(outputs, request, context)
+    return _report(written, request, context, seconds=time.perf_counter() - started)
+
+
+def write_joined(
+    matrix: Matrix, header: Header, vectors: list[tuple[Matrix, Header]], request: Request, *, started: float
+) -> Conversion:
+    """Write a matrix and its vectors, which come from several files. `header` is that of the first."""
+    context = matrix.context
+    main = _planned(matrix, header=header, request=request, is_same_codec=False)
+    report_unused(request.layout, main.plan, request.codec, context.findings)
+    planned = [
+        plan_beside(main, vector, own, request, label=vector.notes.name or "a vector", is_same_codec=False)
+        for vector, own in vectors
+    ]
+    written = _write([main, *filter(None, planned)], request, context)
     return _report(written, request, context, seconds=time.perf_counter() - started)
 
 
@@ -148,6 +169,7 @@ def _report(written: Written, request: Request, context: Context, *, seconds: fl
     first = written.outputs[0]
     plan = first.plan
     index_type, pointer_type = index_types(plan.arrays)
+    bandwidth_before, bandwidth_after = _bandwidths(first.full)
     return Conversion(
         file=None,
         input_codec=None,
@@ -170,7 +192,18 @@ def _report(written: Written, request: Request, context: Context, *, seconds: fl
         in_bands=_exceeds_memory(first.matrix),
         seconds=seconds,
         notices=context.findings.all(),
+        bandwidth_before=bandwidth_before,
+        bandwidth_after=bandwidth_after,
     )
+
+
+def _bandwidths(matrix: Matrix) -> tuple[int | None, int | None]:
+    if matrix.notes.steps:
+        from spio_cli.matrix.steps import Reordered
+
+        if isinstance(last := matrix.notes.steps[-1], Reordered):
+            return last.bandwidth_before, last.bandwidth_after
+    return None, None
 
 
 def _exceeds_memory(matrix: Matrix) -> bool:

@@ -24,7 +24,7 @@ _MOST_ENTRIES_A_BYTE = 16
 def may_stream(path: str, contents: Contents, stored: StoredObject, request: Request) -> bool:
     """The header must give the shape and the count, and both ends must be able to start again."""
     header = stored.header
-    if not can_stream(header) or stored.is_held or request.write.verify:
+    if not can_stream(header) or stored.is_held or request.write.verify or request.changes.reshapes:
         return False
     is_worth_it = LEAST_ENTRIES <= (header.nnz or 0) <= _MOST_ENTRIES_A_BYTE * (contents.source.file_bytes or 0)
     return is_worth_it and not is_stream(path) and not is_stream(request.path)

@@ -40,7 +40,7 @@ def exercise_kernels() -> None:
             for codec in CODECS.values():
                 with suppress(RequestError):  # not every codec holds every type
                     _convert(source, codec.name, Context())
-            describe(source, ReadOptions(), InfoOptions(), Context())
+            describe(source, ReadOptions(), InfoOptions(), Context(), Changes())
             verify_file(source, ReadOptions(), VerifyOptions(operations=OPERATIONS, against=source), Context())
         named = os.path.join(folder, "named.csv")
         with open(named, "w") as file:

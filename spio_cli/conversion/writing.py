@@ -39,6 +39,7 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
     parameters = request.write.values_of(codec.write_options)
     report_troubles(outputs[0], request, context.findings)
     with ExitStack() as stack:
+        stack.enter_context(request.changes.saving(outputs[0].full))
         if request.write.save_labels or any(outputs[0].matrix.notes.labels):
             from spio_cli.conversion.labelling import labels_settled
 

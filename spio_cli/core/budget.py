@@ -1,5 +1,7 @@
 """How much memory a job may use, and where it spills the rest."""
 
+from copy import copy
+
 from spio_cli.core import limits
 from spio_cli.core.errors import RequestError
 from spio_cli.core.machine import available_memory
@@ -21,6 +23,12 @@ class Budget:
         self.limit = (limit or available or available_memory()) // jobs
         self.usable = max(self.limit - _OVERHEAD, self.limit // 4)
         self.temp_dir = temp_dir
+
+    def share(self, parts: int) -> "Budget":
+        """For one of several matrices that are held at the same time."""
+        share = copy(self)
+        share.usable = self.usable // parts
+        return share
 
     def capacity(self, entry_bytes: int) -> int:
         """The most entries that are worked on as one band."""

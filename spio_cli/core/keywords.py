@@ -52,14 +52,25 @@ class ReadKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
+    rows: str | slice | Sequence[int] | None
+    cols: str | slice | Sequence[int] | None
+    symmetrize: Literal["sum", "mean", "max", "pattern"] | None
+    shift: float | None
+    scale: str | float | None
+    drop_below: float | None
+    drop_empty: Literal["rows", "cols", "both"] | None
+    reorder: str | None
+    seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
     diagonal: Literal["keep", "add", "drop"] | None
     pattern: bool | None
     symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    save_scaling: Path | None
+    save_permutation: Path | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -99,14 +110,25 @@ class WriteKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
+    rows: str | slice | Sequence[int] | None
+    cols: str | slice | Sequence[int] | None
+    symmetrize: Literal["sum", "mean", "max", "pattern"] | None
+    shift: float | None
+    scale: str | float | None
+    drop_below: float | None
+    drop_empty: Literal["rows", "cols", "both"] | None
+    reorder: str | None
+    seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
     diagonal: Literal["keep", "add", "drop"] | None
     pattern: bool | None
     symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    save_scaling: Path | None
+    save_permutation: Path | None
     to_codec: str | None
     verify: bool | None
     output_name: str | None
@@ -162,14 +184,25 @@ class ConvertKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
+    rows: str | slice | Sequence[int] | None
+    cols: str | slice | Sequence[int] | None
+    symmetrize: Literal["sum", "mean", "max", "pattern"] | None
+    shift: float | None
+    scale: str | float | None
+    drop_below: float | None
+    drop_empty: Literal["rows", "cols", "both"] | None
+    reorder: str | None
+    seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
     diagonal: Literal["keep", "add", "drop"] | None
     pattern: bool | None
     symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    save_scaling: Path | None
+    save_permutation: Path | None
     to_codec: str | None
     verify: bool | None
     output_name: str | None
@@ -179,6 +212,80 @@ class ConvertKeywords(TypedDict, total=False):
     memory_limit: int | str | None
     temp_dir: Path | None
     replace_own_codec: bool
+
+
+class JoinKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    row_labels: Path | None
+    col_labels: Path | None
+    input_base: Literal[0, 1] | None
+    input_columns: str | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
+    layout: (
+        Literal[
+            "csr",
+            "csc",
+            "coo",
+            "coo-aos",
+            "ell",
+            "hell",
+            "hyb",
+            "sell",
+            "dia",
+            "bsr",
+            "bsc",
+            "bell",
+            "mcsr",
+            "dense",
+            "same",
+        ]
+        | None
+    )
+    dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    dtype: Any
+    index_type: Literal["u16", "i32", "i64"] | None
+    pointer_type: Literal["i32", "i64"] | None
+    base: Literal[0, 1] | None
+    pitch_align: int | None
+    hack_size: int | None
+    reorder_rows: bool | None
+    partition: Literal["auto", "user", "max"] | None
+    ell_width: int | None
+    slice_size: int | None
+    block: tuple[int, int] | int | str | None
+    order: Literal["row", "column"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    transpose: bool | None
+    conjugate: bool | None
+    rows: str | slice | Sequence[int] | None
+    cols: str | slice | Sequence[int] | None
+    symmetrize: Literal["sum", "mean", "max", "pattern"] | None
+    shift: float | None
+    scale: str | float | None
+    drop_below: float | None
+    drop_empty: Literal["rows", "cols", "both"] | None
+    reorder: str | None
+    seed: int | None
+    triangle: Literal["lower", "upper"] | None
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
+    symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    save_scaling: Path | None
+    save_permutation: Path | None
+    to_codec: str | None
+    verify: bool | None
+    output_name: str | None
+    append: bool | None
+    save_labels: Path | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
 
 
 class InfoKeywords(TypedDict, total=False):
@@ -195,6 +302,26 @@ class InfoKeywords(TypedDict, total=False):
     input_skip: int | None
     header: bool | None
     entries: str | None
+    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    transpose: bool | None
+    conjugate: bool | None
+    rows: str | slice | Sequence[int] | None
+    cols: str | slice | Sequence[int] | None
+    symmetrize: Literal["sum", "mean", "max", "pattern"] | None
+    shift: float | None
+    scale: str | float | None
+    drop_below: float | None
+    drop_empty: Literal["rows", "cols", "both"] | None
+    reorder: str | None
+    seed: int | None
+    triangle: Literal["lower", "upper"] | None
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
+    dtype: Any
+    symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    save_scaling: Path | None
+    save_permutation: Path | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -256,14 +383,25 @@ class KnownLayoutKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
+    rows: str | slice | Sequence[int] | None
+    cols: str | slice | Sequence[int] | None
+    symmetrize: Literal["sum", "mean", "max", "pattern"] | None
+    shift: float | None
+    scale: str | float | None
+    drop_below: float | None
+    drop_empty: Literal["rows", "cols", "both"] | None
+    reorder: str | None
+    seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
     diagonal: Literal["keep", "add", "drop"] | None
     pattern: bool | None
     symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    save_scaling: Path | None
+    save_permutation: Path | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -281,6 +419,26 @@ class InputKeywords(TypedDict, total=False):
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    transpose: bool | None
+    conjugate: bool | None
+    rows: str | slice | Sequence[int] | None
+    cols: str | slice | Sequence[int] | None
+    symmetrize: Literal["sum", "mean", "max", "pattern"] | None
+    shift: float | None
+    scale: str | float | None
+    drop_below: float | None
+    drop_empty: Literal["rows", "cols", "both"] | None
+    reorder: str | None
+    seed: int | None
+    triangle: Literal["lower", "upper"] | None
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
+    dtype: Any
+    symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    save_scaling: Path | None
+    save_permutation: Path | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None

@@ -6,3 +6,4 @@ PATTERN = "bool"
 
 INDEX_TYPES = {"u16": "uint16", "i32": "int32", "i64": "int64"}
 SYMMETRIES = ("general", "symmetric", "skew", "hermitian")
+JOINS = ("rows", "cols", "diagonal", "sum")

@@ -56,6 +56,9 @@ class Option(Generic[Value]):
         placed.section = self.section or section
         return placed
 
+    def is_given(self, value: Any) -> bool:
+        return _is_given(value)
+
     def checked(self, value: Any) -> Value:
         """A user's value in the form that the code expects, or a UsageError."""
         return value
@@ -96,7 +99,7 @@ class Options:
     @classmethod
     def checked(cls, keywords: Mapping[str, Any]) -> Self:
         """This group's share of a user's keywords."""
-        given = [name for name in cls.declared if _is_given(keywords.get(name))]
+        given = [name for name, option in cls.declared.items() if option.is_given(keywords.get(name))]
         return cls(**{name: cls.declared[name].checked(keywords[name]) for name in given})
 
     def replace(self, **values: Any) -> Self:

@@ -7,6 +7,7 @@ Where entries may have moved, it has no labels unless the caller says what they 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from spio_cli.core.arrays import Array, DType
 from spio_cli.matrix import sorting, values
@@ -15,6 +16,9 @@ from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
 from spio_cli.matrix.spill import Spill
 from spio_cli.matrix.stores import ComputedStore
 from spio_cli.matrix.transposing import transposed_band
+
+if TYPE_CHECKING:
+    from spio_cli.matrix.steps import Step
 
 
 def revalued(matrix: Matrix, compute: Callable[[Array], Array], dtype: DType, *, symmetry: str = "general") -> Matrix:
@@ -72,6 +76,11 @@ def with_symmetry(matrix: Matrix, symmetry: str) -> Matrix:
     """The caller knows that it holds. A real matrix that is Hermitian is called symmetric."""
     is_real_hermitian = symmetry == "hermitian" and matrix.dtype.kind != "c"
     return replace(matrix, symmetry="symmetric" if is_real_hermitian else symmetry)
+
+
+def after(step: "Step", matrix: Matrix) -> Matrix:
+    """The matrix, with a note that this step made it."""
+    return replace(matrix, notes=matrix.notes._replace(steps=(*matrix.notes.steps, step)))
 
 
 def transpose_of(matrix: Matrix) -> Matrix:

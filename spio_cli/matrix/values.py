@@ -96,6 +96,11 @@ def are_equal(left: Array, right: Array) -> Array:
     return (left == right) | ((left != left) & (right != right))
 
 
+def magnitudes(values: Array) -> Array:
+    """A new array of float64, in which even the least integer has a magnitude."""
+    return np.abs(values.astype(np.complex128 if values.dtype.kind == "c" else np.float64, copy=False))
+
+
 def is_not_fill(values: Array) -> Array:
     """True where any bit is set. Fill is +0, so -0.0 is an entry like any other."""
     if values.itemsize < 16:

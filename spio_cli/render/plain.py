@@ -87,6 +87,7 @@ def summary(report: "Conversion") -> str:
         f"{describe_layout(report.layout, report.parameters)} {value_type}",
         f"stored {report.symmetry}" if report.symmetry != "general" else "",
         f"{report.padding / slots:.1%} padding" if report.padding else "no padding",
+        "" if report.bandwidth_after is None else f"bandwidth {report.bandwidth_before:,} → {report.bandwidth_after:,}",
         f"with {counted(report.objects - 1, 'more object')}" if report.objects > 1 else "",
         format_size(report.file_bytes),
         f"{report.seconds:.2f} s" + (" in bands" if report.in_bands else ""),

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import math
+import os
+import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple
 
+from spio_cli.core.errors import UsageError
 from spio_cli.core.names import SYMMETRIES
-from spio_cli.core.option_kinds import OneOf, Switch
+from spio_cli.core.option_kinds import Amount, File, OneOf, Switch, Whole
 from spio_cli.core.options import Option, Options
 from spio_cli.layouts.registry import LayoutOptions
 
@@ -15,10 +21,82 @@ if TYPE_CHECKING:
     from spio_cli.matrix.matrix import Matrix
 
 _SECTION = "Changes, in the order they apply"
+_SCALINGS = ("jacobi", "rows", "cols", "ruiz")
+_ORDERING = re.compile(r"rcm|degree|random|nd|partition:[1-9][0-9]{0,8}|@.+", re.DOTALL)
+_INDEX = r"\s*(-?[0-9]{1,18})?\s*"
+_SLICE = re.compile(rf"{_INDEX}(?::{_INDEX}(?::{_INDEX})?)?")
+
+
+def parse_selection(text: str) -> list[int | slice] | None:
+    """The indices and slices of a list such as 3,7,10:20; or None if it is none."""
+    parts: list[int | slice] = []
+    for word in text.split(","):
+        match = _SLICE.fullmatch(word)
+        if not (match and word.strip()):
+            return None
+        start, stop, step = (int(number) if number else None for number in match.groups())
+        if step == 0:
+            return None
+        parts.append(slice(start, stop, step) if ":" in word else int(word))
+    return parts
+
+
+class _Selection(Option[str | None]):
+    """In Python, a slice or a sequence of indices will do too."""
+
+    annotation = "str | slice | Sequence[int]"
+    metavar = "SEL"
+
+    def is_given(self, value: Any) -> bool:
+        """An empty list selects nothing."""
+        return value is not None
+
+    def checked(self, value: Any) -> str:
+        if isinstance(value, slice | range):
+            # A range that counts down to 0 stops at -1, which in a slice would be the last row.
+            stop = None if isinstance(value, range) and value and value.stop < 0 <= value[-1] else value.stop
+            text = ":".join("" if bound is None else str(bound) for bound in (value.start, stop, value.step))
+        elif isinstance(value, str) or not hasattr(value, "__iter__"):
+            text = str(value)
+        else:
+            text = ",".join(map(str, value)) or "0:0"
+        if not (re.match("@.", text) or parse_selection(text)):
+            hint = "count from 0, as in Python: 0:100 or ::2 or 3,7,10:20; @FILE has an index or a label a line"
+            raise self.refusal("a slice, a list or @FILE", value, hint)
+        return text
+
+
+class _Number(Option[Any]):
+    """A finite real number, or one of `names`."""
+
+    def __init__(self, help: str, *, names: tuple[str, ...] = (), allows_zero: bool = True, **details: Any) -> None:
+        super().__init__(help, **details)
+        self.annotation = "str | float" if names else "float"
+        self._names = names
+        self._allows_zero = allows_zero
+
+    def checked(self, value: Any) -> str | float:
+        if value in self._names:
+            return str(value)
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if not math.isfinite(number) or not (number or self._allows_zero):
+            wanted = "a finite real number" + ("" if self._allows_zero else " other than 0")
+            raise self.refusal(" or ".join(filter(None, [", ".join(self._names), wanted])), value)
+        return number
+
+
+class _Ordering(Option[str | None]):
+    def checked(self, value: Any) -> str:
+        if not (isinstance(value, str) and _ORDERING.fullmatch(value)):
+            raise self.refusal("rcm, degree, random, nd, partition:K or @FILE", value)
+        return value
 
 
 class TransformSpec(NamedTuple):
-    """It runs when its first option is given. Its function gets the options by keyword, apart from a first switch."""
+    """It runs when an option of its own is given. Its function gets them by keyword, apart from a first switch."""
 
     function: str  # as "module.function"
     options: tuple[Option[Any], ...]
@@ -26,6 +104,10 @@ class TransformSpec(NamedTuple):
     @property
     def parameters(self) -> tuple[Option[Any], ...]:
         return self.options[1:] if isinstance(self.options[0], Switch) else self.options
+
+    def is_asked(self, changes: Changes) -> bool:
+        """The seed alone asks for nothing."""
+        return any(option.name in changes.given for option in self.options if option.name != "seed")
 
     def apply(self, matrix: Matrix, changes: Changes) -> Matrix:
         module, _, name = self.function.partition(".")
@@ -38,9 +120,49 @@ def _declare(function: str, *options: Option[Any]) -> TransformSpec:
     return TransformSpec(function, tuple(option.under(_SECTION) for option in options))
 
 
+RESHAPING = (
+    _declare(
+        "selection.selected",
+        _Selection("Keep these rows: a slice from 0, a list such as 3,7,10:20, or @FILE.", name="rows"),
+        _Selection("The same for columns.", name="cols"),
+    ),
+    _declare(
+        "symmetrize.symmetrized",
+        OneOf(
+            "A plus its transpose (sum), half of that (mean), the greater (max), or zeros for mirrors (pattern).",
+            ("sum", "mean", "max", "pattern"),
+            name="symmetrize",
+            metavar="HOW",
+        ),
+    ),
+    _declare("shift.shifted", _Number("Add S to the diagonal.", name="shift", metavar="S")),
+    _declare(
+        "scale.scaled",
+        _Number(
+            "jacobi, rows, cols, ruiz or a factor.", names=_SCALINGS, allows_zero=False, name="scale", metavar="HOW"
+        ),
+    ),
+    _declare(
+        "drop_below.without_small", Amount("Remove entries of magnitude under T.", name="drop_below", metavar="T")
+    ),
+    _declare(
+        "drop_empty.without_empty",
+        OneOf("Remove rows or columns without entries.", ("rows", "cols", "both"), name="drop_empty"),
+    ),
+    _declare(
+        "reorder.reordered",
+        _Ordering(
+            "Permute rows and columns: rcm, degree, random, nd, partition:K or @FILE.", name="reorder", metavar="HOW"
+        ),
+        Whole("The seed of what is random.", least=0, most=2**63 - 1, default=0, shown_default="0", name="seed"),
+    ),
+)
+"""The transforms that the vectors of a linear system follow."""
+
 TRANSFORMS = (
     _declare("transpose.transposed", Switch("Swap rows and columns.", name="transpose")),
     _declare("conjugate.conjugated", Switch("Conjugate complex values.", name="conjugate")),
+    *RESHAPING,
     _declare(
         "triangle.one_triangle", OneOf("Keep one triangle and the diagonal.", ("lower", "upper"), name="triangle")
     ),
@@ -64,15 +186,79 @@ TRANSFORMS = (
 )
 
 
-class Changes(Options, further=[option for transform in TRANSFORMS for option in transform.options]):
+_SAVING = (
+    File(
+        "Write the factors of --scale to PREFIX.rows.txt and PREFIX.cols.txt.",
+        name="save_scaling",
+        metavar="PREFIX",
+        section=_SECTION,
+    ),
+    File("Write the order p of --reorder, whose result is A[p][:, p].", name="save_permutation", section=_SECTION),
+)
+_GOES_WITH = {"save_scaling": "scale", "save_permutation": "reorder"}
+
+
+class Changes(Options, further=[*(option for transform in TRANSFORMS for option in transform.options), *_SAVING]):
     """Assembly settles the duplicates, before any transform."""
 
     duplicates = OneOf[str](
-        "What to do with repeated positions.", ("sum", "keep", "error"), default="sum", section=_SECTION
+        "What to do with repeated positions.", ("sum", "keep", "error", "min", "max"), default="sum", section=_SECTION
     )
+
+    @property
+    def reshapes(self) -> bool:
+        return any(transform.is_asked(self) for transform in RESHAPING)
+
+    def side_paths(self) -> list[str]:
+        """The files that are written beside the result."""
+        paths = []
+        if prefix := self.given.get("save_scaling"):
+            paths += [f"{prefix}.rows.txt", f"{prefix}.cols.txt"]
+        if path := self.given.get("save_permutation"):
+            paths.append(path)
+        return paths
+
+    def without_saving(self) -> Changes:
+        return self.replace(**dict.fromkeys(_GOES_WITH))
+
+    def check(self, *, inputs: int = 1) -> None:
+        for name, needed in _GOES_WITH.items():
+            flag = self.declared[name].flag
+            if name in self.given and needed not in self.given:
+                raise UsageError(f"{flag} goes with {self.declared[needed].flag}")
+            if name in self.given and inputs > 1:
+                raise UsageError(f"{flag} names the files of one matrix, so it does not go with several")
 
     def apply(self, matrix: Matrix) -> Matrix:
         for transform in TRANSFORMS:
-            if transform.options[0].name in self.given:
+            if transform is RESHAPING[0] and self.reshapes:
+                matrix = replace(matrix, notes=matrix.notes._replace(first_shape=matrix.shape))
+            if transform.is_asked(self):
                 matrix = transform.apply(matrix, self)
         return matrix
+
+    def saving(self, matrix: Matrix) -> AbstractContextManager[None]:
+        """Write the side files of a changed matrix. They take their names only if the body succeeds."""
+        if not self.side_paths():
+            return nullcontext()
+        from spio_cli.transforms.shared.side_files import side_files
+
+        return side_files(
+            matrix,
+            scaling="save_scaling" in self.given,
+            order="save_permutation" in self.given,
+            paths=self.side_paths(),
+        )
+
+    def refuse_overwriting(self, *matrices: str) -> None:
+        taken = [os.path.realpath(path) for path in matrices] if self.side_paths() else []
+        for path in self.side_paths():
+            if os.path.realpath(path) in taken:
+                raise UsageError("this job has another file of that name", file=path, hint="pick another name")
+            taken.append(os.path.realpath(path))
+
+
+NOT_RESHAPING = tuple(
+    option.name for transform in TRANSFORMS if transform not in RESHAPING for option in transform.options
+)
+"""`bench` has meanings of its own for some of these."""

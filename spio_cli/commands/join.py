@@ -1,0 +1,53 @@
+"""spio join"""
+
+import sys
+from typing import Any
+
+import click
+
+from spio_cli.codecs.options import ReadOptions, WriteOptions
+from spio_cli.commands import flags
+from spio_cli.commands.helping import Command, option
+from spio_cli.commands.outcomes import Outcomes
+from spio_cli.core.context import Resources
+from spio_cli.core.names import JOINS
+from spio_cli.layouts.registry import LayoutOptions
+from spio_cli.render import plain
+from spio_cli.transforms.registry import Changes
+
+
+@click.command(
+    "join",
+    cls=Command,
+    short_help="Put several matrices together, or add them up.",
+    examples=(
+        ("One below the other", "spio join a.mtx a.csr -o tall.npz --along rows"),
+        ("The sum of what the ranks of a run wrote", "spio join a.mtx a.csr -o total.mtx --along sum"),
+    ),
+)
+@click.argument("paths", nargs=-1, required=True, type=flags.PATH, metavar="FILE...")
+@option("Output", "-o", "--output", required=True, type=flags.PATH, metavar="OUT", help="The output.")
+@option("Output", "--along", required=True, type=click.Choice(JOINS), help="Below, beside, as blocks, or added up.")
+@flags.flags_of(LayoutOptions, WriteOptions, Changes, ReadOptions, Resources)
+@flags.json_flag
+@flags.verbosity_flags
+def command(paths: tuple[str, ...], output: str, as_json: bool, verbosity: int, **options: Any) -> int:
+    """Join the matrices of each FILE, in any mix of codecs, and write the result to OUT.
+
+    Along an axis that they share, their lengths and their labels must agree. Changes apply to the result.
+    """
+    from spio_cli import api
+    from spio_cli.conversion.batch import Task
+    from spio_cli.files.sinks import is_standard_output
+
+    def join(*inputs: str, **keywords: Any) -> Any:
+        return api.join(inputs, output, **keywords)
+
+    stream = sys.stderr if is_standard_output(output) else sys.stdout
+    outcomes = Outcomes([Task(join, paths, options)], as_json=as_json, verbosity=verbosity, stream=stream)
+    for _, report in outcomes:
+        if report:
+            plain.show_notices(output, report.notices, verbosity)
+            if not as_json and verbosity >= 0:
+                print(plain.summary(report), file=stream)
+    return outcomes.exit_code

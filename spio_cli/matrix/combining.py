@@ -1,0 +1,80 @@
+"""One matrix from several: their rows one below the other, or their values entry by entry."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from spio_cli.core.arrays import Array, DType
+from spio_cli.core.errors import RequestError
+from spio_cli.matrix import derive, sorting
+from spio_cli.matrix.band import Band, Triplets, is_hypersparse, prefix_sums
+from spio_cli.matrix.matching import Match, matched
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.native.threads import ALONE
+
+Operation: TypeAlias = Callable[[Array, Array], Array]
+
+
+def as_one(bands: Iterable[Band]) -> Iterator[Band]:
+    """Ascending bands as one band at most, which is how a matrix in memory holds them."""
+    parts = [band for band in bands if band.nnz]
+    if len(parts) < 2:
+        yield from parts
+        return
+    rows = np.concatenate([part.row_ids() for part in parts])
+    lengths = np.concatenate([part.lengths() for part in parts])
+    indices = np.concatenate([part.indices for part in parts])
+    values = np.concatenate([part.values for part in parts])
+    height = parts[-1].end_row
+    if is_hypersparse(height, len(values)):
+        yield Band(int(rows[0]), prefix_sums(lengths), indices, values, listed_rows=rows)
+    else:
+        all_lengths = np.zeros(height, np.int64)
+        all_lengths[rows] = lengths
+        yield Band(0, prefix_sums(all_lengths), indices, values)
+
+
+def combined(left: Matrix, right: Matrix, operation: Operation, *, absent: float, symmetry: str) -> Matrix:
+    """`operation` wherever either has an entry, with `absent` for a missing one. They have one shape and one type."""
+    missing = np.array([complex(absent, absent) if left.dtype.kind == "c" else absent]).astype(left.dtype)
+
+    def merge(match: Match) -> Band:
+        partners = np.concatenate([match.right.values, missing])[match.partners]
+        band = match.left._replace(values=operation(match.left.values, partners))
+        only_right = match.only_right()
+        if not len(only_right):
+            return band
+        added = match.right.triplets().select(only_right)
+        added = added._replace(values=operation(missing.repeat(added.nnz), added.values))
+        entries = Triplets.joined([band.triplets(), added])
+        grouped = sorting.group_rows(entries, int(entries.rows.min()), int(entries.rows.max()) + 1, ALONE)
+        return sorting.sort_rows(grouped, ALONE)
+
+    fits = left.nnz + right.nnz <= left.context.budget.capacity(left.entry_bytes)
+    bands = (band for band in matched(left, right, merge) if band.nnz)
+    return derive.rebuilt(
+        left, as_one(bands) if fits else bands, in_memory=fits, symmetry=symmetry, labels=left.notes.labels
+    )
+
+
+def total(left: Matrix, right: Matrix, *, symmetry: str) -> Matrix:
+    """Both are in a type that `summing_dtype` gives. Adding -0.0 leaves every bit of a value as it is."""
+    return combined(left, right, _checked_sum, absent=-0.0, symmetry=symmetry)
+
+
+def summing_dtype(dtype: DType) -> DType:
+    return np.dtype(np.int64) if dtype.kind in "bi" else dtype
+
+
+def _checked_sum(left: Array, right: Array) -> Array:
+    with np.errstate(all="ignore"):
+        sums = left + right
+    if sums.dtype.kind == "i":
+        overflows = ((left ^ sums) & (right ^ sums) < 0).any()
+    else:
+        suspects = np.flatnonzero(~np.isfinite(sums))
+        overflows = (np.isfinite(left[suspects]) & np.isfinite(right[suspects])).any()
+    if overflows:
+        raise RequestError(f"a sum overflows {sums.dtype}", hint="convert with --scale first, to make the values less")
+    return sums

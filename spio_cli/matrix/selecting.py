@@ -1,0 +1,124 @@
+"""A[rows][:, cols], for positions in any order and with any repeats."""
+
+import numpy as np
+
+from spio_cli.core.arrays import Array
+from spio_cli.matrix import derive, sorting
+from spio_cli.matrix.band import Band, Triplets, index_dtype, is_hypersparse, prefix_sums
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.steps import Positions
+from spio_cli.native.kernels import Kernels, as_bits
+
+kernels = Kernels("spio_cli.matrix.select_kernels")
+
+_DROPPED = -1
+
+
+def taken(matrix: Matrix, rows: Positions, cols: Positions) -> Matrix:
+    """Labels follow. A symmetry survives if both axes get the same positions."""
+    shape = (len(rows), len(cols))
+    symmetry = matrix.symmetry if are_same(rows, cols) else "general"
+    row_labels, col_labels = matrix.notes.labels
+    labels = (
+        None if row_labels is None else row_labels.taken(as_array(rows).tolist()),
+        None if col_labels is None else col_labels.taken(as_array(cols).tolist()),
+    )
+    if band := _gathered(matrix, rows, cols):
+        return derive.rebuilt(matrix, [band], shape=shape, symmetry=symmetry, labels=labels)
+    row_finder = _Finder(rows)
+    col_finder = _Finder(cols)
+    index = index_dtype(*shape)
+
+    def move(entries: Triplets) -> Triplets:
+        which, new_rows = row_finder.find(entries.rows)
+        entries = entries.select(which)._replace(rows=new_rows.astype(index))
+        which, new_cols = col_finder.find(entries.cols)
+        return entries.select(which)._replace(cols=new_cols.astype(index))
+
+    return derive.moved(matrix, move, shape, symmetry=symmetry, labels=labels)
+
+
+def as_array(positions: Positions) -> Array:
+    if isinstance(positions, range):
+        return np.arange(positions.start, positions.stop, positions.step, dtype=np.int64)
+    return positions
+
+
+def are_same(left: Positions, right: Positions) -> bool:
+    if isinstance(left, range) and isinstance(right, range):
+        return left == right
+    return len(left) == len(right) and np.array_equal(as_array(left), as_array(right))
+
+
+def occupied(matrix: Matrix) -> tuple[Array, Array]:
+    """The rows that have an entry, and the columns that have one."""
+    nothing = np.empty(0, np.int64)
+    rows = np.concatenate([nothing, *(band.row_ids()[band.lengths() > 0] for band in matrix.bands(outline=True))])
+    if is_hypersparse(matrix.shape[1], matrix.nnz):
+        return rows, np.unique(np.concatenate([nothing, *(np.unique(band.indices) for band in matrix.bands())]))
+    is_used = np.zeros(matrix.shape[1], bool)
+    for band in matrix.small_bands():
+        is_used[band.indices] = True
+    return rows, np.flatnonzero(is_used)
+
+
+def _gathered(matrix: Matrix, rows: Positions, cols: Positions) -> Band | None:
+    """The quick way, a row at a time. It needs the matrix in memory, arrays over its sides, and no column twice."""
+    if not (matrix.in_memory and matrix.nnz) or is_hypersparse(max(matrix.shape), matrix.nnz):
+        return None
+    old_cols = as_array(cols)
+    new_cols = np.full(matrix.shape[1], _DROPPED, index_dtype(len(rows), len(cols)))
+    new_cols[old_cols] = np.arange(len(cols))
+    if np.count_nonzero(new_cols != _DROPPED) < len(cols):
+        return None
+    threads = matrix.context.threads
+    band = matrix.whole()
+    old_rows = as_array(rows)
+    source = {"rows": old_rows, "pointers": band.pointers, "indices": band.indices, "new_cols": new_cols}
+    lengths = band.lengths()[old_rows]
+
+    def count(first: int, last: int) -> None:
+        kernels.count_kept(first=first, last=last, lengths=lengths, **source)
+
+    if len(cols) < matrix.shape[1]:
+        threads.split(count, len(rows), work=matrix.nnz)
+    pointers = prefix_sums(lengths)
+    matrix.context.budget.require(int(pointers[-1]) * matrix.entry_bytes, "the selection")
+    result = Band(0, pointers, np.empty(pointers[-1], new_cols.dtype), np.empty(pointers[-1], band.values.dtype))
+
+    def gather(first: int, last: int) -> None:
+        kernels.gather_kept(
+            values=as_bits(band.values),
+            first=first,
+            last=last,
+            out_pointers=pointers,
+            out_indices=result.indices,
+            out_values=as_bits(result.values),
+            **source,
+        )
+
+    threads.run(gather, result.spans(threads))
+    return result if sorting.is_ascending(old_cols) else sorting.sort_rows(result, threads)
+
+
+class _Finder:
+    """Finds the new places of old rows or columns, without an array over the old side."""
+
+    def __init__(self, positions: Positions) -> None:
+        self._positions = positions
+        if not isinstance(positions, range):
+            self._places = np.argsort(positions, kind="stable")
+            self._sorted = positions[self._places]
+
+    def find(self, ids: Array) -> tuple[Array, Array]:
+        """Which of `ids` are kept, each as often as it is selected; and their new places."""
+        positions = self._positions
+        if isinstance(positions, range):
+            places, rest = np.divmod(ids.astype(np.int64) - positions.start, positions.step)
+            which = np.flatnonzero((rest == 0) & (places >= 0) & (places < len(positions)))
+            return which, places[which]
+        firsts = np.searchsorted(self._sorted, ids, "left")
+        counts = np.searchsorted(self._sorted, ids, "right") - firsts
+        which = np.repeat(np.arange(len(ids)), counts)
+        repeat_numbers = np.arange(len(which)) - prefix_sums(counts)[which]
+        return which, self._places[firsts[which] + repeat_numbers]

@@ -1,0 +1,1 @@
+"""A module for each way to find the order p of --reorder."""

@@ -1,0 +1,53 @@
+"""P A Pᵀ, which is A[p][:, p]. Every symmetry survives."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from spio_cli.core.arrays import Array
+from spio_cli.matrix import derive
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.selecting import taken
+from spio_cli.matrix.steps import Reordered
+from spio_cli.transforms.orderings import by_degree, listed, metis, rcm, shuffled
+from spio_cli.transforms.orderings.graph import graph_of
+from spio_cli.transforms.shared.operands import require_square
+
+_BYTES_A_ROW = 48  # the order, its inverse, and what finding it takes
+
+
+def reordered(matrix: Matrix, reorder: str, seed: int) -> Matrix:
+    require_square(matrix, "--reorder")
+    side = matrix.shape[0]
+    hint = "--drop-empty both leaves out the rows that are not in use; or raise --memory-limit"
+    matrix.context.budget.require(_BYTES_A_ROW * side, f"an order of {side:,} rows", hint)
+    part_starts: list[int] = []
+    if reorder.startswith("partition:"):
+        order, part_starts = metis.partition(matrix, parts=int(reorder.removeprefix("partition:")))
+    else:
+        order = _order(matrix, reorder, seed)
+    result = taken(matrix, order, order)
+    result = replace(result, notes=result.notes._replace(part_starts=tuple(part_starts)))
+    return derive.after(Reordered(order, _bandwidth(matrix), _bandwidth(result)), result)
+
+
+def _order(matrix: Matrix, name: str, seed: int) -> Array:
+    if name.startswith("@"):
+        return listed.order(matrix, path=name[1:])
+    if name == "random":
+        return shuffled.order(matrix.shape[0], seed)
+    if name == "nd":
+        return metis.nested_dissection(matrix)
+    return {"rcm": rcm.order, "degree": by_degree.order}[name](graph_of(matrix))
+
+
+def _bandwidth(matrix: Matrix) -> int:
+    """The greatest distance of an entry from the diagonal."""
+    widest = 0
+    for band in matrix.bands():
+        is_used = band.lengths() > 0
+        rows = band.row_ids()[is_used]
+        below = rows - band.indices[band.pointers[:-1][is_used]]
+        above = band.indices[band.pointers[1:][is_used] - 1] - rows
+        widest = int(np.maximum(below, above).max(initial=widest))
+    return widest
