@@ -10,6 +10,7 @@ from pathlib import Path
 import foreign_formats
 import inputs
 import large_files
+import reshaping
 from timing import OUT, Timing, faster, megabytes, print_heading, race, row, run_once, scipy, spio, to_csr, within
 
 import spio_cli
@@ -130,7 +131,9 @@ def batch() -> None:
 
 
 OWN_SUITES = (reading, writing, first_run, codecs, inspecting, scaling, batch)
-SUITES = {suite.__name__: suite for suite in (*OWN_SUITES, *large_files.SUITES, *foreign_formats.SUITES)}
+SUITES = {
+    suite.__name__: suite for suite in (*OWN_SUITES, *large_files.SUITES, *foreign_formats.SUITES, *reshaping.SUITES)
+}
 
 if __name__ == "__main__":
     # An installer compiles the bytecode; a checkout may lack it.

@@ -42,6 +42,31 @@ def npz_to_bsr(source: str, target: str) -> None:
     sp.save_npz(target, sp.load_npz(source).tobsr((2, 2)), compressed=False)
 
 
+def select(source: str, target: str) -> None:
+    sp.save_npz(target, sp.load_npz(source)[::2, ::2], compressed=False)
+
+
+def scale(source: str, target: str) -> None:
+    matrix = sp.load_npz(source)
+    factors = sp.diags_array(1 / np.sqrt(abs(matrix.diagonal())))
+    sp.save_npz(target, (factors @ matrix @ factors).tocsr(), compressed=False)
+
+
+def symmetrize(source: str, target: str) -> None:
+    matrix = sp.load_npz(source)
+    sp.save_npz(target, matrix + matrix.T, compressed=False)
+
+
+def rcm(source: str, target: str) -> None:
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    matrix = sp.load_npz(source)
+    order = reverse_cuthill_mckee(matrix)
+    matrix = matrix[order][:, order]
+    matrix.sort_indices()
+    sp.save_npz(target, matrix, compressed=False)
+
+
 def statistics(source: str, _target: str) -> None:
     """The figures of `spio info`."""
     import hashlib

@@ -5,6 +5,7 @@ import sys
 
 import spio_cli
 from spio_cli.api import OPTION_GROUPS
+from spio_cli.core.names import JOINS
 from spio_cli.layouts.registry import LAYOUTS
 
 _KEYWORDS_HEAD = '''"""The API's keywords, for type checkers. `python -m scripts.generate` writes this file."""
@@ -59,7 +60,9 @@ class _FullInfo(Info):
 def read(path: Path, **options: Unpack[keywords.ReadKeywords]) -> Layout: ...
 def write(matrix: Layout | _Foreign, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
 def convert(source: Path, target: Path, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
-def join(paths: Sequence[Path], output: Path, *, along: Literal["rows", "cols", "diagonal", "sum"], **options: Unpack[keywords.JoinKeywords]) -> Conversion: ...
+def join(
+    paths: Sequence[Path], output: Path, *, along: Literal[{joins}], **options: Unpack[keywords.JoinKeywords]
+) -> Conversion: ...
 @overload
 def info(path: Path, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
 @overload
@@ -106,6 +109,7 @@ def _stub() -> str:
     return _STUB.format(
         imports="\n".join(f"from {public.__module__} import {public.__name__}" for public in classes),
         names=spio_cli.__all__,
+        joins=", ".join(map(repr, JOINS)),
         reads="\n".join(reads),
     )
 

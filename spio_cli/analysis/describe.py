@@ -56,32 +56,37 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
         if wanted.header:
             return _of_file(path, contents, stored, stored.header)
         hashing = None if ranges or changes.given else _hashing_early(stored, context)
-        matrix, header = assemble_with_header(hashing.stored if hashing else stored, context, changes.duplicates)
-        own_header = header
+        matrix, stored_header = assemble_with_header(hashing.stored if hashing else stored, context, changes.duplicates)
+        header = stored_header
+        change_words = changes.without_saving().words()
         if changes.given:
             matrix = changes.apply(matrix)
             header = header._replace(shape=matrix.shape, symmetry=matrix.symmetry)
-            words = shlex.join(changes.without_saving().words())
-            context.findings.note("changed", f"this describes the matrix after {words}, not as it is stored")
-        found: dict[str, Any] = {"dtype": matrix.dtype.name} | _label_summaries(matrix)
-        found |= (
-            {"rows": matrix.shape[0], "cols": matrix.shape[1], "symmetry": header.symmetry} if changes.given else {}
-        )
-        if header.layout != "dense":
-            found["nnz"] = matrix.nnz
+            context.findings.note("changed", f"this describes the matrix after {shlex.join(change_words)}")
+        found = _of_matrix(matrix, header)
         if ranges:
             found["slice"] = excerpt.excerpt(matrix, ranges)
         else:
             found |= _analysed(matrix, header, hashing, keeps_dtype=contents.codec is _ADVISED_CODEC)
-            found["advice"] = replace(
-                found["advice"],
-                command=_command(path, options, [*found["advice"].options, *changes.without_saving().words()]),
-            )
+            command = _command(path, options, [*found["advice"].options, *change_words])
+            found["advice"] = replace(found["advice"], command=command)
         with changes.saving(matrix):
-            del matrix
-            report = replace(_of_file(path, contents, stored, own_header), **{"nnz": header.nnz} | found)
-        # The fingerprint of a changed matrix is not that of any object in the file.
-        return report if ranges or changes.given else with_fingerprints(report, contents, only_described=is_narrowed)
+            report = replace(_of_file(path, contents, stored, stored_header), **found)
+        del matrix
+        if ranges or changes.given:  # a changed matrix has the fingerprint of no object in the file
+            return report
+        return with_fingerprints(report, contents, only_described=is_narrowed)
+
+
+def _of_matrix(matrix: Matrix, header: Header) -> dict[str, Any]:
+    return {
+        "rows": matrix.shape[0],
+        "cols": matrix.shape[1],
+        "nnz": header.nnz if header.layout == "dense" else matrix.nnz,
+        "dtype": matrix.dtype.name,
+        "symmetry": header.symmetry,
+        **_label_summaries(matrix),
+    }
 
 
 def _label_summaries(matrix: Matrix) -> dict[str, Any]:
