@@ -11,7 +11,12 @@ from spio_cli.matrix import derive, sorting
 from spio_cli.matrix.band import Band, Triplets, is_hypersparse, prefix_sums
 from spio_cli.matrix.matching import Match, matched
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.native.kernels import Kernels, as_bits
 from spio_cli.native.threads import ALONE
+
+kernels = Kernels("spio_cli.matrix.mirror_kernels")
+
+_CACHED_ENTRIES = 1 << 15
 
 Operation: TypeAlias = Callable[[Array, Array], Array]
 
@@ -58,16 +63,48 @@ def combined(left: Matrix, right: Matrix, operation: Operation, *, absent: float
     )
 
 
+def with_transpose(matrix: Matrix, operation: Operation, *, absent: float, symmetry: str) -> Matrix:
+    """`combined` for A and Aᵀ. Where every entry has its mirror, the positions are kept and Aᵀ is never built."""
+    paired = _with_mirror_values(matrix)
+    if paired is None:
+        return combined(matrix, derive.transpose_of(matrix), operation, absent=absent, symmetry=symmetry)
+    own, mirrors = paired
+
+    def combine(first: int, last: int) -> None:
+        for start in range(first, last, _CACHED_ENTRIES):
+            part = slice(start, min(start + _CACHED_ENTRIES, last))
+            mirrors[part] = operation(own.values[part], mirrors[part])
+
+    matrix.context.threads.split(combine, own.nnz)
+    return derive.rebuilt(matrix, [own._replace(values=mirrors)], symmetry=symmetry, labels=matrix.notes.labels)
+
+
+def _with_mirror_values(matrix: Matrix) -> tuple[Band, Array] | None:
+    if not (matrix.in_memory and matrix.nnz) or is_hypersparse(matrix.shape[0], matrix.nnz):
+        return None
+    band = matrix.whole()
+    mirrors = np.empty_like(band.values)
+    has_all = kernels.gather_mirrors(
+        pointers=band.pointers,
+        indices=band.indices,
+        values=as_bits(band.values),
+        rows=band.height,
+        cursors=band.pointers[:-1].copy(),
+        mirrors=as_bits(mirrors),
+    )
+    return (band, mirrors) if has_all else None
+
+
 def total(left: Matrix, right: Matrix, *, symmetry: str) -> Matrix:
     """Both are in a type that `summing_dtype` gives. Adding -0.0 leaves every bit of a value as it is."""
-    return combined(left, right, _checked_sum, absent=-0.0, symmetry=symmetry)
+    return combined(left, right, checked_sum, absent=-0.0, symmetry=symmetry)
 
 
 def summing_dtype(dtype: DType) -> DType:
     return np.dtype(np.int64) if dtype.kind in "bi" else dtype
 
 
-def _checked_sum(left: Array, right: Array) -> Array:
+def checked_sum(left: Array, right: Array) -> Array:
     with np.errstate(all="ignore"):
         sums = left + right
     if sums.dtype.kind == "i":

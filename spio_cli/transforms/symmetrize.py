@@ -5,7 +5,7 @@ import numpy as np
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.matrix import derive
-from spio_cli.matrix.combining import combined, summing_dtype, total
+from spio_cli.matrix.combining import checked_sum, summing_dtype, with_transpose
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.steps import Altered
 from spio_cli.transforms.shared.operands import floating, require_single_entries, require_square
@@ -19,15 +19,15 @@ def symmetrized(matrix: Matrix, symmetrize: str) -> Matrix:
     if matrix.symmetry == "symmetric" and symmetrize != "sum":
         return matrix
     if symmetrize == "pattern" and matrix.dtype.kind != "b":
-        return combined(matrix, derive.transpose_of(matrix), _own, absent=0, symmetry=matrix.symmetry)
+        return with_transpose(matrix, _own, absent=0, symmetry=matrix.symmetry)
     if symmetrize == "sum":
         matrix = derive.cast_to(matrix, summing_dtype(matrix.dtype))
-        result = total(matrix, derive.transpose_of(matrix), symmetry="symmetric")
+        result = with_transpose(matrix, checked_sum, absent=-0.0, symmetry="symmetric")
     elif symmetrize == "mean":
         matrix = floating(matrix)
-        result = combined(matrix, derive.transpose_of(matrix), _mean, absent=-0.0, symmetry="symmetric")
+        result = with_transpose(matrix, _mean, absent=-0.0, symmetry="symmetric")
     else:  # a pattern has no zeros to store, so it gains ones
-        result = combined(matrix, derive.transpose_of(matrix), np.maximum, absent=0, symmetry="symmetric")
+        result = with_transpose(matrix, np.maximum, absent=0, symmetry="symmetric")
     return derive.after(Altered("--symmetrize"), result)
 
 

@@ -13,6 +13,10 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 import spio_cli
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.conversion.in_memory import load
+from spio_cli.core.context import Context
+from spio_cli.transforms.registry import Changes
 from tests.support import random_matrix, read_quietly, save_mtx
 
 SIDE = 48  # with half of its positions filled, it is too large for a limit of one byte
@@ -134,6 +138,20 @@ def test_vector_that_cannot_follow_is_named_and_left_out(spio, change, kept):
     said = spio("convert", "a.rsio", "-o", "b.rsio", change).err
     assert names_in("b.rsio") == kept.split()
     assert said.count("is left out") == 4 - len(kept.split())
+
+
+@pytest.mark.parametrize(("how", "combine"), [("sum", np.add), ("max", np.maximum), ("mean", lambda a, b: (a + b) / 2)])
+def test_symmetrizing_where_every_entry_has_its_mirror(how, combine):
+    dense = random_matrix(9, 9, 1).toarray() * (np.add.outer(range(9), range(9)) % 3 > 0)
+    save_mtx("a.mtx", dense)
+    np.testing.assert_array_equal(dense_of("a.mtx", symmetrize=how), combine(dense, dense.T))
+
+
+def test_partition_notes_where_its_parts_start_and_later_steps_keep_that():
+    pytest.importorskip("pymetis")
+    spio_cli.write(sp.block_diag([np.ones((20, 20))] * 2), "a.npz", reorder="random")
+    changes = Changes(reorder="partition:2", triangle="lower", diagonal="add", pattern=True)
+    assert load("a.npz", ReadOptions(), changes, Context()).notes.part_starts == (0, 20)
 
 
 def test_ruiz_brings_every_row_and_column_to_one():
