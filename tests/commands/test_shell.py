@@ -93,7 +93,7 @@ SHELLS = {
 @pytest.mark.parametrize("shell", ["bash", "zsh", pytest.param("fish", marks=needs("fish"))])
 @pytest.mark.parametrize(
     ("typed", "completed"),
-    [("spio conv", "convert"), ("spio convert --reor", "--reorder-rows"), ("spio convert a --format hy", "hyb"),
+    [("spio conv", "convert"), ("spio convert --reorder-r", "--reorder-rows"), ("spio convert a --format hy", "hyb"),
      ("spio convert --to=pet", "petsc"), ("spio info exam", "example.mtx"), ("spio cache w", "warm"),
      ("spio convert --out-dir res", "results")],
 )  # fmt: skip
