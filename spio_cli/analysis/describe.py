@@ -31,12 +31,17 @@ from spio_cli.core.errors import UsageError
 from spio_cli.layouts.dia import occupied_diagonals
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native import threads
+from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.value_type import exactly_in
 
 _ADVISED_CODEC = CODECS["rocsparseio"]
 
 
-def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Context) -> Info:
+def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Context, changes: Changes) -> Info:
+    changes.check()
+    changes.refuse_overwriting(path)
+    if wanted.header and changes.given:
+        raise UsageError("a change has to read the matrix, so it does not go with --header")
     if wanted.header and wanted.entries:
         raise UsageError("--entries has to read the matrix, so it does not go with --header")
     if wanted.solver and (wanted.header or wanted.entries):
@@ -52,23 +57,42 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
             context.findings.note("objects_left", message, hint="--object picks another")
         if wanted.header:
             return _of_file(path, contents, stored, stored.header)
-        hashing = None if ranges else _hashing_early(stored, context)
-        matrix, header = assemble_with_header(hashing.stored if hashing else stored, context)
-        found: dict[str, Any] = {"dtype": matrix.dtype.name} | _label_summaries(matrix)
-        if header.layout != "dense":
-            found["nnz"] = matrix.nnz
+        hashing = None if ranges or changes.given else _hashing_early(stored, context)
+        matrix, stored_header = assemble_with_header(hashing.stored if hashing else stored, context, changes.duplicates)
+        header = stored_header
+        change_words = changes.without_saving().words()
+        if changes.given:
+            matrix = changes.apply(matrix)
+            header = header._replace(shape=matrix.shape, symmetry=matrix.symmetry)
+            context.findings.note("changed", f"this describes the matrix after {shlex.join(change_words)}")
+        found = _of_matrix(matrix, header)
         if ranges:
             found["slice"] = excerpt.excerpt(matrix, ranges)
         else:
             found |= _analysed(matrix, header, hashing, keeps_dtype=contents.codec is _ADVISED_CODEC)
-            found["advice"] = replace(found["advice"], command=_command(path, options, found["advice"].options))
+            command = _command(path, options, [*found["advice"].options, *change_words])
+            found["advice"] = replace(found["advice"], command=command)
         if wanted.solver:
             from spio_cli.analysis.solver.figures import solver_figures
 
             found["solver"] = solver_figures(matrix, factor_time=wanted.factor_time, base=header.base)
+        with changes.saving(matrix):
+            report = replace(_of_file(path, contents, stored, stored_header), **found)
         del matrix
-        report = replace(_of_file(path, contents, stored, header), **found)
-        return report if ranges else with_fingerprints(report, contents, only_described=is_narrowed)
+        if ranges or changes.given:  # a changed matrix has the fingerprint of no object in the file
+            return report
+        return with_fingerprints(report, contents, only_described=is_narrowed)
+
+
+def _of_matrix(matrix: Matrix, header: Header) -> dict[str, Any]:
+    return {
+        "rows": matrix.shape[0],
+        "cols": matrix.shape[1],
+        "nnz": header.nnz if header.layout == "dense" else matrix.nnz,
+        "dtype": matrix.dtype.name,
+        "symmetry": header.symmetry,
+        **_label_summaries(matrix),
+    }
 
 
 def _label_summaries(matrix: Matrix) -> dict[str, Any]:

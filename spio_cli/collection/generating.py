@@ -5,6 +5,7 @@ import time
 from dataclasses import replace
 
 from spio_cli.assembly.gathering import gathered
+from spio_cli.codecs.objects import Header
 from spio_cli.collection.generators.registry import GenerateOptions
 from spio_cli.conversion.report import Conversion
 from spio_cli.conversion.request import Request
@@ -19,11 +20,15 @@ _FEW_ENTRIES = 1 << 20
 def write_generated(kind: str, options: GenerateOptions, request: Request, context: Context) -> Conversion:
     started = time.perf_counter()
     matrix = options.matrix(kind, context)
-    command = ["spio", "generate", kind, *options.completed(kind).words(), *request.changes.words()]
+    changes = request.changes.without_saving()
+    if "seed" in options.completed(kind).given:
+        changes = changes.replace(seed=None)
+    command = ["spio", "generate", kind, *options.completed(kind).words(), *changes.words()]
     matrix = replace(matrix, notes=matrix.notes._replace(comments=[f" {shlex.join(command)}"]))
     if matrix.nnz < _FEW_ENTRIES or request.changes.given or not _is_piecewise(request):
         matrix = gathered(matrix)
-    return convert_matrix(matrix, request, started=started)
+    header = Header("csr", matrix.shape, matrix.dtype, stored=matrix.nnz)
+    return convert_matrix(matrix, header, request, started=started)
 
 
 def _is_piecewise(request: Request) -> bool:

@@ -92,6 +92,10 @@ def command(
         raise UsageError("--save-labels names the files of one matrix, so it does not go with --out-dir")
     elif options["parts"] and skip_existing:
         raise UsageError("--skip-existing looks for one output a file, so it does not go with --parts")
+    elif Changes.checked(options).side_paths():
+        raise UsageError(
+            "--save-scaling and --save-permutation name one matrix's files, so neither goes with --out-dir"
+        )
     else:
         tasks, skipped = _batch_tasks(paths, out_dir, exclude, skip_existing, verbosity, options)
 

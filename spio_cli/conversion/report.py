@@ -43,3 +43,5 @@ class Conversion:
     seconds: float
     notices: list[Finding]
     parts: list[Part] = field(default_factory=list)
+    bandwidth_before: int | None = None  # of a reordering
+    bandwidth_after: int | None = None

@@ -32,6 +32,7 @@ class Request(NamedTuple):
         codec = _chosen_codec(path, write.to_codec, layout.layout, findings)
         check_in_memory(layout, changes, default_layout=codec.layouts[0])
         _check_parts(path, write)
+        changes.refuse_overwriting(path)
         if layout.layout != SAME_LAYOUT:  # until that is known, even the codec may change
             _check_layout_fits(codec, layout)
             _check_writing(codec, write)
@@ -66,6 +67,7 @@ def check_in_memory(layout: LayoutOptions, changes: Changes, default_layout: str
     """The options that any layout is built with, among themselves."""
     if layout.layout != SAME_LAYOUT:
         layout.check(default_layout)
+    changes.check()
     if "pattern" in changes.given and changes.given.get("symmetry") == "skew":
         raise UsageError("a pattern cannot be skew-symmetric")
 

@@ -28,6 +28,10 @@ from spio_cli.transforms.registry import Changes
 _SIDE = 80
 # A field of Matrix Market, with a value for it. The first spelling takes the flexible parser.
 _SAMPLES = (("real", "{}.5D0"), ("real", "{}.5"), ("complex", "{}.5 1"), ("pattern", ""))
+_RESHAPINGS: tuple[dict[str, Any], ...] = (
+    {"rows": "::2", "cols": "::-1", "scale": "ruiz"},
+    {"symmetrize": "sum", "shift": 1.0, "scale": "jacobi", "reorder": "rcm"},
+)
 
 
 def exercise_kernels() -> None:
@@ -43,13 +47,14 @@ def exercise_kernels() -> None:
             for codec in CODECS.values():
                 with suppress(RequestError):  # not every codec holds every type
                     _convert(source, codec.name, Context())
-            describe(source, ReadOptions(), InfoOptions(), Context())
-            describe(source, ReadOptions(), InfoOptions(solver=True), Context())
+            describe(source, ReadOptions(), InfoOptions(solver=True), Context(), Changes())
+            for changes in _RESHAPINGS:
+                describe(source, ReadOptions(), InfoOptions(), Context(), Changes(**changes))
             verify_file(source, ReadOptions(), VerifyOptions(operations=OPERATIONS, against=source), Context())
             for symmetry in ("general", "symmetric"):
                 _write_sample(source, field, value, symmetry=symmetry, by_columns=True)
                 _convert(source, "rocsparseio", Context())
-                describe(source, ReadOptions(), InfoOptions(), Context())
+                describe(source, ReadOptions(), InfoOptions(), Context(), Changes())
         for dtype in ("float64", "complex128", "bool"):
             indices = np.arange(_SIDE, dtype=np.int32)
             bucketing.sorted_band(Triplets(indices, indices.copy(), np.ones(_SIDE, dtype)), _SIDE, ALONE)

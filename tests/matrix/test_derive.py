@@ -42,7 +42,9 @@ def test_matrix_is_frozen(symmetric):
 def test_permuting_rows_forgets_the_symmetry_and_keeps_the_notes(symmetric):
     permuted = derive.moved(symmetric, lambda entries: entries._replace(rows=ORDER[entries.rows]), symmetric.shape)
     np.testing.assert_array_equal(dense_of(permuted)[ORDER], DENSE)
-    assert (permuted.symmetry, permuted.notes) == ("general", ("A", ["about"], None, None))
+    assert permuted.symmetry == "general"
+    assert (permuted.notes.name, permuted.notes.comments) == ("A", ["about"])
+    assert permuted.notes.labels == (None, None)
 
 
 def test_permuting_columns_leaves_the_source_as_it_was(symmetric):

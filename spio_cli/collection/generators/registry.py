@@ -9,6 +9,7 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, unknown_name
 from spio_cli.core.option_kinds import OneOf, Whole
 from spio_cli.core.options import Option, Options
+from spio_cli.transforms.registry import Changes
 
 if TYPE_CHECKING:
     from spio_cli.matrix.matrix import Matrix
@@ -46,7 +47,7 @@ class GeneratorSpec(NamedTuple):
     options: tuple[Option[Any], ...]
 
 
-_SEED = Whole[int]("Picks the random numbers.", name="seed", least=0, default=0, shown_default="0", metavar="S")
+_SEED = Changes.declared["seed"]
 _SPECS = (
     GeneratorSpec(
         "poisson",
