@@ -10,6 +10,7 @@ from spio_cli.layouts.shared.blocks import Block, total_blocks
 from spio_cli.matrix.matrix import Matrix
 
 _TUNED_SIZES = (32, 64, 128)
+_SORT_WINDOWS = (256, 4096)
 _BLOCK_SIDES = (2, 3, 4, 5, 6, 8)
 _TYPES = ("dtype", "index_type", "pointer_type", "base")
 
@@ -26,8 +27,10 @@ def candidates(matrix: Matrix, layout: str, asked: LayoutOptions, tune: bool) ->
             variants += [{"ell_width": width} for width in _hyb_widths(matrix)]
     elif layout == "hell":
         sizes = (kept["hack_size"],) if "hack_size" in kept else sizes
-        orders = (False, True) if tune and "reorder_rows" not in kept else ("reorder_rows" in kept,)
-        variants = [{"hack_size": size, "reorder_rows": order} for size in sizes for order in orders]
+        variants = [{"hack_size": size} for size in sizes]
+        if tune and "reorder_rows" not in kept and "sort_window" not in kept:
+            variants += [{"hack_size": size, "reorder_rows": True} for size in sizes]
+            variants += [{"hack_size": sizes[0], "sort_window": window} for window in _SORT_WINDOWS]
     elif layout == "sell" and "slice_size" not in kept:
         variants = [{"slice_size": size} for size in sizes]
     elif spec.takes("block") and "block" not in kept:

@@ -15,6 +15,8 @@ SOLVES = ("spsv", "spsm")
 FACTORISATIONS = ("ilu0", "ic0")
 TRANSPOSING = ("spmv", "spmm", *SOLVES)  # the rest get a matrix that was transposed beforehand
 DEFAULT_COLUMNS = 16
+FROM_DENSE = "from-dense"
+"""The algorithm of a conversion that starts from a dense matrix. Every other starts from CSR."""
 
 _APPLIES_TO = {
     "alpha": ("spmv", "spmm", *SOLVES, "sddmm", "spgemm", "spgeam"),

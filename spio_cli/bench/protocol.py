@@ -72,6 +72,7 @@ class Job:
     close: Callable[[], object] | None = None
     matrix_bytes: int | None = None  # of a repacked matrix
     padding: int | None = None  # its value slots that hold no entry
+    narrowed: str | None = None  # the narrower form in which it keeps the values, bit for bit
 
 
 class Backend(ABC):

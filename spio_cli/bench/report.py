@@ -36,6 +36,7 @@ class Row:
     break_even: int | None = None
     error: float | None = None
     slowdown: float | None = None
+    narrowed: str | None = None
 
     @property
     def label(self) -> str:
@@ -74,7 +75,8 @@ class Report:
 def layout_label(layout: str, options: dict[str, Any]) -> str:
     words = {
         "partition": "{}", "ell_width": "width {}", "hack_size": "{}", "reorder_rows": "reordered", "slice_size": "{}",
-        "pitch_align": "pitch {}", "block": "{0[0]}×{0[1]}", "order": "by {}",
+        "sort_window": "sorted in {}", "pitch_align": "pitch {}", "block": "{0[0]}×{0[1]}", "order": "by {}",
+        "reorder": "after {}",
     }  # fmt: skip
     return " ".join([layout, *(word.format(options[name]) for name, word in words.items() if name in options)])
 

@@ -87,6 +87,7 @@ def run_trial(row: Row, backend: Backend, problem: Problem, workload: Workload, 
         row.error, row.transfer_seconds, row.analysis_seconds = error, ready.transfer_seconds, ready.analysis_seconds
         padding = plan.padding if ready.job.padding is None else ready.job.padding
         row.bytes, row.padding = ready.job.matrix_bytes or plan.nbytes, padding / max(padding + plan.nnz, 1)
+        row.narrowed = ready.job.narrowed
         row.gflops = workload.flops and workload.flops / measured.seconds / 1e9
         row.gbytes_per_second = (row.bytes + workload.dense_bytes) / measured.seconds / 1e9
 

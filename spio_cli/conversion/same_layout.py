@@ -17,6 +17,8 @@ def resolved(options: LayoutOptions, header: Header) -> LayoutOptions:
     stored = own_options(header).given
     if "partition" in options.given:
         stored.pop("ell_width", None)
+    if "sort_window" in options.given:
+        stored.pop("reorder_rows", None)
     if options.dialect not in (None, "rocsparse"):  # the other two have one order each
         stored.pop("order", None)
     return LayoutOptions(**(stored | options.given | {"layout": header.layout}))

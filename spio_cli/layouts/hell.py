@@ -36,28 +36,28 @@ class Hell(Layout):
     row_order: Array | None = None
 
 
-def plan(matrix: Matrix, types: Types, *, hack_size: int, reorder_rows: bool) -> Plan:
+def plan(matrix: Matrix, types: Types, *, hack_size: int, reorder_rows: bool, sort_window: int | None) -> Plan:
     rows, cols = matrix.shape
-    if reorder_rows:
-        _require_room_to_sort(matrix)
-        lengths = [band.lengths() for band in matrix.bands(outline=True)]
-        widths = np.sort(np.concatenate([np.empty(0, np.int64), *lengths]))[::-hack_size]
-        slots = hack_size * int(widths.sum())
+    is_sorted = reorder_rows or sort_window is not None
+    if is_sorted:
+        _require_room_to_sort(matrix, "--reorder-rows" if reorder_rows else "--sort-window")
+        lengths = _row_lengths(matrix)
+        slots = hack_size * int(slices.slice_widths(lengths[_longest_first(lengths, sort_window)], hack_size).sum())
     else:
         slots = slices.total_slots(matrix, hack_size)
-    index = types.index_for(matrix.shape, max(rows, cols) if reorder_rows else cols)
+    index = types.index_for(matrix.shape, max(rows, cols) if is_sorted else cols)
     arrays = {
         "hack_offsets": ArraySpec(types.pointer_for(matrix.shape, slots), ceil_div(rows, hack_size)),
         "row_lengths": ArraySpec(index, rows),
         "indices": ArraySpec(index, slots),
         "values": ArraySpec(types.value, slots),
     }
-    if reorder_rows:
+    if is_sorted:
         arrays["row_order"] = ArraySpec(index, rows)
 
     def pieces() -> Iterator[Piece]:
         source = matrix
-        order = np.argsort(-_row_lengths(matrix), kind="stable") if reorder_rows else None
+        order = _longest_first(_row_lengths(matrix), sort_window) if is_sorted else None
         if order is not None:
             yield Piece("row_order", 0, order.astype(index))
             if not matrix.in_memory:
@@ -70,10 +70,22 @@ def plan(matrix: Matrix, types: Types, *, hack_size: int, reorder_rows: bool) ->
     return Plan("hell", matrix.shape, types.base, matrix.nnz, arrays, pieces, {"hack_size": hack_size})
 
 
-def _require_room_to_sort(matrix: Matrix) -> None:
+def _longest_first(lengths: Array, window: int | None) -> Array:
+    """The rows by falling length, inside each window if there is one. Rows of one length keep their order."""
+    longest = int(lengths.max(initial=0))
+    keys = (longest - lengths).astype(np.min_scalar_type(longest))  # NumPy sorts narrow keys in linear time
+    if window is None or window >= len(keys):
+        return np.argsort(keys, kind="stable")
+    whole = len(keys) - len(keys) % window
+    windows = np.argsort(keys[:whole].reshape(-1, window), kind="stable")
+    windows += np.arange(0, whole, window)[:, None]
+    return np.concatenate([windows.ravel(), whole + np.argsort(keys[whole:], kind="stable")])
+
+
+def _require_room_to_sort(matrix: Matrix, flag: str) -> None:
     rows = matrix.shape[0]
     matrix.context.budget.require_extent(rows, matrix.nnz, "rows")
-    matrix.context.budget.require(_SORTING_BYTES_A_ROW * rows, "--reorder-rows")
+    matrix.context.budget.require(_SORTING_BYTES_A_ROW * rows, flag)
 
 
 def _row_lengths(matrix: Matrix) -> Array:

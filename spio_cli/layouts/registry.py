@@ -68,6 +68,12 @@ def _check_partition(given: Mapping[str, Any]) -> None:
         raise UsageError("--partition user and --ell-width go together", hint=hint)
 
 
+def _check_sorting(given: Mapping[str, Any]) -> None:
+    if "reorder_rows" in given and "sort_window" in given:
+        hint = "--reorder-rows sorts all rows by length, and --sort-window N sorts inside windows; give one"
+        raise UsageError("--reorder-rows and --sort-window do not go together", hint=hint)
+
+
 def _stored_block(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return {"block": (parameters["block_rows"], parameters["block_cols"])}
 
@@ -101,7 +107,9 @@ _SPECS = (
         options=(
             Whole("HELL's rows in a hack, a multiple of 32.", name="hack_size", least=32, multiple_of=32, default=32),
             Switch("HELL: store the longest rows first, and the row order.", name="reorder_rows"),
+            Whole("HELL: as --reorder-rows, but only inside each window of N rows.", name="sort_window", least=1),
         ),
+        check=_check_sorting,
         padded=True,
         signed=True,
     ),

@@ -4,8 +4,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from spio_cli.bench import discovery
+from spio_cli.bench.backends.narrowing import MOST_CODES
 from spio_cli.bench.options import Operation
-from spio_cli.bench.protocol import Skip
+from spio_cli.bench.protocol import Problem, Skip
 from spio_cli.bench.workloads import workload_for
 from spio_cli.core.context import Context
 from spio_cli.layouts.registry import LayoutOptions
@@ -17,7 +18,9 @@ from tests.support import random_matrix
 FLOATS = ("float32", "float64", "complex64", "complex128")
 VARIANTS = {
     "ell": [{}, {"pitch_align": 32}],
-    "hell": [{}, {"hack_size": 64, "reorder_rows": True}],
+    "hell": [{}, {"hack_size": 64, "reorder_rows": True}, {"sort_window": 96}],
+    "sell": [{}, {"slice_size": 13}],
+    "dense": [{}, {"order": "column"}],
     "hyb": [{}, {"partition": "max"}, {"ell_width": 0}],
     "bsr": [
         {"block": (3, 3)},
@@ -64,6 +67,71 @@ def far_apart(dtype):
     return revalued(sp.coo_array((np.ones(30000), (rows, (200003 * random.random(30000) ** 4).astype(int)))), dtype)
 
 
+def narrow_cases(pattern, dtype):
+    """The pattern with values for each narrow form that the type has, by the form's name."""
+    csr, random = revalued(pattern, dtype), np.random.default_rng(0)
+    assert csr.nnz > 2 * MOST_CODES
+    values = {
+        "constant": np.full(csr.nnz, csr.data[0]),
+        "8-bit codes": random.choice(csr.data[:100], csr.nnz),
+        "16-bit codes": random.choice(csr.data[:1000], csr.nnz),
+    }
+    if single := {"float64": "float32", "complex128": "complex64"}.get(dtype):
+        values[single] = csr.data.astype(single).astype(dtype)
+    return {form: sp.csr_array((data, csr.indices, csr.indptr), csr.shape) for form, data in values.items()}
+
+
+def repacked_products(name, matrix, x):
+    """The form of the values and the product, for each algorithm that repacks. The matrix may hold NaN."""
+    backend, one = discovery.load(name).backend, matrix.dtype.type(1)
+    csr = plan_layout(as_matrix(matrix), LayoutOptions()).build()
+    found = {}
+    for method in backend.methods("spmv", False):
+        if method.repacks:
+            operands = {"alpha": one, "beta": one - one, "x": x, "y": np.full(matrix.shape[0], 77, matrix.dtype)}
+            problem = Problem(op="spmv", algorithm=method.algorithm, matrix=csr, nnz=matrix.nnz, threads=3, **operands)
+            job = backend.prepare(backend.upload(problem))
+            job.run()
+            found[method.algorithm] = job.narrowed, job.result()
+            job.close and job.close()
+    return found
+
+
+def check_narrow_products(name, pattern, dtype):
+    x = random_matrix(1, pattern.shape[1], 1, dtype).data
+    for form, matrix in narrow_cases(pattern, dtype).items():
+        wide = matrix.astype(np.result_type(dtype, np.float64))
+        bound = 200 * np.finfo(dtype).eps * (abs(wide) @ abs(x))
+        products = repacked_products(name, matrix, x)
+        assert {"packed", "swept"} <= set(products)
+        for algorithm, (found_form, y) in products.items():
+            assert found_form == form
+            assert (abs(y - wide @ x) <= bound).all(), (algorithm, form)
+
+
+def check_special_values(name):
+    """Every other row is empty, so padding lies beside each value."""
+    specials = [np.nan, np.inf, -np.inf, -0.0, 1.5]
+    cases = [("constant", [special] * 40) for special in specials]
+    cases += [("8-bit codes", [*specials, *range(1, 255 - len(specials) + 1)])]
+    cases += [("16-bit codes", [*specials, *range(1, 256 - len(specials) + 1)])]
+    cases += [("float32", [*specials, *range(1, MOST_CODES - len(specials) + 1)])]
+    for form, values in cases:
+        places = np.arange(len(values))
+        matrix = sp.csr_array((np.array(values), (2 * places, places)))
+        for found_form, y in repacked_products(name, matrix, np.full(len(values), 2.0)).values():
+            assert found_form == form
+            np.testing.assert_array_equal(y[::2], 2 * np.array(values))
+            assert not y[1::2].any()
+
+
+def scattered(rows=70001, cols=300007):
+    """Several panels and stripes of the algorithm "swept", with empty rows, long rows and popular columns."""
+    random, count = np.random.default_rng(0), 150000
+    places = (rows * random.random(count) ** 3).astype(int), (cols * random.random(count) ** 4).astype(int)
+    return sp.coo_array((np.ones(count), places), (rows, cols))
+
+
 def definite(dtype, size=203):
     """Hermitian and dominant, with a full row and rows that hold only their diagonal."""
     dense = random_matrix(size, size, 0.02, dtype).toarray() / 16
@@ -83,7 +151,8 @@ def run_all(name, matrix, second=None, types=None, layouts=None, **operation):
         for variant in VARIANTS.get(method.layout, [{}]) if method.layout in (layouts or [method.layout]) else []:
             dialect = "cusparse" if method.layout == "bell" else None
             options = LayoutOptions(layout=method.layout, dialect=dialect, **variant, **types or {})
-            layout = plan_layout(workload.matrix, LayoutOptions(**types or {}) if op == "convert" else options).build()
+            source = LayoutOptions(layout="dense") if method.algorithm == "from-dense" else LayoutOptions(**types or {})
+            layout = plan_layout(workload.matrix, source if op == "convert" else options).build()
             problem = workload.problem(layout, method.algorithm, options.given if op == "convert" else {})
             try:
                 job = backend.prepare(backend.upload(problem))

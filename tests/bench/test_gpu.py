@@ -18,10 +18,22 @@ from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
-from tests.bench.support import FLOATS, as_matrix, awkward, definite, far_apart, run_all, run_other_operations
+from tests.bench.support import (
+    FLOATS,
+    as_matrix,
+    awkward,
+    check_narrow_products,
+    check_special_values,
+    definite,
+    far_apart,
+    revalued,
+    run_all,
+    run_other_operations,
+    scattered,
+)
 from tests.support import random_matrix, read_quietly, save_mtx
 
-OWN = {("csr", name) for name in ("stream", "adaptive", "packed", "staged")}
+OWN = {("csr", name) for name in ("stream", "adaptive", "packed", "staged", "swept")}
 OWN |= {(layout, "default") for layout in ("coo", "ell", "hell", "hyb", "dia", "bsr")}
 
 
@@ -49,7 +61,31 @@ def test_own_kernels_match_the_reference(dtype, name):
 
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_own_kernels_repack_columns_that_are_far_apart(dtype):
-    assert len(run_all("cuda", far_apart(dtype), types={"base": 1}, layouts=["csr", "coo"])[0]) == 5
+    assert len(run_all("cuda", far_apart(dtype), types={"base": 1}, layouts=["csr", "coo"])[0]) == 6
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_own_kernels_sweep_several_panels(dtype):
+    with_gaps = revalued(scattered(), dtype)
+    one_sum_a_row = revalued(sp.eye_array(70001, 300007, k=150000) + sp.eye_array(70001, 300007), dtype)
+    for matrix in (with_gaps, one_sum_a_row):
+        assert ("csr", "swept") in run_all("cuda", matrix, types={"base": 1}, layouts=["csr"], beta="2")[0]
+
+
+@pytest.mark.parametrize("name", ["banded", "scattered"])
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_own_kernels_narrow_the_values(dtype, name):
+    check_narrow_products("cuda", scattered() if name == "scattered" else awkward(dtype)[name], dtype)
+
+
+def test_narrow_values_keep_nan_and_infinities():
+    check_special_values("cuda")
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_cusparse_converts_to_and_from_dense(dtype):
+    ran, _ = run_all("cusparse", awkward(dtype)["empty rows, tall"], op="convert")
+    assert {("dense", "default"), ("csr", "from-dense")} <= ran
 
 
 @pytest.mark.parametrize("name", ["one huge row, wide", "banded"])
@@ -64,8 +100,8 @@ def test_every_index_type_and_base_works(types, name):
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_cusparse_spmv_matches_the_reference(dtype):
     for matrix in awkward(dtype).values():
-        assert len(run_all("cusparse", matrix)[0]) == 6
-        assert len(run_all("cusparse", matrix, types={"base": 1}, alpha="-2", beta="3")[0]) == 6
+        assert len(run_all("cusparse", matrix)[0]) == 8
+        assert len(run_all("cusparse", matrix, types={"base": 1}, alpha="-2", beta="3")[0]) == 8
         assert ("csr", "alg1") in run_all("cusparse", matrix, transpose=True)[0]
 
 

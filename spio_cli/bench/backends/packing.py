@@ -25,7 +25,7 @@ class Units(NamedTuple):
     sorted_within: int  # no short row has left its run of this many rows
 
 
-def plan_units(xp: Any, csr: Any, lanes: int, longest: int, window: int) -> Units:
+def plan_units(xp: Any, csr: Any, lanes: int, longest: int, windows: tuple[int, ...]) -> Units:
     pointers = csr.pointers.astype(xp.int64) - csr.base
     rows, lengths = len(pointers) - 1, xp.diff(pointers)
     long_rows = xp.flatnonzero(lengths > longest)
@@ -33,14 +33,14 @@ def plan_units(xp: Any, csr: Any, lanes: int, longest: int, window: int) -> Unit
     short[:rows] = lengths
     short[long_rows] = 0
 
-    order, within = _order(xp, short, lanes, longest, window, len(csr.values))
+    order, within = _order(xp, short, lanes, longest, windows, len(csr.values))
     targets = order.copy()
     is_short = xp.zeros(len(short), bool)
     is_short[:rows] = lengths <= longest
     targets[~is_short[order]] = -1
 
     size = lanes * _PIECE_STEPS
-    long_pointers = _prefix_sums(xp, (lengths[long_rows] + size - 1) // size)
+    long_pointers = prefix_sums(xp, (lengths[long_rows] + size - 1) // size)
     pieces = int(long_pointers[-1])
     owners = xp.searchsorted(long_pointers, xp.arange(pieces), "right") - 1
     firsts = pointers[long_rows[owners]] + size * (xp.arange(pieces) - long_pointers[owners])
@@ -50,7 +50,7 @@ def plan_units(xp: Any, csr: Any, lanes: int, longest: int, window: int) -> Unit
 
     starts = xp.concatenate([piece_starts.ravel(), pointers[xp.minimum(order, rows)]])
     counts = xp.concatenate([piece_counts.ravel(), short[order]])
-    offsets = lanes * _prefix_sums(xp, counts.reshape(-1, lanes).max(1))
+    offsets = lanes * prefix_sums(xp, counts.reshape(-1, lanes).max(1))
 
     last_entry, steps = len(csr.indices) - 1, xp.where(xp.arange(len(counts)) < pieces * lanes, lanes, 1)
     ends_of_lanes = (starts, starts + (counts - 1) * steps)
@@ -62,15 +62,15 @@ def plan_units(xp: Any, csr: Any, lanes: int, longest: int, window: int) -> Unit
     return Units(pieces, offsets, starts, counts, lowest, highest, kept, long_rows, long_pointers, within)
 
 
-def _order(xp: Any, lengths: Any, lanes: int, longest: int, window: int, nnz: int) -> tuple[Any, int]:
+def _order(xp: Any, lengths: Any, lanes: int, longest: int, windows: tuple[int, ...], nnz: int) -> tuple[Any, int]:
     """Rows near each other read the same part of x, so they are moved no further than they must be."""
     places, entries = xp.arange(len(lengths)), int(lengths.sum())
-    for within in (1, window, len(lengths)):
+    for within in (1, *windows, len(lengths)):
         order = places if within == 1 else xp.argsort(places // within * (longest + 1) - lengths, kind="stable")
         if lanes * int(lengths[order].reshape(-1, lanes).max(1).sum()) - entries <= _TOLERATED_PADDING * nnz:
             break
     return order, within
 
 
-def _prefix_sums(xp: Any, counts: Any) -> Any:
+def prefix_sums(xp: Any, counts: Any) -> Any:
     return xp.concatenate([xp.zeros(1, xp.int64), xp.cumsum(counts)])

@@ -37,7 +37,7 @@ class _Packed(NamedTuple):
 
 def repack(problem: Problem) -> Repacked:
     csr = problem.matrix
-    units = plan_units(np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, window=_WINDOW_ROWS)
+    units = plan_units(np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, windows=(_WINDOW_ROWS,))
     spans = balanced(units.offsets, problem, row_cost=_UNIT_COST)
     kinds = _classify(csr, units, spans)
     far_slots = np.diff(units.offsets)[kinds == FAR].sum()

@@ -1,12 +1,15 @@
 """spio's own SpMV kernels for NVIDIA GPUs, compiled by CuPy from the .cu files here."""
 
 from spio_cli.bench.backends.cuda import stored
+from spio_cli.bench.backends.cuda.narrow import Product
+from spio_cli.bench.backends.cuda.program import Vectors
 from spio_cli.bench.backends.cuda.repacked import repack
+from spio_cli.bench.backends.cuda.swept import sweep
 from spio_cli.bench.backends.gpu import GpuBackend
 from spio_cli.bench.protocol import Job, Method, Problem
 
 _OTHER_LAYOUTS = [Method(layout) for layout in ("coo", "ell", "hell", "hyb", "dia", "bsr")]
-_REPACKING = ("packed", "staged")
+_REPACKING = {"packed": repack, "staged": repack, "swept": sweep}
 
 
 class Cuda(GpuBackend):
@@ -19,17 +22,23 @@ class Cuda(GpuBackend):
         return [Method("csr", "stream"), Method("csr", "adaptive"), *repacking, *_OTHER_LAYOUTS]
 
     def prepare(self, problem: Problem) -> Job:
-        if problem.algorithm in _REPACKING:
-            launches, nbytes, padding = repack(problem)
-            sizes = {"matrix_bytes": nbytes, "padding": padding}
-        else:
-            launches, sizes = getattr(stored, problem.matrix.name)(problem), {}
+        product = product_for(problem)
+        vectors = Vectors(problem.x, problem.y, problem.alpha, problem.beta)
 
         def run() -> None:
-            for launch in launches:
-                launch()
+            for launch in product.launches:
+                launch(vectors)
 
-        return Job(run, problem.y.get, None, None, **sizes)
+        return Job(
+            run, problem.y.get, matrix_bytes=product.matrix_bytes, padding=product.padding, narrowed=product.narrowed
+        )
+
+
+def product_for(problem: Problem) -> Product:
+    """The problem is on the device. The launches take any vectors of its sizes."""
+    if problem.algorithm in _REPACKING:
+        return _REPACKING[problem.algorithm](problem)
+    return Product(getattr(stored, problem.matrix.name)(problem))
 
 
 backend = Cuda()

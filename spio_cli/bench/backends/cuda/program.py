@@ -1,23 +1,44 @@
 """Compile a .cu file for one problem's types, and bind its kernels' arguments."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from spio_cli.bench.backends.gpu import cupy, device_properties
 from spio_cli.bench.protocol import Problem
+from spio_cli.core.integers import ceil_div
 from spio_cli.layouts.shared.base import arrays_of, index_types
 
-Launch: TypeAlias = Callable[[], object]
+C_TYPES = {
+    "uint8": "unsigned char",
+    "uint16": "unsigned short",
+    "int32": "int",
+    "int64": "long long",
+    "float32": "float",
+    "float64": "double",
+    "complex64": "float2",
+    "complex128": "double2",
+}
 
-C_TYPES = {"uint16": "unsigned short", "int32": "int", "int64": "long long", "float32": "float", "float64": "double"}
+
+class Vectors(NamedTuple):
+    """The parameters with which every product's kernel ends."""
+
+    x: Any
+    y: Any
+    alpha: Any
+    beta: Any
+
+
+Launch: TypeAlias = Callable[[Vectors], object]
 
 
 class Program:
     def __init__(self, name: str, problem: Problem, **constants: int | str) -> None:
+        """`name` lists the .cu files that follow common.cu, with spaces between."""
         dtype, (index, pointer) = problem.alpha.dtype, index_types(arrays_of(problem.matrix))
         defaults = {
             "REAL": C_TYPES[np.finfo(dtype).dtype.name],
@@ -30,23 +51,32 @@ class Program:
         }
         self._constants = defaults | constants
         self._module = _compiled(name, tuple(self._constants.items()))
-        self._vectors = (problem.x, problem.y, problem.alpha, problem.beta)
+        self._results = len(problem.y)
 
-    def product(self, kernel: str, threads: int, *arguments: Any, **shape: int) -> Launch:
+    def product(self, kernel: str, threads: int, *arguments: Any, shares: int = 1, shared_bytes: int = 0) -> Launch:
         """A kernel whose parameters end with VECTORS."""
-        return self.kernel(kernel, threads, *arguments, *self._vectors, **shape)
-
-    def kernel(self, kernel: str, threads: int, *arguments: Any, shares: int = 1, shared_bytes: int = 0) -> Launch:
-        """Python's integers go in as Size, and None as a null pointer."""
-        function, block = self._module.get_function(kernel), int(self._constants["THREADS"])
+        function = self._module.get_function(kernel)
         if shared_bytes > function.max_dynamic_shared_size_bytes:
             function.max_dynamic_shared_size_bytes = shared_bytes
-        passed = tuple(np.int64(each or 0) if each is None or isinstance(each, int) else each for each in arguments)
-        return partial(function, (max(-(-threads // block), 1), shares), (block,), passed, shared_mem=shared_bytes)
+        grid, block = self._shape(threads, shares)
+        passed = _passed(arguments)
+        return lambda vectors: function(grid, block, passed + vectors, shared_mem=shared_bytes)
+
+    def run(self, kernel: str, threads: int, *arguments: Any) -> None:
+        """A kernel of the set-up."""
+        self._module.get_function(kernel)(*self._shape(threads, shares=1), _passed(arguments))
 
     def scale(self) -> Launch:
-        size = len(self._vectors[1])
-        return self.product("scale", size, size)
+        return self.product("scale", self._results, self._results)
+
+    def _shape(self, threads: int, shares: int) -> tuple[tuple[int, int], tuple[int]]:
+        block = int(self._constants["THREADS"])
+        return (max(ceil_div(threads, block), 1), shares), (block,)
+
+
+def _passed(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Python's integers go in as Size, and None as a null pointer."""
+    return tuple(np.int64(each or 0) if each is None or isinstance(each, int) else each for each in arguments)
 
 
 def resident_threads() -> int:
@@ -60,7 +90,7 @@ def unroll_for(steps: float) -> int:
 
 
 def source(name: str) -> str:
-    return "\n".join((files(__package__) / f"{part}.cu").read_text() for part in ("common", name))
+    return "\n".join((files(__package__) / f"{part}.cu").read_text() for part in ("common", *name.split()))
 
 
 @cache

@@ -3,79 +3,114 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from spio_cli.bench.backends.cuda.program import C_TYPES, Launch, Program, resident_threads, unroll_for
+from spio_cli.bench.backends.cuda.narrow import Product, form_constants, total_bytes
+from spio_cli.bench.backends.cuda.program import C_TYPES, Program, resident_threads, unroll_for
 from spio_cli.bench.backends.gpu import cupy, device_properties
-from spio_cli.bench.backends.packing import Units, plan_units
+from spio_cli.bench.backends.narrowing import Narrowed, narrowed
+from spio_cli.bench.backends.packing import Units, plan_units, prefix_sums
 from spio_cli.bench.protocol import Problem, Skip
+from spio_cli.core.integers import ceil_div
 
 _WINDOW_ROWS = 2048
-_WINDOW_THREADS, _POPULAR_THREADS = 512, 1024
+_SORT_WINDOWS = (_WINDOW_ROWS,)
+_THREADS = {"NO_TABLE": 256, "WINDOW": 512, "POPULAR": 1024}
 # Of a multiprocessor's shared memory. The rest is its cache, which loads in flight need.
 _WINDOW_SHARE, _POPULAR_SHARE = 0.48, 0.84
 _POPULAR_UNROLL = 8
 _WORTHWHILE_HITS = 0.1
-
-
-class Repacked(NamedTuple):
-    launches: list[Launch]
-    nbytes: int
-    padding: int
+_NEAR_CODES = (1 << 16) - 1  # the last is taken by padding
 
 
 class _Coding(NamedTuple):
-    """How columns become codes: `indices - origins`, where the indices count from the matrix's base."""
+    """What packed.cu makes its codes from. The indices count from the matrix's base, and the origins from 0."""
 
     table: str
     origins: Any
     indices: Any
-    code_type: str
     table_size: int = 0
     popular_columns: Any = None
 
 
-def repack(problem: Problem) -> Repacked:
+class _Packed(NamedTuple):
+    code_starts: Any
+    near: Any
+    far: Any
+    values: Any
+
+
+def repack(problem: Problem) -> Product:
     xp, matrix, dtype = cupy(), problem.matrix, problem.alpha.dtype
     longest = max(min(problem.nnz // resident_threads(), 256), 32)
-    units = plan_units(xp, matrix, 32, longest, _WINDOW_ROWS)
-    count, slots = len(units.offsets) - 1, int(units.offsets[-1])
-    coding = _direct(matrix, units) if problem.algorithm == "packed" else _window(matrix, units) or _popular(matrix)
-    coding = coding._replace(origins=xp.zeros(count, xp.int64)) if coding.origins is None else coding
-
-    units_a_block, unroll = _WINDOW_ROWS // 32, unroll_for(slots / 32 / count)
-    block, blocks, unroll = {
-        "NO_TABLE": (256, -(-count // 8), max(unroll, 4) if units.pieces else unroll),
-        "WINDOW": (_WINDOW_THREADS, -(-count // units_a_block), unroll),
-        "POPULAR": (_POPULAR_THREADS, device_properties()["multiProcessorCount"], _POPULAR_UNROLL),
-    }[coding.table]
+    units = plan_units(xp, matrix, lanes=32, longest=longest, windows=_SORT_WINDOWS)
+    if problem.algorithm == "packed":
+        coding = _Coding("NO_TABLE", units.lowest - matrix.base, matrix.indices)
+    else:
+        coding = _window(matrix, units) or _popular(matrix, units)
+    values = narrowed(xp, matrix.values)
+    far_type = _wide_type(matrix.shape[1] + coding.table_size + matrix.base)
     program = Program(
-        "packed", replace(problem, matrix=replace(matrix, indices=coding.indices)), THREADS=block, UNROLL=unroll,
-        TABLE=coding.table, CODE=C_TYPES[coding.code_type], ROW="int" if matrix.shape[0] < 2**31 else "long long",
-    )  # fmt: skip
-    codes, values = xp.empty(slots, coding.code_type), xp.empty(slots, dtype)
-    lanes, source = (units.offsets, units.starts, units.counts), (coding.origins, coding.indices, matrix.values)
-    program.kernel("pack", 32 * count, count, units.pieces, *lanes, *source, codes, values)()
-
-    launches, popular, partial_sums = [], None, xp.empty(units.pieces, dtype)
-    if coding.popular_columns is not None:
-        size, popular = coding.table_size, xp.empty(coding.table_size, dtype)
-        launches.append(program.product("gather_popular", size, size, coding.popular_columns, popular))
-    sizes = (count, units.pieces, *matrix.shape, units_a_block, coding.table_size)
-    arrays = (units.offsets, coding.origins, units.targets, codes, values)
-    shared = coding.table_size * dtype.itemsize
-    launches.append(
-        program.product("packed", block * blocks, *sizes, *arrays, popular, partial_sums, shared_bytes=shared)
+        "narrow packed",
+        replace(problem, matrix=replace(matrix, indices=coding.indices)),
+        THREADS=_THREADS[coding.table],
+        UNROLL=_unroll(units, coding),
+        TABLE=coding.table,
+        FAR=C_TYPES[far_type],
+        ROW=C_TYPES[_wide_type(matrix.shape[0])],
+        **form_constants(values),
     )
+    packed = _pack(program, units, coding, values, far_type)
+
+    launches = []
+    popular = None
+    if coding.popular_columns is not None:
+        size = coding.table_size
+        popular = xp.empty(size, dtype)
+        launches.append(program.product("gather_popular", size, size, coding.popular_columns, popular))
+    count = len(units.lowest)
+    units_a_block = _WINDOW_ROWS // 32 if coding.table == "WINDOW" else _THREADS[coding.table] // 32
+    blocks = device_properties()["multiProcessorCount"] if popular is not None else ceil_div(count, units_a_block)
+    sizes = (count, units.pieces, *matrix.shape, units_a_block, coding.table_size)
+    columns = (units.offsets, packed.code_starts, coding.origins, units.targets, packed.near, packed.far)
+    partial_sums = xp.empty(units.pieces, dtype)
+    arguments = (*sizes, *columns, packed.values, values.table, len(values.table), popular, partial_sums)
+    threads = _THREADS[coding.table] * blocks
+    launches.append(program.product("packed", threads, *arguments, shared_bytes=coding.table_size * dtype.itemsize))
     if long := len(units.long_rows):
         launches.append(
             program.product("join_pieces", 8 * long, long, units.long_rows, units.long_pointers, partial_sums)
         )
-    return Repacked(launches, sum(array.nbytes for array in arrays if array is not None), slots - problem.nnz)
+    return Product(
+        launches=launches,
+        matrix_bytes=total_bytes(*columns, packed.values, values.table),
+        padding=int(units.offsets[-1]) - problem.nnz,
+        narrowed=values.form,
+    )
 
 
-def _direct(matrix: Any, units: Units) -> _Coding:
-    is_near = int((units.highest - units.lowest).max()) < 1 << 16
-    code_type = "uint16" if is_near else _wide_type(matrix.shape[1])
-    return _Coding("NO_TABLE", units.lowest - matrix.base, matrix.indices, code_type)
+def _unroll(units: Units, coding: _Coding) -> int:
+    if coding.table == "POPULAR":
+        return _POPULAR_UNROLL
+    unroll = unroll_for(int(units.offsets[-1]) / 32 / len(units.lowest))
+    return max(unroll, 4) if units.pieces else unroll
+
+
+def _pack(program: Program, units: Units, coding: _Coding, values: Narrowed, far_type: str) -> _Packed:
+    xp, count = cupy(), len(units.lowest)
+    lanes = (count, units.pieces, units.starts, units.counts, coding.origins, coding.indices)
+    is_far = xp.full(count, coding.table == "POPULAR")
+    if coding.table == "NO_TABLE":
+        program.run("find_far", 32 * count, *lanes, is_far)
+    far_starts = prefix_sums(xp, xp.diff(units.offsets) * is_far)
+    near_starts = units.offsets - far_starts
+    packed = _Packed(
+        code_starts=xp.where(is_far, ~far_starts[:-1], near_starts[:-1]),
+        near=xp.empty(int(near_starts[-1]), xp.uint16),
+        far=xp.empty(int(far_starts[-1]), far_type),
+        values=xp.empty(0 if values.is_constant else int(units.offsets[-1]), values.stored.dtype),
+    )
+    outputs = (packed.near, packed.far, packed.values)
+    program.run("pack", 32 * count, *lanes, units.offsets, packed.code_starts, values.stored, *outputs)
+    return packed
 
 
 def _window(matrix: Any, units: Units) -> _Coding | None:
@@ -90,10 +125,10 @@ def _window(matrix: Any, units: Units) -> _Coding | None:
     size = max(int((highest.max(1) - origins).max()) + 1, 1)
     if size > _table_capacity(matrix, _WINDOW_SHARE):
         return None
-    return _Coding("WINDOW", origins[xp.arange(count) // group] - matrix.base, matrix.indices, "uint16", size)
+    return _Coding("WINDOW", origins[xp.arange(count) // group] - matrix.base, matrix.indices, size)
 
 
-def _popular(matrix: Any) -> _Coding:
+def _popular(matrix: Any, units: Units) -> _Coding:
     xp, cols = cupy(), matrix.shape[1]
     uses = xp.bincount(matrix.indices, minlength=cols + matrix.base)[matrix.base :]
     size = min(_table_capacity(matrix, _POPULAR_SHARE), cols)
@@ -103,11 +138,11 @@ def _popular(matrix: Any) -> _Coding:
     code_type = _wide_type(cols + size + matrix.base)
     codes = xp.arange(size, size + cols + matrix.base, dtype=code_type)
     codes[popular + matrix.base] = xp.arange(size) + matrix.base
-    return _Coding("POPULAR", None, codes[matrix.indices], code_type, size, popular)
+    return _Coding("POPULAR", xp.zeros_like(units.lowest), codes[matrix.indices], size, popular)
 
 
 def _table_capacity(matrix: Any, share: float) -> int:
-    return min(int(share * device_properties()["sharedMemPerBlockOptin"]) // matrix.values.itemsize, 1 << 16)
+    return min(int(share * device_properties()["sharedMemPerBlockOptin"]) // matrix.values.itemsize, _NEAR_CODES)
 
 
 def _wide_type(extent: int) -> str:

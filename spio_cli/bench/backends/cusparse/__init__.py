@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from spio_cli.bench.backends.cusparse import dense_results, library, sparse_results
 from spio_cli.bench.backends.gpu import GpuBackend
+from spio_cli.bench.options import FROM_DENSE
 from spio_cli.bench.protocol import Device, Job, Method, Problem, Skip, Unavailable
 
 _OPERATIONS = {
@@ -18,7 +19,7 @@ _OPERATIONS = {
     "spgeam": sparse_results.add,
     "convert": sparse_results.convert,
 }
-_LAYOUTS = {"spsv": ("csr", "coo"), "spsm": ("csr", "coo"), "convert": ("coo", "csc", "bsr")}
+_LAYOUTS = {"spsv": ("csr", "coo"), "spsm": ("csr", "coo"), "convert": ("coo", "csc", "bsr", "dense")}
 
 
 class Cusparse(GpuBackend):
@@ -32,7 +33,8 @@ class Cusparse(GpuBackend):
     def methods(self, op: str, transpose: bool) -> list[Method]:
         if op in dense_results.ALGORITHMS:
             return [Method(*method) for method in dense_results.ALGORITHMS[op]]
-        return [Method(layout) for layout in _LAYOUTS.get(op, ("csr",)) if op in _OPERATIONS]
+        methods = [Method(layout) for layout in _LAYOUTS.get(op, ("csr",)) if op in _OPERATIONS]
+        return [*methods, Method("csr", FROM_DENSE)] if op == "convert" else methods
 
     def prepare(self, problem: Problem) -> Job:
         if problem.matrix.name == "bell" and problem.alpha.dtype == "float32":

@@ -20,9 +20,9 @@ from spio_cli.bench.protocol import Job, Problem, Skip
 # cuSPARSE's numbers for its algorithms.
 ALGORITHMS = {
     "spmv": {("csr", "alg1"): 2, ("csr", "alg2"): 3, ("coo", "alg1"): 1, ("coo", "alg2"): 4, ("sell", "default"): 5,
-             ("bsr", "default"): 0},
+             ("bsr", "default"): 0, ("csc", "alg1"): 2, ("csc", "alg2"): 3},
     "spmm": {("csr", "alg1"): 4, ("csr", "alg2"): 6, ("csr", "alg3"): 12, ("coo", "alg4"): 5, ("bsr", "default"): 0,
-             ("bell", "default"): 0},
+             ("bell", "default"): 0, ("csc", "default"): 0},
 }  # fmt: skip
 
 _FILL_MODE, _DIAGONAL_TYPE = 0, 1

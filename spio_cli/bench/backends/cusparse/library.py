@@ -106,6 +106,12 @@ class Descriptors:
             return self.create("CreateDnVec", "DestroyDnVec", len(array), array, kind)
         return self.create("CreateDnMat", "DestroyDnMat", *array.shape, array.shape[1], array, kind, BY_ROWS)
 
+    def dense_layout(self, dense: Any) -> ctypes.c_void_p:
+        rows, cols = dense.shape
+        pitch, order = (cols, BY_ROWS) if dense.order == "row" else (rows, BY_COLUMNS)
+        kind = VALUE_TYPES[dense.values.dtype.name]
+        return self.create("CreateDnMat", "DestroyDnMat", rows, cols, pitch, dense.values, kind, order)
+
     def sparse(self, matrix: Any, nnz: int) -> ctypes.c_void_p:
         (rows, cols), values = matrix.shape, matrix.values
         ending: tuple[int, ...] = (matrix.base, VALUE_TYPES[values.dtype.name])

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from contextlib import closing
+from typing import Any
 
 import numpy as np
 
@@ -19,11 +20,15 @@ from spio_cli.bench.backends.cusparse.library import (
 )
 from spio_cli.bench.backends.gpu import cupy, downloaded
 from spio_cli.bench.protocol import Job, Problem
+from spio_cli.core.arrays import DType
 from spio_cli.layouts.bsr import Bsr
 from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.dense import Dense
 from spio_cli.layouts.shared.base import Layout
+
+_DEFAULT_ALGORITHM = 0
 
 
 def multiply(problem: Problem, made: Descriptors) -> Job:
@@ -44,10 +49,7 @@ def multiply(problem: Problem, made: Descriptors) -> Job:
                 call(step, *arguments, ctypes.byref(size), None)
                 spaces.append(buffer(size.value))
                 call(step, *arguments, ctypes.byref(size), spaces[-1])
-            sizes = [ctypes.c_int64() for _ in range(3)]
-            call("SpMatGetSize", output, *map(ctypes.byref, sizes))
-            indices, values = xp.empty(sizes[2].value, np.int32), xp.empty(sizes[2].value, dtype)
-            call("CsrSetPointers", output, pointers, indices, values)
+            indices, values = _allocate_entries(output, pointers, dtype)
             call("SpGEMM_copy", *arguments)
         return Csr(shape=shape, base=first.base, pointers=pointers, indices=indices, values=values)
 
@@ -78,8 +80,52 @@ def add(problem: Problem, made: Descriptors) -> Job:
 
 
 def convert(problem: Problem, made: Descriptors) -> Job:
+    if problem.matrix.name == "dense":
+        return _job(_from_dense(problem, made))
     require_i32(problem.matrix)
-    return _job({"coo": _to_coo, "csc": _to_csc, "bsr": _to_bsr}[problem.target["layout"]](problem, made))
+    conversions = {"coo": _to_coo, "csc": _to_csc, "bsr": _to_bsr, "dense": _to_dense}
+    return _job(conversions[problem.target["layout"]](problem, made))
+
+
+def _to_dense(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
+    csr, order = problem.matrix, problem.target.get("order", "row")
+    dense = Dense(shape=csr.shape, order=order, values=cupy().empty(csr.shape[0] * csr.shape[1], csr.values.dtype))
+    arguments = (handle(), made.sparse(csr, problem.nnz), made.dense_layout(dense), _DEFAULT_ALGORITHM)
+    run = bind("SparseToDense", *arguments, workspace("SparseToDense_bufferSize", *arguments))
+
+    def make() -> Layout:
+        run()
+        return dense
+
+    return make
+
+
+def _from_dense(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
+    xp, dense, base = cupy(), problem.matrix, problem.target.get("base", 0)
+    source, dtype = made.dense_layout(dense), dense.values.dtype
+
+    def make() -> Layout:
+        with closing(Descriptors()) as own:
+            pointers, nothing = xp.empty(dense.shape[0] + 1, np.int32), xp.empty(0, np.int32)
+            empty = Csr(shape=dense.shape, base=base, pointers=pointers, indices=nothing, values=xp.empty(0, dtype))
+            output = own.sparse(empty, 0)
+            arguments = (handle(), source, output, _DEFAULT_ALGORITHM)
+            space = workspace("DenseToSparse_bufferSize", *arguments)
+            call("DenseToSparse_analysis", *arguments, space)
+            indices, values = _allocate_entries(output, pointers, dtype)
+            call("DenseToSparse_convert", *arguments, space)
+        return Csr(shape=dense.shape, base=base, pointers=pointers, indices=indices, values=values)
+
+    return make
+
+
+def _allocate_entries(csr: ctypes.c_void_p, pointers: Any, dtype: DType) -> tuple[Any, Any]:
+    """Give a descriptor the indices and values for as many entries as cuSPARSE has counted."""
+    rows, cols, nnz = (ctypes.c_int64() for _ in range(3))
+    call("SpMatGetSize", csr, ctypes.byref(rows), ctypes.byref(cols), ctypes.byref(nnz))
+    indices, values = cupy().empty(nnz.value, np.int32), cupy().empty(nnz.value, dtype)
+    call("CsrSetPointers", csr, pointers, indices, values)
+    return indices, values
 
 
 def _to_coo(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
