@@ -10,7 +10,7 @@ from spio_cli.layouts.shared.blocks import Block, total_blocks
 from spio_cli.matrix.matrix import Matrix
 
 _TUNED_SIZES = (32, 64, 128)
-_SORT_WINDOWS = (256, 4096)
+_SORT_WINDOWS = (512, 2048)
 _BLOCK_SIDES = (2, 3, 4, 5, 6, 8)
 _TYPES = ("dtype", "index_type", "pointer_type", "base")
 

@@ -11,7 +11,7 @@ from spio_cli.bench import discovery, host, shell
 from spio_cli.bench.baseline import Baseline
 from spio_cli.bench.candidates import candidates
 from spio_cli.bench.discovery import Loaded
-from spio_cli.bench.options import SOLVES, Operation, Selection
+from spio_cli.bench.options import FROM_DENSE, SOLVES, Operation, Selection
 from spio_cli.bench.protocol import Backend, Method
 from spio_cli.bench.ranking import rank
 from spio_cli.bench.report import SCHEMA, DeviceReport, Report, Row
@@ -151,6 +151,8 @@ class Bench:
             plan = self._plan(workload.matrix, options)
             types = LayoutOptions(index_type=options.index_type, pointer_type=options.pointer_type, base=options.base)
             layout, seconds = timed(lambda: plan_layout(workload.matrix, types if is_conversion else options).build())
+            if any(method.algorithm == FROM_DENSE for _, method in methods):
+                dense = self._plan(workload.matrix, LayoutOptions(layout="dense")).build()
         except (RequestError, UsageError, MemoryError) as refusal:
             for row in rows:
                 row.status = "skipped"
@@ -163,7 +165,8 @@ class Bench:
                 row.reason = f"it takes {format_size(plan.nbytes)}, and the device has {format_size(free)} free"
                 continue
             row.convert_seconds = 0.0 if is_conversion or options.layout == "csr" else seconds
-            problem = workload.problem(layout, method.algorithm, options.given if is_conversion else {})
+            source = dense if method.algorithm == FROM_DENSE else layout
+            problem = workload.problem(source, method.algorithm, options.given if is_conversion else {})
             run_trial(row, loaded.backend, problem, workload, plan, self.selection.max_time)
         return rows
 

@@ -54,7 +54,7 @@ class Kernel:
     def bound(self, **arguments: Any) -> Callable[[], object]:
         """The call with its arguments converted once, for timing. It keeps the arrays alive."""
         call, _ = self._prepared(arguments)
-        call.__dict__["arrays"] = arguments
+        call.__dict__.update(kernel=self, arguments=arguments)
         return call
 
     def _prepared(self, arguments: dict[str, Any]) -> tuple["partial[int]", Any]:
@@ -90,6 +90,12 @@ class Kernel:
             prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *c_types)
             order = [list(types).index(name) for name in parameters]
             self._functions[key] = (prototype(address), order)
+
+
+def rebound(call: Any, swaps: list[tuple[np.ndarray, np.ndarray]]) -> Callable[[], object]:
+    """A call from `Kernel.bound`, with the second array of each pair wherever it had the first."""
+    new = {id(old): array for old, array in swaps}
+    return call.kernel.bound(**{name: new.get(id(argument), argument) for name, argument in call.arguments.items()})
 
 
 def as_bits(values: np.ndarray) -> np.ndarray:

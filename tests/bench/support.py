@@ -97,9 +97,11 @@ def repacked_products(name, matrix, x):
     return found
 
 
-def check_narrow_products(name, pattern, dtype):
+def check_narrow_products(name, pattern, dtype, forms=None):
     x = random_matrix(1, pattern.shape[1], 1, dtype).data
     for form, matrix in narrow_cases(pattern, dtype).items():
+        if forms and form not in forms:
+            continue
         wide = matrix.astype(np.result_type(dtype, np.float64))
         bound = 200 * np.finfo(dtype).eps * (abs(wide) @ abs(x))
         products = repacked_products(name, matrix, x)
@@ -115,7 +117,8 @@ def check_special_values(name):
     cases = [("constant", [special] * 40) for special in specials]
     cases += [("8-bit codes", [*specials, *range(1, 255 - len(specials) + 1)])]
     cases += [("16-bit codes", [*specials, *range(1, 256 - len(specials) + 1)])]
-    cases += [("float32", [*specials, *range(1, MOST_CODES - len(specials) + 1)])]
+    # Without NaN, whose bits a GPU changes on the way to float32.
+    cases += [("float32", [*specials[1:], *range(1, MOST_CODES - len(specials) + 2)])]
     for form, values in cases:
         places = np.arange(len(values))
         matrix = sp.csr_array((np.array(values), (2 * places, places)))

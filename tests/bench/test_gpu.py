@@ -34,7 +34,7 @@ from tests.bench.support import (
 from tests.support import random_matrix, read_quietly, save_mtx
 
 OWN = {("csr", name) for name in ("stream", "adaptive", "packed", "staged", "swept")}
-OWN |= {(layout, "default") for layout in ("coo", "ell", "hell", "hyb", "dia", "bsr")}
+OWN |= {(layout, "default") for layout in ("csc", "coo", "ell", "hell", "hyb", "dia", "bsr")}
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -55,8 +55,8 @@ def test_own_kernels_match_the_reference(dtype, name):
     matrix, alpha = awkward(dtype)[name], "0.5-2j" if "complex" in dtype else "-1.5"
     assert run_all("cuda", matrix) == (OWN, {})
     assert run_all("cuda", matrix, alpha=alpha, beta="0.25") == (OWN, {})
-    assert len(run_all("cuda", matrix, transpose=True, alpha=alpha, beta="2")[0]) == 7
-    assert len(run_all("cuda", matrix, transpose=True)[0]) == 7
+    assert len(run_all("cuda", matrix, transpose=True, alpha=alpha, beta="2")[0]) == 8
+    assert len(run_all("cuda", matrix, transpose=True)[0]) == 8
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -69,7 +69,8 @@ def test_own_kernels_sweep_several_panels(dtype):
     with_gaps = revalued(scattered(), dtype)
     one_sum_a_row = revalued(sp.eye_array(70001, 300007, k=150000) + sp.eye_array(70001, 300007), dtype)
     for matrix in (with_gaps, one_sum_a_row):
-        assert ("csr", "swept") in run_all("cuda", matrix, types={"base": 1}, layouts=["csr"], beta="2")[0]
+        ran, _ = run_all("cuda", matrix, types={"base": 1}, layouts=["csr", "csc"], beta="2")
+        assert {("csr", "swept"), ("csc", "default")} <= ran
 
 
 @pytest.mark.parametrize("name", ["banded", "scattered"])

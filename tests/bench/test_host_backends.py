@@ -10,7 +10,17 @@ from spio_cli.bench.protocol import Problem
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
 from spio_cli.native import threads
-from tests.bench.support import as_matrix, awkward, far_apart, run_all, run_other_operations
+from tests.bench.support import (
+    as_matrix,
+    awkward,
+    check_narrow_products,
+    check_special_values,
+    far_apart,
+    revalued,
+    run_all,
+    run_other_operations,
+    scattered,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +31,7 @@ def small_shares(monkeypatch):
 
 
 @pytest.mark.parametrize("dtype", ["float64", "complex64"])
-@pytest.mark.parametrize(("backend", "methods"), [("cpu", 8), ("scipy", 5)])
+@pytest.mark.parametrize(("backend", "methods"), [("cpu", 10), ("scipy", 5)])
 def test_spmv_matches_the_reference_in_every_layout(backend, methods, dtype):
     for matrix in awkward(dtype).values():
         assert len(run_all(backend, matrix)[0]) == methods
@@ -42,10 +52,34 @@ def test_packing_handles_columns_that_are_far_apart():
     assert ("csr", "packed") in run_all("cpu", evenly_used, layouts=["csr"])[0]
 
 
+def test_sweeping_handles_several_panels_and_stripes():
+    matrix = revalued(scattered(), "float64")
+    assert ("csr", "swept") in run_all("cpu", matrix, types={"base": 1}, layouts=["csr"], beta="2")[0]
+
+
+def test_repacking_narrows_the_values():
+    check_narrow_products("cpu", scattered(), "float64")
+    check_narrow_products("cpu", awkward("float64")["banded"], "float64")
+
+
+def test_repacking_narrows_complex_values():
+    check_narrow_products("cpu", awkward("float64")["banded"], "complex128", forms=["constant", "complex64"])
+
+
+def test_narrow_values_keep_nan_and_infinities():
+    check_special_values("cpu")
+
+
+@pytest.mark.parametrize("backend", ["cpu", "scipy"])
+def test_conversions_go_to_and_from_dense(backend):
+    ran, _ = run_all(backend, awkward("float64")["empty rows, tall"], layouts=["csr", "dense"], op="convert")
+    assert ran == {("dense", "default"), ("csr", "from-dense")}
+
+
 @pytest.mark.parametrize("index_type", ["u16", "i64"])
 def test_other_index_types_work(index_type):
     matrix = awkward("float32")["one huge row, wide"]
-    assert len(run_all("cpu", matrix, types={"index_type": index_type, "base": 1}, layouts=["csr", "coo"])[0]) == 3
+    assert len(run_all("cpu", matrix, types={"index_type": index_type, "base": 1}, layouts=["csr", "coo"])[0]) == 4
 
 
 def test_spmv_equals_the_dense_product():

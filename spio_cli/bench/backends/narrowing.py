@@ -28,19 +28,23 @@ class Narrowed(NamedTuple):
     def is_constant(self) -> bool:
         return self.form == "constant"
 
+    @property
+    def has_table(self) -> bool:
+        return len(self.table) > 0
+
 
 class _Coded(NamedTuple):
     distinct: Any  # ascending from 0
     codes: Any
 
 
-def narrowed(xp: Any, values: Any) -> Narrowed:
+def narrowed(xp: Any, values: Any, most_codes: int = MOST_CODES) -> Narrowed:
     sample = xp.ascontiguousarray(values[:: len(values) // _SAMPLE + 1])
     if _is_constant(sample) and _is_constant(values):
         table = xp.concatenate([xp.zeros(1, values.dtype), values[:1]])
         return Narrowed("constant", xp.empty(0, np.uint8), table)
-    if coded := _coded_values(xp, values):
-        table = coded.distinct.view(values.dtype)
+    coded = _coded_values(xp, values)
+    if coded and len(table := coded.distinct.view(values.dtype)) <= most_codes:
         if len(table) <= _BYTE_CODES:
             return Narrowed("8-bit codes", coded.codes.astype(np.uint8), table)
         return Narrowed("16-bit codes", coded.codes, table)

@@ -6,7 +6,6 @@ piece is dealt out over all the lanes of a unit. Runs on NumPy or CuPy, whicheve
 
 from typing import Any, NamedTuple
 
-_TOLERATED_PADDING = 0.04
 _PIECE_STEPS = 64
 
 
@@ -25,7 +24,8 @@ class Units(NamedTuple):
     sorted_within: int  # no short row has left its run of this many rows
 
 
-def plan_units(xp: Any, csr: Any, lanes: int, longest: int, windows: tuple[int, ...]) -> Units:
+def plan_units(xp: Any, csr: Any, *, lanes: int, longest: int, windows: tuple[int, ...], tolerance: float) -> Units:
+    """Rows are sorted within the first of `windows` that leaves a share of padding within `tolerance`."""
     pointers = csr.pointers.astype(xp.int64) - csr.base
     rows, lengths = len(pointers) - 1, xp.diff(pointers)
     long_rows = xp.flatnonzero(lengths > longest)
@@ -33,7 +33,7 @@ def plan_units(xp: Any, csr: Any, lanes: int, longest: int, windows: tuple[int, 
     short[:rows] = lengths
     short[long_rows] = 0
 
-    order, within = _order(xp, short, lanes, longest, windows, len(csr.values))
+    order, within = _order(xp, short, lanes, longest, windows, tolerance * len(csr.values))
     targets = order.copy()
     is_short = xp.zeros(len(short), bool)
     is_short[:rows] = lengths <= longest
@@ -62,12 +62,14 @@ def plan_units(xp: Any, csr: Any, lanes: int, longest: int, windows: tuple[int, 
     return Units(pieces, offsets, starts, counts, lowest, highest, kept, long_rows, long_pointers, within)
 
 
-def _order(xp: Any, lengths: Any, lanes: int, longest: int, windows: tuple[int, ...], nnz: int) -> tuple[Any, int]:
+def _order(
+    xp: Any, lengths: Any, lanes: int, longest: int, windows: tuple[int, ...], most_padding: float
+) -> tuple[Any, int]:
     """Rows near each other read the same part of x, so they are moved no further than they must be."""
     places, entries = xp.arange(len(lengths)), int(lengths.sum())
     for within in (1, *windows, len(lengths)):
         order = places if within == 1 else xp.argsort(places // within * (longest + 1) - lengths, kind="stable")
-        if lanes * int(lengths[order].reshape(-1, lanes).max(1).sum()) - entries <= _TOLERATED_PADDING * nnz:
+        if lanes * int(lengths[order].reshape(-1, lanes).max(1).sum()) - entries <= most_padding:
             break
     return order, within
 

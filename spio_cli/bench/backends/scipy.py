@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 import scipy.sparse as sp
 
+from spio_cli.bench.options import FROM_DENSE
 from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, host_device
 
 _LAYOUTS = {
@@ -16,7 +17,7 @@ _LAYOUTS = {
     "spsm": ("csr",),
     "spgemm": ("csr",),
     "spgeam": ("csr",),
-    "convert": ("csc", "coo", "bsr"),
+    "convert": ("csc", "coo", "bsr", "dense"),
 }
 
 
@@ -25,7 +26,8 @@ class Scipy(Backend):
         return host_device(scipy=scipy.__version__)
 
     def methods(self, op: str, transpose: bool) -> list[Method]:
-        return [Method(layout) for layout in _LAYOUTS.get(op, ())]
+        methods = [Method(layout) for layout in _LAYOUTS.get(op, ())]
+        return [*methods, Method("csr", FROM_DENSE)] if op == "convert" else methods
 
     def prepare(self, problem: Problem) -> Job:
         compute, latest = _computation(problem), list[Any]([None])
@@ -39,6 +41,9 @@ class Scipy(Backend):
 
 
 def _computation(problem: Problem) -> Callable[[], Any]:
+    if problem.matrix.name == "dense":
+        table = problem.matrix.values.reshape(problem.matrix.shape)
+        return lambda: sp.csr_array(table)
     matrix, x, alpha, beta = _as_scipy(problem.matrix), problem.x, problem.alpha, problem.beta
     matrix = matrix.T if problem.transpose else matrix
 
@@ -53,6 +58,8 @@ def _computation(problem: Problem) -> Callable[[], Any]:
         lower, unit = problem.lower != problem.transpose, problem.unit_diagonal
         return lambda: spsolve_triangular(matrix, scaled(x), lower=lower, unit_diagonal=unit)
     if problem.op == "convert":
+        if problem.target["layout"] == "dense":
+            return lambda: matrix.toarray("F" if problem.target.get("order") == "column" else "C")
         if block := problem.target.get("block"):
             matrix = matrix.copy()
             matrix.resize([extent + -extent % side for extent, side in zip(matrix.shape, block, strict=True)])

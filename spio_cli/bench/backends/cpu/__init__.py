@@ -5,13 +5,17 @@ from importlib.metadata import version
 
 import numpy as np
 
+from spio_cli.assembly.assemble import assemble
 from spio_cli.bench.backends.cpu.products import product, sampled_product
 from spio_cli.bench.backends.cpu.repacked import repack
 from spio_cli.bench.backends.cpu.sharing import Step
+from spio_cli.bench.backends.cpu.swept import sweep
 from spio_cli.bench.backends.cpu.transposed_products import transposed_product
+from spio_cli.bench.options import FROM_DENSE
 from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, host_device
 from spio_cli.bench.team import Team
 from spio_cli.checks.factors import Pattern
+from spio_cli.conversion.in_memory import object_of
 from spio_cli.core.context import Context
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.base import Layout
@@ -22,14 +26,15 @@ from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.threads import Threads
 
 _LAYOUTS = {
-    "spmv": ("csr", "coo", "ell", "hell", "hyb", "dia", "bsr"),
-    "convert": ("csc", "coo", "ell", "hell", "hyb", "sell", "dia", "bsr"),
+    "spmv": ("csr", "coo", "ell", "hell", "hyb", "sell", "dia", "bsr"),
+    "convert": ("csc", "coo", "ell", "hell", "hyb", "sell", "dia", "bsr", "dense"),
     "spsv": ("csr",),
     "spsm": ("csr",),
     "sddmm": ("csr",),
     "ilu0": ("csr",),
     "ic0": ("csr",),
 }
+_REPACKING = {"packed": repack, "swept": sweep}
 
 
 class Cpu(Backend):
@@ -38,15 +43,21 @@ class Cpu(Backend):
 
     def methods(self, op: str, transpose: bool) -> list[Method]:
         methods = [Method(layout) for layout in _LAYOUTS.get(op, ())]
+        if op == "spmv" and transpose:
+            methods.remove(Method("sell"))
         if op == "spmv" and not transpose:
-            methods.append(Method("csr", "packed", repacks=True))
+            methods += [Method("csr", algorithm, repacks=True) for algorithm in _REPACKING]
+        if op == "convert":
+            methods.append(Method("csr", FROM_DENSE))
         return methods
 
     def prepare(self, problem: Problem) -> Job:
-        if problem.algorithm == "packed":
-            repacked = repack(problem)
+        if problem.algorithm in _REPACKING:
+            repacked = _REPACKING[problem.algorithm](problem)
             job = _threaded(repacked.steps, problem)
-            return replace(job, matrix_bytes=repacked.matrix_bytes, padding=repacked.padding)
+            return replace(
+                job, matrix_bytes=repacked.matrix_bytes, padding=repacked.padding, narrowed=repacked.narrowed
+            )
         match problem.op:
             case "spmv" if problem.transpose:
                 return _threaded(transposed_product(problem), problem)
@@ -60,6 +71,13 @@ class Cpu(Backend):
                 return _conversion(problem)
             case _:
                 return _factorisation(problem)
+
+
+def steps_for(problem: Problem) -> list[Step]:
+    """Of y = alpha A x + beta y."""
+    if problem.algorithm in _REPACKING:
+        return _REPACKING[problem.algorithm](problem).steps
+    return product(problem)
 
 
 def _threaded(steps: list[Step], problem: Problem) -> Job:
@@ -109,12 +127,13 @@ def _factorisation(problem: Problem) -> Job:
 
 
 def _conversion(problem: Problem) -> Job:
-    matrix = _as_matrix(problem)
+    sparse = None if problem.matrix.name == "dense" else _as_matrix(problem)
     options = LayoutOptions(**problem.target)
     latest: list[Layout] = []
 
     def run() -> None:
         latest.clear()  # first, so that two results are never in memory at once
+        matrix = sparse or assemble(object_of(problem.matrix), Context(threads=Threads(problem.threads)), "sum")
         latest.append(plan_layout(matrix, options).build())
 
     return Job(run, lambda: latest[0])

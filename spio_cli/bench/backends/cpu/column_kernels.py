@@ -1,4 +1,4 @@
-"""Products over layouts that store neighbouring rows side by side: ELL, HELL and DIA. A share is a range of rows."""
+"""Products over layouts that store neighbouring rows side by side: ELL, HELL, sliced ELL and DIA."""
 
 from spio_cli.bench.backends.cpu.vector_kernels import (
     ALPHA,
@@ -79,6 +79,36 @@ def hell(
                 store(sums, i, multiply_add(load(sums, i), load(values, column + i), factors))
         for i in range(height):
             finish(y, order[top + i] if is_reordered else top + i, sums[i], alpha, beta)
+
+
+@kernel
+def sell(
+    first: int, last: int, rows: int, height: int, offsets: Pointer, indices: Pointer, values: Pointer, base: int,
+    x: Pointer, y: Pointer, scalars: Pointer,
+) -> None:  # fmt: skip
+    """A share is a range of slices. Each is walked up to 32 rows at a time, so that its slots are read in order."""
+    alpha = scalars[ALPHA]
+    beta = scalars[BETA]
+    sums = scratch(values, _HACK)
+    for own in range(first, last):
+        stop = offsets[own + 1] - base
+        for top in range(0, min(height, rows - own * height), _HACK):
+            count = min(_HACK, height - top)
+            whole = count - count % LANES
+            for i in range(0, _HACK, LANES):
+                store(sums, i, zeros(values))
+            for column in range(offsets[own] - base + top, stop, height):
+                for i in range(0, whole, LANES):
+                    prefetch_for_read(values, column + i + _COLUMNS_AHEAD * height)
+                    prefetch_for_read(indices, column + i + _COLUMNS_AHEAD * height)
+                    factors = gather_padded(x, -base, indices, column + i)
+                    store(sums, i, multiply_add(load(sums, i), load(values, column + i), factors))
+                for i in range(whole, count):
+                    if indices[column + i] >= 0:
+                        sums[i] += values[column + i] * x[indices[column + i] - base]
+            first_row = own * height + top
+            for i in range(min(count, rows - first_row)):
+                finish(y, first_row + i, sums[i], alpha, beta)
 
 
 @kernel

@@ -1,6 +1,7 @@
-"""What the packed kernels and their caller agree on, where the caller can read it without importing numba."""
+"""What the repacking kernels and their callers agree on, where a caller can read it without importing numba."""
 
 LANES = 8
+STRIPE_BITS = 16  # of a column within its stripe, in "swept"
 
 # A unit's kind is its least column, from which its 16-bit "near" offsets count, or else one of these:
 RUNS = -1  # at each step the lanes read neighbouring columns, so only the first is kept

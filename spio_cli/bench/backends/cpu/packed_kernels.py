@@ -8,13 +8,15 @@ from spio_cli.bench.backends.cpu.vector_kernels import (
     finish,
     gather,
     load,
+    load_narrow,
     multiply_add,
     scratch,
+    slots_an_element,
     store,
     total,
     zeros,
 )
-from spio_cli.native.jit import Pointer, kernel, prefetch_for_read
+from spio_cli.native.jit import Pointer, Scalar, inlined, kernel, prefetch_for_read
 
 _NEAR_SPAN = 1 << 16
 _AHEAD = 256
@@ -67,38 +69,41 @@ def pack(
                     far[code + k] = indices[entry] - base
 
 
+@inlined
+def _values(values: Pointer, slot: int, table: Pointer) -> Scalar:
+    prefetch_for_read(values, slot // slots_an_element(values) + _AHEAD)
+    return load_narrow(values, slot, table)
+
+
 @kernel
 def multiply(
     first: int, last: int, near_at: int, far_at: int, pieces: int, rows: int, offsets: Pointer, kinds: Pointer,
-    near: Pointer, far: Pointer, values: Pointer, is_sorted: int, targets: Pointer, partial_sums: Pointer, x: Pointer,
-    far_x: Pointer, y: Pointer, scalars: Pointer,
+    near: Pointer, far: Pointer, values: Pointer, table: Pointer, is_sorted: int, targets: Pointer,
+    partial_sums: Pointer, x: Pointer, far_x: Pointer, y: Pointer, scalars: Pointer,
 ) -> None:  # fmt: skip
     alpha = scalars[ALPHA]
     beta = scalars[BETA]
-    results = scratch(values, LANES)
+    results = scratch(y, LANES)
     slot = offsets[first]
     for unit in range(first, last):
         kind = kinds[unit]
         stop = offsets[unit + 1]
-        sums = zeros(values)
+        sums = zeros(y)
         if kind == RUNS:
             while slot < stop:
-                prefetch_for_read(values, slot + _AHEAD)
-                sums = multiply_add(sums, load(values, slot), load(x, far[far_at]))
+                sums = multiply_add(sums, _values(values, slot, table), load(x, far[far_at]))
                 slot += LANES
                 far_at += 1
         elif kind == FAR:
             while slot < stop:
-                prefetch_for_read(values, slot + _AHEAD)
                 prefetch_for_read(far, far_at + _AHEAD)
-                sums = multiply_add(sums, load(values, slot), gather(far_x, 0, far, far_at))
+                sums = multiply_add(sums, _values(values, slot, table), gather(far_x, 0, far, far_at))
                 slot += LANES
                 far_at += LANES
         else:
             while slot < stop:
-                prefetch_for_read(values, slot + _AHEAD)
                 prefetch_for_read(near, near_at + _AHEAD)
-                sums = multiply_add(sums, load(values, slot), gather(x, kind, near, near_at))
+                sums = multiply_add(sums, _values(values, slot, table), gather(x, kind, near, near_at))
                 slot += LANES
                 near_at += LANES
         top = (unit - pieces) * LANES

@@ -16,6 +16,7 @@ from spio_cli.bench.backends.cpu.sharing import (
     share_count,
     step,
     whole_hacks,
+    whole_slices,
 )
 from spio_cli.bench.protocol import Problem, Skip
 from spio_cli.core.arrays import Array
@@ -100,6 +101,22 @@ def _hell(problem: Problem) -> list[Step]:
         indices=hell.indices,
         values=hell.values,
         base=hell.base,
+        **_vectors(problem),
+    )
+    return [calls]
+
+
+def _sell(problem: Problem) -> list[Step]:
+    sell = problem.matrix
+    calls = step(
+        column_kernels.sell,
+        whole_slices(problem),
+        rows=sell.shape[0],
+        height=sell.slice_size,
+        offsets=sell.slice_offsets,
+        indices=sell.indices,
+        values=sell.values,
+        base=sell.base,
         **_vectors(problem),
     )
     return [calls]
@@ -205,6 +222,7 @@ _BY_LAYOUT: dict[str, Callable[[Problem], list[Step]]] = {
     "ell": _ell,
     "hyb": _hyb,
     "hell": _hell,
+    "sell": _sell,
     "dia": dia,
     "bsr": _bsr,
 }

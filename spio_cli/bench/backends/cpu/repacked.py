@@ -6,17 +6,19 @@ import numpy as np
 
 from spio_cli.bench.backends.cpu.packed_codes import FAR, LANES, RUNS
 from spio_cli.bench.backends.cpu.sharing import Spans, Step, balanced, even, scalars, step
+from spio_cli.bench.backends.narrowing import Narrowed, narrowed
 from spio_cli.bench.backends.packing import Units, plan_units
 from spio_cli.bench.protocol import Problem
 from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import index_dtype, prefix_sums
-from spio_cli.native.kernels import Kernels
+from spio_cli.native.kernels import Kernels, as_bits
 from spio_cli.native.threads import Threads
 
 kernels = Kernels("spio_cli.bench.backends.cpu.packed_kernels")
 
 _LONGEST_SHORT_ROW = 256
 _WINDOW_ROWS = 1024
+_TOLERATED_PADDING = 0.04
 _UNIT_COST = 3 * LANES  # in entries
 
 
@@ -24,6 +26,7 @@ class Repacked(NamedTuple):
     steps: list[Step]
     matrix_bytes: int
     padding: int
+    narrowed: str | None
 
 
 class _Packed(NamedTuple):
@@ -32,17 +35,21 @@ class _Packed(NamedTuple):
     near_starts: Array  # for each unit
     far: Array  # of the kinds FAR and RUNS
     far_starts: Array
-    values: Array
+    values: Array  # as `load_narrow` takes them
+    table: Array
 
 
 def repack(problem: Problem) -> Repacked:
     csr = problem.matrix
-    units = plan_units(np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, windows=(_WINDOW_ROWS,))
+    values = narrowed(np, csr.values)
+    units = plan_units(
+        np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, windows=(_WINDOW_ROWS,), tolerance=_TOLERATED_PADDING
+    )
     spans = balanced(units.offsets, problem, row_cost=_UNIT_COST)
     kinds = _classify(csr, units, spans)
     far_slots = np.diff(units.offsets)[kinds == FAR].sum()
     popular = _by_popularity(csr) if 2 * far_slots > problem.nnz else None
-    packed = _pack(csr, units, spans, kinds, popular)
+    packed = _pack(csr, units, spans, kinds, popular, values)
 
     steps = []
     far_x = problem.x
@@ -53,13 +60,14 @@ def repack(problem: Problem) -> Repacked:
         steps.append(step(kernels.gather_columns, parts, columns=columns, x=problem.x, far_x=far_x))
     steps += _multiply(problem, units, spans, packed, far_x)
 
-    arrays = [units.offsets, packed.kinds, packed.near, packed.far, packed.values]
+    arrays = [units.offsets, packed.kinds, packed.near, packed.far, packed.values, packed.table]
     if units.targets is not None:
         arrays.append(units.targets)
     return Repacked(
         steps=steps,
         matrix_bytes=sum(array.nbytes for array in arrays),
-        padding=len(packed.values) - problem.nnz,
+        padding=int(units.offsets[-1]) - problem.nnz,
+        narrowed=values.form,
     )
 
 
@@ -84,20 +92,22 @@ def _classify(csr: Any, units: Units, spans: Spans) -> Array:
     return kinds
 
 
-def _pack(csr: Any, units: Units, spans: Spans, kinds: Array, popular: Array | None) -> _Packed:
+def _pack(csr: Any, units: Units, spans: Spans, kinds: Array, popular: Array | None, values: Narrowed) -> _Packed:
     """With `popular`, a far column is named by its place in that list."""
     slots = np.diff(units.offsets)
     is_near = kinds >= 0
     near_starts = prefix_sums(slots * is_near)
     far_starts = prefix_sums(slots * (kinds == FAR) + slots // LANES * (kinds == RUNS))
     code_starts = np.where(is_near, near_starts[:-1], far_starts[:-1])
+    stored = np.ones(len(csr.values), np.uint8) if values.is_constant else values.stored
     packed = _Packed(
         kinds=kinds,
         near=np.zeros(near_starts[-1], np.uint16),
         near_starts=near_starts,
         far=np.zeros(far_starts[-1], kinds.dtype),
         far_starts=far_starts,
-        values=np.zeros(units.offsets[-1], csr.values.dtype),
+        values=np.zeros(units.offsets[-1], stored.dtype),
+        table=values.table,
     )
     names = np.empty(0, kinds.dtype)
     if popular is not None:
@@ -115,23 +125,25 @@ def _pack(csr: Any, units: Units, spans: Spans, kinds: Array, popular: Array | N
             kinds=kinds,
             code_starts=code_starts,
             indices=csr.indices,
-            values=csr.values,
+            values=as_bits(stored),
             base=csr.base,
             is_renamed=popular is not None,
             names=names,
             near=packed.near,
             far=packed.far,
-            packed=packed.values,
+            packed=as_bits(packed.values),
         )
 
     Threads(len(spans)).run(pack, spans)
+    if values.is_constant:
+        return packed._replace(values=np.packbits(packed.values, bitorder="little").view(np.int8))
     return packed
 
 
 def _multiply(problem: Problem, units: Units, spans: Spans, packed: _Packed, far_x: Array) -> list[Step]:
     is_sorted = units.targets is not None
     targets = units.targets if is_sorted else np.empty(0, packed.kinds.dtype)
-    partial_sums = np.empty(units.pieces, packed.values.dtype)
+    partial_sums = np.empty(units.pieces, packed.table.dtype)
     outputs = {"partial_sums": partial_sums, "y": problem.y, "scalars": scalars(problem)}
     calls = [
         kernels.multiply.bound(
@@ -146,6 +158,7 @@ def _multiply(problem: Problem, units: Units, spans: Spans, packed: _Packed, far
             near=packed.near,
             far=packed.far,
             values=packed.values,
+            table=packed.table,
             is_sorted=is_sorted,
             targets=targets,
             x=problem.x,

@@ -9,7 +9,7 @@ from spio_cli.bench.protocol import Problem
 from spio_cli.bench.team import Call
 from spio_cli.core.arrays import Array
 from spio_cli.native import threads
-from spio_cli.native.kernels import Kernel
+from spio_cli.native.kernels import Kernel, rebound
 
 Step: TypeAlias = list[Call]
 Spans: TypeAlias = list[tuple[int, int]]
@@ -45,8 +45,19 @@ def whole_hacks(problem: Problem) -> Spans:
     return [(min(first * hell.hack_size, rows), min(last * hell.hack_size, rows)) for first, last in hacks]
 
 
+def whole_slices(problem: Problem) -> Spans:
+    """Ranges of a sliced ELL's slices with equal work."""
+    sell = problem.matrix
+    return balanced(sell.slice_offsets, problem, row_cost=ROW_COST * sell.slice_size)
+
+
 def step(kernel: Kernel, spans: Spans, **arguments: Any) -> Step:
     return [kernel.bound(first=first, last=last, **arguments) for first, last in spans]
+
+
+def redirected(steps: list[Step], problem: Problem, x: Array, y: Array) -> list[Step]:
+    """The same product with other vectors, of the sizes and type of the problem's own."""
+    return [[rebound(call, [(problem.x, x), (problem.y, y)]) for call in calls] for calls in steps]
 
 
 def scalars(problem: Problem, adds_to_y: bool = False) -> Array:

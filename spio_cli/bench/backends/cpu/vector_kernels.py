@@ -14,6 +14,7 @@ LANES = packed_codes.LANES
 ALPHA, BETA, ZERO = range(3)  # places in a kernel's `scalars`
 
 _I32 = ir.IntType(32)
+_I64 = ir.IntType(64)
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -67,26 +68,42 @@ def store(_typing: Any, values: Any, offset: Any, vector: Any) -> Any:
     return types.void(values, types.int64, vector), generate
 
 
+def _unpacked(builder: Any, first: Any, kind: Any) -> list[Any]:
+    """Eight integers as int64. Short ones are cut from whole words, since loads are what a gather runs out of."""
+    if kind.bitwidth > 16:
+        widen = builder.sext if kind.signed else builder.zext
+        return [widen(builder.load(builder.gep(first, [_I32(lane)])), _I64) for lane in range(LANES)]
+    in_a_word = 64 // kind.bitwidth
+    numbers = []
+    for lane in range(0, LANES, in_a_word):
+        word = builder.load(_address(builder, first, _I64(lane), _I64), align=1)
+        shifted = [builder.lshr(word, _I64(place * kind.bitwidth)) for place in range(in_a_word)]
+        numbers += [builder.and_(number, _I64((1 << kind.bitwidth) - 1)) for number in shifted]
+    return numbers
+
+
+def _elements(builder: Any, vector: _Vector, start: Any, indices: list[Any]) -> Any:
+    """By single loads: gather instructions are slower on many processors."""
+    result = ir.Constant(vector.machine_type, None)
+    for lane, index in enumerate(indices):
+        element = _address(builder, start, index, vector.real)
+        for part in range(vector.parts):
+            loaded = builder.load(builder.gep(element, [_I32(part)]))
+            result = builder.insert_element(result, loaded, _I32(lane * vector.parts + part))
+    return result
+
+
 def _gathering(is_padded: bool) -> Any:
     def gather(_typing: Any, x: Any, origin: Any, indices: Any, offset: Any) -> Any:
-        """x[origin + index] for eight indices, by single loads: gather instructions are slower on many processors."""
+        """x[origin + index] for eight indices."""
 
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
             x_pointer, x_origin, index_pointer, at = arguments
-            result = ir.Constant(vector.machine_type, None)
-            start = builder.gep(x_pointer, [x_origin])
-            first = builder.gep(index_pointer, [at])
-            for lane in range(LANES):
-                stored_index = builder.load(builder.gep(first, [_I32(lane)]))
-                index = context.cast(builder, stored_index, indices.dtype, types.int64)
-                if is_padded:
-                    least = builder.neg(x_origin)
-                    index = builder.select(builder.icmp_signed("<", index, least), least, index)
-                element = _address(builder, start, index, vector.real)
-                for part in range(vector.parts):
-                    loaded = builder.load(builder.gep(element, [_I32(part)]))
-                    result = builder.insert_element(result, loaded, _I32(lane * vector.parts + part))
-            return result
+            numbers = _unpacked(builder, builder.gep(index_pointer, [at]), indices.dtype)
+            if is_padded:
+                least = builder.neg(x_origin)
+                numbers = [builder.select(builder.icmp_signed("<", each, least), least, each) for each in numbers]
+            return _elements(builder, vector, builder.gep(x_pointer, [x_origin]), numbers)
 
         vector = _Vector(x.dtype)
         return vector(x, types.int64, indices, types.int64), generate
@@ -96,6 +113,64 @@ def _gathering(is_padded: bool) -> Any:
 
 gather = _gathering(is_padded=False)
 gather_padded = _gathering(is_padded=True)  # padding reads x[0], to be multiplied by its value of 0
+
+
+def _is_mask(stored: Any) -> bool:
+    return bool(stored.dtype == types.int8)
+
+
+@instruction
+def load_narrow(_typing: Any, stored: Any, offset: Any, table: Any) -> Any:
+    """Eight values in the table's type. The stored type tells the form: floats, unsigned codes, or int8.
+
+    An int8 stands for eight slots of a constant, with a bit set for each that is no padding.
+    """
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        pointer, at, table_pointer = arguments
+        if not isinstance(stored.dtype, types.Integer):
+            narrow = _Vector(stored.dtype)
+            loaded = builder.load(_address(builder, pointer, at, narrow.machine_type), align=1)
+            return loaded if narrow.real == vector.real else builder.fpext(loaded, vector.machine_type)
+        if not _is_mask(stored):
+            return _elements(
+                builder, vector, table_pointer, _unpacked(builder, builder.gep(pointer, [at]), stored.dtype)
+            )
+        mask = builder.load(builder.gep(pointer, [builder.lshr(at, _I64(3))]))
+        bits = builder.bitcast(mask, ir.VectorType(ir.IntType(1), LANES))
+        constant = builder.load(
+            _address(builder, table_pointer, _I64(1), ir.VectorType(vector.real, vector.parts)), align=1
+        )
+        is_entry = _shuffled(builder, bits, [lane for lane in range(LANES) for _ in range(vector.parts)])
+        repeated = _shuffled(builder, constant, list(range(vector.parts)) * LANES)
+        return builder.select(is_entry, repeated, ir.Constant(vector.machine_type, None))
+
+    vector = _Vector(table.dtype)
+    return vector(stored, types.int64, table), generate
+
+
+@instruction
+def slots_an_element(_typing: Any, stored: Any) -> Any:
+    return types.int64(stored), lambda *_: _I64(LANES if _is_mask(stored) else 1)
+
+
+@instruction
+def narrow_value(_typing: Any, stored: Any, offset: Any, table: Any) -> Any:
+    """As `load_narrow`, for one value where there is no padding. An int8 array is not read."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        def read(pointer: Any, at: Any, kind: Any) -> Any:
+            return context.unpack_value(builder, kind, builder.gep(pointer, [at]))
+
+        pointer, at, table_pointer = arguments
+        if _is_mask(stored):
+            return read(table_pointer, _I64(1), table.dtype)
+        element = read(pointer, at, stored.dtype)
+        if isinstance(stored.dtype, types.Integer):
+            return read(table_pointer, builder.zext(element, _I64), table.dtype)
+        return context.cast(builder, element, stored.dtype, table.dtype)
+
+    return table.dtype(stored, types.int64, table), generate
 
 
 @instruction

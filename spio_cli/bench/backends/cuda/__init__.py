@@ -8,7 +8,7 @@ from spio_cli.bench.backends.cuda.swept import sweep
 from spio_cli.bench.backends.gpu import GpuBackend
 from spio_cli.bench.protocol import Job, Method, Problem
 
-_OTHER_LAYOUTS = [Method(layout) for layout in ("coo", "ell", "hell", "hyb", "dia", "bsr")]
+_OTHER_LAYOUTS = [Method(layout) for layout in ("csc", "coo", "ell", "hell", "hyb", "dia", "bsr")]
 _REPACKING = {"packed": repack, "staged": repack, "swept": sweep}
 
 

@@ -82,7 +82,7 @@ DEVICE Value lane_sum(const Code* codes, const Stored* values, const Value* valu
 
 KERNEL packed(Size units, Size pieces, Size rows, Size cols, Size units_a_block, Size table_size, const Size* offsets,
               const Size* code_starts, const Size* origins, const ROW* targets, const Near* near, const Far* far,
-              NARROW_VALUES, const Value* popular, Value* partial_sums, VECTORS) {
+              NARROW_VALUES, const Value* popular, const Size* piece_rows, Value* partial_sums, VECTORS) {
     extern __shared__ Value table[];
     const Value* nearest_values = nearest_table(value_table, distinct);
     Size unit = thread_number() / 32, step = Size(gridDim.x) * (THREADS / 32);
@@ -100,7 +100,8 @@ KERNEL packed(Size units, Size pieces, Size rows, Size cols, Size units_a_block,
     for (; unit < units; unit += step) {
         Size start = offsets[unit] + lane_number(), row = (unit - pieces) * 32 + lane_number();
         int count = (offsets[unit + 1] - offsets[unit]) / 32;
-        if (targets && unit >= pieces) row = once(targets + row);
+        if (unit < pieces) row = piece_rows[unit];
+        else if (targets) row = once(targets + row);
         auto sum_of = [=](auto codes, auto fetch) {
             return lane_sum(codes, values + start, nearest_values, count, fetch);
         };
@@ -118,7 +119,8 @@ KERNEL packed(Size units, Size pieces, Size rows, Size cols, Size units_a_block,
 #endif
         if (unit < pieces) {
             sum = group_sum(sum, 32);
-            if (lane_number() == 0) partial_sums[unit] = sum;
+            if (lane_number() == 0 && row < 0) partial_sums[unit] = sum;
+            if (lane_number() == 0 && row >= 0) finish(y + row, sum, alpha, beta);
         } else if (row >= 0 && row < rows) {
             finish(y + row, sum, alpha, beta);
         }
@@ -126,12 +128,13 @@ KERNEL packed(Size units, Size pieces, Size rows, Size cols, Size units_a_block,
     }
 }
 
-// Eight lanes for each long row.
-KERNEL join_pieces(Size count, const Size* rows, const Size* pointers, const Value* partial_sums, VECTORS) {
+// Eight lanes for each row that has several pieces.
+KERNEL join_pieces(Size count, const Size* rows, const Size* starts, const Size* stops, const Value* partial_sums,
+                   VECTORS) {
     Size own = thread_number() / 8;
     Value sum{};
     if (own < count)
-        for (Size k = pointers[own] + threadIdx.x % 8; k < pointers[own + 1]; k += 8) sum += partial_sums[k];
+        for (Size k = starts[own] + threadIdx.x % 8; k < stops[own]; k += 8) sum += partial_sums[k];
     sum = group_sum(sum, 8);
     if (own < count && threadIdx.x % 8 == 0) finish(y + rows[own], sum, alpha, beta);
 }

@@ -3,16 +3,18 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from spio_cli.bench.backends.cuda.narrow import Product, form_constants, total_bytes
+from spio_cli.bench.backends.cuda.narrow import MOST_SHARED_CODES, Product, form_constants, total_bytes, wide_type
 from spio_cli.bench.backends.cuda.program import C_TYPES, Program, resident_threads, unroll_for
 from spio_cli.bench.backends.gpu import cupy, device_properties
-from spio_cli.bench.backends.narrowing import Narrowed, narrowed
+from spio_cli.bench.backends.narrowing import MOST_CODES, Narrowed, narrowed
 from spio_cli.bench.backends.packing import Units, plan_units, prefix_sums
 from spio_cli.bench.protocol import Problem, Skip
 from spio_cli.core.integers import ceil_div
 
 _WINDOW_ROWS = 2048
-_SORT_WINDOWS = (_WINDOW_ROWS,)
+_SORT_WINDOWS = (128, 512, _WINDOW_ROWS, 16384)
+# The padding that is better than sorting further, as a share of the entries. Narrow values make it cheap.
+_DEAR_PADDING, _CHEAP_PADDING = 0.04, 0.15
 _THREADS = {"NO_TABLE": 256, "WINDOW": 512, "POPULAR": 1024}
 # Of a multiprocessor's shared memory. The rest is its cache, which loads in flight need.
 _WINDOW_SHARE, _POPULAR_SHARE = 0.48, 0.84
@@ -40,14 +42,16 @@ class _Packed(NamedTuple):
 
 def repack(problem: Problem) -> Product:
     xp, matrix, dtype = cupy(), problem.matrix, problem.alpha.dtype
-    longest = max(min(problem.nnz // resident_threads(), 256), 32)
-    units = plan_units(xp, matrix, lanes=32, longest=longest, windows=_SORT_WINDOWS)
-    if problem.algorithm == "packed":
+    is_staged = problem.algorithm == "staged"
+    values = narrowed(xp, matrix.values, MOST_SHARED_CODES if is_staged else MOST_CODES)
+    tolerance = _CHEAP_PADDING if values.has_table and not is_staged else _DEAR_PADDING
+    windows = (_WINDOW_ROWS,) if is_staged else _SORT_WINDOWS
+    units = plan_units(xp, matrix, lanes=32, longest=_longest(problem), windows=windows, tolerance=tolerance)
+    if not is_staged:
         coding = _Coding("NO_TABLE", units.lowest - matrix.base, matrix.indices)
     else:
         coding = _window(matrix, units) or _popular(matrix, units)
-    values = narrowed(xp, matrix.values)
-    far_type = _wide_type(matrix.shape[1] + coding.table_size + matrix.base)
+    far_type = wide_type(matrix.shape[1] + coding.table_size + matrix.base)
     program = Program(
         "narrow packed",
         replace(problem, matrix=replace(matrix, indices=coding.indices)),
@@ -55,8 +59,8 @@ def repack(problem: Problem) -> Product:
         UNROLL=_unroll(units, coding),
         TABLE=coding.table,
         FAR=C_TYPES[far_type],
-        ROW=C_TYPES[_wide_type(matrix.shape[0])],
-        **form_constants(values),
+        ROW=C_TYPES[wide_type(matrix.shape[0])],
+        **form_constants(values, is_shared=is_staged),
     )
     packed = _pack(program, units, coding, values, far_type)
 
@@ -72,13 +76,14 @@ def repack(problem: Problem) -> Product:
     sizes = (count, units.pieces, *matrix.shape, units_a_block, coding.table_size)
     columns = (units.offsets, packed.code_starts, coding.origins, units.targets, packed.near, packed.far)
     partial_sums = xp.empty(units.pieces, dtype)
-    arguments = (*sizes, *columns, packed.values, values.table, len(values.table), popular, partial_sums)
+    piece_rows, joined = _whole_pieces(units)
+    arguments = (*sizes, *columns, packed.values, values.table, len(values.table), popular, piece_rows, partial_sums)
     threads = _THREADS[coding.table] * blocks
     launches.append(program.product("packed", threads, *arguments, shared_bytes=coding.table_size * dtype.itemsize))
-    if long := len(units.long_rows):
-        launches.append(
-            program.product("join_pieces", 8 * long, long, units.long_rows, units.long_pointers, partial_sums)
-        )
+    if len(joined):
+        ends = (units.long_pointers[joined], units.long_pointers[joined + 1])
+        arguments = (len(joined), units.long_rows[joined], *ends, partial_sums)
+        launches.append(program.product("join_pieces", 8 * len(joined), *arguments))
     return Product(
         launches=launches,
         matrix_bytes=total_bytes(*columns, packed.values, values.table),
@@ -87,11 +92,27 @@ def repack(problem: Problem) -> Product:
     )
 
 
+def _longest(problem: Problem) -> int:
+    """The longest row that one lane takes. A longer one would still be running when the others are done."""
+    fair_share = problem.nnz // resident_threads()
+    usual = 3 * problem.nnz // problem.matrix.shape[0]  # such rows are too many to be cut into pieces
+    return min(max(fair_share, min(usual, 2 * fair_share), 32), 256)
+
+
 def _unroll(units: Units, coding: _Coding) -> int:
     if coding.table == "POPULAR":
         return _POPULAR_UNROLL
     unroll = unroll_for(int(units.offsets[-1]) / 32 / len(units.lowest))
     return max(unroll, 4) if units.pieces else unroll
+
+
+def _whole_pieces(units: Units) -> tuple[Any, Any]:
+    """For each piece its row if it is the only one, or else -1; and which long rows have pieces to join."""
+    xp = cupy()
+    is_whole = units.long_pointers[1:] - units.long_pointers[:-1] == 1
+    piece_rows = xp.full(units.pieces, -1, xp.int64)
+    piece_rows[units.long_pointers[:-1][is_whole]] = units.long_rows[is_whole]
+    return piece_rows, xp.flatnonzero(~is_whole)
 
 
 def _pack(program: Program, units: Units, coding: _Coding, values: Narrowed, far_type: str) -> _Packed:
@@ -135,7 +156,7 @@ def _popular(matrix: Any, units: Units) -> _Coding:
     popular = xp.sort(xp.argsort(-uses.astype(xp.int64))[:size])
     if int(uses[popular].sum()) < _WORTHWHILE_HITS * len(matrix.indices):
         raise Skip("no part of x that fits in shared memory is used enough")
-    code_type = _wide_type(cols + size + matrix.base)
+    code_type = wide_type(cols + size + matrix.base)
     codes = xp.arange(size, size + cols + matrix.base, dtype=code_type)
     codes[popular + matrix.base] = xp.arange(size) + matrix.base
     return _Coding("POPULAR", xp.zeros_like(units.lowest), codes[matrix.indices], size, popular)
@@ -143,7 +164,3 @@ def _popular(matrix: Any, units: Units) -> _Coding:
 
 def _table_capacity(matrix: Any, share: float) -> int:
     return min(int(share * device_properties()["sharedMemPerBlockOptin"]) // matrix.values.itemsize, _NEAR_CODES)
-
-
-def _wide_type(extent: int) -> str:
-    return "int32" if extent < 2**31 else "int64"

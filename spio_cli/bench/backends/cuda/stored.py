@@ -3,22 +3,45 @@
 from typing import Any
 
 from spio_cli.bench.backends.cuda.program import Launch, Program, resident_threads, unroll_for
-from spio_cli.bench.backends.gpu import cupy
+from spio_cli.bench.backends.gpu import cupy, device_properties
 from spio_cli.bench.protocol import Problem
 
 _TILE_STEPS = 8
+_LARGEST_BLOCK = 1024
+_SHARED_SHARE = 0.84  # the rest is the cache, which loads in flight need
 _FEWEST_SLOTS = 32  # that are worth a thread of their own
 
 
 def csr(problem: Problem) -> list[Launch]:
-    matrix, rows = problem.matrix, problem.matrix.shape[0]
+    if problem.algorithm == "adaptive":
+        return _adaptive(problem)
+    return _compressed(problem, problem.matrix.shape, scatters=problem.transpose)
+
+
+def csc(problem: Problem) -> list[Launch]:
+    """Its arrays are those of the transpose's CSR."""
+    return _compressed(problem, problem.matrix.shape[::-1], scatters=not problem.transpose)
+
+
+def _compressed(problem: Problem, shape: tuple[int, int], *, scatters: bool) -> list[Launch]:
+    matrix, (rows, cols) = problem.matrix, shape
     arrays, mean = (matrix.pointers, matrix.indices, matrix.values), problem.nnz / rows
-    if problem.algorithm != "adaptive":
-        lanes = _lanes(mean / 4)
-        program = Program("csr", problem, LANES=lanes, UNROLL=unroll_for(mean / lanes + 0.49))
-        if problem.transpose:
-            return [program.scale(), program.product("scatter", rows * lanes, rows, *arrays)]
-        return [program.product("stream", rows * lanes, rows, *arrays)]
+    lanes = _lanes(mean / 4)
+    constants = {"LANES": lanes, "UNROLL": unroll_for(mean / lanes + 0.49)}
+    y_bytes = cols * matrix.values.itemsize
+    if scatters and y_bytes <= _SHARED_SHARE * device_properties()["sharedMemPerBlockOptin"]:
+        program = Program("scatter", problem, THREADS=_LARGEST_BLOCK, **constants)
+        threads = min(rows * lanes, _LARGEST_BLOCK * device_properties()["multiProcessorCount"])
+        return [program.scale(), program.product("scatter_shared", threads, rows, cols, *arrays, shared_bytes=y_bytes)]
+    program = Program("csr", problem, **constants)
+    if scatters:
+        return [program.scale(), program.product("scatter", rows * lanes, rows, *arrays)]
+    return [program.product("stream", rows * lanes, rows, *arrays)]
+
+
+def _adaptive(problem: Problem) -> list[Launch]:
+    matrix, rows = problem.matrix, problem.matrix.shape[0]
+    arrays = (matrix.pointers, matrix.indices, matrix.values)
     xp, size = cupy(), 32 * _TILE_STEPS
     tiles = -(-(rows + problem.nnz) // size)
     # Entries and row ends form one sequence. A tile's first row is the number of ends before the tile.

@@ -4,22 +4,33 @@
 constexpr unsigned PADDING = 0xffffffffu;
 constexpr int GROUP = 32 * UNROLL;
 
-// Row r has the sums from `first_sums[r]` to the next row's. If that is null, each row has one.
-DEVICE void add_panel(const Value* sums, Size first_sum, const Pointer* __restrict__ first_sums, Size first_row,
-                      Size last_row, Value* y, Value alpha) {
-#pragma unroll 4
-    for (Size row = first_row + threadIdx.x; row < last_row; row += THREADS) {
-        int start = (first_sums ? first_sums[row] : row) - first_sum;
-        int stop = (first_sums ? first_sums[row + 1] : row + 1) - first_sum;
-        Value sum{};
+// A row's sums lie side by side. `runs` has their number at the first of them, and 0 at the others.
+// If it is null, sum k is simply row k's.
+DEVICE void add_panel(const Value* sums, int count, Size first, const unsigned char* runs, const ROW* rows, Value* y,
+                      Value alpha) {
+    for (int own = threadIdx.x; own < count; own += UNROLL * THREADS) {
+        int run[UNROLL];
+        Size row[UNROLL];
+#pragma unroll
+        for (int k = 0; k < UNROLL; k++) {
+            int place = min(own + k * THREADS, count - 1);
+            run[k] = runs ? runs[first + place] : 1;
+            row[k] = runs ? rows[first + place] : first + place;
+        }
+#pragma unroll
+        for (int k = 0; k < UNROLL; k++) {
+            int place = own + k * THREADS;
+            if (place >= count) break;
+            Value sum{};
 #pragma unroll 1
-        for (int k = start; k < stop; k++) sum += sums[k];
-        if (!is_zero(sum)) add_to(y + row, alpha * sum);
+            for (int part = 0; part < run[k]; part++) sum += sums[place + part];
+            if (!is_zero(sum)) add_to(y + row[k], alpha * sum);
+        }
     }
 }
 
-ROOMY_KERNEL swept(Size panel_sums, Size room, const Size* block_groups, const Size* panel_groups,
-                   const Size* panel_rows, const Pointer* first_sums, const int* panels, const int* stripes,
+ROOMY_KERNEL swept(Size all_sums, Size panel_sums, Size room, const Size* block_groups, const Size* panel_groups,
+                   const unsigned char* runs, const ROW* rows, const int* panels, const int* stripes,
                    const unsigned* words, NARROW_VALUES, VECTORS) {
     extern __shared__ Value sums[];
     const Value* nearest_values = nearest_table(value_table, distinct);
@@ -49,7 +60,7 @@ ROOMY_KERNEL swept(Size panel_sums, Size room, const Size* block_groups, const S
                 if (word[k] != PADDING) add_to(sums + (word[k] >> COLUMN_BITS), term[k]);
         }
         __syncthreads();
-        add_panel(sums, panel * panel_sums, first_sums, panel_rows[panel], panel_rows[panel + 1], y, alpha);
+        add_panel(sums, min(panel_sums, all_sums - panel * panel_sums), panel * panel_sums, runs, rows, y, alpha);
         __syncthreads();
         first = last;
     }

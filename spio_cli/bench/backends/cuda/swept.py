@@ -7,8 +7,8 @@ word names an entry's column and its sum. The entries of one panel in one stripe
 
 from typing import Any, NamedTuple
 
-from spio_cli.bench.backends.cuda.narrow import Product, form_constants, total_bytes
-from spio_cli.bench.backends.cuda.program import Program
+from spio_cli.bench.backends.cuda.narrow import MOST_SHARED_CODES, Product, form_constants, total_bytes, wide_type
+from spio_cli.bench.backends.cuda.program import C_TYPES, Program
 from spio_cli.bench.backends.gpu import cupy, device_properties
 from spio_cli.bench.backends.narrowing import narrowed
 from spio_cli.bench.backends.packing import prefix_sums
@@ -16,18 +16,20 @@ from spio_cli.bench.protocol import Problem, Skip
 from spio_cli.core.integers import ceil_div
 
 _THREADS = 1024
-_UNROLL = 8
+_UNROLL = 4
 _COLUMN_BITS = 17
 _MOST_SUMS = (1 << (32 - _COLUMN_BITS)) - 1  # the last is taken by padding
 _PADDING = 0xFFFFFFFF
-_SHARED_SHARE = 0.84  # the rest is the cache, which loads in flight need
+_BANKS = 16  # of 64 bits, which serve half a warp at a time
+_DEALT = 64
+_SHARED_SHARE = 0.56  # the rest is the cache, which loads in flight need
 # Lanes that add to one sum must take turns, so a long row has a sum for every so many entries.
-_ENTRIES_A_SUM = 128
+_ENTRIES_A_SUM = 512
 _MOST_SUMS_A_ROW = 64
 _FREE_SLOTS = 1 << 20  # that are accepted however few entries there are
 # What the blocks share out, counted in entries.
 _SECTOR_BYTES = 32
-_SECTOR_COST = 1.5
+_SECTOR_COST = 0.5
 _ROW_COST = 1.0
 
 
@@ -35,7 +37,7 @@ class _Panels(NamedTuple):
     sums: int  # a panel has the rows whose first sum is in one run of this many
     room: int  # for those rows' sums
     first_sums: Any  # of each row, and the end
-    first_rows: Any  # of each panel, and the end
+    total: int
 
 
 class _Groups(NamedTuple):
@@ -46,7 +48,7 @@ class _Groups(NamedTuple):
 
 def sweep(problem: Problem) -> Product:
     xp, csr = cupy(), problem.matrix
-    values = narrowed(xp, csr.values)
+    values = narrowed(xp, csr.values, MOST_SHARED_CODES)
     pointers = csr.pointers.astype(xp.int64) - csr.base
     panels = _panels(pointers, csr.values.itemsize)
     columns = csr.indices.astype(xp.int64) - csr.base
@@ -60,18 +62,27 @@ def sweep(problem: Problem) -> Product:
     if not values.is_constant:
         stored[groups.slots] = values.stored
 
-    panel_groups = xp.searchsorted(groups.panels, xp.arange(len(panels.first_rows), dtype=xp.int32))
+    panel_groups = xp.searchsorted(groups.panels, xp.arange(ceil_div(panels.total, panels.sums) + 1, dtype=xp.int32))
     block_groups = _shares(words, groups, panels, panel_groups, csr.values.itemsize)
-    has_one_sum_a_row = bool((xp.diff(panels.first_sums) == 1).all())
-    first_sums = None if has_one_sum_a_row else panels.first_sums.astype(csr.pointers.dtype)
-    arrays = (block_groups, panel_groups, panels.first_rows, first_sums, groups.panels, groups.stripes, words)
+    order = _dealt(words)
+    words = words[order]
+    stored = stored if values.is_constant else stored[order]
+    row_type = wide_type(csr.shape[0])
+    runs, rows = _rows_of_sums(panels, row_type)
+    arrays = (block_groups, panel_groups, runs, rows, groups.panels, groups.stripes, words)
     program = Program(
-        "narrow swept", problem, THREADS=_THREADS, UNROLL=_UNROLL, COLUMN_BITS=_COLUMN_BITS, **form_constants(values)
+        "narrow swept",
+        problem,
+        THREADS=_THREADS,
+        UNROLL=_UNROLL,
+        COLUMN_BITS=_COLUMN_BITS,
+        ROW=C_TYPES[row_type],
+        **form_constants(values, is_shared=True),
     )
     launch = program.product(
         "swept",
         _THREADS * (len(block_groups) - 1),
-        *(panels.sums, panels.room, *arrays, stored, values.table, len(values.table)),
+        *(panels.total, panels.sums, panels.room, *arrays, stored, values.table, len(values.table)),
         shared_bytes=panels.room * csr.values.itemsize,
     )
     return Product(
@@ -90,8 +101,19 @@ def _panels(pointers: Any, value_bytes: int) -> _Panels:
     most = min(sums // len(lengths), _MOST_SUMS_A_ROW) or _MOST_SUMS_A_ROW
     first_sums = prefix_sums(xp, xp.minimum((lengths + _ENTRIES_A_SUM - 1) // _ENTRIES_A_SUM, most))
     total = int(first_sums[-1])
-    first_rows = xp.searchsorted(first_sums[:-1], xp.arange(ceil_div(total, sums) + 1) * sums)
-    return _Panels(sums=sums, room=min(room, total), first_sums=first_sums, first_rows=first_rows)
+    return _Panels(sums=sums, room=min(room, total), first_sums=first_sums, total=total)
+
+
+def _rows_of_sums(panels: _Panels, row_type: str) -> tuple[Any, Any]:
+    """At each row's first sum, the number of its sums and the row. Neither is needed if every row has one."""
+    xp, counts = cupy(), cupy().diff(panels.first_sums)
+    if bool((counts == 1).all()):
+        return None, None
+    filled = xp.flatnonzero(counts)
+    runs, rows = xp.zeros(panels.total, xp.uint8), xp.zeros(panels.total, row_type)
+    runs[panels.first_sums[filled]] = counts[filled].astype(xp.uint8)
+    rows[panels.first_sums[filled]] = filled.astype(row_type)
+    return runs, rows
 
 
 def _sums_of_entries(pointers: Any, panels: _Panels) -> tuple[Any, Any]:
@@ -124,12 +146,20 @@ def _groups(panel_of_entry: Any, columns: Any, stripes: int) -> _Groups:
     )
 
 
+def _dealt(words: Any) -> Any:
+    """An order in which lanes seldom meet in a bank: a few slots at a time are sorted by bank and dealt out."""
+    xp = cupy()
+    banks = ((words >> _COLUMN_BITS) % _BANKS).reshape(-1, _DEALT)
+    by_bank = xp.argsort(banks, axis=1) + xp.arange(0, len(words), _DEALT)[:, None]
+    return by_bank.reshape(len(banks), _BANKS, -1).transpose(0, 2, 1).ravel()
+
+
 def _shares(words: Any, groups: _Groups, panels: _Panels, panel_groups: Any, value_bytes: int) -> Any:
     """The first group of each block, and the end. There is a block for each multiprocessor, all with equal work."""
     xp = cupy()
     sectors = (words % (1 << _COLUMN_BITS) // (_SECTOR_BYTES // value_bytes)).reshape(len(groups.panels), -1)
     fetches = (sectors[:, 1:] != sectors[:, :-1]).sum(1)
-    rows_a_group = xp.diff(panels.first_rows) / xp.maximum(xp.diff(panel_groups), 1)
+    rows_a_group = panels.sums / xp.maximum(xp.diff(panel_groups), 1)
     work = xp.cumsum(sectors.shape[1] + _SECTOR_COST * fetches + _ROW_COST * rows_a_group[groups.panels])
     blocks = min(device_properties()["multiProcessorCount"], ceil_div(len(work), _THREADS // 32))
     cuts = xp.searchsorted(work, xp.arange(1, blocks) * (float(work[-1]) / blocks))
