@@ -6,12 +6,17 @@ _spio() {
   if [[ $current == = ]]; then current=; elif [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD-2]}; fi
   ((COMP_CWORD == 1)) && command=
   case $command in
-    '') words='info convert join verify bench generate fetch codecs cache --help --version' ;;
+    '') words='info convert join verify diff bench generate fetch codecs cache --help --version' ;;
     info)
       case $previous in
         --entries) words='' ;;
+        --shade) words='density magnitude sign' ;;
         --factor-time) words='' ;;
         --plot) kind=file ;;
+        --where) words='' ;;
+        --fields) words='' ;;
+        --sort) words='' ;;
+        --table) words='markdown latex' ;;
         --duplicates) words='sum keep error min max' ;;
         --rows) words='' ;;
         --cols) words='' ;;
@@ -30,7 +35,7 @@ _spio() {
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
-        --input-symmetry) words='symmetric hermitian skew' ;;
+        --input-symmetry) words='general symmetric skew hermitian' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
         --input-base) words='0 1' ;;
@@ -44,7 +49,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --entries --solver --factor-time --plot --json --csv -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --entries --shade --solver --factor-time --plot --where --fields --sort --table --csv --names --json -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
@@ -83,7 +88,7 @@ _spio() {
         --save-permutation) kind=file ;;
         --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
-        --input-symmetry) words='symmetric hermitian skew' ;;
+        --input-symmetry) words='general symmetric skew hermitian' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
         --input-base) words='0 1' ;;
@@ -139,7 +144,7 @@ _spio() {
         --save-permutation) kind=file ;;
         --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
-        --input-symmetry) words='symmetric hermitian skew' ;;
+        --input-symmetry) words='general symmetric skew hermitian' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
         --input-base) words='0 1' ;;
@@ -175,7 +180,7 @@ _spio() {
         --junit) kind=file ;;
         --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
-        --input-symmetry) words='symmetric hermitian skew' ;;
+        --input-symmetry) words='general symmetric skew hermitian' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
         --input-base) words='0 1' ;;
@@ -190,6 +195,31 @@ _spio() {
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
         *) if [[ $current == -* ]]; then words='--require --symmetry-tol --factor-time --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --for --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --json --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+      esac ;;
+    diff)
+      case $previous in
+        --rtol) words='' ;;
+        --atol) words='' ;;
+        --against-object) words='' ;;
+        --limit) words='' ;;
+        --shade) words='density magnitude sign' ;;
+        -o|--output) kind=file ;;
+        --plot) kind=file ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --object) words='' ;;
+        --input-symmetry) words='general symmetric skew hermitian' ;;
+        --row-labels) kind=file ;;
+        --col-labels) kind=file ;;
+        --input-base) words='0 1' ;;
+        --input-columns) words='' ;;
+        --input-dialect) words='' ;;
+        --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
+        --input-shape) words='' ;;
+        --input-skip) words='' ;;
+        --threads) words='' ;;
+        --memory-limit) words='' ;;
+        --temp-dir) kind=folder ;;
+        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in
@@ -230,7 +260,7 @@ _spio() {
         --order) words='row column' ;;
         --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
-        --input-symmetry) words='symmetric hermitian skew' ;;
+        --input-symmetry) words='general symmetric skew hermitian' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
         --input-base) words='0 1' ;;

@@ -12,26 +12,7 @@ _KEYWORDS_HEAD = '''"""The API's keywords, for type checkers. `python -m scripts
 
 import os
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
-
-Path: TypeAlias = str | os.PathLike[str]
-'''
-
-_STUB = '''"""The public names, for type checkers. `python -m scripts.generate` writes this file."""
-
-from collections.abc import Sequence
-from typing import Any, Literal, Protocol, TypeAlias, Unpack, overload, type_check_only
-
-from spio_cli.analysis.advice import Advice
-from spio_cli.analysis.costs import Cost
-from spio_cli.analysis.structure import Structure
-from spio_cli.analysis.value_statistics import Values
-from spio_cli.core import keywords
-from spio_cli.core.keywords import Path
-from spio_cli.core.version import __version__ as __version__
-{imports}
-
-__all__ = {names}
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
 class _Sparse(Protocol):
     def tocoo(self) -> Any: ...
@@ -39,7 +20,29 @@ class _Sparse(Protocol):
 class _Dense(Protocol):
     def __array__(self) -> Any: ...
 
-_Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
+class _Layout(Protocol):
+    def to_scipy(self) -> Any: ...
+
+Path: TypeAlias = str | os.PathLike[str]
+Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
+Matrix: TypeAlias = _Layout | Foreign
+'''
+
+_STUB = '''"""The public names, for type checkers. `python -m scripts.generate` writes this file."""
+
+from collections.abc import Sequence
+from typing import Literal, Unpack, overload, type_check_only
+
+from spio_cli.analysis.advice import Advice
+from spio_cli.analysis.costs import Cost
+from spio_cli.analysis.structure import Structure
+from spio_cli.analysis.value_statistics import Values
+from spio_cli.core import keywords
+from spio_cli.core.keywords import Foreign, Matrix, Path
+from spio_cli.core.version import __version__ as __version__
+{imports}
+
+__all__ = {names}
 
 @type_check_only
 class _FullInfo(Info):
@@ -56,24 +59,26 @@ class _FullInfo(Info):
     fingerprint: str
 
 {reads}
-@overload
-def read(path: Path, **options: Unpack[keywords.ReadKeywords]) -> Layout: ...
-def write(matrix: Layout | _Foreign, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
+{as_layouts}
+def write(matrix: Matrix, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
 def convert(source: Path, target: Path, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
 def join(
     paths: Sequence[Path], output: Path, *, along: Literal[{joins}], **options: Unpack[keywords.JoinKeywords]
 ) -> Conversion: ...
 @overload
-def info(path: Path, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
+def info(path: Path | Matrix, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
 @overload
-def info(path: Path, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
-def verify(path: Path, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
+def info(path: Path | Matrix, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
+def diff(left: Path | Matrix, right: Path | Matrix, **options: Unpack[keywords.DiffKeywords]) -> Diff: ...
+def verify(path: Path | Matrix, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
 def generate(kind: str, path: Path, **options: Unpack[keywords.GenerateKeywords]) -> Conversion: ...
-def from_scipy(matrix: _Foreign) -> Layout: ...
+def from_scipy(matrix: Foreign) -> Layout: ...
 '''
 
-_READ = """@overload
-def read(path: Path, *, layout: {layout}, **options: Unpack[keywords.KnownLayoutKeywords]) -> {result}: ..."""
+_KNOWN_LAYOUT = """@overload
+def {start}, *, layout: {layout}, **options: Unpack[keywords.KnownLayoutKeywords]) -> {result}: ..."""
+_ANY_LAYOUT = """@overload
+def {start}, **options: Unpack[keywords.ReadKeywords]) -> Layout: ..."""
 
 
 def files() -> dict[str, str]:
@@ -103,16 +108,22 @@ def _annotations(function: str) -> dict[str, str]:
 
 def _stub() -> str:
     classes = [getattr(spio_cli, name) for name in spio_cli.__all__ if not name.islower()]
-    reads = [_READ.format(layout='Literal["csr"] | None = None', result="Csr")]
-    for spec in LAYOUTS.values():
-        if spec.name != "csr":
-            reads.append(_READ.format(layout=f'Literal["{spec.name}"]', result=spec.class_name))
     return _STUB.format(
         imports="\n".join(f"from {public.__module__} import {public.__name__}" for public in classes),
         names=spio_cli.__all__,
         joins=", ".join(map(repr, JOINS)),
-        reads="\n".join(reads),
+        reads=_overloads("read(path: Path"),
+        as_layouts=_overloads("as_layout(matrix: Matrix"),
     )
+
+
+def _overloads(start: str) -> str:
+    """For a function whose result is of the class that `layout` names."""
+    lines = [_KNOWN_LAYOUT.format(start=start, layout='Literal["csr"] | None = None', result="Csr")]
+    for spec in LAYOUTS.values():
+        if spec.name != "csr":
+            lines.append(_KNOWN_LAYOUT.format(start=start, layout=f'Literal["{spec.name}"]', result=spec.class_name))
+    return "\n".join([*lines, _ANY_LAYOUT.format(start=start)])
 
 
 def _formatted(path: str, text: str) -> str:

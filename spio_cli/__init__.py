@@ -6,12 +6,14 @@ from spio_cli.core.version import __version__ as __version__
 from spio_cli.layouts.registry import LAYOUTS as _LAYOUTS
 
 _ERRORS = ("CheckError", "InputError", "OutputError", "RequestError", "SpioError", "SpioWarning", "UsageError")
+_FUNCTIONS = ("as_layout", "convert", "diff", "from_scipy", "generate", "info", "join", "read", "verify", "write")
 _HOMES = {
-    **dict.fromkeys(("convert", "from_scipy", "generate", "info", "join", "read", "verify", "write"), "spio_cli.api"),
+    **dict.fromkeys(_FUNCTIONS, "spio_cli.api"),
     **dict.fromkeys(_ERRORS, "spio_cli.core.errors"),
     **{spec.class_name: spec.module_name for spec in _LAYOUTS.values()},
     "Layout": "spio_cli.layouts.shared.base",
     "Conversion": "spio_cli.conversion.report",
+    "Diff": "spio_cli.checks.diff_report",
     "Info": "spio_cli.analysis.report",
     "Verification": "spio_cli.checks.report",
 }

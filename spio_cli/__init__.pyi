@@ -1,18 +1,19 @@
 """The public names, for type checkers. `python -m scripts.generate` writes this file."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Protocol, TypeAlias, Unpack, overload, type_check_only
+from typing import Literal, Unpack, overload, type_check_only
 
 from spio_cli.analysis.advice import Advice
 from spio_cli.analysis.costs import Cost
 from spio_cli.analysis.report import Info
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
+from spio_cli.checks.diff_report import Diff
 from spio_cli.checks.report import Verification
 from spio_cli.conversion.report import Conversion
 from spio_cli.core import keywords
 from spio_cli.core.errors import CheckError, InputError, OutputError, RequestError, SpioError, SpioWarning, UsageError
-from spio_cli.core.keywords import Path
+from spio_cli.core.keywords import Foreign, Matrix, Path
 from spio_cli.core.version import __version__ as __version__
 from spio_cli.layouts.bell import Bell
 from spio_cli.layouts.bsc import Bsc
@@ -42,6 +43,7 @@ __all__ = [
     "Csr",
     "Dense",
     "Dia",
+    "Diff",
     "Ell",
     "Hell",
     "Hyb",
@@ -56,7 +58,9 @@ __all__ = [
     "SpioWarning",
     "UsageError",
     "Verification",
+    "as_layout",
     "convert",
+    "diff",
     "from_scipy",
     "generate",
     "info",
@@ -65,14 +69,6 @@ __all__ = [
     "verify",
     "write",
 ]
-
-class _Sparse(Protocol):
-    def tocoo(self) -> Any: ...
-
-class _Dense(Protocol):
-    def __array__(self) -> Any: ...
-
-_Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
 
 @type_check_only
 class _FullInfo(Info):
@@ -120,7 +116,43 @@ def read(path: Path, *, layout: Literal["mcsr"], **options: Unpack[keywords.Know
 def read(path: Path, *, layout: Literal["dense"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Dense: ...
 @overload
 def read(path: Path, **options: Unpack[keywords.ReadKeywords]) -> Layout: ...
-def write(matrix: Layout | _Foreign, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
+@overload
+def as_layout(
+    matrix: Matrix, *, layout: Literal["csr"] | None = None, **options: Unpack[keywords.KnownLayoutKeywords]
+) -> Csr: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["csc"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Csc: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["coo"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Coo: ...
+@overload
+def as_layout(
+    matrix: Matrix, *, layout: Literal["coo-aos"], **options: Unpack[keywords.KnownLayoutKeywords]
+) -> CooAos: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["ell"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Ell: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["hell"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Hell: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["hyb"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Hyb: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["sell"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Sell: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["dia"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Dia: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["bsr"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Bsr: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["bsc"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Bsc: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["bell"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Bell: ...
+@overload
+def as_layout(matrix: Matrix, *, layout: Literal["mcsr"], **options: Unpack[keywords.KnownLayoutKeywords]) -> Mcsr: ...
+@overload
+def as_layout(
+    matrix: Matrix, *, layout: Literal["dense"], **options: Unpack[keywords.KnownLayoutKeywords]
+) -> Dense: ...
+@overload
+def as_layout(matrix: Matrix, **options: Unpack[keywords.ReadKeywords]) -> Layout: ...
+def write(matrix: Matrix, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
 def convert(source: Path, target: Path, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
 def join(
     paths: Sequence[Path],
@@ -130,9 +162,10 @@ def join(
     **options: Unpack[keywords.JoinKeywords],
 ) -> Conversion: ...
 @overload
-def info(path: Path, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
+def info(path: Path | Matrix, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
 @overload
-def info(path: Path, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
-def verify(path: Path, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
+def info(path: Path | Matrix, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
+def diff(left: Path | Matrix, right: Path | Matrix, **options: Unpack[keywords.DiffKeywords]) -> Diff: ...
+def verify(path: Path | Matrix, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
 def generate(kind: str, path: Path, **options: Unpack[keywords.GenerateKeywords]) -> Conversion: ...
-def from_scipy(matrix: _Foreign) -> Layout: ...
+def from_scipy(matrix: Foreign) -> Layout: ...

@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from spio_cli.analysis.options import InfoOptions
+from spio_cli.checks.diff_options import DiffOptions
 from spio_cli.checks.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.collection.generators.registry import GenerateOptions
@@ -22,8 +23,11 @@ from spio_cli.transforms.registry import Changes
 
 if TYPE_CHECKING:
     from spio_cli.analysis.report import Info
+    from spio_cli.checks.diff_report import Diff
     from spio_cli.checks.manifest import Pinned
     from spio_cli.checks.report import Verification
+    from spio_cli.codecs.held import Held
+    from spio_cli.codecs.opening import Input
     from spio_cli.collection.suitesparse.arrival import Arrival
     from spio_cli.collection.suitesparse.index import Listing
     from spio_cli.conversion.report import Conversion
@@ -39,37 +43,27 @@ OPTION_GROUPS: dict[str, tuple[type[Options], ...]] = {
     "join": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
     "info": (ReadOptions, InfoOptions, Changes, Resources),
     "verify": (ReadOptions, VerifyOptions, Resources),
+    "diff": (ReadOptions, DiffOptions, Resources),
 }
 
 
 def read(path: Path, **options: Any) -> Layout:
     """The full matrix in a file, as CSR unless `layout` says otherwise. Notices become SpioWarnings."""
-    from spio_cli.conversion import in_memory
-    from spio_cli.conversion.request import check_in_memory
+    return _built(os.fspath(path), options)
 
-    context = _context_for("read", options)
-    layout = LayoutOptions.checked(options)
-    changes = Changes.checked(options)
-    check_in_memory(layout, changes)
-    matrix, header = in_memory.load_with_header(os.fspath(path), ReadOptions.checked(options), changes, context)
-    with changes.saving(matrix):
-        result = in_memory.build_from_stored(matrix, header, layout)
-    for finding in context.findings.all():
-        if finding.severity != "detail":
-            warnings.warn(f"{os.fspath(path)}: {finding.message}", SpioWarning, stacklevel=2)
-    return result
+
+def as_layout(matrix: Any, **options: Any) -> Layout:
+    """`read` for a layout, a SciPy sparse matrix or a NumPy array."""
+    return _built(_held(matrix), options)
 
 
 def write(matrix: Any, path: Path, **options: Any) -> Conversion:
     """Write a layout, a SciPy sparse matrix or a NumPy array. A layout stays what it is where the codec allows."""
-    from spio_cli.conversion.in_memory import object_of
     from spio_cli.conversion.run import convert_object
-    from spio_cli.layouts.shared.base import Layout
 
-    is_layout = isinstance(matrix, Layout)
-    stored = object_of(matrix if is_layout else from_scipy(matrix), is_vector=getattr(matrix, "ndim", 2) == 1)
+    held = _held(matrix)
     context = _context_for("write", options)
-    return convert_object(stored, _request(path, options, context), context, keeps_layout=is_layout)
+    return convert_object(held.stored, _request(path, options, context), context, keeps_layout=held.is_layout)
 
 
 def convert(source: Path, target: Path, *, replace_own_codec: bool = True, **options: Any) -> Conversion:
@@ -93,22 +87,37 @@ def join(paths: Sequence[Path], output: Path, *, along: str, **options: Any) -> 
     return join_files([os.fspath(path) for path in paths], along, ReadOptions.checked(options), request, context)
 
 
-def info(path: Path, **options: Any) -> Info:
-    """Describe the matrix in a file. The report's fields are the keys of `spio info --json`."""
+def info(path: Any, **options: Any) -> Info:
+    """Describe the matrix in a file, or one in memory. The report's fields are the keys of `spio info --json`."""
     from spio_cli.analysis.describe import describe
 
     context = _context_for("info", options)
-    return describe(
-        os.fspath(path), ReadOptions.checked(options), InfoOptions.checked(options), context, Changes.checked(options)
-    )
+    reading = ReadOptions.checked(options)
+    return describe(_input(path), reading, InfoOptions.checked(options), context, Changes.checked(options))
 
 
-def verify(path: Path, **options: Any) -> Verification:
-    """Check a file. Faults are in the report, whose `ok` gives the verdict; only an unreadable file raises."""
+def verify(path: Any, **options: Any) -> Verification:
+    """Check a file or a matrix. Faults are in the report, whose `ok` is the verdict; only an unreadable file raises."""
     from spio_cli.checks.run import verify_file
 
     context = _context_for("verify", options)
-    return verify_file(os.fspath(path), ReadOptions.checked(options), VerifyOptions.checked(options), context)
+    options |= {name: _input(options[name]) for name in ("against", "solution", "rhs") if options.get(name) is not None}
+    return verify_file(_input(path), ReadOptions.checked(options), VerifyOptions.checked(options), context)
+
+
+def diff(left: Any, right: Any, **options: Any) -> Diff:
+    """Compare two files or matrices. The report's `same` is the verdict."""
+    from spio_cli.checks.diffing import diff_files
+
+    context = _context_for("diff", options)
+    wanted = DiffOptions.checked(options)
+    sides = (_input(left), _input(right))
+    write_delta = None
+    if wanted.output:
+        from spio_cli.conversion.deltas import delta_writer
+
+        write_delta = delta_writer(_request(wanted.output, {}, context), inputs=sides)
+    return diff_files(*sides, ReadOptions.checked(options), wanted, context, write_delta)
 
 
 def generate(kind: str, path: Path, **options: Any) -> Conversion:
@@ -153,6 +162,37 @@ def check_options(function: str, options: Mapping[str, Any]) -> None:
         group.checked(options)
     if function == "convert":
         _request("", options, Context())
+
+
+def _input(source: Any) -> Input:
+    return os.fsdecode(source) if isinstance(source, str | bytes | os.PathLike) else _held(source)
+
+
+def _held(matrix: Any) -> Held:
+    from spio_cli.codecs.held import Held
+    from spio_cli.conversion.in_memory import object_of
+    from spio_cli.layouts.shared.base import Layout
+
+    is_layout = isinstance(matrix, Layout)
+    layout = matrix if is_layout else from_scipy(matrix)
+    return Held(object_of(layout, is_vector=getattr(matrix, "ndim", 2) == 1), is_layout=is_layout)
+
+
+def _built(source: Input, options: dict[str, Any]) -> Layout:
+    from spio_cli.conversion import in_memory
+    from spio_cli.conversion.request import check_in_memory
+
+    context = _context_for("read", options)
+    layout = LayoutOptions.checked(options)
+    changes = Changes.checked(options)
+    check_in_memory(layout, changes)
+    matrix, header = in_memory.load_with_header(source, ReadOptions.checked(options), changes, context)
+    with changes.saving(matrix):
+        result = in_memory.build_from_stored(matrix, header, layout)
+    for finding in context.findings.all():
+        if finding.severity != "detail":
+            warnings.warn(f"{source}: {finding.message}", SpioWarning, stacklevel=3)
+    return result
 
 
 def _context_for(function: str, options: dict[str, Any]) -> Context:

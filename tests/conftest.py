@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import signal
 import sys
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from tests.mirror import Mirror, serving
 
 os.environ["SPIO_DEBUG"] = "1"  # an unexpected exception must fail its test, not turn into a message
 os.environ["SPIO_COLLECTION_URL"] = "unset"  # no test may reach the real collection
+
+# A suite that is started in the background ignores Ctrl-C, and so would the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "spio", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)

@@ -23,11 +23,13 @@ from spio_cli.assembly.streaming import can_stream
 from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.opening import open_input
+from spio_cli.codecs.opening import Input, open_input, rereadable_path
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.registry import CODECS
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
+from spio_cli.core.lookup import rows_of
+from spio_cli.core.paths import as_argument
 from spio_cli.layouts.dia import occupied_diagonals
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native import threads
@@ -37,7 +39,8 @@ from spio_cli.transforms.value_type import exactly_in
 _ADVISED_CODEC = CODECS["rocsparseio"]
 
 
-def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Context, changes: Changes) -> Info:
+def describe(source: Input, options: ReadOptions, wanted: InfoOptions, context: Context, changes: Changes) -> Info:
+    path = str(source)
     changes.check()
     changes.refuse_overwriting(path)
     if wanted.header and changes.given:
@@ -48,7 +51,7 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
         raise UsageError("--solver goes with neither --header nor --entries")
     ranges = excerpt.parse_ranges(wanted.entries) if wanted.entries else None
     is_narrowed = options.object is not None
-    with open_input(path, options, context, headers_only=wanted.header) as contents:
+    with open_input(source, options, context, headers_only=wanted.header) as contents:
         stored = contents.obvious() if options.object is None else contents.pick(options.object)
         if stored is None:
             stored = next((each for each in contents.objects if not each.header.is_vector), contents.objects[0])
@@ -62,16 +65,18 @@ def describe(path: str, options: ReadOptions, wanted: InfoOptions, context: Cont
         header = stored_header
         change_words = changes.without_saving().words()
         if changes.given:
-            matrix = changes.apply(matrix)
+            with rows_of(rereadable_path(source), options.words(), header.base):
+                matrix = changes.apply(matrix)
             header = header._replace(shape=matrix.shape, symmetry=matrix.symmetry)
             context.findings.note("changed", f"this describes the matrix after {shlex.join(change_words)}")
         found = _of_matrix(matrix, header)
         if ranges:
-            found["slice"] = excerpt.excerpt(matrix, ranges)
+            found |= _zoomed(matrix, ranges, wanted.shade)
         else:
-            found |= _analysed(matrix, header, hashing, keeps_dtype=contents.codec is _ADVISED_CODEC)
-            command = _command(path, options, [*found["advice"].options, *change_words])
-            found["advice"] = replace(found["advice"], command=command)
+            found |= _analysed(matrix, header, hashing, wanted.shade, keeps_dtype=contents.codec is _ADVISED_CODEC)
+            if isinstance(source, str):
+                command = _command(path, options, [*found["advice"].options, *change_words])
+                found["advice"] = replace(found["advice"], command=command)
         if wanted.solver:
             from spio_cli.analysis.solver.figures import solver_figures
 
@@ -91,8 +96,16 @@ def _of_matrix(matrix: Matrix, header: Header) -> dict[str, Any]:
         "nnz": header.nnz if header.layout == "dense" else matrix.nnz,
         "dtype": matrix.dtype.name,
         "symmetry": header.symmetry,
+        "is_vector": _is_vector(header),
         **_label_summaries(matrix),
     }
+
+
+def _is_vector(header: Header) -> bool:
+    """A single number is one only if the file says so."""
+    if header.shape is None or 1 not in header.shape:
+        return False
+    return header.is_vector or max(header.shape) > 1
 
 
 def _label_summaries(matrix: Matrix) -> dict[str, Any]:
@@ -112,8 +125,19 @@ def _hashing_early(stored: StoredObject, context: Context) -> Follower[str] | No
     return Follower(stored, context, fingerprint) if is_worth_it else None
 
 
-def _analysed(matrix: Matrix, header: Header, hashing: Follower[str] | None, *, keeps_dtype: bool) -> dict[str, Any]:
+def _zoomed(matrix: Matrix, ranges: list[slice], shade: str | None) -> dict[str, Any]:
+    """A shade asks for a picture of the slice."""
+    part = excerpt.excerpt(matrix, ranges, is_for_picture=shade is not None)
+    return {
+        "slice": part,
+        "left_out": ["the entries of the slice"] if part.entries is None else [],
+        "_spy": shade and spy.zoomed(matrix, shade, range(*part.rows), range(*part.cols)),
+    }
 
+
+def _analysed(
+    matrix: Matrix, header: Header, hashing: Follower[str] | None, shade: str | None, *, keeps_dtype: bool
+) -> dict[str, Any]:
     def finish_hashing() -> str:
         return (hashing.result() if hashing else None) or fingerprint(matrix)
 
@@ -136,7 +160,7 @@ def _analysed(matrix: Matrix, header: Header, hashing: Follower[str] | None, *, 
         "costs": sizes,
         "advice": advice.advise(sizes, shape.row_lengths, matrix.shape),
         "left_out": [f"the cost of {cost.name}" for cost in sizes if cost.bytes is None],
-        "_spy": spy.spy(matrix),
+        "_spy": spy.spy(matrix, shade or "density", is_finite=not (values.nans or values.infinities)),
         "fingerprint": hashed(),
     }
 
@@ -145,8 +169,7 @@ def _command(path: str, reading: ReadOptions, layout_words: list[str]) -> str:
     """`layout_words` start with --format and the layout."""
     stem = "matrix" if path == "-" else stem_of(os.path.basename(os.path.normpath(path)))
     names = (path, f"{stem}-{layout_words[1]}.rsio")
-    source, target = (f"./{name}" if name.startswith("-") and name != "-" else name for name in names)
-    return shlex.join(["spio", "convert", source, target, *layout_words, *reading.words()])
+    return shlex.join(["spio", "convert", *map(as_argument, names), *layout_words, *reading.words()])
 
 
 def _of_file(path: str, contents: Contents, stored: StoredObject, header: Header) -> Info:
@@ -175,6 +198,7 @@ def _of_file(path: str, contents: Contents, stored: StoredObject, header: Header
         comments=list(stored.comments),
         metadata=_metadata(stored.comments),
         notices=contents.source.context.findings.all(),
+        is_vector=_is_vector(header),
     )
 
 

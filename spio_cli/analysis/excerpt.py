@@ -1,6 +1,8 @@
 """`--entries ROWS,COLS`: a rectangle of the matrix."""
 
 import re
+from dataclasses import replace
+from typing import Any
 
 from spio_cli.analysis.report import Excerpt
 from spio_cli.core.errors import RequestError, UsageError
@@ -32,7 +34,7 @@ def _parse_range(word: str) -> slice | None:
     return slice(start, None if start == -1 else start + 1)
 
 
-def excerpt(matrix: Matrix, ranges: list[slice]) -> Excerpt:
+def excerpt(matrix: Matrix, ranges: list[slice], *, is_for_picture: bool) -> Excerpt:
     row_range, col_range = ranges
     rows, cols = matrix.shape
     top, bottom = _bounds(row_range, rows)
@@ -41,19 +43,22 @@ def excerpt(matrix: Matrix, ranges: list[slice]) -> Excerpt:
     found = Excerpt(
         rows=(top, bottom),
         cols=(left, right),
-        entries=[],
+        entries=None,
         row_labels=list(row_labels[top:bottom]) if row_labels else None,
         col_labels=list(col_labels[left:right]) if col_labels else None,
     )
+    listed: list[tuple[int, int, Any]] = []
     for band in matrix.small_bands():
         entries = band.part(band.rows_below(top), band.rows_below(bottom)).triplets()
         entries = entries.select((entries.cols >= left) & (entries.cols < right))
         values = entries.values.astype(int) if entries.values.dtype == bool else entries.values
-        found.entries.extend(zip(entries.rows.tolist(), entries.cols.tolist(), values.tolist(), strict=True))
-        if len(found.entries) > _MOST_ENTRIES:
-            hint = "narrow it, or convert --to mtx"
+        listed.extend(zip(entries.rows.tolist(), entries.cols.tolist(), values.tolist(), strict=True))
+        if len(listed) > _MOST_ENTRIES:
+            if is_for_picture:
+                return found
+            hint = "narrow it, draw it with --plot, or write it to a file with `spio convert --rows … --cols …`"
             raise RequestError(f"the slice has more than {_MOST_ENTRIES:,} entries", hint=hint)
-    return found
+    return replace(found, entries=listed)
 
 
 def _bounds(part: slice, side: int) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """The options of `info`. No NumPy here."""
 
-from spio_cli.core.option_kinds import Amount, Switch, Text
+from spio_cli.core.option_kinds import Amount, OneOf, Switch, Text
 from spio_cli.core.options import Options
 
 FACTOR_TIME = Amount[float](
@@ -13,6 +13,8 @@ class InfoOptions(Options):
     entries = Text[str | None](
         "Only a slice, such as 0:8,0:8; counted from 0, as in Python.", metavar="ROWS,COLS", section="What to show"
     )
-
+    shade = OneOf[str | None](
+        "What the spy plot shows.", ("density", "magnitude", "sign"), shown_default="density", section="What to show"
+    )
     solver = Switch("Why it may not solve: its pieces, rank, scale and condition.", section="What to show")
     factor_time = FACTOR_TIME.under("What to show")

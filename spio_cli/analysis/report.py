@@ -10,6 +10,7 @@ from spio_cli.analysis.spy import Spy
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
 from spio_cli.core.findings import Finding
+from spio_cli.core.reports import Report
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Excerpt:
 
     rows: tuple[int, int]
     cols: tuple[int, int]
-    entries: list[tuple[int, int, Any]]
+    entries: list[tuple[int, int, Any]] | None  # None if there are too many, and a picture was asked for
     row_labels: list[str] | None = None  # the ids of the rows in the range
     col_labels: list[str] | None = None
 
@@ -42,7 +43,7 @@ class LabelSummary:
 
 
 @dataclass(frozen=True)
-class Info:
+class Info(Report):
     file: str
     codec: str
     member_codec: str | None
@@ -74,4 +75,5 @@ class Info:
     row_labels: LabelSummary | None = None
     col_labels: LabelSummary | None = None
     solver: Solver | None = None
+    is_vector: bool = False
     _spy: Spy | None = field(default=None, repr=False)

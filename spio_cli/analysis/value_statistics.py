@@ -153,7 +153,7 @@ def _survey(lossless: list[str], band: Band) -> _Survey:
         outweighed_rows=_count(~sums.is_dominant()),
         strictly_dominant_rows=_count(sums.is_strictly_dominant()),
         largest_row_sum=float(sums.totals().max(initial=0)),
-        norm=_euclidean_norm(sizes, largest),
+        norm=euclidean_norm(sizes, largest),
     )
 
 
@@ -177,7 +177,7 @@ def _extremes(values: Array) -> list[Any]:
     return [numbers.min().item(), numbers.max().item()]
 
 
-def _euclidean_norm(sizes: Array, largest: float) -> float:
+def euclidean_norm(sizes: Array, largest: float) -> float:
     scale = 1.0
     if not (_LEAST_UNSCALED < largest < _MOST_UNSCALED or largest in (0, math.inf)):
         scale = largest

@@ -39,7 +39,7 @@ class Duplicates:
         if self._policy in _EXTREMES:
             return _extremes(band, repeats, _EXTREMES[self._policy])
         if self._mirror and self._mirror.saw_both_triangles:
-            hint = "let them be summed"
+            hint = "leave out --duplicates keep, so that they are summed"
             raise RequestError("duplicates cannot be kept in a file that stores both triangles", hint=hint)
         self.are_kept = True
         return band

@@ -11,7 +11,7 @@ from spio_cli.layouts.shared.scanning import Locate, first_places
 from spio_cli.matrix.band import Band, Triplets, index_dtype
 from spio_cli.matrix.values import are_equal
 
-_NOT_GENERAL = "if the file holds the whole matrix, declare it general"
+_NOT_GENERAL = "if the file holds the whole matrix, pass --input-symmetry general"
 
 
 def mirrored_values(values: Array, symmetry: str) -> Array:

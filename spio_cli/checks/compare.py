@@ -35,6 +35,41 @@ class Comparison(NamedTuple):
     largest: Difference | None
 
 
+class Unequal(NamedTuple):
+    """Positions at which two matrices are not identical, by rows. A side that stores nothing has 0."""
+
+    rows: Array
+    cols: Array
+    lefts: Array
+    rights: Array
+    in_left: Array
+    in_right: Array
+    distances: Array  # infinite where one side is NaN
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    def select(self, which: Array) -> "Unequal":
+        return Unequal(*(array[which] for array in self))
+
+    def beyond(self, tolerance: Tolerance) -> "Unequal":
+        if tolerance.ignore_values or (tolerance.rtol is None and tolerance.atol is None):
+            return self
+        with np.errstate(all="ignore"):
+            bounds = (tolerance.atol or 0) + (tolerance.rtol or 0) * np.abs(self.rights.astype(complex))
+        return self.select(~(np.isfinite(self.distances) & (self.distances <= bounds)))
+
+    def difference(self, number: int) -> Difference:
+        return Difference(
+            row=int(self.rows[number]),
+            col=int(self.cols[number]),
+            left=self.lefts[number].item() if self.in_left[number] else None,
+            right=self.rights[number].item() if self.in_right[number] else None,
+            distance=float(self.distances[number]),
+        )
+
+
 def compare(left: Matrix, right: Matrix, tolerance: Tolerance) -> Comparison:
     """Shapes are the caller's concern."""
     differing = 0
@@ -48,47 +83,52 @@ def compare(left: Matrix, right: Matrix, tolerance: Tolerance) -> Comparison:
     return Comparison(differing=differing, first=first, largest=largest)
 
 
+def are_same(left: Matrix, right: Matrix, tolerance: Tolerance) -> bool:
+    """It stops at the first difference."""
+    return not any(matched(left, right, lambda match: unequal(match, tolerance).beyond(tolerance).size))
+
+
+def unequal(match: Match, tolerance: Tolerance) -> Unequal:
+    """Only `ignore_values` counts here; `Unequal.beyond` applies the rest."""
+    left, right, partners = match
+    partner_values = match.partner_values()
+    is_alone = partners < 0
+    own = np.flatnonzero(is_alone if tolerance.ignore_values else _may_differ(left.values, partner_values))
+    is_right_covered = left.nnz - np.count_nonzero(is_alone) == right.nnz
+    extra = own[:0] if is_right_covered else match.only_right()
+    lefts = np.append(left.values[own], np.zeros(len(extra), left.values.dtype))
+    rights = np.append(partner_values[own], right.values[extra])
+    found = Unequal(
+        rows=np.append(left.rows_of(own), right.rows_of(extra)),
+        cols=np.append(left.indices[own], right.indices[extra]),
+        lefts=lefts,
+        rights=rights,
+        in_left=np.arange(len(lefts)) < len(own),
+        in_right=np.append(~is_alone[own], np.ones(len(extra), bool)),
+        distances=np.nan_to_num(_distance(lefts, rights), nan=math.inf, posinf=math.inf),
+    )
+    if not tolerance.ignore_values:
+        found = found.select(~_identical(lefts, rights))
+    return found.select(np.lexsort((found.cols, found.rows))) if len(extra) else found
+
+
 def _compare_rows(match: Match, tolerance: Tolerance) -> Comparison:
-    extra = match.only_right()
-    lefts = np.append(match.left.values, np.zeros(len(extra), match.left.values.dtype))
-    rights = np.append(match.partner_values(), match.right.values[extra])
-    in_left = np.arange(len(lefts)) < match.left.nnz
-    in_right = np.append(match.partners >= 0, np.ones(len(extra), bool))
-    differs = in_left != in_right if tolerance.ignore_values else ~_agree(lefts, rights, tolerance)
-    bad = np.flatnonzero(differs)
-    if not len(bad):
-        return Comparison(differing=0, first=[], largest=None)
-    left_entries = match.left.triplets()
-    extra_entries = match.right.triplets().select(extra)
-    rows = np.append(left_entries.rows, extra_entries.rows)[bad]
-    cols = np.append(left_entries.cols, extra_entries.cols)[bad]
-    distances = np.nan_to_num(_distance(lefts[bad], rights[bad]), nan=math.inf, posinf=math.inf)
-
-    def difference(number: int) -> Difference:
-        entry = bad[number]
-        return Difference(
-            row=int(rows[number]),
-            col=int(cols[number]),
-            left=lefts[entry].item() if in_left[entry] else None,
-            right=rights[entry].item() if in_right[entry] else None,
-            distance=float(distances[number]),
-        )
-
-    first = np.lexsort((cols, rows))[:PLACES_KEPT]
+    found = unequal(match, tolerance).beyond(tolerance)
     return Comparison(
-        differing=len(bad),
-        first=[difference(number) for number in first],
-        largest=difference(int(np.argmax(distances))),
+        differing=found.size,
+        first=[found.difference(number) for number in range(min(found.size, PLACES_KEPT))],
+        largest=found.difference(int(np.argmax(found.distances))) if found.size else None,
     )
 
 
-def _agree(left: Array, right: Array, tolerance: Tolerance) -> Array:
-    if tolerance.rtol is None and tolerance.atol is None:
-        return _identical(left, right)
+def _may_differ(left: Array, right: Array) -> Array:
+    """A quick look that spares most values the exact one."""
+    kinds = {left.dtype.kind, right.dtype.kind}
     with np.errstate(all="ignore"):
-        distance = _distance(left, right)
-        bound = (tolerance.atol or 0) + (tolerance.rtol or 0) * np.abs(right.astype(complex))
-        return _identical(left, right) | (np.isfinite(distance) & (distance <= bound))
+        suspects = (left != right) | (left.real == 0)
+    if len(kinds) > 1 and "i" in kinds:  # NumPy has rounded the integers to compare them
+        return np.ones_like(suspects)
+    return suspects
 
 
 def _identical(left: Array, right: Array) -> Array:
@@ -111,7 +151,15 @@ def _distance(left: Array, right: Array) -> Array:
         high = np.maximum(left, right).astype(np.int64)
         low = np.minimum(left, right).astype(np.int64)
         return (high.view(np.uint64) - low.view(np.uint64)).astype(np.float64)
+    # Long integers need more than a double's digits, where the platform has them.
+    narrowest = np.longdouble if np.int64 in (left.dtype, right.dtype) else np.float64
+    wide = np.result_type(left, right, narrowest)
     with np.errstate(all="ignore"):
-        # Long integers need more than a double's digits, where the platform has them.
-        wide = np.clongdouble if np.int64 in (left.dtype, right.dtype) else np.complex128
         return np.abs(left.astype(wide) - right.astype(wide)).astype(np.float64)
+
+
+def spelt(value: complex | None) -> str:
+    """One side of a difference."""
+    if value is None:
+        return "nothing"
+    return "1" if value is True else repr(value)

@@ -27,6 +27,17 @@ class _Fingerprint(Text[str | None]):
         return normalised(super().checked(value))
 
 
+class _Operand(File):
+    """A path. The Python API lets a matrix stand in its place."""
+
+    annotation = "Path | Matrix"
+
+    def checked(self, value: Any) -> Any:
+        from spio_cli.codecs.held import Held
+
+        return value if isinstance(value, Held) else super().checked(value)
+
+
 class VerifyOptions(Options):
     require = Names(
         f"Repeated or with commas: {', '.join(REQUIREMENTS)}.",
@@ -44,7 +55,7 @@ class VerifyOptions(Options):
     strict = Switch("Fail on warnings too.", section="Checks")
     ignore = Names("Do not report this rule. May be repeated.", RULES, noun="rule", metavar="RULE", section="Checks")
 
-    against = File("It must hold the same matrix as OTHER.", metavar="OTHER", section="Comparing")
+    against = _Operand("It must hold the same matrix as OTHER.", metavar="OTHER", section="Comparing")
     against_object = NameOrIndex("The object to take from OTHER.", section="Comparing")
     rtol = Amount[float | None](
         "Allow a difference of R times OTHER's value, plus --atol.", metavar="R", section="Comparing"
@@ -66,8 +77,8 @@ class VerifyOptions(Options):
     assume_unit_diagonal = Switch("Solve as if the diagonal held ones.", section="Solvers")
     pivot_tol = Amount[float | None]("Fail on a pivot of magnitude T or less.", metavar="T", section="Solvers")
     dtype = ValueType(f"The type to compute in: {', '.join(VALUE_TYPES)}.", VALUE_TYPES, section="Solvers")
-    solution = File("Check how well X solves the system.", metavar="X", section="Solvers")
-    rhs = File("The right-hand side. Each is a file, or an object of FILE.", metavar="B", section="Solvers")
+    solution = _Operand("Check how well X solves the system.", metavar="X", section="Solvers")
+    rhs = _Operand("The right-hand side. Each is a file, or an object of FILE.", metavar="B", section="Solvers")
     residual_tol = Amount[float]("Fail on a larger relative residual.", default=1e-8, metavar="R", section="Solvers")
 
     @classmethod

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from spio_cli.core.findings import Finding
+from spio_cli.core.reports import Report
 
 if TYPE_CHECKING:
     from spio_cli.checks.compare import Comparison
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Report):
     file: str
     codec: str | None
     ok: bool

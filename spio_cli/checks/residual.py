@@ -9,7 +9,7 @@ import numpy as np
 from spio_cli.analysis.rows import magnitudes, row_sums
 from spio_cli.assembly.assemble import assemble
 from spio_cli.codecs.contents import Contents
-from spio_cli.codecs.opening import open_input
+from spio_cli.codecs.opening import Input, open_input
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import Place, UsageError
@@ -33,7 +33,7 @@ class Residual:
 
 
 def check_residual(
-    matrix: Matrix, contents: Contents, *, solution: str, rhs: str, tolerance: float, base: int, findings: Findings
+    matrix: Matrix, contents: Contents, *, solution: Input, rhs: Input, tolerance: float, base: int, findings: Findings
 ) -> Residual:
     rows, cols = matrix.shape
     unknowns = _vectors(solution, contents, length=cols, flag="--solution")
@@ -74,11 +74,11 @@ def _residual(matrix: Matrix, solution: Array, rhs: Array, column: int, base: in
     )
 
 
-def _vectors(name: str, contents: Contents, *, length: int, flag: str) -> Array:
+def _vectors(name: Input, contents: Contents, *, length: int, flag: str) -> Array:
     """A line for each. `name` is that of an object beside the matrix, or else a file."""
     context = contents.source.context.with_findings(Findings())
     is_object = any(name == stored.name or name in stored.aliases for stored in contents.objects)
-    if is_object or (name.isdigit() and not os.path.exists(name)):
+    if isinstance(name, str) and (is_object or (name.isdigit() and not os.path.exists(name))):
         held = assemble(contents.pick(name), context)
     else:
         with open_input(name, ReadOptions(), context) as other:

@@ -12,11 +12,12 @@ from spio_cli.checks.report import Verification, verdict
 from spio_cli.checks.stored import check_stored
 from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.opening import open_input
+from spio_cli.codecs.opening import Input, open_input, rereadable_path
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Finding, Findings
+from spio_cli.core.lookup import with_lookups
 from spio_cli.core.rules import Rule
 from spio_cli.matrix.matrix import Matrix
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def verify_file(
-    path: str, options: ReadOptions, wanted: VerifyOptions, context: Context, pin: Pinned | None = None
+    path: Input, options: ReadOptions, wanted: VerifyOptions, context: Context, pin: Pinned | None = None
 ) -> Verification:
     """`pin` is the file's line in a manifest."""
     of_file = Findings(thorough=True)
@@ -66,14 +67,17 @@ def verify_file(
 
                 of_partners += check_pinned(own, pin, context)
             if wanted.against:
-                from spio_cli.checks.other_file import compare_files
+                from spio_cli.checks.against import compare_files
 
                 details["comparison"], differences = compare_files(own, wanted, options, context)
                 of_partners += differences
         elif wanted.judges_matrix or pin:
             context.findings.error(Rule.NOT_CHECKED, "the file is too damaged for its matrix to be judged")
-    found = of_file.all() + of_objects + context.findings.all() + of_partners
-    return verdict(path, codec, found, wanted.ignore, wanted.strict, **details)
+    of_matrix = context.findings.all() + of_partners
+    if (readable := rereadable_path(path)) and own:
+        of_matrix = with_lookups(of_matrix, readable, options.words())
+    found = of_file.all() + of_objects + of_matrix
+    return verdict(str(path), codec, found, wanted.ignore, wanted.strict, **details)
 
 
 def _picked(

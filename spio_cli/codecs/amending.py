@@ -33,6 +33,8 @@ def _with_symmetry(stored: StoredObject, symmetry: str) -> StoredObject:
         symmetry = "symmetric"
     if header.symmetry == symmetry:
         return stored
+    if symmetry == "general":
+        return stored.with_header(symmetry=symmetry)
     if header.symmetry != "general":
         raise UsageError(f"the file says that the matrix is {header.symmetry}", hint="leave out --input-symmetry")
     if symmetry == "skew" and header.dtype.kind == "b":

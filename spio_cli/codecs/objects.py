@@ -15,10 +15,10 @@ from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import (
     Layout,
     arrays_of,
-    holds_values,
     index_types,
     parameters_of,
     scan_layout,
+    slots_of,
     value_dtype,
 )
 from spio_cli.layouts.shared.scanning import Reading, Scan, swapped
@@ -60,8 +60,6 @@ def no_labels(shape: Shape) -> LabelPair:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StoredObject:
-    """A matrix or a vector in a file. Nothing of it but the header has been read."""
-
     """A matrix or a vector in a file. `scan` yields its entries as stored, noting each fault and repairing none."""
 
     header: Header
@@ -114,7 +112,7 @@ def stored_layout(layout: Layout, *, name: str | None = None, is_vector: bool = 
         layout=layout.name,
         shape=layout.shape,
         dtype=value_dtype(layout),
-        stored=sum(len(array) for array_name, array in arrays.items() if holds_values(array_name)),
+        stored=slots_of(layout),
         base=layout.base,
         index_type=index_type,
         pointer_type=pointer_type,

@@ -1,7 +1,8 @@
 """From a path to a file's contents."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, TypeAlias
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.contents import Contents, read_contents
@@ -12,33 +13,47 @@ from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import naming
 from spio_cli.core.findings import Findings
+from spio_cli.files.sinks import is_stream
 from spio_cli.files.sources import Source, open_source
+
+if TYPE_CHECKING:
+    from spio_cli.codecs.held import Held
+
+Input: TypeAlias = "str | Held"
+"""A path, or a matrix in memory. `str` gives its name."""
 
 
 @contextmanager
 def open_input(
-    path: str, options: ReadOptions, context: Context, *, rereadable: bool = False, headers_only: bool = False
+    path: Input, options: ReadOptions, context: Context, *, rereadable: bool = False, headers_only: bool = False
 ) -> Iterator[Contents]:
     """Any error about the input that is raised inside gets its name. A pipe is read once, unless `rereadable`.
 
     `headers_only` says that no object will be scanned.
     """
-    with naming(path), open_source(file_to_read(path), context, rereadable=rereadable) as source:
-        codec = registry.named(options.from_codec) if options.from_codec else _recognised(source, options)
-        if codec is None:
-            raise unrecognised(source)
-        if codec.is_archive:
-            from spio_cli.codecs.archives import read_archive
-
-            contents = read_archive(codec, source, options, headers_only=headers_only)
+    with naming(str(path)), ExitStack() as stack:
+        if isinstance(path, str):
+            source = stack.enter_context(open_source(file_to_read(path), context, rereadable=rereadable))
+            contents = _contents_of(source, options, headers_only=headers_only)
         else:
-            contents = read_contents(codec, source, options)
+            contents = path.contents(context)
         if contents.objects and (options.input_symmetry or options.row_labels or options.col_labels):
             from spio_cli.codecs.amending import amended
 
             contents = amended(contents, options)
         _report_unused(options, contents, context.findings)
         yield contents
+
+
+def _contents_of(source: Source, options: ReadOptions, *, headers_only: bool) -> Contents:
+    codec = registry.named(options.from_codec) if options.from_codec else _recognised(source, options)
+    if codec is None:
+        raise unrecognised(source)
+    if codec.is_archive:
+        from spio_cli.codecs.archives import read_archive
+
+        return read_archive(codec, source, options, headers_only=headers_only)
+    return read_contents(codec, source, options)
 
 
 def _recognised(source: Source, options: ReadOptions) -> CodecSpec | None:
@@ -60,3 +75,8 @@ def _report_unused(options: ReadOptions, contents: Contents, findings: Findings)
     is_dense = all(stored.header.layout == "dense" for stored in contents.objects)
     if is_dense and "input_base" in options.given and contents.codec.takes("input_base"):
         findings.note("option_unused", "--input-base does not apply to a dense matrix, and is ignored")
+
+
+def rereadable_path(path: Input) -> str | None:
+    """The path, if a further command could read the same matrix from it."""
+    return path if isinstance(path, str) and path != "-" and not is_stream(path) else None

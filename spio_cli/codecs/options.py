@@ -1,6 +1,7 @@
 """The options of reading and of writing: those of every codec, and those that any codec declares. No NumPy here."""
 
 from spio_cli.codecs.registry import CODECS, named
+from spio_cli.core.names import SYMMETRIES
 from spio_cli.core.option_kinds import File, NameOrIndex, OneOf, Switch, Text, Whole
 from spio_cli.core.options import Options
 
@@ -22,8 +23,9 @@ class ReadOptions(Options, further=[READ_PARAMETERS[name] for name in sorted(REA
     )
     object = NameOrIndex("The record, variable, member or group to read; indices count from 0.", section="Reading")
     input_symmetry = OneOf[str | None](
-        "Mirror a file that holds one triangle and does not say so: symmetric, hermitian or skew.",
-        ("symmetric", "hermitian", "skew"),
+        "Mirror a file that holds one triangle and does not say so: symmetric, hermitian or skew. "
+        "With general, take the entries as they stand, whatever the file says.",
+        SYMMETRIES,
         metavar="KIND",
         section="Reading",
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from spio_cli.assembly.assemble import assemble
 from spio_cli.codecs.objects import Header, StoredObject, stored_layout
-from spio_cli.codecs.opening import open_input
+from spio_cli.codecs.opening import Input, open_input, rereadable_path
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.conversion import same_layout
 from spio_cli.conversion.feasibility import checked_plan
@@ -17,6 +17,7 @@ from spio_cli.conversion.unused_options import report_unused
 from spio_cli.conversion.zero_signs import report_negative_zeros
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
+from spio_cli.core.lookup import rows_of
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.base import COMMON_FIELDS, Layout, arrays_of
 from spio_cli.layouts.shared.plan import Plan
@@ -33,11 +34,12 @@ def load(path: str, reading: ReadOptions, changes: Changes, context: Context) ->
     return load_with_header(path, reading, changes, context)[0]
 
 
-def load_with_header(path: str, reading: ReadOptions, changes: Changes, context: Context) -> tuple[Matrix, Header]:
-    changes.refuse_overwriting(path)
+def load_with_header(path: Input, reading: ReadOptions, changes: Changes, context: Context) -> tuple[Matrix, Header]:
+    changes.refuse_overwriting(str(path))
     with open_input(path, reading, context) as contents:
         stored = contents.pick(reading.object)
-        return changes.apply(assemble(stored, context, changes.duplicates)), stored.header
+        with rows_of(rereadable_path(path), reading.words(), stored.header.base):
+            return changes.apply(assemble(stored, context, changes.duplicates)), stored.header
 
 
 def build(matrix: Matrix, options: LayoutOptions) -> Layout:

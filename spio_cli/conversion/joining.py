@@ -1,7 +1,6 @@
 """`spio join`: one matrix, with the vectors of its system, from those of several files."""
 
 import time
-from copy import copy
 from typing import NamedTuple
 
 from spio_cli.assembly.assemble import assemble
@@ -39,9 +38,7 @@ def join_files(paths: list[str], along: str, reading: ReadOptions, request: Requ
     if along not in JOINS:
         raise unknown_name("value of --along", along, JOINS)
     request.changes.refuse_overwriting(*paths)
-    # The inputs are held side by side, so each gets its share of the memory.
-    share = copy(context)
-    share.budget = context.budget.share(len(paths) + 1)
+    share = context.share(len(paths) + 1)
     inputs = [_read(path, reading, request, share) for path in paths]
     header = inputs[0].header
     matrix = joined([each.piece for each in inputs], along, context)

@@ -48,7 +48,7 @@ def _require_same(found: Matrix, output: Output, request: Request) -> None:
     is_asked = output.symmetry != "general" and request.changes.given.get("symmetry") == output.symmetry
     tolerance = Tolerance(atol=0) if is_asked else Tolerance()
     for difference in compare(found, output.full, tolerance).first:
-        place = entry_place(difference.row, difference.col)
+        place = entry_place(difference.row, difference.col, output.plan.base)
         raise _failure(request, f"{place} is {difference.left}, not {difference.right}")
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spio_cli.core.findings import Finding
+from spio_cli.core.reports import Report
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
-class Conversion:
+class Conversion(Report):
     """What was written. Where there are several objects, the figures are the first one's."""
 
     file: str | None

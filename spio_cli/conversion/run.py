@@ -8,7 +8,7 @@ from dataclasses import replace
 from spio_cli.assembly.assemble import assemble, stored_entry_bytes
 from spio_cli.codecs.contract import Output
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.opening import open_input
+from spio_cli.codecs.opening import open_input, rereadable_path
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
 from spio_cli.codecs.spec import CodecSpec
@@ -25,6 +25,7 @@ from spio_cli.conversion.writing import Written, write_outputs
 from spio_cli.conversion.zero_signs import report_negative_zeros, with_exact_symmetry
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
+from spio_cli.core.lookup import reached_by, rows_of
 from spio_cli.core.names import INDEX_TYPES
 from spio_cli.core.rules import Rule
 from spio_cli.files.sinks import is_stream
@@ -55,9 +56,16 @@ def convert_file(
         is_same_codec = contents.codec is request.codec
         written = None
         if not choice.companions and len(choice.main) == 1 and may_stream(path, contents, choice.main[0], request):
-            written = _stream(choice.main[0], request, context, is_same_codec=is_same_codec, is_in_place=is_in_place)
+            with rows_of(rereadable_path(path), reading.words(), choice.main[0].header.base):
+                written = _stream(
+                    choice.main[0], request, context, is_same_codec=is_same_codec, is_in_place=is_in_place
+                )
         if written is None:
-            outputs = [_plan_main(stored, request, context, is_same_codec) for stored in choice.main]
+            outputs = []
+            for stored in choice.main:
+                picking = reading.replace(object=contents.objects.index(stored)) if len(choice.main) > 1 else reading
+                with rows_of(rereadable_path(path), picking.words(), stored.header.base):
+                    outputs.append(_plan_main(stored, request, context, is_same_codec))
             report_unused(request.layout, outputs[0].plan, request.codec, context.findings)
             for stored in choice.companions:
                 if len(choice.main) > 1 and request.changes.reshapes:
@@ -134,7 +142,8 @@ def _planned(matrix: Matrix, *, header: Header, request: Request, is_same_codec:
     if request.changes.given.get("symmetry") in (None, "auto", header.symmetry):  # any other has warned of its zeros
         matrix = with_exact_symmetry(matrix, codec)
     options = completed(request.layout, header, codec, is_same_codec)
-    output = plan_output(matrix, header, codec, options, is_same_codec)
+    with reached_by(request.changes.without_saving().words()):
+        output = plan_output(matrix, header, codec, options, is_same_codec)
     report_replaced(header, request.layout, output.plan, matrix.context.findings)
     report_negative_zeros(matrix, header, output.plan.layout)
     return output

@@ -37,6 +37,11 @@ class Context:
         """For a part of the run whose findings are kept apart."""
         return Context(budget=self.budget, threads=self.threads, findings=findings, progress=self.progress)
 
+    def share(self, parts: int) -> "Context":
+        """For one of several matrices that are held at the same time."""
+        budget = self.budget.share(parts)
+        return Context(budget=budget, threads=self.threads, findings=self.findings, progress=self.progress)
+
     def in_order(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """`map` on the threads, with as many tasks of a few megabytes in flight as the budget allows."""
         return self.threads.in_order(function, tasks, self.budget.chunks_in_flight)

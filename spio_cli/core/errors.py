@@ -32,6 +32,11 @@ class Place(NamedTuple):
         ]
         return ", ".join(filter(None, parts))
 
+    def counted_from(self, base: int) -> "Place":
+        shift = base - (self.base or 0)
+        row, col = (None if index is None else index + shift for index in (self.row, self.col))
+        return self._replace(row=row, col=col, base=base)
+
 
 def entry_place(row: int, col: int, base: int = 0) -> Place:
     """The place of the entry whose indices, counted from 0, are `row` and `col`."""
@@ -60,9 +65,14 @@ class SpioError(Exception):
         self.place = place
         self.excerpt = excerpt  # a line of the file, and the column to point at
         self.rule = rule  # what `verify` calls this fault; None if the file could not be opened or recognised
+        self.file_base: int | None = None  # what the text counts rows from, where `place` has another base
+        self.changes: list[str] | None = None  # the options that made the matrix which `place` is in
 
     def __str__(self) -> str:
-        return located(self.file, self.place, self.message)
+        place = self.place
+        if place and self.file_base is not None:
+            place = place.counted_from(self.file_base)
+        return located(self.file, place, self.message)
 
 
 class CheckError(SpioError):

@@ -2,15 +2,30 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict
+
+
+class _Sparse(Protocol):
+    def tocoo(self) -> Any: ...
+
+
+class _Dense(Protocol):
+    def __array__(self) -> Any: ...
+
+
+class _Layout(Protocol):
+    def to_scipy(self) -> Any: ...
+
 
 Path: TypeAlias = str | os.PathLike[str]
+Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
+Matrix: TypeAlias = _Layout | Foreign
 
 
 class ReadKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
-    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -143,7 +158,7 @@ class WriteKeywords(TypedDict, total=False):
 class ConvertKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
-    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -289,7 +304,7 @@ class GenerateKeywords(TypedDict, total=False):
 class JoinKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
-    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -364,7 +379,7 @@ class JoinKeywords(TypedDict, total=False):
 class InfoKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
-    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -375,6 +390,7 @@ class InfoKeywords(TypedDict, total=False):
     input_skip: int | None
     header: bool | None
     entries: str | None
+    shade: Literal["density", "magnitude", "sign"] | None
     solver: bool | None
     factor_time: float | None
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
@@ -405,7 +421,7 @@ class InfoKeywords(TypedDict, total=False):
 class VerifyKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
-    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -419,7 +435,7 @@ class VerifyKeywords(TypedDict, total=False):
     factor_time: float | None
     strict: bool | None
     ignore: Sequence[str] | None
-    against: Path | None
+    against: Path | Matrix | None
     against_object: str | int | None
     rtol: float | None
     atol: float | None
@@ -430,9 +446,33 @@ class VerifyKeywords(TypedDict, total=False):
     assume_unit_diagonal: bool | None
     pivot_tol: float | None
     dtype: Any
-    solution: Path | None
-    rhs: Path | None
+    solution: Path | Matrix | None
+    rhs: Path | Matrix | None
     residual_tol: float | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
+class DiffKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    row_labels: Path | None
+    col_labels: Path | None
+    input_base: Literal[0, 1] | None
+    input_columns: str | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
+    rtol: float | None
+    atol: float | None
+    ignore_values: bool | None
+    against_object: str | int | None
+    limit: int | None
+    shade: Literal["density", "magnitude", "sign"] | None
+    output: Path | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -441,7 +481,7 @@ class VerifyKeywords(TypedDict, total=False):
 class KnownLayoutKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
-    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -490,7 +530,7 @@ class KnownLayoutKeywords(TypedDict, total=False):
 class InputKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
-    input_symmetry: Literal["symmetric", "hermitian", "skew"] | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None

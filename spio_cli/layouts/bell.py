@@ -29,7 +29,7 @@ from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.values import is_not_fill
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Bell(Layout):
     name = "bell"
     block_size: int

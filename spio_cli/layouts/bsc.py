@@ -14,7 +14,7 @@ from spio_cli.matrix.band import Shape
 from spio_cli.matrix.matrix import Matrix
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Bsc(Layout):
     """`shape` counts scalars; pointers and indices count blocks."""
 

@@ -17,7 +17,7 @@ from spio_cli.matrix.band import Shape, prefix_sums
 from spio_cli.matrix.matrix import Matrix
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Bsr(Layout):
     """`shape` counts scalars; pointers and indices count blocks."""
 

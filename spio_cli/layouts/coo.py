@@ -13,7 +13,7 @@ from spio_cli.layouts.shared.validation import require_size
 from spio_cli.matrix.matrix import Matrix
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Coo(Layout):
     name = "coo"
     rows: Array

@@ -14,7 +14,7 @@ from spio_cli.layouts.shared.validation import require_size
 from spio_cli.matrix.matrix import Matrix
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CooAos(Layout):
     name = "coo-aos"
     indices: Array

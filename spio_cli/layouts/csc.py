@@ -13,7 +13,7 @@ from spio_cli.layouts.shared.scanning import Entries, Reading, swapped
 from spio_cli.matrix.matrix import Matrix
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Csc(Layout):
     name = "csc"
     pointers: Array

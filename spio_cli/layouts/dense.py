@@ -19,7 +19,7 @@ from spio_cli.native.threads import Threads
 kernels = Kernels("spio_cli.layouts.shared.filled_kernels")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Dense(Layout):
     name = "dense"
     order: str = "row"

@@ -24,7 +24,7 @@ kernels = Kernels("spio_cli.layouts.shared.filled_kernels")
 _MARKS_AN_ENTRY = 16
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Dia(Layout):
     name = "dia"
     offsets: Array

@@ -28,7 +28,7 @@ _INDICES_A_LINE = 16  # of the cache
 _BANDS_IN_BUDGET = 2
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Ell(Layout):
     """`pitch` and `row_lengths` are there in spGPU's form only; otherwise the pitch is the number of rows."""
 

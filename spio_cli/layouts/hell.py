@@ -23,7 +23,7 @@ _WARP = 32
 _SORTING_BYTES_A_ROW = 32
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Hell(Layout):
     """With `row_order`, stored row i is row `row_order[i]` of the matrix. Neither it nor the offsets add `base`."""
 

@@ -19,7 +19,7 @@ from spio_cli.native.kernels import as_bits
 from spio_cli.native.threads import Threads
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Hyb(Layout):
     """`coo_base` is set only where a file gives the two halves different bases."""
 

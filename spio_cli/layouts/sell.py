@@ -15,7 +15,7 @@ from spio_cli.layouts.shared.validation import require_parameter, require_size
 from spio_cli.matrix.matrix import Matrix
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Sell(Layout):
     name = "sell"
     slice_size: int

@@ -86,6 +86,11 @@ class Band(NamedTuple):
     def entry_rows(self) -> Array:
         return np.repeat(self.row_ids().astype(self.indices.dtype), self.lengths())
 
+    def rows_of(self, entries: Array) -> Array:
+        """The matrix row of each of these entries."""
+        own_rows = np.searchsorted(self.pointers, entries, "right") - 1
+        return self.first_row + own_rows if self.listed_rows is None else self.listed_rows[own_rows]
+
     def on_diagonal(self) -> Array:
         return self.indices == self.entry_rows()
 

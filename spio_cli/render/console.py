@@ -6,10 +6,14 @@ from typing import Any
 
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
-from spio_cli.render.plain import is_coloured
+from spio_cli.render.plain import is_coloured, printable
 
 PIPED_WIDTH = 100
+LABEL_WIDTH = 11
+_LOWEST_PLOT = 16
+_LINES_BESIDE_PLOT = 20  # what else is on the screen
 
 
 class _Console(Console):
@@ -25,6 +29,7 @@ class _Console(Console):
 
 def console(piped_width: int = PIPED_WIDTH) -> Console:
     return _Console(
+        force_jupyter=False,
         markup=False,
         emoji=False,
         highlight=False,
@@ -42,3 +47,21 @@ def table(*columns: str) -> Table:
             title.lstrip(">"), justify="right" if is_number else "left", overflow="fold", no_wrap=is_number
         )
     return result
+
+
+def is_unicode(screen: Console) -> bool:
+    return screen.encoding.startswith("utf")
+
+
+def plot_height(screen: Console) -> int:
+    return max(screen.height - _LINES_BESIDE_PLOT, _LOWEST_PLOT) if sys.stdout.isatty() else _LOWEST_PLOT
+
+
+def show_facts(screen: Console, facts: list[tuple[str, str]]) -> None:
+    """Each is a label and a line of text."""
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(style="cyan", width=LABEL_WIDTH, no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, text in facts:
+        grid.add_row(label, Text(printable(text)))
+    screen.print(grid)

@@ -26,8 +26,13 @@ def check_figure_path(path: str) -> str:
 
 
 def save_figure(path: str, size: tuple[float, float], draw: Callable[[Any], None]) -> None:
+    picture = figure_bytes(check_figure_path(path), size, draw)
+    with open_sink(path, Context()) as sink:
+        sink.write(picture)
+
+
+def figure_bytes(kind: str, size: tuple[float, float], draw: Callable[[Any], None]) -> bytes:
     """`draw` gets a figure of `size` inches, in which a dollar sign is only a dollar sign."""
-    kind = check_figure_path(path)
     picture = io.BytesIO()
     import matplotlib
     from matplotlib.figure import Figure
@@ -37,5 +42,4 @@ def save_figure(path: str, size: tuple[float, float], draw: Callable[[Any], None
         figure = Figure(figsize=size, layout="constrained")
         draw(figure)
         figure.savefig(picture, format=kind, dpi=150, metadata=_UNDATED[kind])
-    with open_sink(path, Context()) as sink:
-        sink.write(picture.getvalue())
+    return picture.getvalue()

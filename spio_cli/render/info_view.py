@@ -16,72 +16,61 @@ from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
 from spio_cli.core.integers import ceil_div
 from spio_cli.core.units import counted, format_size
-from spio_cli.render.console import console, table
+from spio_cli.render import slice_view
+from spio_cli.render.console import LABEL_WIDTH, console, is_unicode, plot_height, show_facts, table
 from spio_cli.render.plain import describe_layout, printable
 from spio_cli.render.solver_view import solver_facts
-from spio_cli.render.spy_plot import spy_lines
+from spio_cli.render.spy_text import spy_text
 
 _LINES_SHOWN = 4
 _OBJECTS_SHOWN = 8
 _COMMENT_WIDTH = 200
-_LABEL_WIDTH = 11
 _COSTS_WIDTH = 44
 _GAP = 2
 _NARROWEST_PLOT = 26
-_WIDEST_PLOT = 64
-_PLOT_HEIGHT = 16
-_WIDE_TABLE = 110  # the least width for every column of `show_table`
 
 
-def show(info: Info, verbose: bool) -> None:
+def show(info: Info, *, verbose: bool) -> None:
     screen = console()
+    if info.slice:
+        slice_view.show(screen, info.slice, info._spy)
+        return
     screen.print(Text(printable(info.file), "bold"), soft_wrap=True)
     facts = list(_file_facts(info, verbose))
-    if info.structure and info.values:
-        facts += _structure_facts(info.structure, _is_unicode(screen))
-        facts += _value_facts(info.values)
-    _show_facts(screen, facts)
+    if info.structure and not info.is_vector:
+        facts += _structure_facts(info.structure, is_unicode(screen))
+    if info.values:
+        facts += _vector_facts(info, info.values) if info.is_vector else _value_facts(info.values)
+    show_facts(screen, facts)
     if info.solver:
-        _show_facts(screen, list(solver_facts(info.solver)))
-    elif info.costs and info.advice:
+        if info._spy:
+            screen.print(_plot(screen, info._spy, screen.width))
+        show_facts(screen, list(solver_facts(info.solver)))
+        return
+    if info.costs and info.advice and not info.is_vector:
         _show_plot_and_costs(screen, info._spy, _cost_table(info.costs, info.advice.name, _entries(info)))
         _show_advice(screen, info.advice, info.left_out)
-        # These two get copied, so no line break may be put into them.
-        indent = " " * (_LABEL_WIDTH + 1)
-        screen.print(Text.assemble(indent, (printable(info.advice.command), "bold")), soft_wrap=True)
-        screen.print(Text.assemble(("fingerprint ", "cyan"), str(info.fingerprint)), soft_wrap=True)
+        # This and the fingerprint get copied, so no line break may be put into them.
+        if command := printable(info.advice.command):
+            screen.print(Text.assemble(" " * (LABEL_WIDTH + 1), (command, "bold")), soft_wrap=True)
+    if info.fingerprint:
+        screen.print(Text.assemble(("fingerprint ", "cyan"), info.fingerprint), soft_wrap=True)
 
 
-def show_table(reports: list[Info]) -> None:
-    screen = console(piped_width=10_000)
-    is_wide = screen.width >= _WIDE_TABLE
-    columns = ["file", "codec", "layout", ">rows", ">cols", ">entries", "type"]
-    if is_wide:
-        columns += ["symmetry", ">longest row", "advice"]
-    listing = table(*columns)
-    for info in reports:
-        sizes = [_number(info.rows), _number(info.cols), _number(info.nnz)]
-        cells = [printable(info.file), info.codec, info.layout, *sizes, _type(info.dtype)]
-        if is_wide:
-            longest = info.structure.row_lengths.max if info.structure else None
-            advised = info.advice.name if info.advice else "?"
-            cells += [info.symmetry, _number(longest), advised]
-        listing.add_row(*cells)
-    screen.print(listing)
+def _plot(screen: Console, spy: Spy, width: int) -> Text:
+    return spy_text(spy, width=width, height=plot_height(screen), is_unicode=is_unicode(screen))
 
 
 def _show_plot_and_costs(screen: Console, spy: Spy | None, costs: Table) -> None:
-    room = min(screen.width - _COSTS_WIDTH - _GAP, _WIDEST_PLOT)
-    lines = []
-    if spy:
-        lines = spy_lines(spy, width=max(room, _NARROWEST_PLOT), height=_PLOT_HEIGHT, is_unicode=_is_unicode(screen))
-    plot = Text("\n".join(lines))
-    if room >= _NARROWEST_PLOT:
+    room = screen.width - _COSTS_WIDTH - _GAP
+    if spy is None:
+        screen.print(costs)
+    elif room >= _NARROWEST_PLOT:
         side_by_side = Table.grid(padding=(0, _GAP))
-        side_by_side.add_row(plot, costs)
+        side_by_side.add_row(_plot(screen, spy, room), costs)
         screen.print(side_by_side)
     else:
-        screen.print(plot)
+        screen.print(_plot(screen, spy, screen.width))
         screen.print(costs)
 
 
@@ -90,25 +79,12 @@ def _show_advice(screen: Console, advice: Advice, left_out: list[str]) -> None:
     facts = [("advice", reason)]
     if left_out:
         facts.append(("left out", ", ".join(left_out)))
-    _show_facts(screen, facts)
+    show_facts(screen, facts)
 
 
 def _entries(info: Info) -> int:
     """Those that a sparse layout would hold."""
-    return int(info._spy.counts.sum()) if info._spy else 0
-
-
-def _is_unicode(screen: Console) -> bool:
-    return screen.encoding.startswith("utf")
-
-
-def _show_facts(screen: Console, facts: list[tuple[str, str]]) -> None:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(style="cyan", width=_LABEL_WIDTH, no_wrap=True)
-    grid.add_column(overflow="fold")
-    for label, text in facts:
-        grid.add_row(label, Text(printable(text)))
-    screen.print(grid)
+    return round(info.structure.row_lengths.mean * (info.rows or 0)) if info.structure else 0
 
 
 def _number(value: Any) -> str:
@@ -131,9 +107,13 @@ def _joined(*parts: Any) -> str:
 
 
 def _file_facts(info: Info, verbose: bool) -> Iterator[tuple[str, str]]:
+    shape = f"{_number(info.rows)} × {_number(info.cols)}"
     entries = f"{_number(info.nnz)} {'entry' if info.nnz == 1 else 'entries'}"
-    density = info.structure and f"density {_percent(info.structure.density)}"
-    yield "matrix", _joined(f"{_number(info.rows)} × {_number(info.cols)}", entries, _type(info.dtype), density)
+    if info.is_vector:
+        yield "vector", _joined(shape, info.layout != "dense" and entries, _type(info.dtype))
+    else:
+        density = info.structure and f"density {_percent(info.structure.density)}"
+        yield "matrix", _joined(shape, entries, _type(info.dtype), density)
     yield "file", _storage(info)
     if len(info.objects) > 1 or info.objects[0].name:
         yield "objects", _objects(info, verbose)
@@ -196,10 +176,10 @@ def _shortened(lines: list[str], most: int) -> list[str]:
     return [*lines[:most], f"and {hidden:,} more, which -v shows"]
 
 
-def _lengths(lengths: Lengths, is_unicode: bool) -> str:
+def _lengths(lengths: Lengths, has_blocks: bool) -> str:
     if lengths.min == lengths.max:
         return f"all of length {lengths.max:,}"
-    bars = "_▁▂▃▄▅▆▇█" if is_unicode else "_.:-=+*#@"
+    bars = "_▁▂▃▄▅▆▇█" if has_blocks else "_.:-=+*#@"
     full_height = len(bars) - 1
     counts = [count for _, _, count in lengths.histogram]
     tallest = max(counts)
@@ -213,9 +193,9 @@ def _lengths(lengths: Lengths, is_unicode: bool) -> str:
     )
 
 
-def _structure_facts(shape: Structure, is_unicode: bool) -> Iterator[tuple[str, str]]:
-    yield "row lengths", _lengths(shape.row_lengths, is_unicode)
-    yield "col lengths", _lengths(shape.col_lengths, is_unicode)
+def _structure_facts(shape: Structure, has_blocks: bool) -> Iterator[tuple[str, str]]:
+    yield "row lengths", _lengths(shape.row_lengths, has_blocks)
+    yield "col lengths", _lengths(shape.col_lengths, has_blocks)
     triangular = "diagonal" if shape.triangular == "diagonal" else f"{shape.triangular or 'not'} triangular"
     band = f"{shape.lower_bandwidth:,} below, {shape.upper_bandwidth:,} above"
     yield "bandwidth", _joined(band, counted(shape.diagonals, "diagonal"), triangular)
@@ -230,7 +210,18 @@ def _structure_facts(shape: Structure, is_unicode: bool) -> Iterator[tuple[str, 
     yield "diagonal", f"{shape.missing_diagonal:,} missing, {shape.zero_diagonal:,} zero"
 
 
-def _value_facts(values: Values) -> Iterator[tuple[str, str]]:
+def _vector_facts(info: Info, values: Values) -> Iterator[tuple[str, str]]:
+    yield from _range_facts(values)
+    # As a matrix, a row has its two norms the other way round.
+    total, greatest = (values.norm_1, values.norm_inf) if info.cols == 1 else (values.norm_inf, values.norm_1)
+    yield "norms", _norms({"1": total, "2": values.norm_frobenius, "infinity": greatest})
+
+
+def _norms(norms: dict[str, float]) -> str:
+    return _joined(*(f"{name}: {_number(norm)}" for name, norm in norms.items()))
+
+
+def _range_facts(values: Values) -> Iterator[tuple[str, str]]:
     ranges = []
     if values.min is not None:
         ranges.append(f"{_number(values.min)} to {_number(values.max)}")
@@ -239,8 +230,11 @@ def _value_facts(values: Values) -> Iterator[tuple[str, str]]:
     yield "values", _joined(*ranges) or "none"
     special = f"{values.zeros:,} zero, {values.nans:,} NaN, {values.infinities:,} infinite"
     yield "", _joined(special, f"narrowest exact type: {_type(values.narrowest_dtype)}")
-    norms = {"1": values.norm_1, "infinity": values.norm_inf, "Frobenius": values.norm_frobenius}
-    yield "norms", _joined(*(f"{name}: {_number(norm)}" for name, norm in norms.items()))
+
+
+def _value_facts(values: Values) -> Iterator[tuple[str, str]]:
+    yield from _range_facts(values)
+    yield "norms", _norms({"1": values.norm_1, "infinity": values.norm_inf, "Frobenius": values.norm_frobenius})
     if values.dominance == "none":
         yield "dominance", f"not diagonally dominant; dominant rows: {values.dominant_rows:,}"
     elif values.dominance:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TextIO
 
 from spio_cli.core.errors import SpioError, located
@@ -54,6 +55,12 @@ def show_error(error: SpioError) -> None:
 
 
 def show_notices(file: str | None, notices: list[Finding], verbosity: int) -> None:
+    for label, text in notice_lines(file, notices, verbosity):
+        tell(label, text)
+
+
+def notice_lines(file: str | None, notices: list[Finding], verbosity: int) -> Iterator[tuple[str, str]]:
+    """The label and the text of each."""
     name = "<stdin>" if file == "-" else file
     for notice in notices:
         if verbosity < _LEAST_VERBOSITY.get(notice.severity, 0):
@@ -65,7 +72,7 @@ def show_notices(file: str | None, notices: list[Finding], verbosity: int) -> No
         text = "; ".join(filter(None, [message, notice.hint]))
         where = None if notice.rule == "codec_changed" else name  # that one is about the output
         place = notice.places[0] if notice.places else None
-        tell("warning" if is_warning else "note", located(where, place, text))
+        yield "warning" if is_warning else "note", located(where, place, text)
 
 
 def describe_layout(layout: str, parameters: dict[str, Any]) -> str:

@@ -5,21 +5,24 @@ from rich.console import Console
 from rich.text import Text
 
 from spio_cli.analysis.report import Excerpt
+from spio_cli.analysis.spy import Spy
 from spio_cli.core.units import entries
-from spio_cli.render.console import console
+from spio_cli.render.console import is_unicode, plot_height
 from spio_cli.render.plain import printable
+from spio_cli.render.spy_text import spy_text
 
 _MOST_GRID_ROWS = 200
 _MOST_GRID_COLS = 40
 _GAP = "  "
 
 
-def show(excerpt: Excerpt) -> None:
-    screen = console()
-    (top, bottom) = excerpt.rows
-    (left, right) = excerpt.cols
-    screen.print(f"rows {top}:{bottom}, columns {left}:{right}, counted from 0; {entries(len(excerpt.entries))}")
-    cells = {(row, col): str(value).strip("()") for row, col, value in excerpt.entries}
+def show(screen: Console, excerpt: Excerpt, spy: Spy | None) -> None:
+    """With a `spy`, its plot takes the place of the list."""
+    top, bottom = excerpt.rows
+    left, right = excerpt.cols
+    count = int(spy.counts.sum()) if spy else len(excerpt.entries or ())
+    screen.print(f"rows {top}:{bottom}, columns {left}:{right}, counted from 0; {entries(count)}")
+    cells = {(row, col): str(value).strip("()") for row, col, value in excerpt.entries or ()}
     rows = range(top, bottom)
     cols = range(left, right)
     if len(rows) <= _MOST_GRID_ROWS and len(cols) <= _MOST_GRID_COLS:
@@ -31,6 +34,9 @@ def show(excerpt: Excerpt) -> None:
         if sum(widths) + len(_GAP) * len(cols) <= screen.width:
             _show_grid(screen, grid, widths)
             return
+    if spy:
+        screen.print(spy_text(spy, width=screen.width, height=plot_height(screen), is_unicode=is_unicode(screen)))
+        return
     # A label may hold blanks.
     gap = "\t" if excerpt.row_labels or excerpt.col_labels else " "
     for (row, col), value in cells.items():

@@ -2,16 +2,16 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 from spio_cli.render.plain import printable
 from spio_cli.render.records import as_data
 
 
-def write_csv(reports: Iterable[Any], stream: TextIO) -> None:
+def write_csv(reports: Iterable[Any], stream: TextIO, *, first_keys: Sequence[str] = ()) -> None:
     rows = [dict(_flattened(as_data(report))) for report in reports]
-    keys = list(dict.fromkeys(key for row in rows for key in row))
+    keys = list(dict.fromkeys([*first_keys, *(key for row in rows for key in row)]))
     # A part that is null in one row and filled in another needs no column of its own.
     keys = [key for key in keys if not any(other.startswith(f"{key}.") for other in keys)]
     writer = csv.DictWriter(stream, keys, extrasaction="ignore", lineterminator="\n")

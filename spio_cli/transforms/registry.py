@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple
 
 from spio_cli.core.errors import UsageError
+from spio_cli.core.lookup import reached_by
 from spio_cli.core.names import SYMMETRIES
 from spio_cli.core.option_kinds import Amount, File, OneOf, Switch, Whole
 from spio_cli.core.options import Option, Options
@@ -230,11 +231,14 @@ class Changes(Options, further=[*(option for transform in TRANSFORMS for option 
                 raise UsageError(f"{flag} names the files of one matrix, so it does not go with several")
 
     def apply(self, matrix: Matrix) -> Matrix:
+        applied: dict[str, Any] = {}
         for transform in TRANSFORMS:
             if transform is RESHAPING[0] and self.reshapes:
                 matrix = replace(matrix, notes=matrix.notes._replace(first_shape=matrix.shape))
             if transform.is_asked(self):
-                matrix = transform.apply(matrix, self)
+                with reached_by(Changes(**applied).words()):
+                    matrix = transform.apply(matrix, self)
+                applied |= {option.name: self.given.get(option.name) for option in transform.options}
         return matrix
 
     def saving(self, matrix: Matrix) -> AbstractContextManager[None]:

@@ -60,7 +60,7 @@ def _refusal(band: Band, entry: int, losses: Losses, dtype: DType, hint: str | N
     cause = "has an imaginary part, which" if value.imag and dtype.kind != "c" else "is a value that"
     holder = "a pattern" if dtype.kind == "b" else dtype
     if losses.broken[entry]:
-        usual_hint = f"keep the type {band.values.dtype}"
+        usual_hint = f"--dtype {band.values.dtype} keeps it, in a codec that has this type"
     else:
         usual_hint = f"--dtype {dtype} rounds it; another codec may keep it"
     place = entry_place(*band.position_of(entry))

@@ -30,6 +30,7 @@ def json_keys(spio):
         ],
         "info": [[heat], [heat, "--entries", "0,0"], ["missing"]],
         "verify": [["twice.mtx", "--against", heat], [heat, "--for", "ilu0"]],
+        "diff": [["twice.mtx", heat]],
         "codecs": [[]],
         "bench": [[heat, "--backend", "scipy", "--format", "csr"]],
     }
@@ -57,7 +58,7 @@ def surface(spio):
             found[f"fields of {name}"] = [field.name for field in dataclasses.fields(public)]
         if hasattr(public, "exit_code"):
             found[f"exit code of {name}"] = [public.exit_code]
-    for function in ("read", "write", "convert", "info", "verify"):
+    for function in ("read", "write", "convert", "info", "verify", "diff", "generate", "join"):
         found[f"keywords of {function}"] = sorted(
             typing.get_type_hints(getattr(keywords, f"{function.title()}Keywords"))
         )

@@ -8,8 +8,9 @@ import numpy as np
 
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.context import Context
-from spio_cli.core.errors import InputError
+from spio_cli.core.errors import InputError, SpioError
 from spio_cli.core.rules import Rule
+from spio_cli.core.units import entries
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.layouts.shared.validation import require_shape
@@ -20,7 +21,7 @@ _INDEX_ARRAYS = ("indices", "cols", "ell_indices", "offsets")
 _POINTER_ARRAYS = ("pointers", "hack_offsets", "slice_offsets")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Layout:
     """A sparse matrix as flat arrays. Stored indices and pointers count from `base`."""
 
@@ -29,6 +30,29 @@ class Layout:
     base: int = 0
     row_labels: Sequence[str] | None = None
     col_labels: Sequence[str] | None = None
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the values; bool for a pattern."""
+        return value_dtype(self)
+
+    @property
+    def nnz(self) -> int:
+        """The entries, without padding. A layout that has padding counts them each time."""
+        if self.name != "dense" and not LAYOUTS[self.name].padded:
+            return slots_of(self)
+        return sum(part.data.nnz for part in scan_layout(self, Reading(Context())))
+
+    def __repr__(self) -> str:
+        try:
+            count = entries(self.nnz)
+            dtype = self.dtype.name
+        except (SpioError, AttributeError, TypeError, ValueError):  # a caller's own arrays may be anything
+            count = "invalid arrays"
+            dtype = ""
+        parameters = [f"{name}={value!r}" for name, value in (parameters_of(self) | {"base": self.base}).items()]
+        parts = [" × ".join(f"{side:,}" for side in self.shape), count, dtype, *parameters]
+        return f"<{type(self).__name__} {', '.join(filter(None, parts))}>"
 
     def to_scipy(self, dtype: Any = None) -> Any:
         """The matrix as a SciPy sparse array. CSR, CSC, COO and BSR at base 0 share their arrays with it.
@@ -86,6 +110,10 @@ def arrays_of(layout: Layout) -> dict[str, Array]:
 
 def parameters_of(layout: Layout) -> dict[str, int | str]:
     return {name: value for name, value in _own_fields(layout).items() if isinstance(value, int | str)}
+
+
+def slots_of(layout: Layout) -> int:
+    return sum(len(array) for name, array in arrays_of(layout).items() if holds_values(name))
 
 
 def value_dtype(layout: Layout) -> DType:

@@ -1,0 +1,75 @@
+"""spio diff"""
+
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spio_cli.checks.diff_options import DiffOptions
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.commands import flags
+from spio_cli.commands.helping import Command, option
+from spio_cli.commands.outcomes import Outcomes
+from spio_cli.core.context import Resources
+from spio_cli.core.errors import EXIT_CHECK_FAILED
+from spio_cli.core.units import entries
+from spio_cli.render import plain
+
+if TYPE_CHECKING:
+    from spio_cli.checks.diff_report import Diff
+
+
+@click.command(
+    "diff",
+    cls=Command,
+    short_help="Show how two matrices differ, and where.",
+    examples=(
+        ("Do these two files hold the same matrix?", "spio diff a.mtx a.csr"),
+        ("Allow for rounding, and keep the difference", "spio diff a.mtx a.csr --rtol 1e-12 -o delta.mtx"),
+    ),
+)
+@click.argument("left", type=flags.PATH, metavar="A")
+@click.argument("right", type=flags.PATH, metavar="B")
+@flags.flags_of(DiffOptions)
+@option("What to show", "--plot", type=flags.PATH, metavar="FILE", help="Save a spy plot of them as PNG, SVG or PDF.")
+@flags.json_flag
+@flags.verbosity_flags
+@flags.flags_of(ReadOptions, Resources)
+def command(left: str, right: str, plot: str | None, as_json: bool, verbosity: int, **options: Any) -> int:
+    """Compare the matrices of A and B, in any two codecs, and the vectors that go with them.
+
+    The exit code is 0 when they are the same, and 1 when they are not.
+    """
+    from spio_cli import api
+    from spio_cli.conversion.batch import Task
+    from spio_cli.files.sinks import is_standard_output
+
+    if plot:
+        from spio_cli.render.figures import check_figure_path
+
+        check_figure_path(plot)
+    output = options["output"]
+    # When the difference goes to stdout, the report must not.
+    stream = sys.stderr if output and is_standard_output(output) else sys.stdout
+    outcomes = Outcomes([Task(api.diff, (left, right), options)], as_json=as_json, verbosity=verbosity, stream=stream)
+    ((_, report),) = outcomes
+    if report is None:
+        return outcomes.exit_code
+    plain.show_notices(left, report.notices, verbosity)
+    if plot:
+        _save_plot(plot, report)
+    if not as_json and verbosity >= 0:
+        from spio_cli.render import diff_view
+
+        with redirect_stdout(stream):
+            diff_view.show(report)
+    return 0 if report.same else EXIT_CHECK_FAILED
+
+
+def _save_plot(path: str, report: "Diff") -> None:
+    from spio_cli.render.spy_picture import Panel, save_spies
+
+    which = f" in {report.object}" if report.object else ""
+    title = f"{report.left} − {report.right}{which}: {entries(report.differing)}"
+    save_spies(path, [Panel(title, report._spy)])

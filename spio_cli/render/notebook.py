@@ -1,0 +1,41 @@
+"""Reports as Python users see them: the command's screen as text, or as HTML with a picture."""
+
+import base64
+import html
+import io
+from contextlib import redirect_stdout
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+from spio_cli.analysis.report import Info
+from spio_cli.checks.diff_report import Diff
+from spio_cli.checks.report import Verification
+from spio_cli.render import diff_view, info_view, plain, spy_picture, verify_view
+from spio_cli.render.figures import figure_bytes
+
+_PICTURE_WIDTH = 480  # pixels
+
+
+def as_text(report: Any) -> str:
+    with redirect_stdout(io.StringIO()) as screen:
+        if isinstance(report, Info):
+            info_view.show(report, verbose=False)
+        elif isinstance(report, Verification):
+            verify_view.show(report, verbosity=0)
+        elif isinstance(report, Diff):
+            diff_view.show(report)
+        else:
+            print(plain.summary(report))
+    notices = [f"{label}: {plain.printable(text)}" for label, text in plain.notice_lines(None, report.notices, 0)]
+    return "\n".join([*notices, screen.getvalue().rstrip("\n")])
+
+
+def as_html(report: Any) -> str:
+    spy = getattr(report, "_spy", None)
+    if spy is None or find_spec("matplotlib") is None:
+        return f"<pre>{html.escape(as_text(report))}</pre>"
+    text = as_text(replace(report, _spy=None))
+    picture = figure_bytes("png", *spy_picture.drawing([spy_picture.Panel("", spy)]))
+    source = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+    return f'<pre>{html.escape(text)}</pre><img alt="spy plot" width="{_PICTURE_WIDTH}" src="{source}">'
