@@ -99,7 +99,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
@@ -151,7 +151,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --dialect --to --verify --output-name --append --parts --save-labels --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -286,7 +286,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --per-row --edge-factor --seed --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --format --layout --dialect --to --verify --output-name --append --parts --save-labels --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --per-row --edge-factor --seed --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     fetch)
       case $previous in
@@ -309,7 +309,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--where --list --out-dir --format --layout --dialect --to --verify --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
+        *) if [[ $current == -* ]]; then words='--where --list --out-dir --format --layout --dialect --to --verify --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
       esac ;;
     codecs)
       case $previous in

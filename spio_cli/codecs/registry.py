@@ -12,6 +12,7 @@ from spio_cli.codecs.spec import (
 )
 from spio_cli.core.errors import unknown_name
 from spio_cli.core.names import PATTERN, SYMMETRIES, VALUE_TYPES
+from spio_cli.core.option_kinds import Switch
 from spio_cli.files import compression
 from spio_cli.layouts.registry import LAYOUTS
 
@@ -186,6 +187,9 @@ CODECS = {
             "a folder with a bare file for each array, and a description in JSON",
             (".raw",),
             signature=rb'\s*\{.*"spio-raw"',
+            write_options=(
+                Switch("Add x, y = Ax and a C header to a raw folder, for a kernel's unit test.", name="fixture"),
+            ),
             layouts=EVERY_LAYOUT,
             dtypes=EVERY_DTYPE,
             index_types=EVERY_WIDTH,

@@ -24,7 +24,8 @@ _MOST_ENTRIES_A_BYTE = 16
 def may_stream(path: str, contents: Contents, stored: StoredObject, request: Request) -> bool:
     """The header must give the shape and the count, and both ends must be able to start again."""
     header = stored.header
-    needs_whole_matrix = request.write.verify or request.is_in_parts or request.changes.reshapes
+    reads_twice = request.write.verify or "fixture" in request.write.given
+    needs_whole_matrix = reads_twice or request.is_in_parts or request.changes.reshapes
     if not can_stream(header) or stored.is_held or needs_whole_matrix:
         return False
     is_worth_it = LEAST_ENTRIES <= (header.nnz or 0) <= _MOST_ENTRIES_A_BYTE * (contents.source.file_bytes or 0)

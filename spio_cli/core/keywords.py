@@ -135,6 +135,7 @@ class WriteKeywords(TypedDict, total=False):
     append: bool | None
     parts: int | None
     save_labels: Path | None
+    fixture: bool | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -210,6 +211,7 @@ class ConvertKeywords(TypedDict, total=False):
     append: bool | None
     parts: int | None
     save_labels: Path | None
+    fixture: bool | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -281,6 +283,7 @@ class GenerateKeywords(TypedDict, total=False):
     append: bool | None
     parts: int | None
     save_labels: Path | None
+    fixture: bool | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -356,6 +359,7 @@ class JoinKeywords(TypedDict, total=False):
     append: bool | None
     parts: int | None
     save_labels: Path | None
+    fixture: bool | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None

@@ -16,6 +16,11 @@ def test_a_markdown_parser_gets_the_cells_back_as_text():
 
 def test_latex_has_no_command_from_a_cell():
     rows = [[r"[a]_\input{b}%", "1.5×"], ["c&d--e\n", "2"]]
-    assert latex_table(["file", "n"], rows, is_numeric=[False, True]).split() == (
-        [r"\begin{tabular}{lr}", r"\hline", r"file", r"&", r"n", r"\\", r"\hline", r"{[}a]\_\textbackslash{}input\{b\}\%", r"&", r"1.5$\times$", r"\\", r"c\&d-{}-e\textbackslash{}n", r"&", r"2", r"\\", r"\hline", r"\end{tabular}"]
-    )
+    expected = r"""
+        \begin{tabular}{lr} \hline
+        file & n \\ \hline
+        {[}a]\_\textbackslash{}input\{b\}\% & 1.5$\times$ \\
+        c\&d-{}-e\textbackslash{}n & 2 \\ \hline
+        \end{tabular}
+    """
+    assert latex_table(["file", "n"], rows, is_numeric=[False, True]).split() == expected.split()

@@ -1,4 +1,4 @@
-"""A folder with one little-endian file for each array and a description in JSON, for code that has only `fread`."""
+"""Reading and writing the description and the arrays."""
 
 import json
 import os
@@ -11,20 +11,21 @@ import numpy as np
 from spio_cli.codecs.binary import layout_description
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.binary.placing import stored_pieces
-from spio_cli.codecs.contract import Codec, Output, Writing
+from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.registry import CODECS
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.names import INDEX_TYPES, VALUE_TYPES
 from spio_cli.core.rules import Rule
-from spio_cli.files.folders import FolderFormat, FolderSink
+from spio_cli.files.folders import FolderSink
 from spio_cli.files.sources import FileSource, Source
 
 DESCRIPTION = str(CODECS["raw"].description_file)
 _FORMAT = "spio-raw"
 _DESCRIPTION_BYTES = 1 << 20
 _DTYPES = (*VALUE_TYPES, *INDEX_TYPES.values(), "bool")
+_FIXTURE_FILES = ["x.bin", "y.bin", "tolerance.bin", "matrix.h"]
 
 
 def objects(source: Source, findings: Findings) -> list[StoredObject]:
@@ -35,7 +36,7 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     return [layout_description.described_object(description, arrays, name if isinstance(name, str) else None)]
 
 
-def write(folder: FolderSink, outputs: list[Output], writing: Writing) -> None:
+def write(folder: FolderSink, outputs: list[Output], writing: Writing, *, fixture: bool) -> None:
     (output,) = outputs
     plan = output.plan
     arrays = {
@@ -47,6 +48,11 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing) -> None:
         description["name"] = output.name
     description |= layout_description.describe(output)
     description["arrays"] = arrays
+    if fixture:
+        from spio_cli.codecs.formats.raw.fixture import write_fixture
+
+        write_fixture(folder, output)
+        description["fixture"] = _FIXTURE_FILES
     text = json.dumps(description, indent=2)
     folder.file(DESCRIPTION).write(f"{text}\n".encode())
     sinks = {name: folder.file(f"{name}.bin") for name in plan.arrays}
@@ -59,8 +65,10 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing) -> None:
 def own_files(folder: str) -> list[str]:
     """A description that was written by hand may name the user's own files, so only spio's names count."""
     with suppress(OSError, InputError), open(os.path.join(folder, DESCRIPTION), "rb") as file:
-        arrays = _parsed(file.read(_DESCRIPTION_BYTES))["arrays"]
-        return [DESCRIPTION, *(spec["file"] for name, spec in arrays.items() if spec["file"] == f"{name}.bin")]
+        description = _parsed(file.read(_DESCRIPTION_BYTES))
+        arrays = [spec["file"] for name, spec in description["arrays"].items() if spec["file"] == f"{name}.bin"]
+        fixture = _FIXTURE_FILES if description.get("fixture") == _FIXTURE_FILES else []
+        return [DESCRIPTION, *arrays, *fixture]
     return []
 
 
@@ -103,6 +111,3 @@ def _array(description: Source, name: str, spec: dict[str, Any], findings: Findi
         error.file = path
         raise
     return array
-
-
-CODEC = Codec(objects=objects, write_folder=write, folder=FolderFormat(DESCRIPTION, own_files))
