@@ -3,6 +3,7 @@
 from importlib.metadata import EntryPoint, entry_points
 from typing import NamedTuple
 
+from spio_cli.bench import plugin_files
 from spio_cli.bench.protocol import Backend, Device, Unavailable
 from spio_cli.core.errors import RequestError
 
@@ -27,20 +28,26 @@ def declared() -> dict[str, EntryPoint]:
 
 
 def load(name: str) -> Loaded:
+    """`name` is that of an entry point, or else the path of a Python file."""
     points = declared()
-    if name not in points:
-        raise RequestError(f"there is no backend {name!r}", hint=f"installed are {', '.join(points)}")
+    is_file = name not in points and name.endswith(".py")
+    if is_file:
+        name = plugin_files.checked_name(name)
+    elif name not in points:
+        hint = f"installed are {', '.join(points)}; the name of a plugin's file must end in .py"
+        raise RequestError(f"there is no backend {name!r}", hint=hint)
     try:
-        backend = points[name].load()
+        backend = plugin_files.backend_in(name) if is_file else points[name].load()
         if not isinstance(backend, Backend):
-            raise TypeError(f"{points[name].value} is not an instance of spio_cli.bench.protocol.Backend")
+            what = "its variable `backend`" if is_file else points[name].value
+            raise TypeError(f"{what} is not an instance of spio_cli.bench.protocol.Backend")
         if not isinstance(device := backend.device(), Device):
             raise TypeError("device() did not return a Device")
         backend.methods("spmv", False)
     except Unavailable as error:
         raise RequestError(f"the backend {name} cannot run: {error}", hint=error.hint) from error
     except (Exception, SystemExit) as error:
-        raise RequestError(f"the backend {name} is broken: {type(error).__name__}: {error}") from error
+        raise RequestError(f"the backend {name} is broken: {plugin_files.described(error, name)}") from error
     return Loaded(name, backend, device)
 
 

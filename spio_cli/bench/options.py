@@ -84,7 +84,7 @@ class _Layouts(OneOf[tuple[str, ...]]):
 
 class Selection(Options):
     backends = Names(
-        "May be repeated.",
+        "A backend's name, or a plugin's file such as ./mine.py. May be repeated.",
         shown_default="cpu, and the GPU if one is usable",
         flags=("--backend",),
         metavar="NAME",

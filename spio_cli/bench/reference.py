@@ -11,9 +11,22 @@ import scipy.sparse as sp
 
 from spio_cli.core.arrays import Array, DType
 from spio_cli.matrix.band import cut
+from spio_cli.matrix.rounding import rounding_bound
 
 _CHUNK = 1 << 20
 _MOST_PRODUCTS = 1 << 26
+
+
+class Worst(NamedTuple):
+    """The element of a result that is furthest off. A result of the wrong shape has no such element."""
+
+    error: float  # as a share of its bound
+    index: tuple[int, ...] = ()
+    expected: Any = None
+    found: Any = None
+
+
+WRONG_SHAPE = Worst(np.inf)
 
 
 class Expected(NamedTuple):
@@ -21,15 +34,17 @@ class Expected(NamedTuple):
     magnitudes: Array  # Σ|terms|
     terms: Any  # n or √n
 
-    def error(self, found: Array, dtype: DType) -> float:
-        """The largest error as a share of its bound. NaN counts as infinitely wrong."""
+    def worst(self, found: Array, dtype: DType) -> Worst:
+        """NaN counts as infinitely wrong."""
         if np.shape(found) != self.values.shape:
-            return np.inf
-        limits = np.finfo(dtype)
-        bound = (8 + 4 * self.terms) * (float(limits.eps) * self.magnitudes + float(limits.tiny))
+            return WRONG_SHAPE
+        if not self.values.size:
+            return Worst(0.0)
         with np.errstate(all="ignore"):
-            worst = float((np.abs(found - self.values) / bound).max(initial=0))
-        return np.inf if np.isnan(worst) else worst
+            errors = np.abs(found - self.values) / rounding_bound(self.magnitudes, growth=self.terms, dtype=dtype)
+        index = tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))  # of the first NaN, if there is one
+        error = np.inf if np.isnan(errors[index]) else float(errors[index])
+        return Worst(error, index, expected=self.values[index], found=np.asarray(found)[index])
 
 
 def widened(values: Any) -> Any:
@@ -68,20 +83,20 @@ def sampled_product(matrix: Any, left: Array, right: Array, y: Array, alpha: com
     return _plus(Expected(np.concatenate(values), np.concatenate(magnitudes), left.shape[1] ** 0.5), beta, y)
 
 
-def solve_error(triangle: Any, right_side: Array, alpha: complex, found: Array, dtype: DType) -> float:
+def worst_of_solve(triangle: Any, right_side: Array, alpha: complex, found: Array, dtype: DType) -> Worst:
     """By the residual, which is small however ill-conditioned the triangle is."""
     if np.shape(found) != right_side.shape:
-        return np.inf
+        return WRONG_SHAPE
     wanted = alpha * widened(right_side)
     with np.errstate(all="ignore"):
         magnitudes = product(abs(triangle), abs(found)) + abs(wanted)
-        return Expected(wanted, magnitudes, row_lengths(triangle, found)).error(product(triangle, found), dtype)
+        return Expected(wanted, magnitudes, row_lengths(triangle, found)).worst(product(triangle, found), dtype)
 
 
-def factor_error(matrix: Any, found: Array, op: str, dtype: DType) -> float:
+def worst_of_factors(matrix: Any, found: Array, op: str, dtype: DType) -> Worst:
     """LU, or LLᴴ, must equal the matrix on its pattern. If that product is huge, on a random sample of rows."""
     if np.shape(found) != matrix.data.shape:
-        return np.inf
+        return WRONG_SHAPE
     factors = sp.csr_array((widened(found), matrix.indices, matrix.indptr), matrix.shape)
     if op == "ilu0":
         left, right = sp.tril(factors, -1, "csr") + sp.eye_array(matrix.shape[0]), sp.triu(factors, 0, "csr")
@@ -89,7 +104,8 @@ def factor_error(matrix: Any, found: Array, op: str, dtype: DType) -> float:
         left, matrix = sp.tril(factors, 0, "csr"), sp.tril(matrix, 0, "csr")
         right = left.conj().T.tocsr()
     if not (np.isfinite(left.data).all() and np.isfinite(right.data).all()):
-        return np.inf
+        entry = int(np.isfinite(found).argmin())
+        return Worst(np.inf, position_of(factors, entry), expected=matrix.data[entry], found=found[entry])
     rows = np.random.default_rng(0).permutation(matrix.shape[0])
     work = np.cumsum(products_by_row(left, right)[rows])
     rows = np.sort(rows[: np.searchsorted(work, _MOST_PRODUCTS) + 1])
@@ -100,7 +116,16 @@ def factor_error(matrix: Any, found: Array, op: str, dtype: DType) -> float:
         return whole[wanted.row, wanted.col]
 
     terms = np.diff(left.indptr)[wanted.row]
-    return Expected(wanted.data, on_pattern(abs(left) @ abs(right)), terms).error(on_pattern(left @ right), dtype)
+    worst = Expected(wanted.data, on_pattern(abs(left) @ abs(right)), terms).worst(on_pattern(left @ right), dtype)
+    if not worst.index:
+        return worst
+    (entry,) = worst.index
+    return worst._replace(index=(int(rows[wanted.row[entry]]), int(wanted.col[entry])))
+
+
+def position_of(matrix: Any, entry: int) -> tuple[int, int]:
+    """The row and column of a SciPy CSR array's stored entry."""
+    return int(np.searchsorted(matrix.indptr, entry, "right")) - 1, int(matrix.indices[entry])
 
 
 def products_by_row(left: Any, right: Any) -> Array:

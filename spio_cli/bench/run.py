@@ -130,7 +130,8 @@ class Bench:
             if method.layout in (layouts or LAYOUTS) and (not algorithms or method.algorithm in algorithms)
         ]
         found = {word for loaded, method in chosen for word in (loaded.name, method.layout, method.algorithm)}
-        for word in (*algorithms, *layouts, *self.selection.backends):
+        backends = [loaded.name for loaded in self.backends] if self.selection.backends else []
+        for word in (*algorithms, *layouts, *backends):
             if word not in found:
                 have = ", ".join(f"{loaded.name} {method.layout} {method.algorithm}" for loaded, method in offered)
                 hint = f"there are: {have.replace(' default', '')}" if have else "see --list-backends"

@@ -1,13 +1,15 @@
 """One row: move the operands, prepare, check the result, and only then time it."""
 
+import cmath
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from spio_cli.bench import timing
+from spio_cli.bench import plugin_files, timing
 from spio_cli.bench.protocol import Backend, Job, Problem, Skip
+from spio_cli.bench.reference import Worst
 from spio_cli.bench.report import Row
 from spio_cli.bench.workloads import Workload
 from spio_cli.core.errors import RequestError
@@ -81,7 +83,7 @@ def run_trial(row: Row, backend: Backend, problem: Problem, workload: Workload, 
     except MemoryError:
         row.status, row.reason = "skipped", "out of memory"
     except (Exception, SystemExit) as failure:
-        row.status, row.reason = "failed", f"{type(failure).__name__}: {failure}"
+        row.status, row.reason = "failed", plugin_files.described(failure, row.backend)
     else:
         row.seconds, row.least_seconds, row.spread, row.runs = measured
         row.error, row.transfer_seconds, row.analysis_seconds = error, ready.transfer_seconds, ready.analysis_seconds
@@ -92,10 +94,17 @@ def run_trial(row: Row, backend: Backend, problem: Problem, workload: Workload, 
 
 
 def _error(job: Job, workload: Workload) -> float:
-    result: Any = job.result()
-    error = workload.error(result)
-    if error == float("inf"):
-        raise WrongResult("the result has the wrong shape, or elements that are unwritten or not finite")
-    if error > 1:
-        raise WrongResult(f"the result is off by {error:.3g} times what rounding may cause")
-    return error
+    worst = workload.worst(job.result())
+    if worst.error > 1:
+        raise WrongResult(_complaint(worst, workload.checked))
+    return worst.error
+
+
+def _complaint(worst: Worst, checked: str) -> str:
+    if not worst.index:
+        return "the result has the wrong shape"
+    place = ", ".join(f"{axis} {number}" for axis, number in zip(("row", "column"), worst.index, strict=False))
+    values = f"{place} of {checked}, counting from 0: expected {worst.expected}, found {worst.found}"
+    if not cmath.isfinite(worst.found):
+        return f"{values}; an element that is never written stays NaN" if cmath.isnan(worst.found) else values
+    return f"{values}, which is off by {worst.error:.3g} times what rounding may cause"

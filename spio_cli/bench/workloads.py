@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from spio_cli.bench import reference
 from spio_cli.bench.options import DEFAULT_COLUMNS, Operation
 from spio_cli.bench.protocol import Problem
-from spio_cli.bench.reference import Expected, product
+from spio_cli.bench.reference import WRONG_SHAPE, Expected, Worst, product
 from spio_cli.checks.pivots import check_pivots
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import CheckError, RequestError
@@ -20,6 +20,7 @@ from spio_cli.layouts.shared.plan import plan_layout
 from spio_cli.matrix import derive
 from spio_cli.matrix.band import index_dtype
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.rounding import random_operand
 from spio_cli.transforms.conjugate import conjugated
 from spio_cli.transforms.triangle import one_triangle
 
@@ -29,6 +30,7 @@ class Workload(ABC):
 
     flops: int | None = None
     dense_bytes = 0
+    checked = "y"  # what is compared with the reference, for a message
 
     def __init__(self, matrix: Matrix, operation: Operation, second: Matrix | None) -> None:
         self.matrix = matrix
@@ -58,9 +60,13 @@ class Workload(ABC):
             **self._operands(layout),
         )  # fmt: skip
 
-    @abstractmethod
     def error(self, result: Any) -> float:
         """The largest error, as a share of what rounding may cause."""
+        return self.worst(result).error
+
+    @abstractmethod
+    def worst(self, result: Any) -> Worst:
+        """Its index is a row, or a row and a column, of what is `checked`."""
 
     @abstractmethod
     def _set_up(self) -> None: ...
@@ -69,13 +75,7 @@ class Workload(ABC):
         return {}
 
     def _dense(self, *shape: int) -> Array:
-        """Random signs, and sizes near 1 so that no entry of the matrix goes unnoticed."""
-
-        def part() -> Array:
-            values = self._random.uniform(-1, 1, shape)
-            return values + np.copysign(0.5, values)
-
-        return (part() + 1j * part() if self.dtype.kind == "c" else part()).astype(self.dtype)
+        return random_operand(self._random, shape, self.dtype)
 
     def _output(self, *shape: int) -> Array:
         """Poisoned, unless the operation reads it."""
@@ -115,11 +115,13 @@ class _DenseProduct(Workload):
         rows, cols = layout.shape[::-1] if self.transpose else layout.shape
         return {"x": _padded(self._x, cols), "y": _padded(self._y, rows)}
 
-    def error(self, result: Any) -> float:
-        return self._expected.error(result[: len(self._y)], self.dtype)
+    def worst(self, result: Any) -> Worst:
+        return self._expected.worst(result[: len(self._y)], self.dtype)
 
 
 class _Solve(Workload):
+    checked = "the triangle times y"
+
     def _set_up(self) -> None:
         self._require_pivots("spsv")
         self.matrix = one_triangle(self.matrix, self.operation.triangle or "lower")
@@ -135,11 +137,13 @@ class _Solve(Workload):
     def _operands(self, layout: Layout) -> dict[str, Any]:
         return {"x": self._x.copy(), "y": self._output(*self._x.shape)}
 
-    def error(self, result: Any) -> float:
-        return reference.solve_error(self._triangle, self._x, self.alpha, result, self.dtype)
+    def worst(self, result: Any) -> Worst:
+        return reference.worst_of_solve(self._triangle, self._x, self.alpha, result, self.dtype)
 
 
 class _SampledProduct(Workload):
+    checked = "the result"
+
     def _set_up(self) -> None:
         self._left, self._right = (self._dense(extent, self.width) for extent in self.matrix.shape)
         self._y = self._output(self.matrix.nnz)
@@ -151,11 +155,17 @@ class _SampledProduct(Workload):
     def _operands(self, layout: Layout) -> dict[str, Any]:
         return {"x": self._left.copy(), "second": self._right.copy(), "y": self._y.copy()}
 
-    def error(self, result: Any) -> float:
-        return self._expected.error(result, self.dtype)
+    def worst(self, result: Any) -> Worst:
+        worst = self._expected.worst(result, self.dtype)
+        if not worst.index:
+            return worst
+        (entry,) = worst.index
+        return worst._replace(index=self.matrix.whole().position_of(entry))
 
 
 class _Factorisation(Workload):
+    checked = "the product of the factors"
+
     def _set_up(self) -> None:
         self._require_pivots(self.operation.op)
         if self.operation.op == "ic0":
@@ -169,12 +179,14 @@ class _Factorisation(Workload):
     def _operands(self, layout: Layout) -> dict[str, Any]:
         return {"y": self._output(self.matrix.nnz)}
 
-    def error(self, result: Any) -> float:
-        return reference.factor_error(as_scipy(self.matrix), result, self.operation.op, self.dtype)
+    def worst(self, result: Any) -> Worst:
+        return reference.worst_of_factors(as_scipy(self.matrix), result, self.operation.op, self.dtype)
 
 
 class _SparseResult(Workload):
     """The result is a matrix. It is checked by its product with random vectors."""
+
+    checked = "the result times a random vector"
 
     def _set_up(self) -> None:
         op = self.operation.op
@@ -219,13 +231,14 @@ class _SparseResult(Workload):
         options = LayoutOptions(index_type=index_type, pointer_type=pointer_type, base=layout.base)
         return {"second": plan_layout(self._other, options).build()}
 
-    def error(self, result: Any) -> float:
+    def worst(self, result: Any) -> Worst:
         found = sp.csr_array(result.to_scipy() if isinstance(result, Layout) else result)
         rows = len(self._expected.values)
         if found.shape[0] < rows or found.shape[1] < len(self._probe):
-            return np.inf
+            return WRONG_SHAPE
         found.check_format()
-        return self._expected.error(product(found, _padded(self._probe, found.shape[1]))[:rows], self.dtype)
+        worst = self._expected.worst(product(found, _padded(self._probe, found.shape[1]))[:rows], self.dtype)
+        return worst._replace(index=worst.index[:1])  # which of the vectors showed it is of no use
 
 
 _KINDS: dict[str, type[Workload]] = {

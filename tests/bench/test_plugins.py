@@ -1,5 +1,8 @@
 """Plugins installed from outside, and the harness's distrust of them."""
 
+import re
+import shlex
+import shutil
 import sys
 import tomllib
 from importlib.metadata import distributions
@@ -104,3 +107,39 @@ def test_the_check_notices_one_element_that_is_slightly_off(op):
     assert workload.error(result) <= 1
     (result if isinstance(result, np.ndarray) else result.data).flat[-1] *= 1 + 1e-9
     assert workload.error(result) > 1
+    assert workload.worst(result).index[0] == 39
+
+
+def test_a_plugin_in_a_file_runs_and_its_printed_command_repeats_it(spio, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    shutil.copy(ROOT / "examples/backend.py", tmp_path / "my kernel.py")
+    (row,) = spio("bench", "a.mtx", "--backend", "./my kernel.py", "--max-time", 0.002, "--json").record["results"]
+    (again,) = spio(*shlex.split(row["command"])[1:], "--max-time", 0.002, "--json").record["results"]
+    assert (row["backend"], row["status"]) == (again["backend"], again["status"]) == ("my kernel.py", "ok")
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (None, "there is no file"),
+        ("", "`backend` is not an instance"),
+        ("\ndef (", "line 2"),
+        ("\n\nimport no_such_module", "'no_such_module' (line 3)"),
+    ],
+)
+def test_a_broken_file_gets_one_message(spio, tmp_path, monkeypatch, source, words):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    if source is not None:
+        (tmp_path / "mine.py").write_text(source)
+    assert words in spio("bench", "a.mtx", "--backend", "./mine.py", code=4).err
+
+
+def test_a_wrong_result_names_its_row_and_both_values(spio, tmp_path):
+    lazy = spio("bench", "a.mtx", "--backend", "dense", "--algorithm", "lazy", code=1).err
+    assert re.search(r"row 39 of y, counting from 0: expected -?\d\S+, found nan", lazy)
+    diagonal = np.ones(9)
+    diagonal[6] = 1 + 2.0**-30  # the only entry that single precision changes
+    save_mtx(tmp_path / "a.mtx", np.diag(diagonal))
+    single = spio("bench", "a.mtx", "--backend", "dense", "--algorithm", "single", code=1).err
+    expected, found = map(float, re.search(r"row 6 of y.*expected (\S+), found (\S+),", single).groups())
+    assert expected / found == pytest.approx(diagonal[6], rel=1e-14)
