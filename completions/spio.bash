@@ -241,8 +241,12 @@ _spio() {
         --input-skip) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
+        --table) words='markdown latex' ;;
         --plot) kind=file ;;
-        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --plot -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        --relative-to) words='' ;;
+        --summary) kind=file ;;
+        --exclude) words='' ;;
+        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --table --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in

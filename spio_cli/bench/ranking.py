@@ -5,7 +5,7 @@ import math
 from spio_cli.bench.report import DeviceReport, Report, Row
 from spio_cli.bench.timing import NOISY_SPREAD
 from spio_cli.core.findings import Findings
-from spio_cli.core.units import counted, format_size
+from spio_cli.core.units import format_size
 
 
 def rank(report: Report, findings: Findings) -> None:
@@ -23,6 +23,21 @@ def rank(report: Report, findings: Findings) -> None:
     report.failures += [f"{row.label}: {row.reason}" for row in report.results if row.status in ("wrong", "failed")]
 
 
+def leaders(ranked: list[Row]) -> list[Row]:
+    """Of timed rows, fastest first: the first, and those whose noise overlaps its own."""
+    if not ranked:
+        return []
+    _, limit = _noise_range(ranked[0])
+    return [row for row in ranked if _noise_range(row)[0] <= limit]
+
+
+def _noise_range(row: Row) -> tuple[float, float]:
+    """The time ± its spread; but however noisy a row is, it is no faster than its best sample."""
+    seconds = row.seconds or 0
+    noise = seconds * (row.spread or 0)
+    return max(seconds - noise, row.least_seconds or 0), seconds + noise
+
+
 def _break_even(row: Row, ranked: list[Row]) -> int | None:
     """The runs after which a row has repaid its extra set-up, against its backend's best plain CSR."""
     csr = next((r for r in ranked if r.backend == row.backend and r.layout == "csr" and not r.repacks), None)
@@ -37,8 +52,8 @@ def set_up_seconds(row: Row) -> float:
 
 
 def _warn(device: DeviceReport, timed: list[Row], findings: Findings) -> None:
-    if noisy := [row for row in timed if (row.spread or 0) > NOISY_SPREAD]:
-        message = f"on {device.name}, the times of {counted(len(noisy), 'row')} vary by more than {NOISY_SPREAD:.0%}"
+    if any((row.spread or 0) > NOISY_SPREAD for row in timed):
+        message = f"on {device.name}, some times vary by more than {NOISY_SPREAD:.0%}"
         findings.caution(f"noisy:{device.name}", message, hint="stop other work, or raise --max-time")
     moved = [(row.gbytes_per_second or 0) * (row.seconds or 0) * 1e9 for row in timed]
     if device.cache_bytes and moved and min(moved) < device.cache_bytes:

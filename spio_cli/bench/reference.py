@@ -21,7 +21,7 @@ class Worst(NamedTuple):
     """The element of a result that is furthest off. A result of the wrong shape has no such element."""
 
     error: float  # as a share of its bound
-    index: tuple[int, ...] = ()
+    place: tuple[int, ...] = ()
     expected: Any = None
     found: Any = None
 
@@ -117,10 +117,10 @@ def worst_of_factors(matrix: Any, found: Array, op: str, dtype: DType) -> Worst:
 
     terms = np.diff(left.indptr)[wanted.row]
     worst = Expected(wanted.data, on_pattern(abs(left) @ abs(right)), terms).worst(on_pattern(left @ right), dtype)
-    if not worst.index:
+    if not worst.place:
         return worst
-    (entry,) = worst.index
-    return worst._replace(index=(int(rows[wanted.row[entry]]), int(wanted.col[entry])))
+    (entry,) = worst.place
+    return worst._replace(place=(int(rows[wanted.row[entry]]), int(wanted.col[entry])))
 
 
 def position_of(matrix: Any, entry: int) -> tuple[int, int]:

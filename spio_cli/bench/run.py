@@ -11,6 +11,7 @@ from spio_cli.bench import discovery, host, shell
 from spio_cli.bench.baseline import Baseline
 from spio_cli.bench.candidates import candidates
 from spio_cli.bench.discovery import Loaded
+from spio_cli.bench.methods import Reference
 from spio_cli.bench.options import SOLVES, Operation, Selection
 from spio_cli.bench.protocol import Backend, Method
 from spio_cli.bench.ranking import rank
@@ -114,6 +115,11 @@ class Bench:
         for notice in report.notices:
             notice.rule = notice.rule.partition(":")[0]  # the device kept each warning apart
         return report
+
+    def references(self) -> list[Reference]:
+        """The methods that a summary can be measured against. Under `--format same`, the files decide among them."""
+        methods = self._methods or self._offered
+        return [Reference(loaded.name, method.layout, method.algorithm) for loaded, method in methods]
 
     def left_out(self, paths: Iterable[str]) -> list[str]:
         """A failure for each file that the baseline has and this run does not."""

@@ -101,9 +101,9 @@ def _error(job: Job, workload: Workload) -> float:
 
 
 def _complaint(worst: Worst, checked: str) -> str:
-    if not worst.index:
+    if not worst.place:
         return "the result has the wrong shape"
-    place = ", ".join(f"{axis} {number}" for axis, number in zip(("row", "column"), worst.index, strict=False))
+    place = ", ".join(f"{axis} {number}" for axis, number in zip(("row", "column"), worst.place, strict=False))
     values = f"{place} of {checked}, counting from 0: expected {worst.expected}, found {worst.found}"
     if not cmath.isfinite(worst.found):
         return f"{values}; an element that is never written stays NaN" if cmath.isnan(worst.found) else values

@@ -66,7 +66,7 @@ class Workload(ABC):
 
     @abstractmethod
     def worst(self, result: Any) -> Worst:
-        """Its index is a row, or a row and a column, of what is `checked`."""
+        """Its place is a row, or a row and a column, of what is `checked`."""
 
     @abstractmethod
     def _set_up(self) -> None: ...
@@ -157,10 +157,10 @@ class _SampledProduct(Workload):
 
     def worst(self, result: Any) -> Worst:
         worst = self._expected.worst(result, self.dtype)
-        if not worst.index:
+        if not worst.place:
             return worst
-        (entry,) = worst.index
-        return worst._replace(index=self.matrix.whole().position_of(entry))
+        (entry,) = worst.place
+        return worst._replace(place=self.matrix.whole().position_of(entry))
 
 
 class _Factorisation(Workload):
@@ -238,7 +238,7 @@ class _SparseResult(Workload):
             return WRONG_SHAPE
         found.check_format()
         worst = self._expected.worst(product(found, _padded(self._probe, found.shape[1]))[:rows], self.dtype)
-        return worst._replace(index=worst.index[:1])  # which of the vectors showed it is of no use
+        return worst._replace(place=worst.place[:1])  # which of the vectors showed it is of no use
 
 
 _KINDS: dict[str, type[Workload]] = {

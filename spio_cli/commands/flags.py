@@ -35,6 +35,14 @@ def _type_of(declared: Option[Any]) -> Any:
     return declared.word_type
 
 
+exclude_flag = option(
+    "Many files",
+    "--exclude",
+    multiple=True,
+    metavar="GLOB",
+    help="Leave out files and folders that match. May be repeated.",
+)
+
 batch_flags = together(
     option(
         "Many files",
@@ -44,13 +52,7 @@ batch_flags = together(
         metavar="N",
         help="Files to work on at once. Default: one a core.",
     ),
-    option(
-        "Many files",
-        "--exclude",
-        multiple=True,
-        metavar="GLOB",
-        help="Leave out files and folders that match. May be repeated.",
-    ),
+    exclude_flag,
 )
 
 json_flag = option("Reporting", "--json", "as_json", is_flag=True, help="Print one JSON object a line for each input.")

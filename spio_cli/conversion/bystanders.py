@@ -20,7 +20,11 @@ _EXTENSIONS = (
 
 def is_bystander(path: str) -> bool:
     """Its name must say so as well as its content, or a matrix with a damaged start would pass for one."""
-    return _is_named_as_no_matrix(path) and recognise_path(path, Context()) is None
+    if not _is_named_as_no_matrix(path):
+        return False
+    codec = recognise_path(path, Context())
+    # The commas of JSON, such as spio's own reports, would pass for a table.
+    return codec is None or (codec.last_resort and path.lower().endswith((".json", ".jsonl")))
 
 
 def _is_named_as_no_matrix(path: str) -> bool:

@@ -1,11 +1,13 @@
-"""The results of `bench` as CSV and as a chart."""
+"""The results of `bench` as CSV or a table for a document, and the chart of one matrix."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from spio_cli.bench.report import Report, Row
-from spio_cli.render.bench_table import format_seconds
+from spio_cli.render.bench_table import Columns, format_seconds
 from spio_cli.render.figures import save_figure
+from spio_cli.render.markup import TABLES
 from spio_cli.render.plain import printable
 from spio_cli.render.records import as_data
 from spio_cli.render.tables import write_csv
@@ -21,7 +23,7 @@ class _Panel(NamedTuple):
     rows: list[Row]
 
 
-def show_csv(reports: list[Report]) -> None:
+def show_csv(reports: Sequence[Report]) -> None:
     """Each line stands alone, with its matrix, device and versions."""
     lines = []
     for report in reports:
@@ -35,15 +37,21 @@ def show_csv(reports: list[Report]) -> None:
         write_csv(lines, sys.stdout)
 
 
-def save_plot(reports: list[Report], path: str) -> None:
-    """A panel for each file and device, with bars of speed as in the table."""
+def show_markup(columns: Columns, markup: str) -> None:
+    headings = [title.removeprefix(">") for title in columns]
+    rows = list(zip(*columns.values(), strict=True))
+    if rows:
+        print(TABLES[markup](headings, rows, is_numeric=[title.startswith(">") for title in columns]))
+
+
+def save_plot(report: Report, path: str) -> None:
+    """A panel for each device, with bars of speed as in the table."""
     panels = []
-    for report in reports:
-        for device in report.devices:
-            timed = [row for row in report.results if row.device == device.name and row.seconds]
-            if timed:
-                title = f"{report.file}: {report.operation['op']}, {report.dtype}, {device.name}"
-                panels.append(_Panel(title=title, rows=timed))
+    for device in report.devices:
+        timed = [row for row in report.results if row.device == device.name and row.seconds]
+        if timed:
+            title = f"{report.file}: {report.operation['op']}, {report.dtype}, {device.name}"
+            panels.append(_Panel(title=title, rows=timed))
     heights = [_INCHES_A_PANEL + _INCHES_A_ROW * len(panel.rows) for panel in panels]
 
     def draw(figure: Any) -> None:

@@ -1,13 +1,15 @@
 """The ranking of `bench` for a terminal, and the list of backends."""
 
 import sys
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
+from rich.console import Console
 from rich.text import Text
 
 from spio_cli.bench import discovery
 from spio_cli.bench.options import OPERATIONS
-from spio_cli.bench.ranking import set_up_seconds
+from spio_cli.bench.ranking import leaders, set_up_seconds
 from spio_cli.bench.report import DeviceReport, Report, Row
 from spio_cli.core.errors import RequestError
 from spio_cli.core.units import counted, entries
@@ -15,10 +17,24 @@ from spio_cli.render.console import console, table
 from spio_cli.render.plain import printable
 from spio_cli.render.records import json_line
 
-_PIPED_WIDTH = 120
+Columns: TypeAlias = dict[str, list[str]]
+"""Cells by their column's title, which starts with ">" if they are right-aligned."""
+
+PIPED_WIDTH = 120
 _LONGEST_BAR = 24
 _SHORTEST_BAR = 6
 _COLUMN_GAP = 2
+_TIES_NAMED = 3
+# A narrow terminal keeps the bars, and loses first the figures that follow from others.
+_DISPENSABLE = (">GFLOP/s", ">GB/s", ">padding", ">of peak")
+_MEANINGS = {
+    "noise": "how much the time varies; rows whose ranges overlap are a tie",
+    "change": "in time, since the baseline",
+    "of peak": "the bytes moved a second, over the device's measured peak",
+    "padding": "the value slots that hold no entry",
+    "set-up": "building the layout from CSR, and the backend's analysis",
+    "pays after": "the runs that win back its extra set-up, against plain CSR",
+}
 
 
 def format_seconds(seconds: float) -> str:
@@ -29,29 +45,51 @@ def format_seconds(seconds: float) -> str:
 
 
 def show(report: Report, verbosity: int, is_first: bool) -> None:
-    out = console(_PIPED_WIDTH)
+    out = console(PIPED_WIDTH)
 
     def say(text: str, style: str = "") -> None:
         out.print(Text(printable(text), style), soft_wrap=True)
 
     if not is_first:
         say("")
-    op = report.operation["op"]
-    if report.operation["transpose"]:
-        op += " with the transpose"
+    op = operation_words(report.operation)
+    titles: set[str] = set()
     say(f"{report.file}: {report.rows:,} × {report.cols:,}, {entries(report.nnz)}, {report.dtype}, {op}", "bold")
     for device in report.devices:
         rows = [row for row in report.results if row.device == device.name]
         threads = f", {counted(device.threads, 'thread')}" if device.threads else ""
         say("")
-        say(f"{device.name}{threads}, {_figure(device.gbytes_per_second)} GB/s measured", "bold")
+        say(f"{device.name}{threads}, {_figure(device.gbytes_per_second)} GB/s measured peak", "bold")
         if timed := [row for row in rows if row.seconds]:
-            out.print(_ranking(timed, out.width, verbosity))
+            listing = _ranking(timed, out.width, verbosity)
+            titles.update(column.header for column in listing.columns)
+            out.print(listing)
         for row in rows:
             if not row.seconds:
                 say(f"{row.label}: {row.status}: {row.reason}", "dim" if row.status == "skipped" else "red")
         for line in _verdict(report, device):
             say(line)
+    if is_first and verbosity >= 0:
+        show_legend(out, {title: meaning for title, meaning in _MEANINGS.items() if title in titles})
+
+
+def show_legend(out: Console, meanings: Mapping[str, str]) -> None:
+    if meanings:
+        out.print()
+        width = max(map(len, meanings))
+        for title, meaning in meanings.items():
+            out.print(Text(f"{title:{width}}  {meaning}", "dim"))
+
+
+def operation_words(operation: Mapping[str, Any]) -> str:
+    return f"{operation['op']} with the transpose" if operation["transpose"] else operation["op"]
+
+
+def as_columns(report: Report, verbosity: int) -> Columns:
+    """The timed rows of all devices, in one table."""
+    rows = [row for row in report.results if row.seconds]
+    columns = _columns(rows, verbosity)
+    return {"device": [row.device for row in rows]} | columns if len(report.devices) > 1 else columns
 
 
 def show_backends(as_json: bool) -> None:
@@ -81,7 +119,7 @@ def show_backends(as_json: bool) -> None:
         console().print(listing)
 
 
-def _ranking(rows: list[Row], width: int, verbosity: int) -> Any:
+def _columns(rows: list[Row], verbosity: int) -> Columns:
     def cells(cell: Any) -> list[str]:
         texts = [cell(row) for row in rows]
         return ["" if text is None else printable(text) for text in texts]
@@ -93,17 +131,21 @@ def _ranking(rows: list[Row], width: int, verbosity: int) -> Any:
     columns = {
         "layout": cells(label),
         ">time": cells(lambda row: format_seconds(row.seconds)),
-        ">±": cells(lambda row: f"{row.spread:.0%}"),
+        ">noise": cells(lambda row: f"±{row.spread:.0%}"),
         ">change": cells(lambda row: None if row.slowdown is None else f"{row.slowdown:+.0%}"),
         ">GFLOP/s": cells(lambda row: row.gflops and _figure(row.gflops)),
         ">GB/s": cells(lambda row: _figure(row.gbytes_per_second)),
-        ">share": cells(lambda row: f"{row.bandwidth_share:.0%}"),
+        ">of peak": cells(lambda row: f"{row.bandwidth_share:.0%}"),
         ">padding": cells(lambda row: f"{row.padding:.0%}"),
         ">set-up": cells(lambda row: format_seconds(set_up_seconds(row))),
-        ">repaid": cells(lambda row: row.break_even and f"{row.break_even:,}"),
+        ">pays after": cells(lambda row: row.break_even and counted(row.break_even, "run")),
         ">transfer": cells(lambda row: format_seconds(row.transfer_seconds) if verbosity > 0 else None),
     }
-    columns = {title: texts for title, texts in columns.items() if any(texts)}
+    return {title: texts for title, texts in columns.items() if any(texts)}
+
+
+def _ranking(rows: list[Row], width: int, verbosity: int) -> Any:
+    columns = _columns(rows, verbosity)
 
     def room() -> int:
         taken = 0
@@ -111,16 +153,16 @@ def _ranking(rows: list[Row], width: int, verbosity: int) -> Any:
             taken += max(len(text) for text in [title.removeprefix(">"), *texts]) + _COLUMN_GAP
         return width - taken
 
-    # A narrow terminal keeps the bars, and loses the figures that follow from others.
-    for title in (">GFLOP/s", ">GB/s", ">padding"):
+    for title in _DISPENSABLE:
         if room() < _SHORTEST_BAR:
             columns.pop(title, None)
     length = max(min(room(), _LONGEST_BAR), 1)
     best = rows[0].seconds or 0
+    first_place = leaders(rows)
     label_title, *figure_titles = columns
     listing = table(label_title, "speed"[:length], *figure_titles)
     for rank, row in enumerate(rows):
-        bar = Text(_bar(length * best / (row.seconds or 1)), "green" if rank == 0 else "cyan")
+        bar = Text(_bar(length * best / (row.seconds or 1)), "green" if row in first_place else "cyan")
         figures = [columns[title][rank] for title in figure_titles]
         listing.add_row(columns[label_title][rank], bar, *figures)
     return listing
@@ -136,14 +178,25 @@ def _bar(length: float) -> str:
 def _verdict(report: Report, device: DeviceReport) -> list[str]:
     if device.best is None:
         return []
-    lines = [f"fastest: {report.results[device.best].label}"]
+    timed = [row for row in report.results if row.device == device.name and row.seconds]
+    lines = [f"fastest: {_first_place(timed)}"]
     if report.results[device.best].repacks:
-        lines[0] += ", which repacks its input at set-up"
+        is_tie = len(leaders(timed)) > 1
+        lines[0] += "; the first repacks its input" if is_tie else ", which repacks its input at set-up"
         if device.best_stored is not None:
-            lines.append(f"fastest that convert can write: {report.results[device.best_stored].label}")
+            lines.append(f"fastest that convert can write: {_first_place([row for row in timed if not row.repacks])}")
     if device.convert_command:
         lines.append(f"  {device.convert_command}")
     return lines
+
+
+def _first_place(ranked: list[Row]) -> str:
+    labels = [row.label for row in leaders(ranked)]
+    if len(labels) == 1:
+        return labels[0]
+    if len(labels) > _TIES_NAMED:
+        labels[_TIES_NAMED - 1 :] = [f"{len(labels) - _TIES_NAMED + 1} more"]
+    return f"a tie of {', '.join(labels[:-1])} and {labels[-1]}"
 
 
 def _figure(number: float) -> str:

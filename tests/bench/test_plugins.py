@@ -107,7 +107,7 @@ def test_the_check_notices_one_element_that_is_slightly_off(op):
     assert workload.error(result) <= 1
     (result if isinstance(result, np.ndarray) else result.data).flat[-1] *= 1 + 1e-9
     assert workload.error(result) > 1
-    assert workload.worst(result).index[0] == 39
+    assert workload.worst(result).place[0] == 39
 
 
 def test_a_plugin_in_a_file_runs_and_its_printed_command_repeats_it(spio, tmp_path, monkeypatch):

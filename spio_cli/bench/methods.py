@@ -1,0 +1,65 @@
+"""What counts as one method across matrices, and which rows `--relative-to` names."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from spio_cli.bench.report import Row, row_label
+from spio_cli.core.errors import UsageError
+
+
+class MethodKey(NamedTuple):
+    backend: str
+    layout: str
+    algorithm: str
+    ordering: str | None
+
+    @property
+    def label(self) -> str:
+        label = row_label(self.backend, self.layout, {}, self.algorithm)
+        return f"{label} after {self.ordering}" if self.ordering else label
+
+
+def method_of(row: Row) -> MethodKey:
+    """A layout's parameters are no part of it, because a good width or block differs from matrix to matrix."""
+    return MethodKey(
+        backend=row.backend, layout=row.layout, algorithm=row.algorithm, ordering=row.options.get("reorder")
+    )
+
+
+class Reference(NamedTuple):
+    """What speed-ups are measured against. A part that is None stands for any."""
+
+    backend: str
+    layout: str | None = None
+    algorithm: str | None = None
+
+    @property
+    def name(self) -> str:
+        return ":".join(filter(None, self))
+
+    def seconds_in(self, rows: Iterable[Row]) -> float | None:
+        """The best time that it names. A layout means that layout as it is stored, if any row takes it so."""
+        named = [
+            row
+            for row in rows
+            if row.backend == self.backend
+            and self.layout in (None, row.layout)
+            and self.algorithm in (None, row.algorithm)
+        ]
+        if self.layout:
+            named = [row for row in named if not method_of(row).ordering] or named
+            named = [row for row in named if not row.repacks] or named
+        return min((row.seconds for row in named if row.seconds), default=None)
+
+
+def named_reference(name: str, methods: Iterable[Reference]) -> Reference:
+    """Whole names are compared, since the path of a plugin may have a colon of its own."""
+    known = {}
+    for method in methods:
+        for reference in (Reference(method.backend), Reference(method.backend, method.layout), method):
+            known[reference.name] = reference
+    if name not in known:
+        choices = ", ".join(word for word, each in known.items() if each.layout and not each.algorithm)
+        hint = f"add it with --backend and --format, or name one of {choices}"
+        raise UsageError(f"--relative-to names {name!r}, which this run does not time", hint=hint)
+    return known[name]
