@@ -1,8 +1,9 @@
-"""Score the advice of `spio info` against the fastest layout on a GPU: `python benchmarks/advice.py [FILE.json]`.
+"""Score the advice of `spio info` against the fastest layout on a GPU, on matrices that the model was not fitted to.
 
-The field is every row of `spio bench --backend cuda --tune` that `convert` can write. FILE.json gets all times.
+The field is every row of `spio bench --backend cuda --tune` that `convert` can write.
 """
 
+import argparse
 import json
 import statistics
 import sys
@@ -23,7 +24,8 @@ from spio_cli.render.records import as_data
 
 TOLERANCE = 1.15
 
-# The model was corrected with the first set, and only scored with the second.
+# The model was corrected with the first set, and only scored with the second. A matrix that leads to a change in
+# the model must move to the first.
 FITTED = {
     "2D 5-point": lambda: make.star(1800, 2),
     "3D 27-point": lambda: make.box(90),
@@ -82,7 +84,12 @@ def pinned(words: list[str]) -> dict:
 
 
 def main() -> None:
-    names, scores = list(FITTED | HELD_OUT), {}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fitted", action="store_true", help="also list the matrices that the model was fitted to")
+    parser.add_argument("times", nargs="?", type=Path, metavar="FILE.json", help="gets all times")
+    arguments = parser.parse_args()
+    names = list(HELD_OUT | FITTED if arguments.fitted else HELD_OUT)
+    scores = {}
     with tempfile.TemporaryDirectory() as folder, Pool() as pool:
         paths = pool.map(written, [(name, f"{folder}/{k}.rsio") for k, name in enumerate(names)], 1)
         bench = Bench(
@@ -92,13 +99,14 @@ def main() -> None:
         for name, path in zip(names, paths, strict=True):
             found = scores[name] = score(bench, path)
             ratio = f"{found['ratio']:.2f}" if found["ratio"] <= TOLERANCE else f"**{found['ratio']:.2f}**"
-            cells = (name + " (held out)" * (name in HELD_OUT), found["advice"][5:], found["winner"][5:], ratio)
-            print("|", " | ".join(cells), "|", flush=True)
-    ratios = [found["ratio"] for found in scores.values()]
-    print(f"\n{sum(ratio <= TOLERANCE for ratio in ratios)} of {len(ratios)} are within 15%;", end=" ")
-    print(f"the geometric mean is {statistics.geometric_mean(ratios):.3f}. {bench.backends[0].device.name}.")
-    if len(sys.argv) > 1:
-        Path(sys.argv[1]).write_text(json.dumps(as_data(scores)))
+            labels = [found[key].removeprefix("cuda ") for key in ("advice", "winner")]
+            print("|", " | ".join([f"{name} (fitted)" if name in FITTED else name, *labels, ratio]), "|", flush=True)
+    ratios = [scores[name]["ratio"] for name in HELD_OUT]
+    close = sum(ratio <= TOLERANCE for ratio in ratios)
+    print(f"\nOf the {len(ratios)} matrices that the model was not fitted to, {close} are within {TOLERANCE - 1:.0%}.")
+    print(f"Their geometric mean is {statistics.geometric_mean(ratios):.3f}. {bench.backends[0].device.name}.")
+    if arguments.times:
+        arguments.times.write_text(json.dumps(as_data(scores)))
 
 
 if __name__ == "__main__":

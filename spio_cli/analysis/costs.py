@@ -41,8 +41,6 @@ def layout_costs(matrix: Matrix, *, block_size: int, diagonals: Array) -> list[C
         "dia": LayoutOptions(layout="dia"),
         "bsr": LayoutOptions(layout="bsr", block=(side, side)),
     }
-    if side == 6:  # 36 values leave much of a second warp idle, so a GPU is faster on their quarters
-        candidates["bsr-split"] = LayoutOptions(layout="bsr", block=(3, 3))
     return [_cost(matrix, name, options, diagonals) for name, options in candidates.items()]
 
 

@@ -64,7 +64,7 @@ def show_table(reports: list[Info]) -> None:
         cells = [printable(info.file), info.codec, info.layout, *sizes, _type(info.dtype)]
         if is_wide:
             longest = info.structure.row_lengths.max if info.structure else None
-            advised = info.advice.name if info.advice else "?"
+            advised = info.advice.layout if info.advice else "?"
             cells += [info.symmetry, _number(longest), advised]
         listing.add_row(*cells)
     screen.print(listing)
@@ -86,7 +86,7 @@ def _show_plot_and_costs(screen: Console, spy: Spy | None, costs: Table) -> None
 
 
 def _show_advice(screen: Console, advice: Advice, left_out: list[str]) -> None:
-    reason = f"{advice.name}, because {advice.reason}. This is a model of GPU SpMV; `spio bench` measures."
+    reason = f"{' '.join(advice.options)}, because {advice.reason}. This is a model of GPU SpMV; `spio bench` measures."
     facts = [("advice", reason)]
     if left_out:
         facts.append(("left out", ", ".join(left_out)))

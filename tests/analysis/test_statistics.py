@@ -206,7 +206,22 @@ def test_corpus_file_has_one_fingerprint(spio, entry):
     assert_one_fingerprint(spio, entry["path"], *reading, "--memory-limit", "200M")
 
 
-@pytest.mark.parametrize(("side", "advised"), [(3, "3x3"), (6, "3x3"), (8, "8x8")])
+@pytest.mark.parametrize(("side", "advised"), [(3, "3x3"), (6, "6x6"), (8, "8x8")])
 def test_advice_for_natural_blocks(tmp_path, side, advised):
     matrix = sp.kron(random_matrix(40, 40, 0.1), np.ones((side, side)), "csr")
     assert info_of(tmp_path, matrix).advice.options == ["--format", "bsr", "--block", advised]
+
+
+def test_advice_names_converts_options_and_the_reason_that_decided(spio):
+    def advice(matrix):
+        save_mtx("a.mtx", matrix)
+        return " ".join(spio("info", "a.mtx").out.partition("\nadvice")[2].split())
+
+    # DIA has 100 values and an offset; CSR has 100 values, 100 indices and 101 pointers.
+    assert advice(np.eye(100)).startswith(
+        "--format dia, because it has the least to read: 804 B, against 1.6 kB for CSR."
+    )
+    random = np.random.default_rng(0)
+    # Rows of 7 and 10: HYB has 700 slots of 12 bytes and 150 entries of 16, and CSR 10,604 bytes.
+    ragged = np.array([random.permutation(1000) < 7 + 3 * (row % 2) for row in range(100)], float)
+    assert advice(ragged).startswith("--format hyb --ell-width 7, because it reads only 2% more than CSR, which must")
