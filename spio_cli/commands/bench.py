@@ -23,7 +23,7 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
     examples=(
         ("Which layout is fastest here?", "spio bench a.mtx"),
         ("Search parameters, beside cuSPARSE", "spio bench a.mtx --tune --backend cuda --backend cusparse"),
-        ("Sum up a collection, on one page", "spio bench matrices --relative-to cpu:csr --plot profile.svg"),
+        ("Sum up a collection, on one page", "spio bench matrices --format csr --plot profile.svg"),
         ("An incomplete factorisation", "spio bench a.mtx --op ilu0"),
         ("Fail a CI job on a slowdown", "spio bench a.mtx --baseline old.json --max-slowdown 10%"),
     ),

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from spio_cli.bench.report import Report
 from spio_cli.bench.summary import Summary
@@ -15,7 +15,7 @@ from spio_cli.render import bench_export, bench_profile, bench_summary, bench_ta
 from spio_cli.render.records import json_line
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Outputs:
     as_json: bool
     as_csv: bool
@@ -23,6 +23,7 @@ class Outputs:
     summary_path: str | None
     plot: str | None
     verbosity: int
+    _explained_columns: set[str] = field(default_factory=set)
 
     @property
     def is_for_terminal(self) -> bool:
@@ -46,7 +47,7 @@ class Outputs:
     def show_report(self, report: Report, *, is_first: bool, is_alone: bool) -> None:
         """As soon as a matrix is done. The notices of several wait for the end, so that none is repeated."""
         if self.is_for_terminal:
-            bench_table.show(report, self.verbosity, is_first=is_first)
+            bench_table.show(report, self.verbosity, is_first=is_first, explained=self._explained_columns)
         if is_alone:
             plain.show_notices(report.file, report.notices, self.verbosity)
         for failure in report.failures:

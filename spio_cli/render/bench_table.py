@@ -44,7 +44,8 @@ def format_seconds(seconds: float) -> str:
     return f"{_figure(seconds)} s"
 
 
-def show(report: Report, verbosity: int, is_first: bool) -> None:
+def show(report: Report, verbosity: int, is_first: bool, explained: set[str]) -> None:
+    """A column is explained under the first table that has it, and then joins `explained`."""
     out = console(PIPED_WIDTH)
 
     def say(text: str, style: str = "") -> None:
@@ -69,8 +70,9 @@ def show(report: Report, verbosity: int, is_first: bool) -> None:
                 say(f"{row.label}: {row.status}: {row.reason}", "dim" if row.status == "skipped" else "red")
         for line in _verdict(report, device):
             say(line)
-    if is_first and verbosity >= 0:
-        show_legend(out, {title: meaning for title, meaning in _MEANINGS.items() if title in titles})
+    if verbosity >= 0:
+        show_legend(out, {title: meaning for title, meaning in _MEANINGS.items() if title in titles - explained})
+    explained.update(titles)
 
 
 def show_legend(out: Console, meanings: Mapping[str, str]) -> None:

@@ -221,6 +221,7 @@ def test_advice_names_converts_options_and_the_reason_that_decided(spio):
     assert advice(np.eye(100)).startswith(
         "--format dia, because it has the least to read: 804 B, against 1.6 kB for CSR."
     )
+    assert "DIA is smaller, but" in advice(sp.eye_array(101, 100) + sp.eye_array(101, 100, k=-1))
     random = np.random.default_rng(0)
     # Rows of 7 and 10: HYB has 700 slots of 12 bytes and 150 entries of 16, and CSR 10,604 bytes.
     ragged = np.array([random.permutation(1000) < 7 + 3 * (row % 2) for row in range(100)], float)
