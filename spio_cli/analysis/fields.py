@@ -48,7 +48,7 @@ def _bandwidth(info: "Info") -> int | None:
 
 
 def _advised(info: "Info") -> str | None:
-    return info.advice.name if info.advice and not info.is_vector else None
+    return info.advice.layout if info.advice and not info.is_vector else None
 
 
 def _bytes_in(name: str, info: "Info") -> int | None:

@@ -11,6 +11,7 @@ from spio_cli.bench import discovery, host, shell
 from spio_cli.bench.baseline import Baseline
 from spio_cli.bench.candidates import candidates
 from spio_cli.bench.discovery import Loaded
+from spio_cli.bench.methods import Reference
 from spio_cli.bench.options import SOLVES, Operation, Selection
 from spio_cli.bench.protocol import Backend, Method
 from spio_cli.bench.ranking import rank
@@ -115,6 +116,11 @@ class Bench:
             notice.rule = notice.rule.partition(":")[0]  # the device kept each warning apart
         return report
 
+    def references(self) -> list[Reference]:
+        """The methods that a summary can be measured against. Under `--format same`, the files decide among them."""
+        methods = self._methods or self._offered
+        return [Reference(loaded.name, method.layout, method.algorithm) for loaded, method in methods]
+
     def left_out(self, paths: Iterable[str]) -> list[str]:
         """A failure for each file that the baseline has and this run does not."""
         return self._baseline.left_out(paths) if self._baseline else []
@@ -130,7 +136,8 @@ class Bench:
             if method.layout in (layouts or LAYOUTS) and (not algorithms or method.algorithm in algorithms)
         ]
         found = {word for loaded, method in chosen for word in (loaded.name, method.layout, method.algorithm)}
-        for word in (*algorithms, *layouts, *self.selection.backends):
+        backends = [loaded.name for loaded in self.backends] if self.selection.backends else []
+        for word in (*algorithms, *layouts, *backends):
             if word not in found:
                 have = ", ".join(f"{loaded.name} {method.layout} {method.algorithm}" for loaded, method in offered)
                 hint = f"there are: {have.replace(' default', '')}" if have else "see --list-backends"

@@ -150,6 +150,7 @@ class WriteKeywords(TypedDict, total=False):
     append: bool | None
     parts: int | None
     save_labels: Path | None
+    fixture: bool | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -225,6 +226,7 @@ class ConvertKeywords(TypedDict, total=False):
     append: bool | None
     parts: int | None
     save_labels: Path | None
+    fixture: bool | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -296,6 +298,7 @@ class GenerateKeywords(TypedDict, total=False):
     append: bool | None
     parts: int | None
     save_labels: Path | None
+    fixture: bool | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -371,6 +374,7 @@ class JoinKeywords(TypedDict, total=False):
     append: bool | None
     parts: int | None
     save_labels: Path | None
+    fixture: bool | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None

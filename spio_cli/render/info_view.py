@@ -75,7 +75,7 @@ def _show_plot_and_costs(screen: Console, spy: Spy | None, costs: Table) -> None
 
 
 def _show_advice(screen: Console, advice: Advice, left_out: list[str]) -> None:
-    reason = f"{advice.name}, because {advice.reason}. This is a model of GPU SpMV; `spio bench` measures."
+    reason = f"{' '.join(advice.options)}, because {advice.reason}. This is a model of GPU SpMV; `spio bench` measures."
     facts = [("advice", reason)]
     if left_out:
         facts.append(("left out", ", ".join(left_out)))
