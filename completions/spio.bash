@@ -66,6 +66,7 @@ _spio() {
         --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
+        --sort-window) words='' ;;
         --partition) words='auto user max' ;;
         --ell-width) words='' ;;
         --slice-size) words='' ;;
@@ -104,7 +105,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
@@ -122,6 +123,7 @@ _spio() {
         --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
+        --sort-window) words='' ;;
         --partition) words='auto user max' ;;
         --ell-width) words='' ;;
         --slice-size) words='' ;;
@@ -156,7 +158,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -253,6 +255,7 @@ _spio() {
         --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
+        --sort-window) words='' ;;
         --partition) words='auto user max' ;;
         --ell-width) words='' ;;
         --slice-size) words='' ;;
@@ -276,7 +279,7 @@ _spio() {
         --relative-to) words='' ;;
         --summary) kind=file ;;
         --exclude) words='' ;;
-        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --table --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --tune-orderings --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --table --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in
@@ -312,6 +315,7 @@ _spio() {
         --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
+        --sort-window) words='' ;;
         --partition) words='auto user max' ;;
         --ell-width) words='' ;;
         --slice-size) words='' ;;
@@ -320,7 +324,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --per-row --edge-factor --seed --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --per-row --edge-factor --seed --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     fetch)
       case $previous in
@@ -335,6 +339,7 @@ _spio() {
         --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
+        --sort-window) words='' ;;
         --partition) words='auto user max' ;;
         --ell-width) words='' ;;
         --slice-size) words='' ;;
@@ -343,7 +348,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--where --list --out-dir --format --layout --dialect --to --verify --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
+        *) if [[ $current == -* ]]; then words='--where --list --out-dir --format --layout --dialect --to --verify --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
       esac ;;
     codecs)
       case $previous in

@@ -79,6 +79,7 @@ complete -c spio -n '__spio_is convert' -l base -x -a '0 1' -d 'What stored indi
 complete -c spio -n '__spio_is convert' -l pitch-align -x -d 'ELL as spGPU has it (N = 32), with pitch and row lengths'
 complete -c spio -n '__spio_is convert' -l hack-size -x -d 'HELL'"'"'s rows in a hack, a multiple of 32'
 complete -c spio -n '__spio_is convert' -l reorder-rows -d HELL
+complete -c spio -n '__spio_is convert' -l sort-window -x -d HELL
 complete -c spio -n '__spio_is convert' -l partition -x -a 'auto user max' -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is convert' -l ell-width -x -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is convert' -l slice-size -x -d 'Sliced ELL'"'"'s rows in a slice'
@@ -146,6 +147,7 @@ complete -c spio -n '__spio_is join' -l base -x -a '0 1' -d 'What stored indices
 complete -c spio -n '__spio_is join' -l pitch-align -x -d 'ELL as spGPU has it (N = 32), with pitch and row lengths'
 complete -c spio -n '__spio_is join' -l hack-size -x -d 'HELL'"'"'s rows in a hack, a multiple of 32'
 complete -c spio -n '__spio_is join' -l reorder-rows -d HELL
+complete -c spio -n '__spio_is join' -l sort-window -x -d HELL
 complete -c spio -n '__spio_is join' -l partition -x -a 'auto user max' -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is join' -l ell-width -x -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is join' -l slice-size -x -d 'Sliced ELL'"'"'s rows in a slice'
@@ -265,6 +267,7 @@ complete -c spio -n '__spio_is bench' -l backend -x -d 'A backend'"'"'s name, or
 complete -c spio -n '__spio_is bench' -l format -l layout -x -a 'csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' -d 'A layout, or same for the stored one'
 complete -c spio -n '__spio_is bench' -l algorithm -x -d 'A backend'"'"'s algorithm'
 complete -c spio -n '__spio_is bench' -l tune -d 'Also search HYB'"'"'s width, the hack size, the row order and the block'
+complete -c spio -n '__spio_is bench' -l tune-orderings -d 'Also try each row after --reorder rcm and partition'
 complete -c spio -n '__spio_is bench' -l max-time -x -d 'The longest to time one row'
 complete -c spio -n '__spio_is bench' -l list-backends -d 'Say which backends there are, and why any cannot run'
 complete -c spio -n '__spio_is bench' -l baseline -r -F -d 'An earlier run'"'"'s --json output to compare with'
@@ -297,6 +300,7 @@ complete -c spio -n '__spio_is bench' -l base -x -a '0 1' -d 'What stored indice
 complete -c spio -n '__spio_is bench' -l pitch-align -x -d 'ELL as spGPU has it (N = 32), with pitch and row lengths'
 complete -c spio -n '__spio_is bench' -l hack-size -x -d 'HELL'"'"'s rows in a hack, a multiple of 32'
 complete -c spio -n '__spio_is bench' -l reorder-rows -d HELL
+complete -c spio -n '__spio_is bench' -l sort-window -x -d HELL
 complete -c spio -n '__spio_is bench' -l partition -x -a 'auto user max' -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is bench' -l ell-width -x -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is bench' -l slice-size -x -d 'Sliced ELL'"'"'s rows in a slice'
@@ -368,6 +372,7 @@ complete -c spio -n '__spio_is generate' -l base -x -a '0 1' -d 'What stored ind
 complete -c spio -n '__spio_is generate' -l pitch-align -x -d 'ELL as spGPU has it (N = 32), with pitch and row lengths'
 complete -c spio -n '__spio_is generate' -l hack-size -x -d 'HELL'"'"'s rows in a hack, a multiple of 32'
 complete -c spio -n '__spio_is generate' -l reorder-rows -d HELL
+complete -c spio -n '__spio_is generate' -l sort-window -x -d HELL
 complete -c spio -n '__spio_is generate' -l partition -x -a 'auto user max' -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is generate' -l ell-width -x -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is generate' -l slice-size -x -d 'Sliced ELL'"'"'s rows in a slice'
@@ -396,6 +401,7 @@ complete -c spio -n '__spio_is fetch' -l base -x -a '0 1' -d 'What stored indice
 complete -c spio -n '__spio_is fetch' -l pitch-align -x -d 'ELL as spGPU has it (N = 32), with pitch and row lengths'
 complete -c spio -n '__spio_is fetch' -l hack-size -x -d 'HELL'"'"'s rows in a hack, a multiple of 32'
 complete -c spio -n '__spio_is fetch' -l reorder-rows -d HELL
+complete -c spio -n '__spio_is fetch' -l sort-window -x -d HELL
 complete -c spio -n '__spio_is fetch' -l partition -x -a 'auto user max' -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is fetch' -l ell-width -x -d 'HYB'"'"'s ELL width'
 complete -c spio -n '__spio_is fetch' -l slice-size -x -d 'Sliced ELL'"'"'s rows in a slice'

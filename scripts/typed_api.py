@@ -31,7 +31,7 @@ Matrix: TypeAlias = _Layout | Foreign
 _STUB = '''"""The public names, for type checkers. `python -m scripts.generate` writes this file."""
 
 from collections.abc import Sequence
-from typing import Literal, Unpack, overload, type_check_only
+from typing import Any, Literal, Unpack, overload, type_check_only
 
 from spio_cli.analysis.advice import Advice
 from spio_cli.analysis.costs import Cost
@@ -72,6 +72,9 @@ def info(path: Path | Matrix, **options: Unpack[keywords.InfoKeywords]) -> Info:
 def diff(left: Path | Matrix, right: Path | Matrix, **options: Unpack[keywords.DiffKeywords]) -> Diff: ...
 def verify(path: Path | Matrix, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
 def generate(kind: str, path: Path, **options: Unpack[keywords.GenerateKeywords]) -> Conversion: ...
+def operator(
+    matrix: Path | Matrix, device: Literal["cpu", "cuda"] = "cpu", **options: Unpack[keywords.OperatorKeywords]
+) -> Any: ...
 def from_scipy(matrix: Foreign) -> Layout: ...
 '''
 
@@ -90,6 +93,7 @@ def files() -> dict[str, str]:
 def _keywords() -> str:
     tables = {f"{function.title()}Keywords": _annotations(function) for function in OPTION_GROUPS}
     tables["ConvertKeywords"]["replace_own_codec"] = "bool"
+    del tables["OperatorKeywords"]["device"]  # it is also positional
     tables["KnownLayoutKeywords"] = {name: kind for name, kind in tables["ReadKeywords"].items() if name != "layout"}
     tables["InputKeywords"] = {
         name: kind for name, kind in tables["InfoKeywords"].items() if name in tables["ReadKeywords"]

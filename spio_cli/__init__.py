@@ -6,7 +6,19 @@ from spio_cli.core.version import __version__ as __version__
 from spio_cli.layouts.registry import LAYOUTS as _LAYOUTS
 
 _ERRORS = ("CheckError", "InputError", "OutputError", "RequestError", "SpioError", "SpioWarning", "UsageError")
-_FUNCTIONS = ("as_layout", "convert", "diff", "from_scipy", "generate", "info", "join", "read", "verify", "write")
+_FUNCTIONS = (
+    "as_layout",
+    "convert",
+    "diff",
+    "from_scipy",
+    "generate",
+    "info",
+    "join",
+    "operator",
+    "read",
+    "verify",
+    "write",
+)
 _HOMES = {
     **dict.fromkeys(_FUNCTIONS, "spio_cli.api"),
     **dict.fromkeys(_ERRORS, "spio_cli.core.errors"),

@@ -1,7 +1,7 @@
 """The public names, for type checkers. `python -m scripts.generate` writes this file."""
 
 from collections.abc import Sequence
-from typing import Literal, Unpack, overload, type_check_only
+from typing import Any, Literal, Unpack, overload, type_check_only
 
 from spio_cli.analysis.advice import Advice
 from spio_cli.analysis.costs import Cost
@@ -65,6 +65,7 @@ __all__ = [
     "generate",
     "info",
     "join",
+    "operator",
     "read",
     "verify",
     "write",
@@ -168,4 +169,7 @@ def info(path: Path | Matrix, **options: Unpack[keywords.InfoKeywords]) -> Info:
 def diff(left: Path | Matrix, right: Path | Matrix, **options: Unpack[keywords.DiffKeywords]) -> Diff: ...
 def verify(path: Path | Matrix, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
 def generate(kind: str, path: Path, **options: Unpack[keywords.GenerateKeywords]) -> Conversion: ...
+def operator(
+    matrix: Path | Matrix, device: Literal["cpu", "cuda"] = "cpu", **options: Unpack[keywords.OperatorKeywords]
+) -> Any: ...
 def from_scipy(matrix: Foreign) -> Layout: ...

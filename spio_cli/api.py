@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from spio_cli.analysis.options import InfoOptions
+from spio_cli.bench.options import OperatorOptions
 from spio_cli.checks.diff_options import DiffOptions
 from spio_cli.checks.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions, WriteOptions
@@ -44,6 +45,7 @@ OPTION_GROUPS: dict[str, tuple[type[Options], ...]] = {
     "info": (ReadOptions, InfoOptions, Changes, Resources),
     "verify": (ReadOptions, VerifyOptions, Resources),
     "diff": (ReadOptions, DiffOptions, Resources),
+    "operator": (ReadOptions, OperatorOptions, LayoutOptions, Changes, Resources),
 }
 
 
@@ -120,6 +122,26 @@ def diff(left: Any, right: Any, **options: Any) -> Diff:
     return diff_files(*sides, ReadOptions.checked(options), wanted, context, write_delta)
 
 
+def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
+    """The fastest checked kernel for a file or a matrix, as a LinearOperator of SciPy or, on "cuda", of CuPy."""
+    from spio_cli.bench.operators import operator_for
+    from spio_cli.conversion import in_memory
+
+    context = _context_for("operator", options)
+    wanted = OperatorOptions.checked(options | {"device": device})
+    layout = LayoutOptions.checked(options)
+    changes = Changes.checked(options)
+    if changes.duplicates == "keep":
+        raise UsageError("an operator needs one value at each position", hint='leave out duplicates="keep"')
+    is_on_gpu = type(matrix).__module__.startswith("cupy")
+    source = _input(matrix.get() if is_on_gpu else matrix)
+    loaded, _ = in_memory.load_with_header(source, ReadOptions.checked(options), changes, context)
+    with changes.saving(loaded):
+        result = operator_for(loaded, wanted, layout)
+    _warn_of_findings(source, context, stacklevel=3)
+    return result
+
+
 def generate(kind: str, path: Path, **options: Any) -> Conversion:
     """Write a test matrix: "poisson", "banded", "random", "rmat" or "mesh"."""
     from spio_cli.collection.generating import write_generated
@@ -189,10 +211,14 @@ def _built(source: Input, options: dict[str, Any]) -> Layout:
     matrix, header = in_memory.load_with_header(source, ReadOptions.checked(options), changes, context)
     with changes.saving(matrix):
         result = in_memory.build_from_stored(matrix, header, layout)
+    _warn_of_findings(source, context, stacklevel=4)
+    return result
+
+
+def _warn_of_findings(source: Input, context: Context, stacklevel: int) -> None:
     for finding in context.findings.all():
         if finding.severity != "detail":
-            warnings.warn(f"{source}: {finding.message}", SpioWarning, stacklevel=3)
-    return result
+            warnings.warn(f"{source}: {finding.message}", SpioWarning, stacklevel=stacklevel)
 
 
 def _context_for(function: str, options: dict[str, Any]) -> Context:

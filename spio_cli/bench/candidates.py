@@ -4,15 +4,20 @@ from typing import Any
 
 import numpy as np
 
+from spio_cli.core.errors import RequestError
 from spio_cli.core.integers import ceil_div
+from spio_cli.core.units import format_size
 from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
 from spio_cli.layouts.shared.blocks import Block, total_blocks
+from spio_cli.layouts.shared.plan import Plan, plan_layout
 from spio_cli.matrix.matrix import Matrix
 
 _TUNED_SIZES = (32, 64, 128)
 _SORT_WINDOWS = (512, 2048)
 _BLOCK_SIDES = (2, 3, 4, 5, 6, 8)
 _TYPES = ("dtype", "index_type", "pointer_type", "base")
+# Unless it was asked for by name, a large layout with this many slots an entry is not worth building.
+_HOPELESS_SLOTS, _SMALL_BYTES = 8, 1 << 24
 
 
 def candidates(matrix: Matrix, layout: str, asked: LayoutOptions, tune: bool) -> list[LayoutOptions]:
@@ -38,6 +43,20 @@ def candidates(matrix: Matrix, layout: str, asked: LayoutOptions, tune: bool) ->
         variants = [{"block": (side, side)} for side in (sides if tune else sides[:1])]
     dialect = "cusparse" if layout == "bell" else None
     return [LayoutOptions(layout=layout, dialect=dialect, **(kept | variant)) for variant in variants]
+
+
+def affordable_plan(matrix: Matrix, options: LayoutOptions, *, is_named: bool) -> Plan:
+    """Raises RequestError for a layout that is not worth building."""
+    options.check()
+    plan = plan_layout(matrix, options)
+    slots = (plan.padding + plan.nnz) / max(plan.nnz, 1)
+    size = f"it would take {format_size(plan.nbytes)}"
+    # Half is left for the matrix, the reference and a backend's copy.
+    if plan.nbytes > matrix.context.budget.usable // 2:
+        raise RequestError(f"{size}, over half of the memory limit")
+    if slots > _HOPELESS_SLOTS and plan.nbytes > _SMALL_BYTES and not is_named:
+        raise RequestError(f"{size}, at {slots:,.0f} slots an entry")
+    return plan
 
 
 def _hyb_widths(matrix: Matrix) -> list[int]:

@@ -21,9 +21,8 @@ class MethodKey(NamedTuple):
 
 def method_of(row: Row) -> MethodKey:
     """A layout's parameters are no part of it, because a good width or block differs from matrix to matrix."""
-    return MethodKey(
-        backend=row.backend, layout=row.layout, algorithm=row.algorithm, ordering=row.options.get("reorder")
-    )
+    ordering = row.options.get("reorder", "").partition(":")[0]  # so does the number of parts
+    return MethodKey(backend=row.backend, layout=row.layout, algorithm=row.algorithm, ordering=ordering or None)
 
 
 class Reference(NamedTuple):

@@ -18,6 +18,7 @@ DEFAULT_COLUMNS = 16
 FROM_DENSE = "from-dense"
 """The algorithm of a conversion that starts from a dense matrix. Every other starts from CSR."""
 
+_REORDERABLE = ("spmv", "spmm", "sddmm")  # another order would change the work of a solve or a factorisation
 _APPLIES_TO = {
     "alpha": ("spmv", "spmm", *SOLVES, "sddmm", "spgemm", "spgeam"),
     "beta": ("spmv", "spmm", "sddmm", "spgeam"),
@@ -104,6 +105,7 @@ class Selection(Options):
     )
     algorithms = Names("A backend's algorithm. May be repeated.", flags=("--algorithm",), metavar="NAME", section=_ROWS)
     tune = Switch("Also search HYB's width, the hack size, the row order and the block.", section=_ROWS)
+    tune_orderings = Switch("Also try each row after --reorder rcm and partition.", section=_ROWS)
     max_time = Amount[float](
         "The longest to time one row.", default=1.0, shown_default="1", metavar="SECONDS", section=_ROWS
     )
@@ -119,6 +121,16 @@ class Selection(Options):
             raise UsageError("--max-slowdown goes with --baseline")
         self.allowed_slowdown()
 
+    def check_orderings(self, operation: Operation, reshaping: Changes) -> None:
+        if not self.tune_orderings:
+            return
+        if operation.op not in _REORDERABLE:
+            hint = f"it goes with --op {', '.join(_REORDERABLE)}"
+            raise UsageError(f"--tune-orderings does not apply to {operation.op}", hint=hint)
+        if "reorder" in reshaping.given:
+            hint = "--reorder fixes the order, and --tune-orderings searches for one; give one of them"
+            raise UsageError("--tune-orderings and --reorder do not go together", hint=hint)
+
     def allowed_slowdown(self) -> float:
         text = self.max_slowdown
         try:
@@ -128,6 +140,13 @@ class Selection(Options):
         if not (text.endswith("%") and 0 <= percent < math.inf):
             raise UsageError(f"--max-slowdown takes a percentage, not {text!r}", hint="for example --max-slowdown 10%")
         return percent / 100
+
+
+class OperatorOptions(Options):
+    """Of `spio_cli.operator`, which has no command."""
+
+    device = OneOf[str]("Where the products run.", ("cpu", "cuda"), noun="device", default="cpu")
+    algorithm = Text[str | None]("Only the kernels with this algorithm, such as packed.")
 
 
 def _scalar(name: str, text: str | None, default: int) -> complex:

@@ -40,7 +40,8 @@ def _noise_range(row: Row) -> tuple[float, float]:
 
 def _break_even(row: Row, ranked: list[Row]) -> int | None:
     """The runs after which a row has repaid its extra set-up, against its backend's best plain CSR."""
-    csr = next((r for r in ranked if r.backend == row.backend and r.layout == "csr" and not r.repacks), None)
+    plain = (each for each in ranked if each.layout == "csr" and not each.repacks and "reorder" not in each.options)
+    csr = next((each for each in plain if each.backend == row.backend), None)
     if not (csr and csr.seconds and row.seconds and row.seconds < csr.seconds):
         return None
     extra = set_up_seconds(row) - set_up_seconds(csr)
@@ -48,7 +49,7 @@ def _break_even(row: Row, ranked: list[Row]) -> int | None:
 
 
 def set_up_seconds(row: Row) -> float:
-    return (row.convert_seconds or 0) + (row.analysis_seconds or 0)
+    return (row.reorder_seconds or 0) + (row.convert_seconds or 0) + (row.analysis_seconds or 0)
 
 
 def _warn(device: DeviceReport, timed: list[Row], findings: Findings) -> None:

@@ -37,6 +37,7 @@ class Row:
     error: float | None = None
     slowdown: float | None = None
     narrowed: str | None = None
+    reorder_seconds: float | None = None
 
     @property
     def label(self) -> str:

@@ -9,10 +9,11 @@ import numpy as np
 
 from spio_cli.bench import discovery, host, shell
 from spio_cli.bench.baseline import Baseline
-from spio_cli.bench.candidates import candidates
+from spio_cli.bench.candidates import affordable_plan, candidates
 from spio_cli.bench.discovery import Loaded
 from spio_cli.bench.methods import Reference
 from spio_cli.bench.options import FROM_DENSE, SOLVES, Operation, Selection
+from spio_cli.bench.orderings import Ordered, other_orders
 from spio_cli.bench.protocol import Backend, Method
 from spio_cli.bench.ranking import rank
 from spio_cli.bench.report import SCHEMA, DeviceReport, Report, Row
@@ -33,9 +34,6 @@ from spio_cli.matrix.matrix import Matrix
 from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 from spio_cli.transforms.value_type import retyped
 
-# Unless it was asked for by name, a large layout with this many slots an entry is not worth building.
-_HOPELESS_SLOTS, _SMALL_BYTES = 8, 1 << 24
-
 
 class Bench:
     """Takes the command's options as keywords, and raises at once what would be wrong for every file."""
@@ -52,6 +50,7 @@ class Bench:
             raise UsageError("bench needs one value at each position", hint="leave out --duplicates keep")
         self.operation.check()
         selection.check()
+        selection.check_orderings(self.operation, self.reshaping)
         working_dtype(np.dtype(np.float64), self.given.dtype)
         self._baseline = Baseline(selection.baseline, selection.allowed_slowdown()) if selection.baseline else None
         op = self.operation.op
@@ -88,16 +87,10 @@ class Bench:
         dtype = self._working_dtype([each for each in (matrix, second) if each])
         typed = retyped(matrix, dtype)
         second = second and retyped(second, dtype)
-        workload = workload_for(typed, self.operation, second)
-        tried = [
-            options
-            for layout in dict.fromkeys(method.layout for _, method in self._methods)
-            for options in candidates(workload.matrix, layout, self.given, self.selection.tune)
-        ]
-        rows: list[Row] = []
-        for done, options in enumerate(tried):
-            context.progress("layouts", done, len(tried))
-            rows += self._try_layout(path, workload, options)
+        rows = self._try_order(path, Ordered(typed), second)
+        if self.selection.tune_orderings:
+            for ordered in other_orders(typed):
+                rows += self._try_order(path, ordered, second)
         if all(row.status == "skipped" for row in rows):
             raise RequestError(f"nothing could be timed: {rows[0].label}: {rows[0].reason}")
         sizes = (*matrix.shape, matrix.nnz)
@@ -150,9 +143,25 @@ class Bench:
         dtype = working_dtype(np.result_type(stored, np.complex64) if is_complex else stored, self.given.dtype)
         return dtype.name
 
-    def _try_layout(self, path: str, workload: Workload, options: LayoutOptions) -> list[Row]:
+    def _try_order(self, path: str, ordered: Ordered, second: Matrix | None) -> list[Row]:
+        workload = workload_for(ordered.matrix, self.operation, second)
+        tried = [
+            options
+            for layout in dict.fromkeys(method.layout for _, method in self._methods)
+            for options in candidates(workload.matrix, layout, self.given, self.selection.tune)
+        ]
+        stage = f"layouts after {ordered.reorder}" if ordered.reorder else "layouts"
+        rows: list[Row] = []
+        for done, options in enumerate(tried):
+            ordered.matrix.context.progress(stage, done, len(tried))
+            rows += self._try_layout(path, workload, options, ordered.reorder)
+        for row in rows:
+            row.reorder_seconds = ordered.seconds
+        return rows
+
+    def _try_layout(self, path: str, workload: Workload, options: LayoutOptions, reorder: str | None) -> list[Row]:
         methods = [(loaded, method) for loaded, method in self._methods if method.layout == options.layout]
-        rows = [self._row(path, loaded, method, options) for loaded, method in methods]
+        rows = [self._row(path, loaded, method, options, reorder) for loaded, method in methods]
         is_conversion = self.operation.op == "convert"
         try:
             plan = self._plan(workload.matrix, options)
@@ -178,25 +187,15 @@ class Bench:
         return rows
 
     def _plan(self, matrix: Matrix, options: LayoutOptions) -> Plan:
-        options.check()
-        plan = plan_layout(matrix, options)
-        slots = (plan.padding + plan.nnz) / max(plan.nnz, 1)
-        size = f"it would take {format_size(plan.nbytes)}"
-        if (
-            plan.nbytes > matrix.context.budget.usable // 2
-        ):  # half is left for the matrix, the reference and a backend's copy
-            raise RequestError(f"{size}, over half of the memory limit")
-        if slots > _HOPELESS_SLOTS and plan.nbytes > _SMALL_BYTES and not self.selection.layouts:
-            raise RequestError(f"{size}, at {slots:,.0f} slots an entry")
-        return plan
+        return affordable_plan(matrix, options, is_named=bool(self.selection.layouts))
 
-    def _row(self, path: str, loaded: Loaded, method: Method, options: LayoutOptions) -> Row:
+    def _row(self, path: str, loaded: Loaded, method: Method, options: LayoutOptions, reorder: str | None) -> Row:
         operation = self.operation.replace(op=None) if self.operation.op == "spmv" else self.operation
         command = shell.command_line(
             "bench",
             [path],
             *operation.words(),
-            *self.reshaping.without_saving().words(),
+            *self._reshaping_with(reorder).words(),
             *Selection(backends=[loaded.name]).words(),
             *options.replace(dialect=None).words(),
             *Selection(algorithms=[method.algorithm]).words(),
@@ -204,19 +203,27 @@ class Bench:
             *Resources(threads=self.resources.threads).words(),
         )
         own = options.replace(layout=None, dtype=None, dialect=None).given
+        if reorder:
+            own = {**own, "reorder": reorder}
         return Row(loaded.name, loaded.device.name, method.layout, own, method.algorithm, method.repacks, command)
+
+    def _reshaping_with(self, reorder: str | None) -> Changes:
+        changes = self.reshaping.without_saving()
+        return changes.replace(reorder=reorder) if reorder else changes
 
     def _convert_command(self, path: str, row: Row, matrix: Matrix, dtype: str) -> str:
         operation = self.operation
+        parameters = dict(row.options)
+        reorder = parameters.pop("reorder", None)
         layout = LayoutOptions(
             layout=row.layout,
             dialect="cusparse" if row.layout == "bell" else None,
             dtype=None if dtype == matrix.dtype.name else dtype,
-            **row.options,
+            **parameters,
         )
         usual_triangle = "lower" if operation.op in (*SOLVES, "ic0") else None
         changes = operation.changes_beforehand.replace(triangle=operation.triangle or usual_triangle)
-        changes = changes.replace(**self.reshaping.without_saving().given)
+        changes = changes.replace(**self._reshaping_with(reorder).given)
         is_tall_dia = row.layout == "dia" and matrix.shape[0] > matrix.shape[1]
         needs_npz = is_tall_dia or layout.index_type == "u16"  # rocsparseio has no room for these
         output = shell.output_name(path, row.layout, "npz" if needs_npz else "rsio")

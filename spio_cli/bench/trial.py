@@ -47,7 +47,9 @@ def timed(action: Callable[[], Result]) -> tuple[Result, float]:
 
 
 @contextmanager
-def checked_job(backend: Backend, problem: Problem, workload: Workload) -> Iterator[Ready]:
+def checked_job(backend: Backend, problem: Problem, workload: Workload, is_rehearsed: bool = True) -> Iterator[Ready]:
+    """`is_rehearsed` is for a caller that wants the time of the analysis, without its one-off costs."""
+
     def finished(action: Callable[[], Result]) -> tuple[Result, float]:
         started, result = time.perf_counter(), action()
         backend.clock(lambda: None, 0)  # waits for the device
@@ -55,7 +57,7 @@ def checked_job(backend: Backend, problem: Problem, workload: Workload) -> Itera
 
     uploaded, transfer = finished(lambda: backend.upload(problem))
     job, analysis = finished(lambda: backend.prepare(uploaded))
-    if analysis < _REPEAT_SECONDS:
+    if is_rehearsed and analysis < _REPEAT_SECONDS:
         if job.close:
             job.close()
         del job

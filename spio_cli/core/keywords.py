@@ -62,6 +62,7 @@ class ReadKeywords(TypedDict, total=False):
     pitch_align: int | None
     hack_size: int | None
     reorder_rows: bool | None
+    sort_window: int | None
     partition: Literal["auto", "user", "max"] | None
     ell_width: int | None
     slice_size: int | None
@@ -120,6 +121,7 @@ class WriteKeywords(TypedDict, total=False):
     pitch_align: int | None
     hack_size: int | None
     reorder_rows: bool | None
+    sort_window: int | None
     partition: Literal["auto", "user", "max"] | None
     ell_width: int | None
     slice_size: int | None
@@ -196,6 +198,7 @@ class ConvertKeywords(TypedDict, total=False):
     pitch_align: int | None
     hack_size: int | None
     reorder_rows: bool | None
+    sort_window: int | None
     partition: Literal["auto", "user", "max"] | None
     ell_width: int | None
     slice_size: int | None
@@ -269,6 +272,7 @@ class GenerateKeywords(TypedDict, total=False):
     pitch_align: int | None
     hack_size: int | None
     reorder_rows: bool | None
+    sort_window: int | None
     partition: Literal["auto", "user", "max"] | None
     ell_width: int | None
     slice_size: int | None
@@ -344,6 +348,7 @@ class JoinKeywords(TypedDict, total=False):
     pitch_align: int | None
     hack_size: int | None
     reorder_rows: bool | None
+    sort_window: int | None
     partition: Literal["auto", "user", "max"] | None
     ell_width: int | None
     slice_size: int | None
@@ -482,6 +487,77 @@ class DiffKeywords(TypedDict, total=False):
     temp_dir: Path | None
 
 
+class OperatorKeywords(TypedDict, total=False):
+    from_codec: str | None
+    object: str | int | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    row_labels: Path | None
+    col_labels: Path | None
+    input_base: Literal[0, 1] | None
+    input_columns: str | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
+    algorithm: str | None
+    layout: (
+        Literal[
+            "csr",
+            "csc",
+            "coo",
+            "coo-aos",
+            "ell",
+            "hell",
+            "hyb",
+            "sell",
+            "dia",
+            "bsr",
+            "bsc",
+            "bell",
+            "mcsr",
+            "dense",
+            "same",
+        ]
+        | None
+    )
+    dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    dtype: Any
+    index_type: Literal["u16", "i32", "i64"] | None
+    pointer_type: Literal["i32", "i64"] | None
+    base: Literal[0, 1] | None
+    pitch_align: int | None
+    hack_size: int | None
+    reorder_rows: bool | None
+    sort_window: int | None
+    partition: Literal["auto", "user", "max"] | None
+    ell_width: int | None
+    slice_size: int | None
+    block: tuple[int, int] | int | str | None
+    order: Literal["row", "column"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    transpose: bool | None
+    conjugate: bool | None
+    rows: str | slice | Sequence[int] | None
+    cols: str | slice | Sequence[int] | None
+    symmetrize: Literal["sum", "mean", "max", "pattern"] | None
+    shift: float | None
+    scale: str | float | None
+    drop_below: float | None
+    drop_empty: Literal["rows", "cols", "both"] | None
+    reorder: str | None
+    seed: int | None
+    triangle: Literal["lower", "upper"] | None
+    drop_zeros: bool | None
+    diagonal: Literal["keep", "add", "drop"] | None
+    pattern: bool | None
+    symmetry: Literal["general", "symmetric", "skew", "hermitian", "auto"] | None
+    save_scaling: Path | None
+    save_permutation: Path | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
 class KnownLayoutKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
@@ -502,6 +578,7 @@ class KnownLayoutKeywords(TypedDict, total=False):
     pitch_align: int | None
     hack_size: int | None
     reorder_rows: bool | None
+    sort_window: int | None
     partition: Literal["auto", "user", "max"] | None
     ell_width: int | None
     slice_size: int | None

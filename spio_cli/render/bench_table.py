@@ -32,7 +32,8 @@ _MEANINGS = {
     "change": "in time, since the baseline",
     "of peak": "the bytes moved a second, over the device's measured peak",
     "padding": "the value slots that hold no entry",
-    "set-up": "building the layout from CSR, and the backend's analysis",
+    "narrowed": "the smaller form in which it keeps the values; none changes",
+    "set-up": "any reordering, building the layout, and the backend's analysis",
     "pays after": "the runs that win back its extra set-up, against plain CSR",
 }
 
@@ -139,6 +140,7 @@ def _columns(rows: list[Row], verbosity: int) -> Columns:
         ">GB/s": cells(lambda row: _figure(row.gbytes_per_second)),
         ">of peak": cells(lambda row: f"{row.bandwidth_share:.0%}"),
         ">padding": cells(lambda row: f"{row.padding:.0%}"),
+        "narrowed": cells(lambda row: row.narrowed and row.narrowed.removesuffix(" codes")),
         ">set-up": cells(lambda row: format_seconds(set_up_seconds(row))),
         ">pays after": cells(lambda row: row.break_even and counted(row.break_even, "run")),
         ">transfer": cells(lambda row: format_seconds(row.transfer_seconds) if verbosity > 0 else None),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
+import spio_cli
 from spio_cli.bench import discovery
 from spio_cli.bench.backends.cusparse import dense_results
 from spio_cli.bench.backends.cusparse.library import Descriptors
@@ -172,6 +173,29 @@ def test_verify_names_the_pivots_that_cusparse_names(cusparse, op, fault, dtype)
             found = {ours.structural_zero_pivot, ours.numerical_zero_pivot, ours.nonpositive_pivot} - {None}
             assert theirs.zero_pivot() == min(found, default=None)
         assert found == (set() if fault == "none" or (op, fault) == ("ilu0", "negative") else {70 + base})
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_operator_solves_with_cupys_cg(dtype):
+    from cupyx.scipy.sparse import csr_matrix, linalg
+
+    matrix = definite(dtype)
+    right_side = np.arange(203).astype(dtype)
+    operator = spio_cli.operator(csr_matrix(sp.csr_matrix(matrix)), "cuda")
+    solution, status = linalg.cg(operator, cupy().asarray(right_side), rtol=1e-6)
+    assert status == 0
+    np.testing.assert_allclose(solution.get(), np.linalg.solve(matrix.toarray(), right_side), atol=1e-2)
+
+
+def test_operator_keeps_vectors_on_the_device_with_every_kernel():
+    matrix = awkward("float64")["one huge row, wide"]
+    vectors = np.random.default_rng(1).random((matrix.shape[1], 2))
+    for layout, algorithm in sorted(OWN):
+        product = spio_cli.operator(matrix, "cuda", layout=layout, algorithm=algorithm) @ cupy().asarray(vectors)
+        assert isinstance(product, cupy().ndarray)
+        np.testing.assert_allclose(product.get(), matrix @ vectors, atol=1e-9)
+    adjoint = spio_cli.operator(matrix, "cuda").H @ cupy().ones(matrix.shape[0])
+    np.testing.assert_allclose(adjoint.get(), matrix.sum(0), atol=1e-9)
 
 
 def test_the_command_times_the_gpu_by_default(spio, tmp_path):

@@ -8,9 +8,11 @@ import numpy as np
 from spio_cli.assembly.assemble import assemble
 from spio_cli.bench.backends.cpu.products import product, sampled_product
 from spio_cli.bench.backends.cpu.repacked import repack
+from spio_cli.bench.backends.cpu.reusable import ReusableProduct
 from spio_cli.bench.backends.cpu.sharing import Step
 from spio_cli.bench.backends.cpu.swept import sweep
 from spio_cli.bench.backends.cpu.transposed_products import transposed_product
+from spio_cli.bench.choosing import Multiplier
 from spio_cli.bench.options import FROM_DENSE
 from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, host_device
 from spio_cli.bench.team import Team
@@ -73,11 +75,11 @@ class Cpu(Backend):
                 return _factorisation(problem)
 
 
-def steps_for(problem: Problem) -> list[Step]:
-    """Of y = alpha A x + beta y."""
+def multiplier(problem: Problem) -> Multiplier:
     if problem.algorithm in _REPACKING:
-        return _REPACKING[problem.algorithm](problem).steps
-    return product(problem)
+        repacked = _REPACKING[problem.algorithm](problem)
+        return Multiplier(ReusableProduct(repacked.steps, problem), repacked.narrowed)
+    return Multiplier(ReusableProduct(product(problem), problem), narrowed=None)
 
 
 def _threaded(steps: list[Step], problem: Problem) -> Job:

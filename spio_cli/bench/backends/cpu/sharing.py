@@ -9,7 +9,7 @@ from spio_cli.bench.protocol import Problem
 from spio_cli.bench.team import Call
 from spio_cli.core.arrays import Array
 from spio_cli.native import threads
-from spio_cli.native.kernels import Kernel, rebound
+from spio_cli.native.kernels import Kernel
 
 Step: TypeAlias = list[Call]
 Spans: TypeAlias = list[tuple[int, int]]
@@ -53,11 +53,6 @@ def whole_slices(problem: Problem) -> Spans:
 
 def step(kernel: Kernel, spans: Spans, **arguments: Any) -> Step:
     return [kernel.bound(first=first, last=last, **arguments) for first, last in spans]
-
-
-def redirected(steps: list[Step], problem: Problem, x: Array, y: Array) -> list[Step]:
-    """The same product with other vectors, of the sizes and type of the problem's own."""
-    return [[rebound(call, [(problem.x, x), (problem.y, y)]) for call in calls] for calls in steps]
 
 
 def scalars(problem: Problem, adds_to_y: bool = False) -> Array:

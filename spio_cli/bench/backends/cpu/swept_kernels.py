@@ -1,4 +1,4 @@
-"""The panels of swept.py. `places` has two numbers for each entry: its row in the panel, and its column in the stripe."""
+"""The panels of swept.py. `places` has two numbers an entry: its row in the panel, and its column in the stripe."""
 
 from spio_cli.bench.backends.cpu.packed_codes import STRIPE_BITS
 from spio_cli.bench.backends.cpu.vector_kernels import ALPHA, BETA, ZERO, finish, narrow_value

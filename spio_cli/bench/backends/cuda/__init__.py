@@ -1,11 +1,14 @@
 """spio's own SpMV kernels for NVIDIA GPUs, compiled by CuPy from the .cu files here."""
 
+from typing import Any
+
 from spio_cli.bench.backends.cuda import stored
 from spio_cli.bench.backends.cuda.narrow import Product
 from spio_cli.bench.backends.cuda.program import Vectors
 from spio_cli.bench.backends.cuda.repacked import repack
 from spio_cli.bench.backends.cuda.swept import sweep
-from spio_cli.bench.backends.gpu import GpuBackend
+from spio_cli.bench.backends.gpu import GpuBackend, cupy
+from spio_cli.bench.choosing import Multiplier
 from spio_cli.bench.protocol import Job, Method, Problem
 
 _OTHER_LAYOUTS = [Method(layout) for layout in ("csc", "coo", "ell", "hell", "hyb", "dia", "bsr")]
@@ -22,7 +25,7 @@ class Cuda(GpuBackend):
         return [Method("csr", "stream"), Method("csr", "adaptive"), *repacking, *_OTHER_LAYOUTS]
 
     def prepare(self, problem: Problem) -> Job:
-        product = product_for(problem)
+        product = _product_for(problem)
         vectors = Vectors(problem.x, problem.y, problem.alpha, problem.beta)
 
         def run() -> None:
@@ -34,7 +37,21 @@ class Cuda(GpuBackend):
         )
 
 
-def product_for(problem: Problem) -> Product:
+def multiplier(problem: Problem) -> Multiplier:
+    product = _product_for(problem)
+    rows = len(problem.y)
+    alpha, beta = problem.alpha, problem.beta  # the function must not keep the problem's arrays alive
+
+    def multiply(x: Any) -> Any:
+        vectors = Vectors(x, cupy().empty(rows, x.dtype), alpha, beta)
+        for launch in product.launches:
+            launch(vectors)
+        return vectors.y
+
+    return Multiplier(multiply, product.narrowed)
+
+
+def _product_for(problem: Problem) -> Product:
     """The problem is on the device. The launches take any vectors of its sizes."""
     if problem.algorithm in _REPACKING:
         return _REPACKING[problem.algorithm](problem)
