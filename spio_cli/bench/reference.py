@@ -14,6 +14,7 @@ from spio_cli.matrix.band import cut
 from spio_cli.matrix.rounding import rounding_bound
 
 _CHUNK = 1 << 20
+_CHECKED_AT_ONCE = 1 << 14  # few enough that the temporary arrays stay in cache
 _MOST_PRODUCTS = 1 << 26
 
 
@@ -40,11 +41,20 @@ class Expected(NamedTuple):
             return WRONG_SHAPE
         if not self.values.size:
             return Worst(0.0)
+        found = np.asarray(found)
+        step = max(_CHECKED_AT_ONCE // self.values[:1].size, 1)
+        parts = (self._worst_among(slice(top, top + step), found, dtype) for top in range(0, len(found), step))
+        return max(parts, key=lambda worst: worst.error)
+
+    def _worst_among(self, rows: slice, found: Array, dtype: DType) -> Worst:
+        terms = self.terms[rows] if np.ndim(self.terms) else self.terms
         with np.errstate(all="ignore"):
-            errors = np.abs(found - self.values) / rounding_bound(self.magnitudes, growth=self.terms, dtype=dtype)
-        index = tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))  # of the first NaN, if there is one
-        error = np.inf if np.isnan(errors[index]) else float(errors[index])
-        return Worst(error, index, expected=self.values[index], found=np.asarray(found)[index])
+            bounds = rounding_bound(self.magnitudes[rows], growth=terms, dtype=dtype)
+            errors = np.abs(found[rows] - self.values[rows]) / bounds
+        within = np.unravel_index(errors.argmax(), errors.shape)  # of the first NaN, if there is one
+        error = np.inf if np.isnan(errors[within]) else float(errors[within])
+        index = (rows.start + int(within[0]), *map(int, within[1:]))
+        return Worst(error, index, expected=self.values[index], found=found[index])
 
 
 def widened(values: Any) -> Any:

@@ -164,9 +164,9 @@ class Bench:
         rows = [self._row(path, loaded, method, options, reorder) for loaded, method in methods]
         is_conversion = self.operation.op == "convert"
         try:
-            plan = self._plan(workload.matrix, options)
+            plan, plan_seconds = timed(lambda: self._plan(workload.matrix, options))
             types = LayoutOptions(index_type=options.index_type, pointer_type=options.pointer_type, base=options.base)
-            layout, seconds = timed(lambda: plan_layout(workload.matrix, types if is_conversion else options).build())
+            layout, build_seconds = timed((plan_layout(workload.matrix, types) if is_conversion else plan).build)
             if any(method.algorithm == FROM_DENSE for _, method in methods):
                 dense = self._plan(workload.matrix, LayoutOptions(layout="dense")).build()
         except (RequestError, UsageError, MemoryError) as refusal:
@@ -180,7 +180,7 @@ class Bench:
                 row.status = "skipped"
                 row.reason = f"it takes {format_size(plan.nbytes)}, and the device has {format_size(free)} free"
                 continue
-            row.convert_seconds = 0.0 if is_conversion or options.layout == "csr" else seconds
+            row.convert_seconds = 0.0 if is_conversion or options.layout == "csr" else plan_seconds + build_seconds
             source = dense if method.algorithm == FROM_DENSE else layout
             problem = workload.problem(source, method.algorithm, options.given if is_conversion else {})
             run_trial(row, loaded.backend, problem, workload, plan, self.selection.max_time)

@@ -25,7 +25,7 @@ def a_mtx(tmp_path):
 def test_rows_are_ranked_and_counted_as_rocsparse_bench_counts(spio):
     record = spio("bench", "a.mtx", *QUICK, "--beta", 2, "--json").record
     rows = record["results"]
-    assert {row["layout"] for row in rows} == {"csr", "coo", "ell", "hell", "hyb", "dia", "bsr"}
+    assert {row["layout"] for row in rows} == {"csr", "coo", "ell", "hell", "hyb", "sell", "dia", "bsr"}
     assert {row["options"]["partition"] for row in rows if row["layout"] == "hyb"} == {"auto", "max"}
     assert [row["seconds"] for row in rows] == sorted(row["seconds"] for row in rows)
     csr = next(row for row in rows if row["layout"] == "csr" and not row["repacks"])
@@ -48,6 +48,15 @@ def test_printed_commands_repeat_their_row_and_write_the_winner(spio, tmp_path):
     assert_same(read_quietly(written["output"]), MATRIX)
 
 
+def test_only_rows_that_repack_narrow_and_the_table_says_so(spio):
+    save_mtx("ones.mtx", MATRIX.astype(bool).astype(float))
+    rows = spio("bench", "ones.mtx", *QUICK, "--json").record["results"]
+    assert {(row["repacks"], row["narrowed"]) for row in rows} == {(True, "constant"), (False, None)}
+    lines = spio("bench", "ones.mtx", *QUICK, "--format", "csr").out.splitlines()
+    assert sorted(line.split()[1] for line in lines if " constant " in line) == ["packed", "swept"]
+    assert any(line.startswith("narrowed ") for line in lines)
+
+
 def test_a_file_name_stays_text_in_the_table_the_csv_and_the_plot(spio, tmp_path):
     name = "=[bold]$x$\x1b[31m<a>.mtx"
     save_mtx(tmp_path / name, MATRIX)
@@ -55,7 +64,7 @@ def test_a_file_name_stays_text_in_the_table_the_csv_and_the_plot(spio, tmp_path
     assert "\x1b" not in shown and "[bold]" in shown and "█" in shown and "spio convert" in shown
     assert ElementTree.parse("a.svg").getroot().tag.endswith("svg")
     rows = list(csv.DictReader(io.StringIO(spio("bench", name, *QUICK, "--format", "csr", "--csv").out)))
-    assert len(rows) == 2 and rows[0]["file"].startswith("'=") and rows[0]["versions.numba"]
+    assert len(rows) == 3 and rows[0]["file"].startswith("'=") and rows[0]["versions.numba"]
 
 
 def test_a_layout_that_does_not_fit_is_skipped_with_the_reason(spio, tmp_path):

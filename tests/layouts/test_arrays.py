@@ -87,6 +87,15 @@ def test_hell_from_csr_and_from_ell(matrix, base, hack, reorders, origin):
     assert_same(hell, matrix)
 
 
+@given(matrices(), st.sampled_from([1, 3, 32, 1000]))
+def test_sort_window_moves_no_row_out_of_its_window(matrix, window):
+    hell, rows = built(matrix, "hell", sort_window=window), rows_of(matrix, 0)
+    order = sorted(range(len(rows)), key=lambda row: (row // window, -len(rows[row])))
+    assert hell.row_order.tolist() == order
+    assert hell.row_lengths.tolist() == [len(rows[row]) for row in order]
+    assert_same(hell, matrix)
+
+
 @given(matrices(), bases, st.sampled_from([1, 5, 32]))
 def test_sliced_ell(matrix, base, height):
     sell, rows = built(matrix, "sell", base=base, slice_size=height), rows_of(matrix, base)
