@@ -1,6 +1,6 @@
 """The units of packing.py, a vector each. A unit's columns are coded in the shortest of three ways."""
 
-from spio_cli.bench.backends.cpu.packed_codes import FAR, LANES, RUNS
+from spio_cli.bench.backends.cpu.packed_codes import FAR, FETCHES, LANES, RUNS, WINDOW_ROWS
 from spio_cli.bench.backends.cpu.vector_kernels import (
     ALPHA,
     BETA,
@@ -16,7 +16,7 @@ from spio_cli.bench.backends.cpu.vector_kernels import (
     total,
     zeros,
 )
-from spio_cli.native.jit import Pointer, Scalar, inlined, kernel, prefetch_for_read
+from spio_cli.native.jit import Pointer, Scalar, inlined, kernel, prefetch_for_read, prefetch_for_write
 
 _NEAR_SPAN = 1 << 16
 _AHEAD = 256
@@ -69,6 +69,28 @@ def pack(
                     far[code + k] = indices[entry] - base
 
 
+@kernel
+def find_cold_lines(
+    units: int, pieces: int, starts: Pointer, counts: Pointer, offsets: Pointer, indices: Pointer, base: int,
+    line_shift: int, memory: int, last_uses: Pointer, room: int, lines: Pointer, users: Pointer,
+) -> int:  # fmt: skip
+    """Lists each line of x that a unit reads and the `memory` slots before it did not. Stops when there is no room."""
+    found = 0
+    for unit in range(units):
+        step = LANES if unit < pieces else 1
+        for lane in range(unit * LANES, (unit + 1) * LANES):
+            for k in range(counts[lane]):
+                line = (indices[starts[lane] + k * step] - base) >> line_shift
+                if offsets[unit] - last_uses[line] >= memory:
+                    if found == room:
+                        return found
+                    lines[found] = line
+                    users[found] = unit
+                    found += 1
+                last_uses[line] = offsets[unit]
+    return found
+
+
 @inlined
 def _values(values: Pointer, slot: int, table: Pointer) -> Scalar:
     prefetch_for_read(values, slot // slots_an_element(values) + _AHEAD)
@@ -78,8 +100,8 @@ def _values(values: Pointer, slot: int, table: Pointer) -> Scalar:
 @kernel
 def multiply(
     first: int, last: int, near_at: int, far_at: int, pieces: int, rows: int, offsets: Pointer, kinds: Pointer,
-    near: Pointer, far: Pointer, values: Pointer, table: Pointer, is_sorted: int, targets: Pointer,
-    partial_sums: Pointer, x: Pointer, far_x: Pointer, y: Pointer, scalars: Pointer,
+    near: Pointer, far: Pointer, values: Pointer, table: Pointer, is_sorted: int, targets: Pointer, has_fetches: int,
+    fetches: Pointer, partial_sums: Pointer, x: Pointer, far_x: Pointer, y: Pointer, scalars: Pointer,
 ) -> None:  # fmt: skip
     alpha = scalars[ALPHA]
     beta = scalars[BETA]
@@ -89,6 +111,9 @@ def multiply(
         kind = kinds[unit]
         stop = offsets[unit + 1]
         sums = zeros(y)
+        if has_fetches:
+            for k in range(FETCHES):
+                prefetch_for_read(x, fetches[FETCHES * unit + k])
         if kind == RUNS:
             while slot < stop:
                 sums = multiply_add(sums, _values(values, slot, table), load(x, far[far_at]))
@@ -112,6 +137,7 @@ def multiply(
             continue
         store(results, 0, sums)
         if is_sorted or top + LANES > rows:
+            prefetch_for_write(y, top + WINDOW_ROWS)
             for lane in range(LANES):
                 row = targets[top + lane] if is_sorted else top + lane
                 if 0 <= row < rows:

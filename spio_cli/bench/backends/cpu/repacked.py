@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spio_cli.bench.backends.cpu.packed_codes import FAR, LANES, RUNS
+from spio_cli.bench.backends.cpu.fetching import early_fetches
+from spio_cli.bench.backends.cpu.packed_codes import FAR, LANES, RUNS, WINDOW_ROWS
 from spio_cli.bench.backends.cpu.sharing import Spans, Step, balanced, even, scalars, step
 from spio_cli.bench.backends.narrowing import Narrowed, narrowed
 from spio_cli.bench.backends.packing import Units, plan_units
@@ -17,7 +18,6 @@ from spio_cli.native.threads import Threads
 kernels = Kernels("spio_cli.bench.backends.cpu.packed_kernels")
 
 _LONGEST_SHORT_ROW = 256
-_WINDOW_ROWS = 1024
 _TOLERATED_PADDING = 0.04
 _UNIT_COST = 3 * LANES  # in entries
 
@@ -43,7 +43,7 @@ def repack(problem: Problem) -> Repacked:
     csr = problem.matrix
     values = narrowed(np, csr.values)
     units = plan_units(
-        np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, windows=(_WINDOW_ROWS,), tolerance=_TOLERATED_PADDING
+        np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, windows=(WINDOW_ROWS,), tolerance=_TOLERATED_PADDING
     )
     spans = balanced(units.offsets, problem, row_cost=_UNIT_COST)
     kinds = _classify(csr, units, spans)
@@ -58,9 +58,12 @@ def repack(problem: Problem) -> Repacked:
         columns = popular.astype(kinds.dtype)
         parts = even(len(columns), problem)
         steps.append(step(kernels.gather_columns, parts, columns=columns, x=problem.x, far_x=far_x))
-    steps += _multiply(problem, units, spans, packed, far_x)
+    fetches = np.empty(0, kinds.dtype)
+    if units.sorted_within > 1 and popular is None:
+        fetches = early_fetches(csr, units)
+    steps += _multiply(problem, units, spans, packed, far_x, fetches)
 
-    arrays = [units.offsets, packed.kinds, packed.near, packed.far, packed.values, packed.table]
+    arrays = [units.offsets, packed.kinds, packed.near, packed.far, packed.values, packed.table, fetches]
     if units.targets is not None:
         arrays.append(units.targets)
     return Repacked(
@@ -140,7 +143,7 @@ def _pack(csr: Any, units: Units, spans: Spans, kinds: Array, popular: Array | N
     return packed
 
 
-def _multiply(problem: Problem, units: Units, spans: Spans, packed: _Packed, far_x: Array) -> list[Step]:
+def _multiply(problem: Problem, units: Units, spans: Spans, packed: _Packed, far_x: Array, fetches: Array) -> list[Step]:
     is_sorted = units.targets is not None
     targets = units.targets if is_sorted else np.empty(0, packed.kinds.dtype)
     partial_sums = np.empty(units.pieces, packed.table.dtype)
@@ -161,6 +164,8 @@ def _multiply(problem: Problem, units: Units, spans: Spans, packed: _Packed, far
             table=packed.table,
             is_sorted=is_sorted,
             targets=targets,
+            has_fetches=len(fetches) > 0,
+            fetches=fetches,
             x=problem.x,
             far_x=far_x,
             **outputs,
