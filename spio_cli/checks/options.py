@@ -40,7 +40,7 @@ class _Operand(File):
 
 class VerifyOptions(Options):
     require = Names(
-        f"Repeated or with commas: {', '.join(REQUIREMENTS)}.",
+        f"Fail unless the matrix is all of these, given with commas: {', '.join(REQUIREMENTS)}.",
         REQUIREMENTS,
         noun="requirement",
         metavar="WHAT",
@@ -55,14 +55,16 @@ class VerifyOptions(Options):
     strict = Switch("Fail on warnings too.", section="Checks")
     ignore = Names("Do not report this rule. May be repeated.", RULES, noun="rule", metavar="RULE", section="Checks")
 
-    against = _Operand("It must hold the same matrix as OTHER.", metavar="OTHER", section="Comparing")
+    against = _Operand("Fail unless FILE holds the same matrix as OTHER.", metavar="OTHER", section="Comparing")
     against_object = NameOrIndex("The object to take from OTHER.", section="Comparing")
     rtol = Amount[float | None](
         "Allow a difference of R times OTHER's value, plus --atol.", metavar="R", section="Comparing"
     )
     atol = Amount[float | None]("Allow a difference of A, plus --rtol.", metavar="A", section="Comparing")
     ignore_values = Switch("Compare the stored positions alone.", section="Comparing")
-    fingerprint = _Fingerprint("It must have this fingerprint, from `spio info`.", metavar="HASH", section="Comparing")
+    fingerprint = _Fingerprint(
+        "Fail unless the matrix has this fingerprint, which `spio info` prints.", metavar="HASH", section="Comparing"
+    )
 
     operations = Names(
         "Run this solve or factorisation, and report its zero pivots.",

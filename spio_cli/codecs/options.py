@@ -13,7 +13,7 @@ WRITE_PARAMETERS = {option.name: option.under("Output") for spec in CODECS.value
 
 class ReadOptions(Options, further=[READ_PARAMETERS[name] for name in sorted(READ_PARAMETERS)]):
     from_codec = OneOf[str | None](
-        "The input's codec.",
+        "The input's file format.",
         [spec.name for spec in CODECS.values() if spec.reads],
         resolve=named,
         flags=("--from",),
@@ -21,7 +21,9 @@ class ReadOptions(Options, further=[READ_PARAMETERS[name] for name in sorted(REA
         shown_default="known by content",
         section="Reading",
     )
-    object = NameOrIndex("The record, variable, member or group to read; indices count from 0.", section="Reading")
+    object = NameOrIndex(
+        "Which matrix or vector to read, from a file that holds several. Indices count from 0.", section="Reading"
+    )
     input_symmetry = OneOf[str | None](
         "Mirror a file that holds one triangle and does not say so: symmetric, hermitian or skew. "
         "With general, take the entries as they stand, whatever the file says.",
@@ -37,7 +39,7 @@ class ReadOptions(Options, further=[READ_PARAMETERS[name] for name in sorted(REA
 
 class WriteOptions(Options, further=WRITE_PARAMETERS.values()):
     to_codec = OneOf[str | None](
-        "The codec; `spio codecs` lists them.",
+        "The output's file format; `spio codecs` lists them.",
         [spec.name for spec in CODECS.values() if spec.layouts],
         resolve=named,
         flags=("--to",),
@@ -46,10 +48,12 @@ class WriteOptions(Options, further=WRITE_PARAMETERS.values()):
         section="Output",
     )
     verify = Switch("Read the output back and compare it before it takes its name.", section="Output")
-    output_name = Text[str | None]("The object's name, in a codec that stores one.", metavar="NAME", section="Output")
-    append = Switch("Add to the objects that OUT already has.", section="Output")
+    output_name = Text[str | None](
+        "The matrix's name, in a file format that stores one.", metavar="NAME", section="Output"
+    )
+    append = Switch("Add the matrix to those that OUT already holds.", section="Output")
     parts = Whole[int | None](
-        "Write N files, each a block of whole rows with about as many entries; for hypre, a file a rank.",
+        "Cut the rows into N blocks with about as many entries each, and write a file for each block.",
         least=1,
         most=_MOST_PARTS,
         section="Output",

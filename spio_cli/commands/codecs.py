@@ -15,7 +15,10 @@ from spio_cli.commands.helping import Command
 )
 @flags.json_flag
 def command(as_json: bool) -> None:
-    """List every codec with its extensions and the layouts, value types, index widths and symmetries it can hold."""
+    """List the codecs, which are the file formats that spio knows.
+
+    Each comes with its extensions, and with the layouts, value types, index widths and symmetries that it can hold.
+    """
     from spio_cli.render import codec_table
 
     if as_json:

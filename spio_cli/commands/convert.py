@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 @click.command(
     "convert",
     cls=Command,
-    short_help="Write a matrix in another codec or layout.",
+    short_help="Write a matrix in another file format or layout.",
+    common=("--format", "--to", "--dtype", "--symmetry", "--object", "--verify", "--out-dir"),
     examples=(
         ("Matrix Market to rocALUTION's CSR", "spio convert a.mtx a.csr"),
         ("Single-precision HELL for np.load", "spio convert a.mtx a.npz --format hell --dtype float32"),
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     "--output",
     type=flags.PATH,
     metavar="OUT",
-    help="The output, which may then be a file of the input's own codec.",
+    help="Another way to name OUT. It lets spio overwrite a file of the input's own format.",
 )
 @flags.flags_of(ReadOptions)
 @option(
@@ -72,9 +73,11 @@ def command(
 ) -> int:  # fmt: skip
     """Convert IN to OUT, or many files with --out-dir.
 
-    The input is known by its content, and OUT's extension picks the codec. Either may be compressed (.gz, .bz2, .xz,
-    .zst) or be - for a pipe. Rows and columns come out sorted. A step that would lose something is refused unless an
-    option asks for it, and OUT appears whole or not at all.
+    Two things can change. The codec is the file format, such as Matrix Market or npz: spio knows IN's by its content,
+    and takes OUT's from its extension. The layout is how the arrays hold the matrix, such as CSR or HYB.
+
+    IN and OUT may be compressed (.gz, .bz2, .xz, .zst), or be - for a pipe. Rows and columns come out sorted. A step
+    that would lose something is refused unless an option asks for it, and OUT appears whole or not at all.
     """
     from spio_cli.files.sinks import is_standard_output
 

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 @flags.verbosity_flags
 @flags.flags_of(ReadOptions, Resources)
 def command(left: str, right: str, plot: str | None, as_json: bool, verbosity: int, **options: Any) -> int:
-    """Compare the matrices of A and B, in any two codecs, and the vectors that go with them.
+    """Compare the matrices of A and B, in any two file formats, and the vectors that go with them.
 
     The exit code is 0 when they are the same, and 1 when they are not.
     """

@@ -92,7 +92,7 @@ def _check_conversion(options: dict[str, Any]) -> None:
     if options["to_codec"]:
         api.check_options("convert", options)
     elif words := LayoutOptions.checked(options).words() + WriteOptions.checked(options).words():
-        raise UsageError(f"{words[0]} needs --to, which names the codec", hint="for example: --to rsio")
+        raise UsageError(f"{words[0]} needs --to, which names the file format", hint="for example: --to rsio")
     Resources.checked(options)
 
 

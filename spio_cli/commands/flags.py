@@ -50,12 +50,12 @@ batch_flags = together(
         "-j",
         type=click.IntRange(1),
         metavar="N",
-        help="Files to work on at once. Default: one a core.",
+        help="Files to work on at once. Default: one for each core.",
     ),
     exclude_flag,
 )
 
-json_flag = option("Reporting", "--json", "as_json", is_flag=True, help="Print one JSON object a line for each input.")
+json_flag = option("Reporting", "--json", "as_json", is_flag=True, help="Print a line of JSON for each input.")
 
 
 def _note_quiet(context: click.Context, _option: click.Parameter, is_quiet: bool) -> None:

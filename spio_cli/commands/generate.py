@@ -25,6 +25,7 @@ def _refuse_kind(word: str) -> None:
     "generate",
     cls=Command,
     short_help="Make a test matrix of any size.",
+    common=("--size", "--seed", "--format", "--to", "--dtype"),
     help="Write a matrix of this KIND to OUT. The same options give the same matrix on every machine, and a comment "
     f"in the file records them.\n\n{_KINDS}",
     examples=(

@@ -29,10 +29,19 @@ class WithExamples(click.Command):
 
 
 class Command(WithExamples):
+    """`common` has the flags that most users want. They leave their groups and come first, in this order."""
+
+    def __init__(self, *arguments: Any, common: Sequence[str] = (), **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.common = common
+
     def option_groups(self, ctx: click.Context) -> dict[str, list[click.Option]]:
-        groups: dict[str, list[click.Option]] = {}
-        for option in self.get_params(ctx):
-            if isinstance(option, click.Option) and not option.hidden:
+        shown = [option for option in self.get_params(ctx) if isinstance(option, click.Option) and not option.hidden]
+        by_flag = {flag: option for option in shown for flag in option.opts}
+        common = [by_flag[flag] for flag in self.common]
+        groups = {"Common options": common} if common else {}
+        for option in shown:
+            if option not in common:
                 groups.setdefault(getattr(option, "group", "Reporting"), []).append(option)
         return groups
 

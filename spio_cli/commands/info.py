@@ -41,6 +41,7 @@ _listing_flags = together(
     "info",
     cls=Command,
     short_help="Describe a matrix, and say how to store it.",
+    common=("--header", "--solver", "--entries", "--plot", "--json"),
     examples=(
         ("One screen about one matrix", "spio info a.mtx"),
         ("Why will it not solve?", "spio info a.mtx --solver"),

@@ -18,6 +18,7 @@ from spio_cli.transforms.registry import Changes
     "join",
     cls=Command,
     short_help="Put several matrices together, or add them up.",
+    common=("--output", "--along", "--format", "--to"),
     examples=(
         ("One below the other", "spio join a.mtx a.csr -o tall.npz --along rows"),
         ("The sum of what the ranks of a run wrote", "spio join a.mtx a.csr -o total.mtx --along sum"),
@@ -30,7 +31,7 @@ from spio_cli.transforms.registry import Changes
 @flags.json_flag
 @flags.verbosity_flags
 def command(paths: tuple[str, ...], output: str, as_json: bool, verbosity: int, **options: Any) -> int:
-    """Join the matrices of each FILE, in any mix of codecs, and write the result to OUT.
+    """Join the matrices of each FILE, in any mix of file formats, and write the result to OUT.
 
     Along an axis that they share, their lengths and their labels must agree. Changes apply to the result.
     """

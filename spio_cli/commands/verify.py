@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     "verify",
     cls=Command,
     short_help="Check a file and its matrix, for CI.",
+    common=("--require", "--against", "--for", "--strict", "--json"),
     examples=(
         ("Is the file sound, as it is stored?", "spio verify a.csr"),
         ("Will the GPU's incomplete Cholesky run?", "spio verify a.mtx --require symmetric,finite --for ic0"),

@@ -47,7 +47,7 @@ def plan_beside(
         return plan_output(matrix, header, request.codec, options, is_same_codec)
     except RequestError as error:
         message = f"{label} is left out: {error.message}"
-        context.findings.warn(Rule.OBJECT_LEFT, message, hint="--dtype or another codec may keep it")
+        context.findings.warn(Rule.OBJECT_LEFT, message, hint="--dtype or another file format may keep it")
         return None
 
 

@@ -43,10 +43,10 @@ def require_piecewise(codec: CodecSpec, layout: str, budget: Budget, nnz: int, e
     if not codec.piecewise:
         obstacle = f"{codec.name} cannot be written in pieces, so it"
     elif not LAYOUTS[layout].piecewise:
-        obstacle = f"{layout} cannot be built in bands, so it"
+        obstacle = f"{layout} cannot be built in pieces, so it"
     else:
         return
-    hint = "raise --memory-limit, or pick a codec and a layout that `spio codecs` marks as banded"
+    hint = "raise --memory-limit, or pick a file format and a layout that `spio codecs` marks as larger than memory"
     raise budget.refusal_to_hold(nnz, entry_bytes, obstacle, hint)
 
 

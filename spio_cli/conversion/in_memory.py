@@ -60,7 +60,7 @@ def build_from_stored(matrix: Matrix, header: Header, asked: LayoutOptions) -> L
 
 def _fitting_plan(matrix: Matrix, options: LayoutOptions) -> Plan:
     plan = checked_plan(matrix, options)
-    hint = "`convert` can write it to a file in bands"
+    hint = "`convert` can write it to a file without holding it in memory"
     matrix.context.budget.require(plan.nbytes, f"{plan.layout} in memory", hint)
     return plan
 

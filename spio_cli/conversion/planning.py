@@ -85,7 +85,7 @@ def _in_type_of(codec: CodecSpec, matrix: Matrix, *, is_same_codec: bool, fills:
             return exact
     if is_pattern_codec:
         raise RequestError(f"{codec.name} holds positions and no values", hint="pass --pattern to drop the values")
-    hint = None if kind == "i" else f"{codec.name} holds {', '.join(codec.dtypes)}; pick another codec"
+    hint = None if kind == "i" else f"{codec.name} holds {', '.join(codec.dtypes)}; pick another file format"
     return retyped(matrix, held[0] if held else codec.dtypes[0], may_round=False, hint=hint)
 
 

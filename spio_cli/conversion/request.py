@@ -75,7 +75,7 @@ def check_in_memory(layout: LayoutOptions, changes: Changes, default_layout: str
 def _chosen_codec(path: str, asked: str | None, layout: str | None, findings: Findings) -> CodecSpec:
     codec = registry.named(asked) if asked else registry.for_path(path)
     if codec is None:
-        message = "standard output has no extension" if path == "-" else f"the extension of {path} names no codec"
+        message = "standard output has no extension" if path == "-" else f"the extension of {path} names no file format"
         raise UsageError(message, hint=f"pass --to with one of: {', '.join(WriteOptions.to_codec.choices)}")
     if not codec.layouts:
         hint = "`spio codecs` lists the rest"
@@ -106,7 +106,9 @@ def _check_layout_fits(codec: CodecSpec, options: LayoutOptions) -> None:
 
 def _check_writing(codec: CodecSpec, write: WriteOptions) -> None:
     if write.verify and not codec.reads:
-        raise RequestError(f"--verify cannot read back a {codec.name} file", hint="leave it out, or pick another codec")
+        raise RequestError(
+            f"--verify cannot read back a {codec.name} file", hint="leave it out, or pick another file format"
+        )
     if write.append and not codec.appends:
         able = " or ".join(other.name for other in CODECS.values() if other.appends)
         raise RequestError(f"spio cannot append to {codec.name} files", hint=f"--append works with {able}")

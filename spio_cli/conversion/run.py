@@ -118,7 +118,7 @@ def convert_matrix(
 def _refuse_sibling(output: str, codec: CodecSpec, context: Context) -> None:
     if not is_stream(output) and recognise_path(output, context) is codec:
         raise UsageError(
-            f"it exists and is in the input's own codec, {codec.name}, so it may be a second input",
+            f"it exists and is in the input's own format, {codec.name}, so it may be a second input",
             file=output,
             hint="to replace it, name it with -o; to convert many files, use --out-dir",
         )

@@ -58,9 +58,11 @@ class Surroundings(NamedTuple):
 class Resources(Options):
     threads = Whole[int | None]("Threads to use.", least=1, shown_default="every core", section="Resources")
     memory_limit = Size(
-        "Work in bands beyond this, such as 512M.", shown_default="what is available", section="Resources"
+        "The most memory to use, such as 512M. A larger job goes through temporary files.",
+        shown_default="what is available",
+        section="Resources",
     )
-    temp_dir = Folder("Where bands are spilled.", shown_default="TMPDIR", section="Resources")
+    temp_dir = Folder("Where those temporary files go.", shown_default="TMPDIR", section="Resources")
 
     def context(self, surroundings: Surroundings) -> Context:
         budget = Budget(

@@ -120,7 +120,7 @@ def as_spio_error(error: Exception, file: str | None) -> SpioError:
     if isinstance(error, ExecutableMemoryError):
         return RequestError(str(error), hint=error.hint)
     if isinstance(error, MemoryError) or "can't start new thread" in str(error):
-        return RequestError("out of memory", file=file, hint="a lower --memory-limit makes spio work in bands")
+        return RequestError("out of memory", file=file, hint="a lower --memory-limit makes spio use temporary files")
     hint = "this is a bug in spio; SPIO_DEBUG=1 prints a traceback to report"
     return InternalError(f"{type(error).__name__}: {error}", file=file, hint=hint)
 

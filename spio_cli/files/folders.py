@@ -45,7 +45,7 @@ def open_folder(
 ) -> Iterator[FolderSink]:
     """Like `open_sink`. An existing folder must hold nothing but what spio wrote, both now and at the end."""
     if is_stream(path) or compression.of_name(path)[1]:
-        raise RequestError("this codec writes a folder, which cannot be piped or compressed", file=path)
+        raise RequestError("this format is a folder, which cannot be piped or compressed", file=path)
     target = os.path.realpath(path)
     description = os.path.join(target, form.description)
     with replacing.reported(path), ExitStack() as stack:

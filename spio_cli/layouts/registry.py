@@ -150,16 +150,16 @@ class LayoutOptions(Options, further=LAYOUT_PARAMETERS.values()):
     """Which layout to build, and what every layout is told."""
 
     layout = OneOf[str | None](
-        f"The layout: {', '.join(LAYOUTS)}; or {SAME_LAYOUT}, for the input's own with its parameters.",
+        f"The layout of the arrays: {', '.join(LAYOUTS)}; or {SAME_LAYOUT}, which keeps the input's.",
         (*LAYOUTS, SAME_LAYOUT),
         noun="layout",
         flags=("--format", "--layout"),
         metavar="LAYOUT",
-        shown_default="csr, where the codec has it",
+        shown_default="csr, if the file format has it",
         section="Output",
     )
     dialect = OneOf[str | None](
-        "Whose conventions to write blocks, dense matrices and smtx headers in.",
+        "The library that will read blocks, dense matrices or smtx: rocsparse, rocalution or cusparse.",
         ("rocsparse", "rocalution", "cusparse"),
         metavar="NAME",
         shown_default="rocsparse",
@@ -173,7 +173,7 @@ class LayoutOptions(Options, further=LAYOUT_PARAMETERS.values()):
         "Pointer width.", ("i32", "i64"), shown_default="as the indices, or i64 if the entries need it", section="Types"
     )
     base = OneOf[int | None](
-        "What stored indices count from.", (0, 1), shown_default="0, or the codec's own", section="Types"
+        "What stored indices count from.", (0, 1), shown_default="0, or the file format's own", section="Types"
     )
 
     def check(self, default_layout: str = "csr") -> None:

@@ -35,13 +35,15 @@ def show(codecs: Iterable[CodecSpec]) -> None:
     listing.columns[0].style = "bold"
     listing.columns[0].no_wrap = True
     for codec in codecs:
-        chosen_by = " ".join(codec.extensions) or f"--to {codec.name}"
+        flag = "--to" if codec.layouts else "--from"
+        chosen_by = " ".join(codec.extensions) or f"{flag} {codec.name}"
         lines = [f"{codec.summary} ({chosen_by}); {_direction(codec)}"]
         if codec.layouts:
             lines.append(" · ".join(_traits(codec)))
         listing.add_row(codec.name, "\n".join(lines) + "\n")
     piecewise = ", ".join(spec.name for spec in LAYOUTS.values() if spec.piecewise)
-    console().print(listing, f"A banded codec can be written beyond memory, in these layouts: {piecewise}.", sep="\n")
+    remark = f"A matrix that is larger than memory can be written where the table says so, as one of: {piecewise}."
+    console().print(listing, remark, sep="\n")
 
 
 def _direction(codec: CodecSpec) -> str:
@@ -54,7 +56,7 @@ def _traits(codec: CodecSpec) -> Iterator[str]:
     yield f"layouts: {'all' if codec.layouts == EVERY_LAYOUT else ' '.join(codec.layouts)}"
     values = [name for name in codec.dtypes if name != PATTERN]
     if set(values) == set(VALUE_TYPES):
-        values = ["all seven"]
+        values = ["all"]
     if PATTERN in codec.dtypes:
         values.append("pattern")
     yield f"values: {', '.join(values)}"
@@ -64,4 +66,4 @@ def _traits(codec: CodecSpec) -> Iterator[str]:
     if codec.several:
         yield _SEVERAL[codec.several]
     if codec.piecewise:
-        yield "banded"
+        yield "larger than memory"

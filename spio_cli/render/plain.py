@@ -97,7 +97,7 @@ def summary(report: "Conversion") -> str:
         "" if report.bandwidth_after is None else f"bandwidth {report.bandwidth_before:,} → {report.bandwidth_after:,}",
         f"with {counted(report.objects - 1, 'more object')}" if report.objects > 1 else "",
         format_size(report.file_bytes),
-        f"{report.seconds:.2f} s" + (" in bands" if report.in_bands else ""),
+        f"{report.seconds:.2f} s" + (" through temporary files" if report.in_bands else ""),
     ]
     lines = [f"{report.output}: {', '.join(filter(None, parts))}"]
     lines += [f"  {part.output}: rows {part.first_row}:{part.end_row}, {entries(part.nnz)}" for part in report.parts]

@@ -177,7 +177,7 @@ TRANSFORMS = (
     _declare(
         "symmetry.with_checked_symmetry",
         OneOf(
-            "Check for a symmetry, and store one triangle where the codec can: "
+            "Check for a symmetry, and store one triangle if the file format can: "
             "general, symmetric, skew, hermitian or auto.",
             (*SYMMETRIES, "auto"),
             name="symmetry",

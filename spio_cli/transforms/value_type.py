@@ -60,9 +60,9 @@ def _refusal(band: Band, entry: int, losses: Losses, dtype: DType, hint: str | N
     cause = "has an imaginary part, which" if value.imag and dtype.kind != "c" else "is a value that"
     holder = "a pattern" if dtype.kind == "b" else dtype
     if losses.broken[entry]:
-        usual_hint = f"--dtype {band.values.dtype} keeps it, in a codec that has this type"
+        usual_hint = f"--dtype {band.values.dtype} keeps it, in a file format that has this type"
     else:
-        usual_hint = f"--dtype {dtype} rounds it; another codec may keep it"
+        usual_hint = f"--dtype {dtype} rounds it; another file format may keep it"
     place = entry_place(*band.position_of(entry))
     return RequestError(f"{value} {cause} {holder} cannot hold", place=place, hint=hint or usual_hint)
 

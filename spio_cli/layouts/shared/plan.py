@@ -150,6 +150,6 @@ def _writable(array: Array) -> Array:
 def _fitting(name: str, *, largest: int, what: str) -> DType:
     dtype = np.dtype(INDEX_TYPES[name])
     if largest > np.iinfo(dtype).max:
-        hint = f"use a wider --{what}-type, with a codec that has one"
+        hint = f"use a wider --{what}-type, with a file format that has one"
         raise RequestError(f"{what} {largest:,} does not fit {name}", hint=hint)
     return dtype

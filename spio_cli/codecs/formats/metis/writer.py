@@ -81,7 +81,7 @@ def _require_graph(matrix: Matrix) -> None:
     rows, cols = matrix.shape
     if rows != cols:
         message = f"a METIS graph is square, and this matrix is {rows:,} × {cols:,}"
-        raise RequestError(message, hint="pick another codec")
+        raise RequestError(message, hint="pick another file format")
     loops = 0
     has_odd_weights = False
     for band in matrix.small_bands():
@@ -89,7 +89,7 @@ def _require_graph(matrix: Matrix) -> None:
         loops += int(np.count_nonzero(on_diagonal))
         has_odd_weights |= matrix.dtype.kind != "b" and not _are_whole(band.values[~on_diagonal], least=1)
     if loops == matrix.nnz:
-        raise RequestError("METIS refuses a graph without edges", hint="pick another codec")
+        raise RequestError("METIS refuses a graph without edges", hint="pick another file format")
     remedies = {}
     if not _is_symmetric(matrix):
         remedies["is not symmetric"] = "--symmetrize sum" if has_odd_weights else "--symmetrize max"
