@@ -10,9 +10,9 @@ _spio() {
     info)
       case $previous in
         --entries) words='' ;;
+        --plot) kind=file ;;
         --shade) words='density magnitude sign' ;;
         --factor-time) words='' ;;
-        --plot) kind=file ;;
         --where) words='' ;;
         --fields) words='' ;;
         --sort) words='' ;;
@@ -49,18 +49,21 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --entries --shade --solver --factor-time --plot --where --fields --sort --table --csv --names --json -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --dialect) words='rocsparse rocalution cusparse' ;;
         --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --symmetry) words='general symmetric skew hermitian auto' ;;
+        --object) words='' ;;
+        --out-dir) kind=folder ;;
+        --dialect) words='rocsparse rocalution cusparse' ;;
         --output-name) words='' ;;
         --parts) words='' ;;
         --save-labels) kind=file ;;
         -o|--output) kind=file ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
@@ -83,11 +86,9 @@ _spio() {
         --seed) words='' ;;
         --triangle) words='lower upper' ;;
         --diagonal) words='keep add drop' ;;
-        --symmetry) words='general symmetric skew hermitian auto' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
         --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
-        --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
@@ -97,22 +98,21 @@ _spio() {
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
-        --out-dir) kind=folder ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --scheduler) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture -o --output --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture -o --output --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
         -o|--output) kind=file ;;
         --along) words='rows cols diagonal sum' ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --dialect) words='rocsparse rocalution cusparse' ;;
         --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
+        --dialect) words='rocsparse rocalution cusparse' ;;
         --output-name) words='' ;;
         --parts) words='' ;;
         --save-labels) kind=file ;;
@@ -156,21 +156,21 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
         --require) words='square symmetric hermitian skew lower upper unit-diagonal full-diagonal diagonally-dominant finite no-empty-rows no-zero-rows connected structurally-nonsingular nonsingular positive-definite fits-i32 fits-float32' ;;
+        --against) kind=file ;;
+        --for) words='spsv ilu0 ic0' ;;
         --symmetry-tol) words='' ;;
         --factor-time) words='' ;;
         --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow residual shape_differs entries_differ fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_no_zero_rows require_connected require_structurally_nonsingular require_nonsingular require_positive_definite require_fits_i32 require_fits_float32' ;;
-        --against) kind=file ;;
         --against-object) words='' ;;
         --rtol) words='' ;;
         --atol) words='' ;;
         --fingerprint) words='' ;;
         --manifest) kind=file ;;
-        --for) words='spsv ilu0 ic0' ;;
         --triangle) words='lower upper' ;;
         --pivot-tol) words='' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
@@ -194,7 +194,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --symmetry-tol --factor-time --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --for --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --json --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --against --for --strict --json --symmetry-tol --factor-time --ignore --against-object --rtol --atol --ignore-values --fingerprint --manifest --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     diff)
       case $previous in
@@ -281,12 +281,29 @@ _spio() {
     generate)
       case $previous in
         --size) words='' ;;
+        --seed) words='' ;;
+        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --points) words='3 5 7 9 27' ;;
         --unknowns) words='' ;;
         --bandwidth) words='' ;;
         --per-row) words='' ;;
         --edge-factor) words='' ;;
-        --seed) words='' ;;
+        --dialect) words='rocsparse rocalution cusparse' ;;
+        --output-name) words='' ;;
+        --parts) words='' ;;
+        --save-labels) kind=file ;;
+        --index-type) words='u16 i32 i64' ;;
+        --pointer-type) words='i32 i64' ;;
+        --base) words='0 1' ;;
+        --pitch-align) words='' ;;
+        --hack-size) words='' ;;
+        --partition) words='auto user max' ;;
+        --ell-width) words='' ;;
+        --slice-size) words='' ;;
+        --block) words='' ;;
+        --order) words='row column' ;;
         --rows) words='' ;;
         --cols) words='' ;;
         --symmetrize) words='sum mean max pattern' ;;
@@ -300,27 +317,10 @@ _spio() {
         --symmetry) words='general symmetric skew hermitian auto' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
-        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --dialect) words='rocsparse rocalution cusparse' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
-        --output-name) words='' ;;
-        --parts) words='' ;;
-        --save-labels) kind=file ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
-        --index-type) words='u16 i32 i64' ;;
-        --pointer-type) words='i32 i64' ;;
-        --base) words='0 1' ;;
-        --pitch-align) words='' ;;
-        --hack-size) words='' ;;
-        --partition) words='auto user max' ;;
-        --ell-width) words='' ;;
-        --slice-size) words='' ;;
-        --block) words='' ;;
-        --order) words='row column' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --per-row --edge-factor --seed --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--size --seed --format --layout --to --dtype --points --unknowns --bandwidth --per-row --edge-factor --dialect --verify --output-name --append --parts --save-labels --fixture --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --partition --ell-width --slice-size --block --order --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     fetch)
       case $previous in

@@ -46,7 +46,7 @@ def check_residual(
         ]
     worst = max(each, key=lambda residual: (math.isnan(residual.relative_residual), residual.relative_residual))
     if not worst.relative_residual <= tolerance:
-        message = f"the relative residual is {worst.relative_residual:.3g}, and may be {tolerance:g}"
+        message = f"the relative residual is {worst.relative_residual:.3g}, above the tolerance of {tolerance:g}"
         findings.error(Rule.RESIDUAL, message, [Place(row=row, base=base) for row in worst.worst_rows])
     return worst
 
