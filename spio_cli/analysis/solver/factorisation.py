@@ -49,7 +49,7 @@ def judge(system: System, seconds: float, *, only_definiteness: bool = False) ->
         return Verdict(obstacle=RequestError("some values are NaN or infinite", hint="--require finite finds them"))
     if not system.shape[0]:
         return Verdict(positive_definite=True, singular=False, condition=1)
-    if len(system.unmatched_rows) or len(system.floating_components()):
+    if len(system.unmatched_rows) or len(system.floating_components):
         return _SINGULAR
     # SuperLU gives up the GIL but never looks for signals, so this thread only waits, and hears Ctrl-C.
     pool = ThreadPoolExecutor(1, thread_name_prefix="spio")

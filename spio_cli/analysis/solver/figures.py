@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import norm
-from scipy.sparse import csgraph
 
 from spio_cli.analysis.solver.diagnosis import diagnose
 from spio_cli.analysis.solver.factorisation import judge
-from spio_cli.analysis.solver.fill import cholesky_counts
+from spio_cli.analysis.solver.fill import graph_counts, pattern_of
 from spio_cli.analysis.solver.report import Solver
 from spio_cli.analysis.solver.system import System
 from spio_cli.core.arrays import Array
@@ -21,14 +20,13 @@ from spio_cli.matrix.matrix import Matrix
 def solver_figures(matrix: Matrix, *, factor_time: float, base: int) -> Solver:
     """The sentences count rows from `base`."""
     system = System(matrix, "--solver")
-    figures = _of_any_shape(system)
+    # SciPy's copies and the kernels give up the GIL, so the pairing can go on beside the other figures.
+    any_shape = matrix.context.threads.meanwhile(partial(_of_any_shape, system), work=matrix.nnz)
     if system.is_square:
-        counts = matrix.context.threads.meanwhile(partial(cholesky_counts, system.stored), work=matrix.nnz)
-        figures |= _of_components(system) | _of_symmetry(system, is_symmetric=matrix.symmetry == "symmetric")
-        figures["fill"] = int(counts().sum())
+        figures = _of_symmetry(system) | _of_components(system) | {"fill": _fill(system)} | any_shape()
         figures |= _of_factors(system, factor_time)
     else:
-        figures["not_factorised"] = "the matrix is not square"
+        figures = any_shape() | {"not_factorised": "the matrix is not square"}
     solver = Solver(**figures)
     return replace(solver, diagnosis=list(diagnose(solver, system, base=base)))
 
@@ -67,8 +65,8 @@ def _least(numbers: Array) -> Array:
 def _of_components(system: System) -> dict[str, Any]:
     labels = system.component_of_rows
     sizes = np.bincount(labels)
-    strong_sizes = np.bincount(csgraph.connected_components(system.sizes, connection="strong")[1])
-    floating = system.floating_components()
+    strong_sizes = np.bincount(system.strong_component_of_rows())
+    floating = system.floating_components
 
     def first_rows(components: Array) -> list[int]:
         return [int(np.argmax(labels == component)) for component in components[:PLACES_KEPT]]
@@ -84,11 +82,18 @@ def _of_components(system: System) -> dict[str, Any]:
     }
 
 
-def _of_symmetry(system: System, *, is_symmetric: bool) -> dict[str, Any]:
+def _fill(system: System) -> int:
+    graph = system.stored
+    if not system.has_symmetric_pattern:
+        graph = pattern_of(system.stored) + pattern_of(system.transposed)
+    return int(graph_counts(graph).sum())
+
+
+def _of_symmetry(system: System) -> dict[str, Any]:
     if not system.is_finite:
         return {}
-    matrix = system.nonzeros
-    difference = None if is_symmetric else matrix - matrix.T
+    matrix = system.stored
+    difference = None if system.transposed is matrix else matrix - system.transposed
     if difference is None or not difference.nnz:
         return {"asymmetry": 0.0, "asymmetric_entries": 0}
     worst = int(np.argmax(np.abs(difference.data)))

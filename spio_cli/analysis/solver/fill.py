@@ -18,7 +18,11 @@ def pattern_of(matrix: Any) -> Any:
 def cholesky_counts(matrix: Any) -> Array:
     """The entries in each column of the factor of A + Aᵀ's pattern, the diagonal among them. `matrix` is CSR."""
     pattern = pattern_of(matrix)
-    graph = pattern + pattern.T
+    return graph_counts(pattern + pattern.T)
+
+
+def graph_counts(graph: Any) -> Array:
+    """The same for a pattern that is symmetric already."""
     size = graph.shape[0]
     adjacency = {"pointers": graph.indptr.astype(np.int64), "indices": graph.indices, "size": size}
     parents = np.full(size, -1, np.int64)

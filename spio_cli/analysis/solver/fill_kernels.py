@@ -2,7 +2,8 @@
 
 from numba import int64
 
-from spio_cli.native.jit import Pointer, inlined, kernel
+from spio_cli.analysis.solver.component_kernels import root_of
+from spio_cli.native.jit import Pointer, kernel
 
 
 @kernel
@@ -42,14 +43,6 @@ def order_tree(
         order[first + descendants[node] - 1] = node
 
 
-@inlined
-def _root(ancestors: Pointer, node: int) -> int:
-    while ancestors[node] != node:
-        ancestors[node] = ancestors[ancestors[node]]
-        node = ancestors[node]
-    return node
-
-
 @kernel
 def count_columns(
     pointers: Pointer, indices: Pointer, size: int, parents: Pointer, order: Pointer, firsts: Pointer,
@@ -67,7 +60,7 @@ def count_columns(
             if is_leaf_of_row:
                 counts[node] += 1
                 if latest_leaves[row] >= 0:
-                    counts[_root(ancestors, latest_leaves[row])] -= 1  # where the paths from two leaves meet
+                    counts[root_of(ancestors, latest_leaves[row])] -= 1  # where the paths from two leaves meet
                 latest_firsts[row] = firsts[node]
                 latest_leaves[row] = node
         if parents[node] >= 0:

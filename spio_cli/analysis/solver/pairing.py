@@ -28,11 +28,14 @@ def paired_cols(matrix: Any) -> Array:
     kernels.pair_greedily(waiting=waiting, count=rows, **arrays)
     queue = np.empty(rows, np.int32)
     roots = np.empty(rows, np.int32)
+    reached_from = np.empty(cols, np.int32)
     while True:
         waiting = waiting[col_of_row[waiting] < 0]
         queue[: len(waiting)] = waiting
         roots[: len(waiting)] = waiting
-        reached_from = np.full(cols, -1, np.int32)
-        kernels.extend_pairing(queue=queue, roots=roots, count=len(waiting), reached_from=reached_from, **arrays)
+        is_reached = np.zeros(cols, bool)
+        kernels.extend_pairing(
+            queue=queue, roots=roots, count=len(waiting), is_reached=is_reached, reached_from=reached_from, **arrays
+        )
         if (col_of_row[waiting] < 0).all():
             return col_of_row

@@ -1,6 +1,8 @@
 """One phase of `pairing`."""
 
-from spio_cli.native.jit import Pointer, kernel
+from spio_cli.native.jit import Pointer, kernel, prefetch_for_read
+
+_AHEAD = 8
 
 
 @kernel
@@ -19,14 +21,17 @@ def pair_greedily(
 @kernel
 def extend_pairing(
     pointers: Pointer, indices: Pointer, queue: Pointer, roots: Pointer, count: int, col_of_row: Pointer,
-    row_of_col: Pointer, reached_from: Pointer,
+    row_of_col: Pointer, is_reached: Pointer, reached_from: Pointer,
 ) -> None:  # fmt: skip
     """Grow a tree from each of the `count` unpaired rows that start `queue` and `roots`, until it meets a free column.
 
-    The trees share nothing. `reached_from` starts as -1 for every column.
+    The trees share nothing. `is_reached` starts as false for every column, and is small enough to stay in cache.
     """
     position = 0
     while position < count:
+        if position + 2 * _AHEAD < count:
+            prefetch_for_read(pointers, queue[position + 2 * _AHEAD])
+            prefetch_for_read(indices, pointers[queue[position + _AHEAD]])
         row = queue[position]
         root = roots[position]
         position += 1
@@ -34,8 +39,9 @@ def extend_pairing(
         while entry < pointers[row + 1] and col_of_row[root] < 0:
             col = indices[entry]
             entry += 1
-            if reached_from[col] >= 0:
+            if is_reached[col]:
                 continue
+            is_reached[col] = True
             reached_from[col] = row
             if row_of_col[col] >= 0:
                 queue[count] = row_of_col[col]

@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from spio_cli.analysis.rows import magnitudes
 from spio_cli.analysis.solver.pairing import paired_cols
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.limits import INT32_MAX
-from spio_cli.matrix.band import entry_bytes
+from spio_cli.matrix.band import Band, entry_bytes
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.transposing import transposed_band
+from spio_cli.native.kernels import Kernels
+
+kernels = Kernels("spio_cli.analysis.solver.component_kernels")
 
 # SciPy's copies, transposes and differences of the matrix.
 _COPIES = 5
@@ -36,9 +39,24 @@ class System:
         if max(*matrix.shape, matrix.nnz) > INT32_MAX // 2:
             raise RequestError(f"{purpose} is limited to a billion rows and entries", hint="--rows and --cols cut it")
         band = matrix.whole()
-        pointers = band.pointers if band.height else np.zeros(matrix.shape[0] + 1)
-        arrays = (band.values.astype(self.dtype, copy=False), band.indices, pointers.astype(np.int32))
-        self.stored = sparse.csr_array(arrays, shape=matrix.shape)
+        pointers = band.pointers if band.height else np.zeros(matrix.shape[0] + 1, np.int64)
+        self._band = band._replace(pointers=pointers, values=band.values.astype(self.dtype, copy=False))
+        self._is_own_transpose = matrix.symmetry == "symmetric"
+        self.stored = _csr_of(self._band, matrix.shape)
+
+    @cached_property
+    def transposed(self) -> Any:
+        """Of `stored`, for a square matrix."""
+        if self._is_own_transpose:
+            return self.stored
+        return _csr_of(transposed_band(self._band, self.shape[1], self.context.threads), self.shape)
+
+    @cached_property
+    def has_symmetric_pattern(self) -> bool:
+        """Whether `stored` has."""
+        own = self.stored
+        other = self.transposed
+        return own is other or (np.array_equal(own.indptr, other.indptr) and np.array_equal(own.indices, other.indices))
 
     @cached_property
     def nonzeros(self) -> Any:
@@ -71,7 +89,18 @@ class System:
     @cached_property
     def component_of_rows(self) -> Array:
         """For a square matrix. They are numbered in the order of their first rows."""
-        return csgraph.connected_components(self.sizes, connection="weak")[1]
+        labels = np.arange(self.shape[0], dtype=np.int32)
+        kernels.label_components(
+            pointers=self.nonzeros.indptr, indices=self.nonzeros.indices, size=self.shape[0], labels=labels
+        )
+        return labels
+
+    def strong_component_of_rows(self) -> Array:
+        if self.nonzeros is self.stored and self.has_symmetric_pattern:
+            return self.component_of_rows
+        from scipy.sparse.csgraph import connected_components
+
+        return connected_components(self.sizes, connection="strong")[1]
 
     @cached_property
     def matched_cols(self) -> Array:
@@ -90,6 +119,7 @@ class System:
         is_free[self.matched_cols[self.matched_cols >= 0]] = False
         return np.flatnonzero(is_free)
 
+    @cached_property
     def floating_components(self) -> Array:
         """Those whose rows all sum to zero, within the rounding of their values."""
         ones = np.ones(self.shape[1])
@@ -99,3 +129,7 @@ class System:
             is_balanced = (np.abs(self.nonzeros @ ones) <= slack) & np.isfinite(slack)
         anchors = np.bincount(self.component_of_rows, weights=~is_balanced)
         return np.flatnonzero(anchors == 0)
+
+
+def _csr_of(band: Band, shape: tuple[int, int]) -> Any:
+    return sparse.csr_array((band.values, band.indices, band.pointers.astype(np.int32)), shape=shape)
