@@ -4,7 +4,7 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.matrix import derive
-from spio_cli.matrix.band import is_hypersparse
+from spio_cli.matrix.band import Band, is_hypersparse
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import occupied
 from spio_cli.matrix.steps import Divisors, Scaled
@@ -30,12 +30,14 @@ def _jacobi(matrix: Matrix) -> Scaled:
     """The magnitudes of the diagonal are used, so that a negative entry becomes -1."""
     require_square(matrix, "--scale jacobi")
     rows, _ = _ones(matrix)
-    usable = 0
-    for band in matrix.small_bands():
+
+    def fill(band: Band) -> int:
         on_diagonal = np.flatnonzero(band.on_diagonal())
         sizes = magnitudes(band.values[on_diagonal])
-        usable += int(np.count_nonzero(_is_usable(sizes)))
         rows.values[rows.slots(band.indices[on_diagonal])] = np.sqrt(_usable(sizes))
+        return int(np.count_nonzero(_is_usable(sizes)))
+
+    usable = sum(matrix.context.in_order(fill, matrix.small_bands()))
     if unscaled := matrix.shape[0] - usable:
         message = "a row whose diagonal is missing, zero or not finite is not scaled, and neither is its column"
         matrix.context.findings.caution("not_scaled", message, count=unscaled, hint="--scale ruiz needs no diagonal")

@@ -23,7 +23,9 @@ def solver_figures(matrix: Matrix, *, factor_time: float, base: int) -> Solver:
     # SciPy's copies and the kernels give up the GIL, so the pairing can go on beside the other figures.
     any_shape = matrix.context.threads.meanwhile(partial(_of_any_shape, system), work=matrix.nnz)
     if system.is_square:
-        figures = _of_symmetry(system) | _of_components(system) | {"fill": _fill(system)} | any_shape()
+        figures = _of_symmetry(system) | _of_components(system)
+        figures["fill"] = _fill(system)
+        figures |= any_shape()
         figures |= _of_factors(system, factor_time)
     else:
         figures = any_shape() | {"not_factorised": "the matrix is not square"}

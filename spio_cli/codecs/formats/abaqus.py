@@ -12,7 +12,6 @@ from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.codecs.text.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.word_entries import triplets_of
 from spio_cli.codecs.text.words import Lines, Syntax, parse_words
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
@@ -21,9 +20,12 @@ from spio_cli.files import compression
 from spio_cli.files.sections import make_rereadable
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.scanning import Entries, Reading, in_array
-from spio_cli.matrix.band import Shape, Triplets
+from spio_cli.matrix.band import Shape, Triplets, index_dtype
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
+from spio_cli.native.kernels import Kernels
+
+kernels = Kernels("spio_cli.codecs.text.key_kernels")
 
 _SYNTAX = Syntax(gaps=b",", comments=b"*")
 _PAIRS_LINE = re.compile(rb"(\s*-?\d+\s*,\s*\d{1,2}\s*,){2}\s*[-+.\dEeDd]+\s*")
@@ -33,10 +35,16 @@ _JOB_NAME = re.compile(r"_(STIF|MASS|DMPV|DMPS)\d+\.mtx$", re.IGNORECASE)
 _LINES_SAMPLED = 20
 _DOFS = 1 << 16  # a pair is the one number node × _DOFS + dof, which sorts as the pair does
 _NODES = 1 << 40
-_SLOTS = 1 << 13
-_SLOT_SHIFT = 48
-_SCATTER = 0x1E37_79B9_7F4A_7C15  # the upper bits of a product with it depend on all bits of the key
 _HELD_ENTRY_BYTES = 64  # with room for the assembled matrix
+
+
+class _Chunk(NamedTuple):
+    """Some lines, in which each index is a position among the chunk's own keys."""
+
+    keys: Array
+    entries: Triplets
+    has_lower: bool
+    has_upper: bool
 
 
 class _Survey(NamedTuple):
@@ -45,7 +53,7 @@ class _Survey(NamedTuple):
     keys: Array  # the distinct pairs, ascending
     stored: int
     is_one_triangle: bool
-    held: deque[Triplets]  # the lines as parsed, if they fit in memory; the first scan takes them
+    held: deque[_Chunk]  # the lines as parsed, if they fit in memory; the first scan takes them
 
 
 def recognise(source: Source) -> bool:
@@ -97,53 +105,62 @@ def _distinct(arrays: list[Array]) -> Array:
     return keys[np.flatnonzero(np.diff(keys, prepend=keys[:1] - 1))]
 
 
-def _with_few_repeats(keys: Array) -> Array:
-    """Quicker than a sort. Each key is put in a slot; what stays is the last in each, and those pushed out."""
-    slots = (keys * _SCATTER >> _SLOT_SHIFT) & (_SLOTS - 1)
-    table = np.repeat(keys[:1], _SLOTS)
-    table[slots] = keys
-    return np.concatenate([table, keys[table[slots] != keys]])
+def _chunk_of(lines: Lines, has_pairs: bool) -> _Chunk:
+    rows, cols, values = _keyed_entries(lines, has_pairs)
+    keys = np.concatenate([rows, cols])
+    slot_bits = (len(keys) + len(rows) + 1).bit_length()
+    distinct = np.empty_like(keys)
+    numbers = np.empty(len(keys), np.int32)
+    count = kernels.number_keys(
+        keys=keys,
+        count=len(keys),
+        slots=np.full(1 << slot_bits, -1, np.int32),
+        slot_bits=slot_bits,
+        distinct=distinct,
+        numbers=numbers,
+    )
+    return _Chunk(
+        keys=distinct[:count].copy(),
+        entries=Triplets(rows=numbers[: len(rows)], cols=numbers[len(rows) :], values=values),
+        has_lower=bool((rows > cols).any()),
+        has_upper=bool((rows < cols).any()),
+    )
 
 
 def _survey(data: Passage, has_pairs: bool, findings: Findings) -> _Survey:
-    def interpret(lines: Lines) -> tuple[Triplets, Array]:
-        entries = _keyed_entries(lines, has_pairs)
-        return entries, _distinct([_with_few_repeats(np.concatenate([entries.rows, entries.cols]))])
-
     capacity = data.source.context.budget.capacity(_HELD_ENTRY_BYTES)
-    held = deque[Triplets]()
+    held = deque[_Chunk]()
     keys = [np.empty(0, np.int64)]
     stored = waiting = 0
     has_lower = has_upper = False
-    for entries, distinct in parse_words(data, _SYNTAX, interpret, findings):
-        stored += entries.nnz
-        has_lower |= bool((entries.rows > entries.cols).any())
-        has_upper |= bool((entries.rows < entries.cols).any())
-        keys.append(distinct)
-        waiting += len(distinct)
+    for chunk in parse_words(data, _SYNTAX, partial(_chunk_of, has_pairs=has_pairs), findings):
+        stored += chunk.entries.nnz
+        has_lower |= chunk.has_lower
+        has_upper |= chunk.has_upper
+        keys.append(chunk.keys)
+        waiting += len(chunk.keys)
         if waiting > len(keys[0]):
             keys = [_distinct(keys)]
             waiting = 0
-        held.append(entries)
+        held.append(chunk)
         if stored > capacity:
             held.clear()
     return _Survey(keys=_distinct(keys), stored=stored, is_one_triangle=has_lower != has_upper, held=held)
 
 
 def _scan(data: Passage, survey: _Survey, shape: Shape, has_pairs: bool, reading: Reading) -> Iterator[Entries]:
-    def numbered(entries: Triplets) -> Triplets:
-        rows, cols, values = entries
-        if has_pairs:
-            rows = np.searchsorted(survey.keys, rows)
-            cols = np.searchsorted(survey.keys, cols)
-        return triplets_of(rows, cols, values, shape)
+    def numbered(chunk: _Chunk) -> Triplets:
+        indices = np.searchsorted(survey.keys, chunk.keys) if has_pairs else chunk.keys
+        indices = indices.astype(index_dtype(*shape))
+        rows, cols, values = chunk.entries
+        return Triplets(indices.take(rows), indices.take(cols), values)
 
     held = survey.held.copy()
     survey.held.clear()
     if held:
         parts = reading.context.in_order(numbered, (held.popleft() for _ in range(len(held))))
     else:
-        parts = parse_words(data, _SYNTAX, lambda lines: numbered(_keyed_entries(lines, has_pairs)), reading.findings)
+        parts = parse_words(data, _SYNTAX, lambda lines: numbered(_chunk_of(lines, has_pairs)), reading.findings)
     found = 0
     for entries in parts:
         yield Entries(entries, in_array("entries", found))

@@ -40,7 +40,7 @@ def _read_index(text: Pointer, at: int) -> tuple[int, int]:
 
 
 @inlined
-def _read_value(text: Pointer, at: int, is_integer: int) -> tuple[int, int]:
+def read_plain_value(text: Pointer, at: int, is_integer: int) -> tuple[int, int]:
     """(end, the integer or the double's bits), with _FAILED for the end of a number that this path does not take."""
     while text[at] == BLANK:
         at += 1
@@ -98,7 +98,7 @@ def parse_lines(
         cols[entry] = col - base
         field = 0
         while field < value_fields and at > 0 and text[at] == gap:
-            at, values[entry * value_fields + field] = _read_value(text, at + 1, is_integer)
+            at, values[entry * value_fields + field] = read_plain_value(text, at + 1, is_integer)
             field += 1
         if at < 0 or field < value_fields:
             break

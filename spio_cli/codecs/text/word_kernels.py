@@ -6,9 +6,21 @@ from spio_cli.codecs.text.cell_kernels import line_end
 from spio_cli.codecs.text.characters import MINUS, PLUS, POINT
 from spio_cli.codecs.text.digit_kernels import WORD_DIGITS
 from spio_cli.codecs.text.number_kernels import read_digits, read_real
+from spio_cli.codecs.text.plain_kernels import read_plain_value
 from spio_cli.codecs.text.spelling_kernels import FAILED
 from spio_cli.codecs.text.word_kinds import COMMENT_START, GAP, LETTER, LINE_END, OTHER, REAL, WHOLE
 from spio_cli.native.jit import Pointer, inlined, kernel
+
+
+@kernel
+def _read_odd_word(text: Pointer, start: int, roles: Pointer) -> tuple[int, int, int]:
+    end, bits, _ = read_real(text, start, int64(POINT))
+    if end != FAILED and end > start and roles[text[end]] != LETTER:
+        return end, REAL, bits
+    end = start
+    while roles[text[end]] == LETTER:
+        end += 1
+    return end, OTHER, 0
 
 
 @inlined
@@ -23,13 +35,10 @@ def _read_word(text: Pointer, start: int, roles: Pointer) -> tuple[int, int, int
             return end, WHOLE, number
         if is_negative and number > 0:  # only a double keeps the sign of -0
             return end, WHOLE, -number
-    end, bits, _ = read_real(text, start, int64(POINT))
-    if end != FAILED and end > start and roles[text[end]] != LETTER:
+    end, bits = read_plain_value(text, start, int64(0))
+    if end > start and roles[text[end]] != LETTER:
         return end, REAL, bits
-    end = start
-    while roles[text[end]] == LETTER:
-        end += 1
-    return end, OTHER, 0
+    return _read_odd_word(text, start, roles)
 
 
 @kernel

@@ -95,10 +95,10 @@ def _scan(whole: _Whole, header: Header, reading: Reading) -> Iterator[Entries]:
     for path, part in whole.parts.items():
         own_rows = range(part.rows.start - whole.rows.start, part.rows.stop - whole.rows.start)
         with naming(path), _opened(path, whole.source) as source:
-            stored: Iterator[Entries] = map(from_zero, scan_part(source, part, reading))
+            stored = reading.context.in_order(from_zero, scan_part(source, part, reading))
             if header.is_vector:
                 stored = _with_every_value(stored, own_rows, reading.findings)
-            kept = last_of_each(stored, own_rows, reading.context.budget)
+            kept = last_of_each(stored, own_rows, reading.context)
             yield from map(word_entries.without_fill, kept) if header.is_vector else kept
 
 
