@@ -23,13 +23,20 @@ def dotted(value, prefix=""):
 def json_keys(spio):
     heat = ROOT / "examples" / "heat.mtx"
     Path("twice.mtx").write_text("%%MatrixMarket matrix coordinate real general\n101 101 2\n1 1 1\n1 1 2\n")
+    Path("labelled.csv").write_text(",a,b\nc,1,2\nd,3,4\n")
+    Path("ones.txt").write_text("1\n" * 101)
     runs = {
         "convert": [
             ["twice.mtx", "keys.rsio", "--format", "hyb"],
+            ["twice.mtx", "keys.npz", "--parts", "2"],
             ["twice.mtx", "--out-dir", ".", "--to", "mtx", "--skip-existing"],
         ],
-        "info": [[heat], [heat, "--entries", "0,0"], ["missing"]],
-        "verify": [["twice.mtx", "--against", heat], [heat, "--for", "ilu0"]],
+        "info": [[heat], [heat, "--entries", "0,0"], ["missing"], [heat, "--solver"], ["labelled.csv"]],
+        "verify": [
+            ["twice.mtx", "--against", heat],
+            [heat, "--for", "ilu0"],
+            [heat, "--solution", "ones.txt", "--rhs", "ones.txt"],
+        ],
         "diff": [["twice.mtx", heat]],
         "codecs": [[]],
         "bench": [[heat, "--backend", "scipy", "--format", "csr"]],

@@ -15,17 +15,27 @@ HERE = Path(__file__).parent
 STORED = json.loads((HERE / "stored.json").read_text())
 
 
+def names_in(groups):
+    return {(group, name) for group, names in groups.items() for name in names}
+
+
+def recorded(path):
+    return names_in(json.loads(path.read_text()))
+
+
 def test_released_names_are_all_there_and_new_ones_are_recorded(spio):
-    released, current = json.loads((HERE / "surface.json").read_text()), surface(spio)
-    assert [
-        (group, name) for group, names in released.items() for name in names if name not in current.get(group, [])
-    ] == []
+    """surface.json has the names of version 1.0, and each later version has a file of those that it adds."""
+    current = surface(spio)
+    own_file = HERE / f"surface-{spio_cli.__version__}.json"
     if os.environ.get("SPIO_RECORD_SURFACE"):
-        (HERE / "surface.json").write_text(json.dumps(current, indent=1) + "\n")
-    else:
-        assert current == released, (
-            "if these additions are meant, record them: SPIO_RECORD_SURFACE=1 scripts/test -k released"
-        )
+        earlier = set().union(*(recorded(path) for path in HERE.glob("surface*.json") if path != own_file))
+        added = {group: [name for name in names if (group, name) not in earlier] for group, names in current.items()}
+        own_file.write_text(json.dumps({group: names for group, names in added.items() if names}, indent=1) + "\n")
+    released = set().union(*map(recorded, HERE.glob("surface*.json")))
+    assert released - names_in(current) == set()
+    assert names_in(current) - released == set(), (
+        "if these are meant, raise the version and record them: SPIO_RECORD_SURFACE=1 scripts/test -k released"
+    )
 
 
 @pytest.mark.parametrize("name", sorted(os.listdir(HERE / "files")))
