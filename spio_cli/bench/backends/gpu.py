@@ -88,5 +88,12 @@ def _hold() -> Any:
 
 def _uploaded(operand: Any) -> Any:
     if isinstance(operand, Layout):
-        return replace(operand, **{name: cupy().asarray(array) for name, array in arrays_of(operand).items()})
-    return None if operand is None else cupy().asarray(operand)
+        return replace(operand, **{name: _on_device(array) for name, array in arrays_of(operand).items()})
+    return None if operand is None else _on_device(operand)
+
+
+def _on_device(array: Any) -> Any:
+    """`cupy.asarray` would first copy it into newly pinned memory, which takes longer than the transfer."""
+    copy = cupy().empty(array.shape, array.dtype)
+    copy.set(np.ascontiguousarray(array))
+    return copy

@@ -97,6 +97,21 @@ def _values(values: Pointer, slot: int, table: Pointer) -> Scalar:
     return load_narrow(values, slot, table)
 
 
+@inlined
+def _finish_sorted(y: Pointer, targets: Pointer, top: int, results: Pointer, alpha: Scalar, beta: Scalar) -> None:
+    """A lane with no row has the target -1. The usual case tests once for all lanes, since short rows feel each test."""
+    signs = 0
+    for lane in range(LANES):
+        signs |= targets[top + lane]
+    if signs >= 0 and beta == 0:
+        for lane in range(LANES):
+            y[targets[top + lane]] = alpha * results[lane]
+    else:
+        for lane in range(LANES):
+            if targets[top + lane] >= 0:
+                finish(y, targets[top + lane], results[lane], alpha, beta)
+
+
 @kernel
 def multiply(
     first: int, last: int, near_at: int, far_at: int, pieces: int, rows: int, offsets: Pointer, kinds: Pointer,
@@ -136,12 +151,13 @@ def multiply(
             partial_sums[unit] = total(sums)
             continue
         store(results, 0, sums)
-        if is_sorted or top + LANES > rows:
-            prefetch_for_write(y, top + WINDOW_ROWS)
-            for lane in range(LANES):
-                row = targets[top + lane] if is_sorted else top + lane
-                if 0 <= row < rows:
-                    finish(y, row, results[lane], alpha, beta)
+        if is_sorted:
+            prefetch_for_write(y, top + 2 * WINDOW_ROWS)
+            prefetch_for_read(targets, top + _AHEAD)
+            _finish_sorted(y, targets, top, results, alpha, beta)
+        elif top + LANES > rows:
+            for lane in range(rows - top):
+                finish(y, top + lane, results[lane], alpha, beta)
         else:
             for lane in range(LANES):
                 finish(y, top + lane, results[lane], alpha, beta)
