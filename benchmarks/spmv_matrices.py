@@ -70,15 +70,6 @@ def power_law(scale: float) -> sp.csr_array:
     return sp.csr_array((np.ones(edges), (rows, cols)), shape=(1 << levels,) * 2)
 
 
-FIVE = {
-    "2D 5-point": lambda scale: star(2500 * scale ** (1 / 2), 2),
-    "3D 27-point": lambda scale: box(128 * scale ** (1 / 3)),
-    "3×3 blocks": lambda scale: box(60 * scale ** (1 / 3), 3),
-    "uneven rows": lambda scale: uneven(2e6 * scale),
-    "power law": power_law,
-}
-
-
 def with_long_rows(matrix: sp.sparray, count: int, length: int) -> sp.csr_array:
     lengths = np.zeros(matrix.shape[0], np.int64)
     lengths[np.random.default_rng(4).choice(len(lengths), count, replace=False)] = length

@@ -59,7 +59,7 @@ def tuning() -> None:
         path = f"{folder}/mesh.rsio"
         spio_cli.write(mesh, path)
         command = [sys.executable, "-m", "spio_cli", "bench", path, "--tune", "--backend", "cuda"]
-        for run in ("first run", "second run"):  # the first compiles kernels
+        for run in ("first run", "second run", "third run"):  # the first may compile kernels
             started = time.perf_counter()
             subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
             print(f"--tune on {mesh.nnz:,} entries, {run}: {time.perf_counter() - started:.1f} s")

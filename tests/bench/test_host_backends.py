@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from spio_cli.bench import discovery
+from spio_cli.bench import discovery, host
+from spio_cli.bench.backends.cpu.fetching import early_fetches
+from spio_cli.bench.backends.packing import plan_units
 from spio_cli.bench.options import OPERATIONS
 from spio_cli.bench.protocol import Problem
 from spio_cli.layouts.registry import LayoutOptions
@@ -16,6 +18,8 @@ from tests.bench.support import (
     check_narrow_products,
     check_special_values,
     far_apart,
+    narrow_cases,
+    repacked_products,
     revalued,
     run_all,
     run_other_operations,
@@ -28,6 +32,7 @@ def small_shares(monkeypatch):
     """Five threads even for small matrices, so that rows get cut between them."""
     monkeypatch.setattr(threads, "GRAIN", 64)
     monkeypatch.setattr(threads, "usable_cores", lambda: 5)
+    monkeypatch.setattr(host, "cache_bytes", lambda: None)  # or they would get no codes
 
 
 @pytest.mark.parametrize("dtype", ["float64", "complex64"])
@@ -60,6 +65,26 @@ def test_sweeping_handles_several_panels_and_stripes():
 def test_repacking_narrows_the_values():
     check_narrow_products("cpu", scattered(), "float64")
     check_narrow_products("cpu", awkward("float64")["banded"], "float64")
+
+
+def test_a_matrix_that_stays_in_cache_gets_no_codes(monkeypatch):
+    monkeypatch.setattr(host, "cache_bytes", lambda: 1 << 20)
+    matrix = narrow_cases(awkward("float64")["banded"], "float64")["8-bit codes"]
+    assert {form for form, _ in repacked_products("cpu", matrix, np.ones(4999)).values()} == {None}
+
+
+def test_sorted_rows_fetch_each_line_of_x_once_and_before_they_need_it():
+    lengths = np.random.default_rng(0).integers(1, 9, 8000)
+    columns = np.concatenate([row + np.arange(length) for row, length in enumerate(lengths)])
+    matrix = revalued(sp.csr_array((np.ones(len(columns)), columns, np.append(0, np.cumsum(lengths)))), "float64")
+    csr = plan_layout(as_matrix(matrix), LayoutOptions()).build()
+    units = plan_units(np, csr, lanes=8, longest=256, windows=(1024,), tolerance=0.04)
+    fetched = early_fetches(csr, units).reshape(len(units.lowest), -1) // 8
+    unit_of_row = np.argsort(units.targets) // 8
+    for line in (300, 555, 990):
+        ((unit, _),) = np.argwhere(fetched == line)
+        assert unit < unit_of_row[matrix[:, 8 * line : 8 * line + 8].nonzero()[0]].min()
+    assert ("csr", "packed") in run_all("cpu", matrix, types={"base": 1}, layouts=["csr"])[0]
 
 
 def test_repacking_narrows_complex_values():

@@ -43,7 +43,7 @@ def narrowed(xp: Any, values: Any, most_codes: int = MOST_CODES) -> Narrowed:
     if _is_constant(sample) and _is_constant(values):
         table = xp.concatenate([xp.zeros(1, values.dtype), values[:1]])
         return Narrowed("constant", xp.empty(0, np.uint8), table)
-    coded = _coded_values(xp, values)
+    coded = _coded_values(xp, values) if most_codes else None
     if coded and len(table := coded.distinct.view(values.dtype)) <= most_codes:
         if len(table) <= _BYTE_CODES:
             return Narrowed("8-bit codes", coded.codes.astype(np.uint8), table)

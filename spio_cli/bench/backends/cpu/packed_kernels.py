@@ -99,7 +99,7 @@ def _values(values: Pointer, slot: int, table: Pointer) -> Scalar:
 
 @inlined
 def _finish_sorted(y: Pointer, targets: Pointer, top: int, results: Pointer, alpha: Scalar, beta: Scalar) -> None:
-    """A lane with no row has the target -1. The usual case tests once for all lanes, since short rows feel each test."""
+    """A lane with no row has the target -1. Usually one test serves all lanes, which matters for short rows."""
     signs = 0
     for lane in range(LANES):
         signs |= targets[top + lane]

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spio_cli.bench import host
 from spio_cli.bench.backends.cpu.fetching import early_fetches
 from spio_cli.bench.backends.cpu.packed_codes import FAR, LANES, RUNS, WINDOW_ROWS
 from spio_cli.bench.backends.cpu.sharing import Spans, Step, balanced, even, scalars, step
-from spio_cli.bench.backends.narrowing import Narrowed, narrowed
+from spio_cli.bench.backends.narrowing import MOST_CODES, Narrowed, narrowed
 from spio_cli.bench.backends.packing import Units, plan_units
 from spio_cli.bench.protocol import Problem
 from spio_cli.core.arrays import Array
@@ -41,7 +42,7 @@ class _Packed(NamedTuple):
 
 def repack(problem: Problem) -> Repacked:
     csr = problem.matrix
-    values = narrowed(np, csr.values)
+    values = worthwhile_form(csr.values)
     units = plan_units(
         np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, windows=(WINDOW_ROWS,), tolerance=_TOLERATED_PADDING
     )
@@ -72,6 +73,12 @@ def repack(problem: Problem) -> Repacked:
         padding=int(units.offsets[-1]) - problem.nnz,
         narrowed=values.form,
     )
+
+
+def worthwhile_form(values: Array) -> Narrowed:
+    """Looking a code up takes longer than reading a value from the cache, so a matrix that fits there gets no codes."""
+    stays_in_cache = 2 * values.nbytes < (host.cache_bytes() or 0)
+    return narrowed(np, values, most_codes=0 if stays_in_cache else MOST_CODES)
 
 
 def _classify(csr: Any, units: Units, spans: Spans) -> Array:
@@ -143,7 +150,9 @@ def _pack(csr: Any, units: Units, spans: Spans, kinds: Array, popular: Array | N
     return packed
 
 
-def _multiply(problem: Problem, units: Units, spans: Spans, packed: _Packed, far_x: Array, fetches: Array) -> list[Step]:
+def _multiply(
+    problem: Problem, units: Units, spans: Spans, packed: _Packed, far_x: Array, fetches: Array
+) -> list[Step]:
     is_sorted = units.targets is not None
     targets = units.targets if is_sorted else np.empty(0, packed.kinds.dtype)
     partial_sums = np.empty(units.pieces, packed.table.dtype)

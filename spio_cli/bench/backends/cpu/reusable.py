@@ -14,6 +14,8 @@ from spio_cli.native.kernels import rebound
 
 
 class ReusableProduct:
+    _team: Team
+
     def __init__(self, steps: list[Step], problem: Problem) -> None:
         self._steps = steps
         self._x = problem.x

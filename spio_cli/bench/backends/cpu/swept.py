@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spio_cli.bench.backends.cpu.packed_codes import STRIPE_BITS
-from spio_cli.bench.backends.cpu.repacked import Repacked
+from spio_cli.bench.backends.cpu.repacked import Repacked, worthwhile_form
 from spio_cli.bench.backends.cpu.sharing import Spans, balanced, scalars
-from spio_cli.bench.backends.narrowing import Narrowed, narrowed
+from spio_cli.bench.backends.narrowing import Narrowed
 from spio_cli.bench.protocol import Problem, Skip
 from spio_cli.core.arrays import Array
 from spio_cli.core.integers import ceil_div
@@ -42,7 +42,7 @@ def sweep(problem: Problem) -> Repacked:
     stripes = ceil_div(csr.shape[1], 1 << STRIPE_BITS)
     if len(panel_rows) * stripes > max(problem.nnz, _FREE_TILES):
         raise Skip("it would have more tiles than entries")
-    values = narrowed(np, csr.values)
+    values = worthwhile_form(csr.values)
     tiles = _sort(csr, values, panel_rows, spans, stripes)
     calls = [
         kernels.multiply.bound(
