@@ -6,11 +6,14 @@ from spio_cli.codecs.contract import Output
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.conversion.planning import completed, own_options, plan_output
 from spio_cli.conversion.request import Request
+from spio_cli.conversion.roles import lies_on_its_side
 from spio_cli.conversion.zero_signs import with_exact_symmetry
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.registry import LayoutOptions
+from spio_cli.matrix import derive
+from spio_cli.matrix.band import Shape
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.transforms.value_type import retyped
 
@@ -29,6 +32,8 @@ def plan_beside(
 ) -> Output | None:
     """As `plan_companion`, for one that is assembled."""
     context = matrix.context
+    if request.is_in_parts:  # only a column can be cut as the rows are
+        matrix, header = as_column(matrix, header, main.full.notes.first_shape or main.full.shape)
     options = _options_for(header, request, is_same_codec)
     if main.full.notes.steps:
         from spio_cli.conversion.systems import followed
@@ -49,6 +54,14 @@ def plan_beside(
         message = f"{label} is left out: {error.message}"
         context.findings.warn(Rule.OBJECT_LEFT, message, hint="--dtype or another codec may keep it")
         return None
+
+
+def as_column(matrix: Matrix, header: Header, main_shape: Shape) -> tuple[Matrix, Header]:
+    """A vector that is stored as one row is stood up, and anything else stays as it is."""
+    if not lies_on_its_side(matrix.shape, main_shape):
+        return matrix, header
+    column = derive.transpose_of(matrix)
+    return column, header._replace(shape=column.shape, is_vector=True)
 
 
 def _options_for(header: Header, request: Request, is_same_codec: bool) -> LayoutOptions:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from spio_cli.codecs.features import indexed_by_name
+from spio_cli.codecs.features import as_features, indexed_by_name
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.conversion.choosing import Chosen
 from spio_cli.conversion.request import Request
@@ -26,16 +26,41 @@ class _ThenSwapped(Changes, further=Changes.declared.values()):
     """Changes speak of the input's own axes, so the swap comes after them."""
 
     def apply(self, matrix: Matrix) -> Matrix:
-        return _with_gene_names(derive.transpose_of(super().apply(matrix)))
+        return derive.transpose_of(super().apply(matrix))
+
+
+class _ThenSwappedAndRenamed(_ThenSwapped, further=Changes.declared.values()):
+    def apply(self, matrix: Matrix) -> Matrix:
+        return _with_gene_names(super().apply(matrix))
 
 
 def swapped(choice: Chosen, request: Request, source: CodecSpec, findings: Findings) -> tuple[Chosen, Request]:
-    findings.note("axes_swapped", source.swap_notice(request.codec))
     given = request.changes.given
     if not given.keys() <= _BLIND_TO_AXES:
-        return choice, request._replace(changes=_ThenSwapped(**given))
-    turned = [stored.transposed() for stored in choice.main]
-    return choice._replace(main=turned), request._replace(changes=_ThenRenamed(**given))
+        return choice, swapping_last(request, source, findings)
+    findings.note("axes_swapped", source.swap_notice(request.codec))
+    if _has_genes_as_columns(request.codec):
+        request = request._replace(changes=_ThenRenamed(**given))
+    return choice._replace(main=[stored.transposed() for stored in choice.main]), request
+
+
+def swapping_last(request: Request, source: CodecSpec, findings: Findings) -> Request:
+    findings.note("axes_swapped", source.swap_notice(request.codec))
+    changes = _ThenSwappedAndRenamed if _has_genes_as_columns(request.codec) else _ThenSwapped
+    return request._replace(changes=changes(**request.changes.given))
+
+
+def swapped_matrix(matrix: Matrix, target: CodecSpec) -> Matrix:
+    """With the genes labelled as a file of the target codec labels them."""
+    turned = derive.transpose_of(matrix)
+    if _has_genes_as_columns(target):
+        return _with_gene_names(turned)
+    genes = turned.notes.row_labels
+    return replace(turned, notes=turned.notes._replace(row_labels=genes and as_features(genes)))
+
+
+def _has_genes_as_columns(codec: CodecSpec) -> bool:
+    return codec.axes == ("cells", "genes")
 
 
 def _with_gene_names(matrix: Matrix) -> Matrix:

@@ -67,6 +67,7 @@ def convert_file(
                 with rows_of(rereadable_path(path), picking.words(), stored.header.base):
                     outputs.append(_plan_main(stored, request, context, is_same_codec))
             report_unused(request.layout, outputs[0].plan, request.codec, context.findings)
+            _report_separate_changes(outputs, request, context)
             for stored in choice.companions:
                 if len(choice.main) > 1 and request.changes.reshapes:
                     message = f"{contents.label(stored)} is left out: spio cannot tell which matrix it belongs to"
@@ -100,7 +101,12 @@ def convert_object(stored: StoredObject, request: Request, context: Context, *, 
 
 
 def convert_matrix(
-    matrix: Matrix, header: Header, request: Request, *, vectors: Sequence[tuple[Matrix, Header]] = (), started: float
+    matrix: Matrix,
+    header: Header,
+    request: Request,
+    *,
+    companions: Sequence[tuple[Matrix, Header]] = (),
+    started: float,
 ) -> Conversion:
     """Write a matrix that no one file holds. `started` is the `perf_counter` at which the work on it began."""
     context = matrix.context
@@ -108,11 +114,26 @@ def convert_matrix(
     main = _planned(matrix, header=header, request=request, is_same_codec=False)
     report_unused(request.layout, main.plan, request.codec, context.findings)
     planned = [
-        plan_beside(main, vector, own, request, label=vector.notes.name or "a vector", is_same_codec=False)
-        for vector, own in vectors
+        plan_beside(main, other, own, request, label=other.notes.name or "a vector", is_same_codec=False)
+        for other, own in companions
     ]
     written = _write([main, *filter(None, planned)], request, context)
     return _report(written, request, context, seconds=time.perf_counter() - started)
+
+
+def _report_separate_changes(mains: list[Output], request: Request, context: Context) -> None:
+    """A stiffness and a mass matrix that each get an order of their own no longer belong together."""
+    given = request.changes.given
+    follows_entries = {
+        "--reorder": "reorder" in given and given["reorder"] != "random" and not given["reorder"].startswith("@"),
+        "--scale": isinstance(given.get("scale"), str),
+        "--drop-empty": "drop_empty" in given,
+    }
+    flags = [flag for flag, holds in follows_entries.items() if holds]
+    if len(mains) > 1 and flags:
+        message = f"{flags[0]} looks at each of the {len(mains):,} matrices by itself, so they may no longer match"
+        hint = "for one order, use --object with --save-permutation FILE, and then --reorder @FILE"
+        context.findings.caution("changed_apart", message, hint=hint if flags[0] == "--reorder" else None)
 
 
 def _refuse_sibling(output: str, codec: CodecSpec, context: Context) -> None:

@@ -28,7 +28,7 @@ def save_system(rows=9, cols=9):
 
 
 @given(matrices(["float64"], 40), st.integers(1, 6), st.sampled_from(["mtx", "npz", "mtx.gz", "rsio", "rb", "raw"]))
-def test_parts_are_the_rows_in_order_and_about_equal(matrix, count, extension):
+def test_parts_are_the_rows_in_about_equal_shares_and_join_undoes_them(matrix, count, extension):
     count = min(count, max(matrix.shape[0], 1))
     with tempfile.TemporaryDirectory() as folder:
         done = spio_cli.write(matrix, f"{folder}/a.{extension}", parts=count, verify=True)
@@ -38,6 +38,8 @@ def test_parts_are_the_rows_in_order_and_about_equal(matrix, count, extension):
         for part in done.parts:
             assert_same(read_quietly(part.output), matrix[part.first_row : part.end_row])
             assert part.nnz <= matrix.nnz / count + matrix.shape[1] + 1
+        spio_cli.join([part.output for part in done.parts], f"{folder}/joined.npz", along="rows")
+        assert_same(sp.load_npz(f"{folder}/joined.npz"), matrix)
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.csr", None), ("a.svm", None), ("A", "hypre"), ("A.bin", "hypre")])
@@ -84,6 +86,15 @@ def test_hypre_binary_follows_its_description(spio):
     assert Path("b.00000.bin").read_bytes() == struct.pack("<8Q3d", 1, 8, 0, 3, 3, 3, 1, 0, 1, 0, 5)
     os.remove("A.00001.bin")
     assert "declares 2 rows" in spio("info", "A.00000.bin", code=3).err
+
+
+def test_the_parts_of_a_partition_are_not_cut_by_entries():
+    pytest.importorskip("pymetis")
+    clique = np.ones((20, 20))
+    path = sp.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(20, 20))
+    spio_cli.write(sp.block_diag([clique, path]), "in.npz", reorder="random")
+    done = spio_cli.convert("in.npz", "out.npz", reorder="partition:2", parts=2)
+    assert sorted(sp.load_npz(part.output).nnz for part in done.parts) == [path.nnz, clique.size]
 
 
 def test_a_partitioners_boundaries_are_kept(monkeypatch):

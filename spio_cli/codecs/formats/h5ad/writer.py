@@ -52,7 +52,7 @@ def _has_place(name: str | None) -> bool:
 
 
 def _require_fit(other: Output, main: Output) -> None:
-    """No change applies to the layers, so one that moved the rows or the columns of X would set them apart."""
+    """The layers follow only reshaping, so a change such as --transpose sets them apart from X."""
     if not _has_place(other.name):
         raise UsageError("an h5ad file has one main matrix, and the input has several", hint="pick one with --object")
     shared_axes = 1 if other.name == RAW else 2

@@ -18,7 +18,11 @@ _VALUE = np.dtype("<f8")
 
 
 def can_follow(main: StoredObject, stored: StoredObject, others: list[StoredObject]) -> bool:
-    return stored.header.is_vector or (stored.header.shape is not None and stored.header.shape[1] == 1)
+    """Any vector, also one that is stored as a row."""
+    if stored.header.is_vector:
+        return True
+    rows, cols = stored.header.shape or (0, 0)
+    return cols == 1 or (rows == 1 and cols in (main.header.shape or ()))
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
