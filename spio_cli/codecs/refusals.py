@@ -15,6 +15,7 @@ _SAVE_NPZ = "scipy.sparse.save_npz"
 _FROM_GRAPH = f"and save it with {_SAVE_NPZ}(path, networkx.to_scipy_sparse_array(graph))"
 _TENSOR_FIELDS = 4
 _MOST_NODES = 100
+_BEFORE_XML_ROOT = rb"\s*(?:<\?(?s:.*?)\?>\s*|<!--(?s:.*?)-->\s*|<!DOCTYPE[^>]*>\s*)*+"
 
 
 class Refusal(NamedTuple):
@@ -49,18 +50,28 @@ _ABAQUS_ELEMENTS = Refusal(
     "an Abaqus file of element matrices", "write the assembled matrix, with *MATRIX GENERATE and *MATRIX OUTPUT"
 )
 _HYPRE_GRID = Refusal("one of hypre's structured-grid files", "build the matrix as ParCSR, and print it in IJ form")
+_INDEX_SET = Refusal("a PETSc index set", "to apply one, pass its indices, one a line, to --reorder @FILE")
+_GEXF = Refusal("a GEXF graph", f"load it with networkx.read_gexf, {_FROM_GRAPH}")
+_DOT = Refusal("a Graphviz graph", f"load it with networkx.nx_pydot.read_dot, {_FROM_GRAPH}")
+_FEATHER = Refusal("an Arrow or Feather table", "save it with pandas.read_feather(path).to_parquet('a.parquet')")
+_PICKLE = Refusal("a Python pickle", f"if you trust it, load it in Python, and save the matrix with {_SAVE_NPZ}")
 
 _BY_BYTES = (
     (rb"(RD[XAB][23]\n)?X\n\0\0\0[\x02\x03]|RD[XAB][23]\n", _RDS),
     (rb"Octave-1-[LB]", _OCTAVE_BINARY),
     (rb"\x80\x02\x8a\x0al\xfc\x9cF", _PYTORCH),
+    (rb"\x80[\x04\x05]\x95.{5}\0{3}", _PICKLE),
+    (rb"ARROW1\0\0", _FEATHER),
     (rb'.{4}\0{4}\s*\{.*"(data_offsets|__metadata__)"', _SAFETENSORS),
     (rb"(\x18\0\0\0|\0\0\0\x18).{16}[ -~]{8}\1|(\x30\0\0\0|\0\0\0\x30).{32}[ -~]{4}.{12}\2", _OP4),
 )
 _BY_TEXT = (
     (rb"(?i)\s*DL[\s,]+(?:n[rcm]?\s*=|format\s*=)", _UCINET),
     (rb"(?:\*.*\n|[ \t\r]*\n)*+(?:NAME\b.*\n(?s:.*?)^ROWS\s|ROWS\s*\n\s+[NELG]\s)", _MPS),
-    (rb"\s*(?:<\?(?s:.*?)\?>\s*|<!--(?s:.*?)-->\s*|<!DOCTYPE[^>]*>\s*)*+<(?:\w+:)?graphml\b", _GRAPHML),
+    (_BEFORE_XML_ROOT + rb"<(?:\w+:)?graphml\b", _GRAPHML),
+    (_BEFORE_XML_ROOT + rb"<gexf\b", _GEXF),
+    (rb'\s*(?:/\*.*\*/\s*|//.*\n\s*)*+(?:strict\s+)?(?:di)?graph\s*(?:\w+\s*|"[^"]*"\s*)?\{', _DOT),
+    (rb"%?IS Object: ", _INDEX_SET),
     (rb'(?:\s*#.*\n|\s*(?!graph\b)[A-Za-z]\w*[ \t]+(?:"[^"]*"|\S+)[ \t\r]*\n)*+\s*graph\s*\[', _GML),
     (rb"#.*\n# GMT .*\n#", _ADJACENCY),
     (rb"[ \d-]{32}.{8}\s*\(?\dP,\d+[ED]\d+\.\d+", _OP4),

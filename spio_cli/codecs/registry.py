@@ -306,7 +306,15 @@ CODECS = {
             piecewise=True,
         ),
         CodecSpec("octave", "Octave's text `save`", (), any_order=True),
-        CodecSpec("petsc-text", "what PETSc's -mat_view prints", (), module="petsc_text", any_order=True),
+        CodecSpec(
+            "petsc-text",
+            "what PETSc's -mat_view prints",
+            (),
+            module="petsc_text",
+            any_order=True,
+            read_options=(INPUT_SHAPE,),
+            unrecorded=("input_shape",),
+        ),
         CodecSpec("dimacs", "the graphs of the DIMACS challenges", (), any_order=True),
         CodecSpec("pajek", "Pajek's networks and projects", (), any_order=True),
         CodecSpec(

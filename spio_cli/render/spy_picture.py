@@ -172,7 +172,7 @@ def _label_axes(axes: Any, spy: Spy) -> None:
 def _draw_bar(figure: Any, grid: Array, colours: Any, shade: str) -> None:
     from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-    bar = figure.colorbar(colours, ax=grid, shrink=0.6, label=_BAR_TITLES[shade])
+    bar = figure.colorbar(colours, ax=grid, shrink=0.6, panchor=False, label=_BAR_TITLES[shade])
     if shade == "sign":
         bar.set_ticks(range(len(_SIGNS)), labels=list(_SIGNS))
     else:

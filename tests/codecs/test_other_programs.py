@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import pickle
 import shutil
 import struct
 import subprocess
@@ -101,6 +102,7 @@ _HANDLE = """\
 # columns: 2
  1 2
 """
+_CRLF_STRING = "# name: s\n# type: string\n# elements: 1\n# length: 40\n" + "\r\n" * 20 + "\n\n\n"
 _BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
 
@@ -114,6 +116,10 @@ _BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("Mat Object: 1 MPI process\n type: seqsbaij\nrow 0: (0, 1.) (1, 2.)\nrow 1: (0, 9.)\n", [[1, 2], [2, 0]]),
         ("Mat Object: 1 MPI process\n type: seqaij\nrow 0: (1) \nrow 1: (0)  (1) \n", [[0, 1], [1, 1]]),
         ("Mat Object: 1 MPI process\n type: seqdense\n1.0e+00 2.0e+00 \n0.0e+00 -4.0e+00 \nend\n", [[1, 2], [0, -4]]),
+        ("Mat Object: 1 MPI process\n type: seqaij\n 1.00000e+00  0.00000e+00 \n", [[1, 0]]),
+        ("Mat Object: 1 MPI process\n type: seqdense\nrow 0: (1, 2.) \nrow 1:\n", [[0, 2], [0, 0]]),
+        ("Vec Object: 1 MPI process\n type: seq\n1.\n2.\n3 iterations\n", [[1], [2]]),
+        (_CRLF_STRING + "# name: x\n# type: matrix\n# rows: 1\n# columns: 2\n 3 4\n", [[3, 4]]),
         ("# name: P\n# type: permutation matrix\n# size: 3\n# orient: c\n2\n3\n1\n", np.eye(3)[:, [1, 2, 0]]),
         ("%name:D\n%type:diagonal matrix\n%rows:2\n%columns:3\nNA\n-Inf\n", [[np.nan, 0, 0], [0, -np.inf, 0]]),
         (_HANDLE + "# name: x\n# type: matrix\n# rows: 1\n# columns: 2\n 3 4\n", [[3, 4]]),
@@ -135,6 +141,7 @@ def test_rarer_forms_are_read(text, expected):
         ("octave-variables.txt", "nnz: 5", "nnz: 6", "6 entries declared, but only 5 found"),
         ("petsc-text-log.txt", "(2, 2.)", "(2, 2x)", ":5: '2x' is no number"),
         ("petsc-text-log.txt", "row 1", "row 2", "not numbered"),
+        ("petsc-text-log.txt", "row 1", "step 7\nrow 1", "other output interrupts the matrix"),
         ("petsc-text-script.m", "Nonzeros = 5", "Nonzeros = 4", "more than the 4 entries"),
         ("amgx-system.mtx", "8\n9\n", "8\n", "promises 9 numbers"),
         ("abaqus-job.mtx", "1.000000000000000e+36", "1e3e", ":4: '1e3e' is no number"),
@@ -155,6 +162,18 @@ def test_fault_is_named_with_its_place(name, old, new, said, spio):
 @pytest.mark.parametrize("name", ["a.graph", "a.svm", "a.net", "a.gr"])
 def test_edge_list_stays_one_under_another_formats_extension(name):
     assert spio_cli.info(saved(name, "1 2\n2 3\n3 1\n")).codec == "edges"
+
+
+def test_petsc_rows_take_their_width_from_the_option(spio):
+    saved("log", "Mat Object: 1 MPI process\n type: seqaij\nrow 0: (0, 1.) \nrow 1: (0, 2.) \n")
+    assert dense("log", input_shape=(2, 1)).tolist() == [[1], [2]]
+    assert dense("log", input_shape=(2, 3)).tolist() == [[1, 0, 0], [2, 0, 0]]
+    assert "this matrix has 2" in spio("info", "log", "--input-shape", "3x3", code=3).err
+
+
+def test_petsc_vector_that_other_output_may_have_cut_gets_an_alert(spio):
+    saved("log", "Vec Object: 1 MPI process\n type: seq\n1.\nstep 7\n2.5\n")
+    assert "line 5 looks like more of it" in spio("convert", "log", "b.npy", "-q").err
 
 
 def test_libsvm_without_entries_is_known_by_its_name():
@@ -303,6 +322,11 @@ REFUSED = [
     (".RData", "a", b"RDX3\nX\n\0\0\0\3"),
     ("GraphML", "a", '<?xml version="1.0"?>\n<!-- c -->\n<graphml>'),
     ("GML", "a", 'Creator "me"\ngraph\n[\n node [ id 1 ]\n]\n'),
+    ("GEXF", "a", "<?xml version='1.0'?>\n<gexf version='1.2'>"),
+    ("Graphviz", "a", "/* c */\ndigraph {\n  0 -> 1;\n}\n"),
+    ("index set", "a", "IS Object: 1 MPI process\n  type: general\nNumber of indices in set 2\n0 1\n1 0\n"),
+    ("Feather", "a", b"ARROW1\0\0\xff\xff\xff\xff"),
+    ("pickle", "a", pickle.dumps([1.5], protocol=4)),
     ("zarr", "a.zip", zipped("X/.zarray")),
     ("safetensors", "a", struct.pack("<Q", len(_TENSORS)) + _TENSORS + bytes(4)),
     ("PyTorch", "a.pt", zipped("a/data.pkl")),

@@ -23,7 +23,8 @@ from spio_cli.layouts.shared.scanning import Entries, Reading, in_array
 from spio_cli.matrix.band import Shape
 
 _SYNTAX = Syntax(comments=b"%")
-_OWN_LINE = rb"(?i:%%(?:AMGX|NVAMG)\b)"
+_OWN_REMARK = re.compile(r"(?i:%(?:AMGX|NVAMG)\b)")  # after the % that starts any comment
+_OWN_LINE = b"%" + _OWN_REMARK.pattern.encode()
 _SIGN = re.compile(rb"\s*(?i:%%MatrixMarket.*coordinate\s+(?!pattern)).*\n(?:\s*%.*\n)*?\s*" + _OWN_LINE)
 _SYMMETRIES = ("skew", "hermitian", "symmetric")  # "skew-symmetric" holds two of these words
 
@@ -71,13 +72,9 @@ def _read_preamble(cursor: LineCursor) -> _Preamble:
     banner = as_text(cursor.take("its banner")).lower()
     if "coordinate" not in banner or "pattern" in banner:
         raise cursor.error("an AMGX file starts with the banner of a coordinate matrix with values")
-    flags: list[str] = []
-    comments = []
-    while (line := cursor.take("its size line").strip())[:1] in (b"", b"%"):
-        if re.match(_OWN_LINE, line):
-            flags += as_text(line).lower().split()[1:]
-        elif line:
-            comments.append(as_text(line[1:]))
+    line, remarks = cursor.take_after_comments("its size line", sign=b"%")
+    own_lines = [remark for remark in remarks if _OWN_REMARK.match(remark)]
+    flags = [flag for remark in own_lines for flag in remark.lower().split()[1:]]
     rows, cols, entries = cursor.sizes(line.split(), "the rows, the columns and the entries", (3,))
     blocks = {int(flag) for flag in flags if re.fullmatch(r"[0-9]{1,9}", flag)} or {1}
     block = min(blocks)
@@ -93,7 +90,7 @@ def _read_preamble(cursor: LineCursor) -> _Preamble:
         symmetry="symmetric" if symmetry == "hermitian" and not is_complex else symmetry,
         block=block,
         flags=flags,
-        comments=comments,
+        comments=[remark for remark in remarks if remark not in own_lines],
     )
 
 

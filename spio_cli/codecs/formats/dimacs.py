@@ -8,7 +8,7 @@ import numpy as np
 
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
-from spio_cli.codecs.text.encoding import as_text, plain_text
+from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.codecs.text.line_cursor import LineCursor, Passage, sample_of
 from spio_cli.codecs.text.word_entries import CUT_SHORT, triplets_of
 from spio_cli.codecs.text.words import Lines, Syntax, parse_words
@@ -32,10 +32,7 @@ def recognise(source: Source) -> bool:
 
 def objects(source: Source, findings: Findings) -> list[StoredObject]:
     cursor = LineCursor(plain_text(source, findings))
-    comments = []
-    while (line := cursor.take("its problem line").strip())[:1] in (b"", b"c"):
-        if line:
-            comments.append(as_text(line[1:]))
+    line, comments = cursor.take_after_comments("its problem line", sign=b"c")
     words = line.split()
     if words[0] != b"p" or len(words) == 1:
         raise cursor.error("a DIMACS file has a problem line here, such as: p sp 5 12")

@@ -1,8 +1,8 @@
 """Ginkgo's binary form: a header of 32 bytes, and then a row, a column and a value for each entry."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,20 +19,24 @@ from spio_cli.matrix.band import Triplets
 
 _MAGIC = b"GINKGO"
 _INDICES = {b"I": "<i4", b"L": "<i8"}
-# By letter: the type of a number as stored, and the type that the value is read as.
+
+
+class _ValueType(NamedTuple):
+    stored: str  # of one number
+    read: str
+    widen: Callable[[Array], Array] | None = None
+
+
 _VALUES = {
-    b"S": ("<f4", "float32"),
-    b"D": ("<f8", "float64"),
-    b"C": ("<f4", "complex64"),
-    b"Z": ("<f8", "complex128"),
-    b"H": ("<u2", "float32"),
-    b"B": ("<u2", "float32"),
-    b"X": ("<u2", "complex64"),
-    b"Y": ("<u2", "complex64"),
+    b"S": _ValueType("<f4", "float32"),
+    b"D": _ValueType("<f8", "float64"),
+    b"C": _ValueType("<f4", "complex64"),
+    b"Z": _ValueType("<f8", "complex128"),
+    b"H": _ValueType("<u2", "float32", half_floats.from_float16),
+    b"B": _ValueType("<u2", "float32", half_floats.from_bfloat16),
+    b"X": _ValueType("<u2", "complex64", half_floats.from_float16),
+    b"Y": _ValueType("<u2", "complex64", half_floats.from_bfloat16),
 }
-_WIDENERS = dict.fromkeys((b"H", b"X"), half_floats.from_float16) | dict.fromkeys(
-    (b"B", b"Y"), half_floats.from_bfloat16
-)
 _ENTRIES_AT_ONCE = 1 << 18
 
 
@@ -44,17 +48,17 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
         raise cursor.error(f"the letters {letters!r} name no value type and index type of Ginkgo's", back=2)
     rows, cols, count = cursor.unpack("<3Q", "the header")
     require_shape((rows, cols))
-    number, name = _VALUES[value_letter]
-    dtype = np.dtype(name)
+    value_type = _VALUES[value_letter]
+    dtype = np.dtype(value_type.read)
     index = np.dtype(_INDICES[index_letter])
-    record = np.dtype([("row", index), ("col", index), ("value", number, (2 if dtype.kind == "c" else 1,))])
+    record = np.dtype([("row", index), ("col", index), ("value", value_type.stored, (2 if dtype.kind == "c" else 1,))])
     records = cursor.array(record, count, "the entries")
     cursor.expect_end(findings)
     header = Header("coo", (rows, cols), dtype, stored=count, index_type=index.name)
-    return [StoredObject(header, partial(_scan, records, header, value_letter))]
+    return [StoredObject(header, partial(_scan, records, header, value_type))]
 
 
-def _scan(records: Any, header: Header, value_letter: bytes, reading: Reading) -> Iterator[Entries]:
+def _scan(records: Any, header: Header, value_type: _ValueType, reading: Reading) -> Iterator[Entries]:
     shape = header.shape
     assert shape
     for start, stop in stretches(len(records), min(reading.limit, _ENTRIES_AT_ONCE)):
@@ -63,8 +67,8 @@ def _scan(records: Any, header: Header, value_letter: bytes, reading: Reading) -
         rows = checked_indices(part["row"], 0, shape[0], shape, reading.findings, locate)
         cols = checked_indices(part["col"], 0, shape[1], shape, reading.findings, locate)
         numbers: Array = part["value"].flatten()
-        if widen := _WIDENERS.get(value_letter):
-            numbers = widen(numbers)
+        if value_type.widen:
+            numbers = value_type.widen(numbers)
         yield Entries(Triplets(rows, cols, numbers.view(header.dtype)), locate)
 
 

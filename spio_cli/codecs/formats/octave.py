@@ -32,6 +32,7 @@ _STRINGS = ("string", "sq_string")
 _RECORDS = ("scalar struct", "struct", "list", "class")
 _INTEGERS = {"bool": "int8", "int8": "int8", "uint8": "int32", "int16": "int32", "uint16": "int32", "int32": "int32"}
 _DEEPEST = 64
+_FIRST_LINE_BYTES = 1024
 
 
 class _Variable(NamedTuple):
@@ -124,9 +125,15 @@ def _read_header(cursor: LineCursor, path: str) -> _Variable:
 def _skip_strings(cursor: LineCursor, variable: _Variable) -> None:
     """By their lengths, since a string can hold a line that looks like a header."""
 
+    # A file that was saved again with CR LF has line ends that are longer than its lengths say.
+    first_line = cursor.rest().source.read(0, _FIRST_LINE_BYTES).partition(b"\n")[0]
+    has_longer_ends = first_line.endswith(b"\r")
+
     def skip(length: int) -> None:
         while length > 0:
-            length -= len(cursor.take("the end of a string")) + len("\n")
+            start = cursor.rest().offset
+            line = cursor.take("the end of a string")
+            length -= len(line) + len("\n") if has_longer_ends else cursor.rest().offset - start
 
     if variable.sides:
         skip(math.prod(variable.sides))

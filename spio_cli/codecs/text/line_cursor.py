@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.text.characters import NEWLINE
-from spio_cli.codecs.text.encoding import long_line, plain_text
+from spio_cli.codecs.text.encoding import as_text, long_line, plain_text
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
@@ -86,6 +86,14 @@ class LineCursor:
             raise InputError(f"the headers have more than {limits.HEADER_LINES:,} lines", rule=Rule.LIMIT)
         self._advance(line)
         return line.rstrip(b"\r\n")
+
+    def take_after_comments(self, what: str, sign: bytes) -> tuple[bytes, list[str]]:
+        """The next line that is neither empty nor a comment, and the comments before it without their sign."""
+        comments = []
+        while (line := self.take(what).strip())[:1] in (b"", sign):
+            if line:
+                comments.append(as_text(line[1:]))
+        return line, comments
 
     def until(self, pattern: bytes, holding: bytes = b"") -> Passage:
         """Step over the lines before the next one that starts with this regular expression, or else over all.

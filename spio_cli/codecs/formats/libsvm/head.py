@@ -43,9 +43,14 @@ def recognise(source: Source) -> bool:
     with_items = [line for line in lines if b":" in line]
     if all(map(_CLOCK_TIME.fullmatch, with_items)) and any(b" 0" in line for line in with_items):
         return False
-    # The last line may be cut, and a damaged one is for the reader to point at.
-    fitting = [line for line in lines if _ROW.fullmatch(line) or _ROW.fullmatch(line.rpartition(b" ")[0] or b"?")]
-    return any(b":" in line for line in fitting) and 2 * len(fitting) > len(lines)
+    fitting = list(filter(None, map(_fitting_part, lines)))
+    return any(b":" in part for part in fitting) and 2 * len(fitting) > len(lines)
+
+
+def _fitting_part(line: bytes) -> bytes | None:
+    """All of a row, or all but its last word: the last line may be cut, and a damaged one is for the reader."""
+    without_last_word = line.rpartition(b" ")[0]
+    return next(filter(_ROW.fullmatch, (line, without_last_word)), None)
 
 
 def read_head(source: Source) -> Head:

@@ -65,9 +65,8 @@ def objects(
     if input_dialect not in (None, *_DIALECTS):
         raise unknown_name("dialect of libsvm", input_dialect, _DIALECTS)
     if input_shape == "square":
-        raise UsageError(
-            "the rows of a libsvm file are samples, and its columns features", hint="give the shape as RxC"
-        )
+        message = "the rows of a libsvm file are samples, and its columns features"
+        raise UsageError(message, hint="give the shape as RxC")
     make_rereadable(source)
     head = read_head(source)
     cursor = LineCursor(plain_text(source, findings))

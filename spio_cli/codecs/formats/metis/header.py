@@ -1,9 +1,9 @@
 """The line of counts, and knowing a METIS graph, which has no mark."""
 
 import re
+from codecs import BOM_UTF8
 from typing import NamedTuple
 
-from spio_cli.codecs.text.encoding import as_text
 from spio_cli.codecs.text.line_cursor import SAMPLE_BYTES, LineCursor, sample_of
 from spio_cli.files import compression
 from spio_cli.files.sources import Source
@@ -26,7 +26,8 @@ class Counts(NamedTuple):
     @classmethod
     def of(cls, line: bytes) -> "Counts":
         vertices, edges, *others = line.split()
-        has_sizes, has_weights, has_edge_weights = (digit == "1" for digit in f"{int(others[0]) if others else 0:03}")
+        flags = others[0].decode().zfill(3) if others else "000"
+        has_sizes, has_weights, has_edge_weights = (digit == "1" for digit in flags)
         constraints = int(others[1]) if len(others) > 1 else 1
         weights = max(constraints, 1) if has_weights else 0
         return cls(int(vertices), int(edges), int(has_sizes), weights, has_edge_weights)
@@ -43,10 +44,7 @@ class Counts(NamedTuple):
 
 def read_counts(cursor: LineCursor) -> tuple[Counts, list[str]]:
     """With the comments before them."""
-    comments = []
-    while (line := cursor.take("its line of counts").strip())[:1] in (b"", b"%"):
-        if line:
-            comments.append(as_text(line[1:]))
+    line, comments = cursor.take_after_comments("its line of counts", sign=b"%")
     if not _COUNTS.fullmatch(line):
         hint = "if this is a list of edges, pass --from edges"
         raise cursor.error("a METIS graph starts with: vertices edges [flags [weights a vertex]]", hint=hint)
@@ -55,8 +53,9 @@ def read_counts(cursor: LineCursor) -> tuple[Counts, list[str]]:
 
 def recognise(source: Source) -> bool:
     sample = sample_of(source)
-    is_whole = len(sample) < SAMPLE_BYTES - len("\ufeff".encode())
-    lines = [line for line in sample.splitlines()[: None if is_whole else -1] if not line.lstrip().startswith(b"%")]
+    is_whole = len(sample) < SAMPLE_BYTES - len(BOM_UTF8)
+    whole_lines = sample.splitlines() if is_whole else sample.splitlines()[:-1]
+    lines = [line for line in whole_lines if not line.lstrip().startswith(b"%")]
     start = next((number for number, line in enumerate(lines) if line.strip()), None)
     if start is None or not _COUNTS.fullmatch(lines[start]):
         return False

@@ -1,0 +1,115 @@
+"""The default form of a sparse matrix, in which a line is `row 4: (0, 2.)  (7, -0.5)`."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from spio_cli.codecs.formats.petsc_text.printing import SAVE_BINARY, SPELLINGS, START, warn_of_digits
+from spio_cli.codecs.objects import Header, StoredObject
+from spio_cli.codecs.text import word_entries
+from spio_cli.codecs.text.characters import MINUS, PLUS
+from spio_cli.codecs.text.line_cursor import LineCursor, Passage
+from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.core import limits
+from spio_cli.core.arrays import Array, DType
+from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
+from spio_cli.layouts.shared.scanning import Entries, Extent, Reading
+from spio_cli.matrix.band import Shape
+
+_SYNTAX = Syntax(gaps=b"(,):", spellings=SPELLINGS)
+_ROW = rb"[ \t]*row [0-9]"
+_LEADING_WORDS = 2  # row 4:
+_REAL_WORDS = 2  # (0, 1.)
+_COMPLEX_WORDS = 5  # (0, 1. + 2. i)
+
+
+def read_object(cursor: LineCursor, told_shape: Shape | None, *, is_symmetric: bool) -> StoredObject | None:
+    cursor.until(_ROW + b"|" + START)
+    if not re.match(_ROW, cursor.peek()):
+        return None
+    data = cursor.until(rb"(?!%s)" % _ROW)
+    height = cursor.line - data.first_line
+    _require_last_row(cursor, height)
+    if told_shape and told_shape[0] != height:
+        message = f"--input-shape gives {told_shape[0]:,} rows, and this matrix has {height:,}"
+        raise InputError(message, rule=Rule.COUNT_MISMATCH, place=Place(line=data.first_line))
+    header = Header("csr", shape=told_shape, dtype=_dtype_of(data), stored=None)
+    if is_symmetric:
+        header = header._replace(shape=(height, height), symmetry="symmetric", triangle="upper")
+    return StoredObject(header, partial(_scan, data, header, height))
+
+
+def _require_last_row(cursor: LineCursor, height: int) -> None:
+    """Nothing records the number of rows, so other output among them would end the matrix unnoticed."""
+    place = Place(line=cursor.line)
+    next_row = rb"[ \t]*row %d:" % height
+    cursor.until(next_row + b"|" + START)
+    if re.match(next_row, cursor.peek()):
+        message = f"other output interrupts the matrix, which goes on at line {cursor.line}"
+        raise InputError(message, rule=Rule.INVALID_ENTRY, place=place, hint=f"remove the lines between; {SAVE_BINARY}")
+
+
+def _dtype_of(data: Passage) -> DType:
+    if not any(b"," in block for block in data.blocks()):
+        return np.dtype(bool)
+    is_complex = any(b"i" in block and b"i)" in block for block in data.blocks())  # one letter is quicker to look for
+    return np.dtype(np.complex128 if is_complex else np.float64)
+
+
+def _scan(data: Passage, header: Header, height: int, reading: Reading) -> Iterator[Entries]:
+    findings = reading.findings
+    if header.dtype.kind != "b":
+        warn_of_digits(findings)
+    most_cols = header.shape[1] if header.shape else limits.DIMENSION
+    interpret = partial(_row_entries, height=height, most_cols=most_cols, dtype=header.dtype)
+    width = header.shape[1] if header.shape else height
+    next_row = stored = 0
+    for numbers, part in parse_words(data, _SYNTAX, interpret, findings):
+        if (numbers != np.arange(next_row, next_row + len(numbers))).any():
+            message = f"the rows from line {data.first_line} on are not numbered 0, 1, 2 and so on"
+            raise InputError(message, rule=Rule.INVALID_ENTRY, hint="other output may have got between them")
+        next_row += len(numbers)
+        rows, cols, values = part.data.triplets()
+        width = max(width, int(cols.max(initial=0)) + 1)
+        stored += len(values)
+        entries = word_entries.triplets_of(rows, cols, values, (height, width))
+        if header.symmetry == "symmetric":  # the blocks on the diagonal are printed whole
+            yield Entries(entries.select(rows <= cols), part.locate)
+        else:
+            yield Entries(entries, part.locate, Extent((height, width), stored))
+    if not header.shape:
+        message = f"this form does not record the number of columns, which is taken to be {width:,}"
+        findings.note("assumed", message, hint=f"--input-shape {height}xN gives another")
+
+
+def _row_entries(lines: Lines, *, height: int, most_cols: int, dtype: DType) -> tuple[Array, Entries]:
+    """The rows' numbers, and their entries."""
+    firsts, _ = lines.filled()
+    hint = "a line before it may be missing, or other output may have got between the rows"
+    numbers = lines.indices(firsts + 1, "row", base=0, extent=height, hint=hint)
+    col_words = np.flatnonzero(lines.letters(slice(None), -1) == ord("("))
+    own_rows = np.searchsorted(firsts, col_words, "right") - 1
+    row_ends = np.append(firsts[1:], lines.word_count)
+    lengths = np.minimum(np.append(col_words[1:], lines.word_count), row_ends[own_rows]) - col_words
+    allowed = {"b": [1], "f": [_REAL_WORDS], "c": [_REAL_WORDS, _COMPLEX_WORDS]}[dtype.kind]
+    lines.require(col_words, np.isin(lengths, allowed), "the entry in column {} is malformed or cut short")
+    in_entries = np.bincount(own_rows, lengths, minlength=len(firsts))
+    lines.require(firsts + 1, row_ends - firsts == in_entries + _LEADING_WORDS, "row {} holds other text")
+    cols = lines.indices(col_words, "column", base=0, extent=most_cols)
+    values = np.ones(len(cols), bool) if dtype.kind == "b" else lines.reals(col_words + 1)
+    if dtype.kind == "c":
+        values = word_entries.complex_values(values, _imaginary_parts(lines, col_words, lengths == _COMPLEX_WORDS))
+    entries = word_entries.triplets_of(numbers[own_rows], cols, values, (height, most_cols))
+    return numbers, Entries(entries, lines.locate(col_words))
+
+
+def _imaginary_parts(lines: Lines, col_words: Array, has_one: Array) -> Array:
+    sign_words = col_words[has_one] + _REAL_WORDS
+    signs = lines.letters(sign_words)
+    lines.require(sign_words, (signs == PLUS) | (signs == MINUS), "{} stands where + or - is expected")
+    parts = np.zeros(len(col_words))
+    parts[has_one] = lines.reals(sign_words + 1) * np.where(signs == MINUS, -1, 1)
+    return parts
