@@ -31,7 +31,7 @@ from spio_cli.core.errors import UsageError
 from spio_cli.core.lookup import rows_of
 from spio_cli.core.paths import as_argument
 from spio_cli.layouts.dia import occupied_diagonals
-from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.matrix import Matrix, Notes
 from spio_cli.native import threads
 from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.value_type import exactly_in
@@ -59,7 +59,7 @@ def describe(source: Input, options: ReadOptions, wanted: InfoOptions, context: 
             message = f"this describes {contents.label(stored)}"
             context.findings.note("objects_left", message, hint="--object picks another")
         if wanted.header:
-            return _of_file(path, contents, stored, stored.header)
+            return _of_header(path, contents, stored, context)
         hashing = None if ranges or changes.given else _hashing_early(stored, context)
         matrix, stored_header = assemble_with_header(hashing.stored if hashing else stored, context, changes.duplicates)
         header = stored_header
@@ -89,6 +89,15 @@ def describe(source: Input, options: ReadOptions, wanted: InfoOptions, context: 
         return with_fingerprints(report, contents, only_described=is_narrowed)
 
 
+def _of_header(path: str, contents: Contents, stored: StoredObject, context: Context) -> Info:
+    """With the labels, where the file keeps them apart from the entries."""
+    if stored.state_guess:
+        stored.state_guess(context.findings)
+    shape = stored.header.shape
+    labels = _label_summaries(stored.notes(shape, context.findings)) if shape else {}
+    return replace(_of_file(path, contents, stored, stored.header), **labels)
+
+
 def _of_matrix(matrix: Matrix, header: Header) -> dict[str, Any]:
     return {
         "rows": matrix.shape[0],
@@ -97,7 +106,7 @@ def _of_matrix(matrix: Matrix, header: Header) -> dict[str, Any]:
         "dtype": matrix.dtype.name,
         "symmetry": header.symmetry,
         "is_vector": _is_vector(header),
-        **_label_summaries(matrix),
+        **_label_summaries(matrix.notes),
     }
 
 
@@ -108,10 +117,10 @@ def _is_vector(header: Header) -> bool:
     return header.is_vector or max(header.shape) > 1
 
 
-def _label_summaries(matrix: Matrix) -> dict[str, Any]:
+def _label_summaries(notes: Notes) -> dict[str, Any]:
     return {
         key: LabelSummary(count=len(labels), first=labels[0], last=labels[-1], columns=list(labels.columns))
-        for key, labels in zip(("row_labels", "col_labels"), matrix.notes.labels, strict=True)
+        for key, labels in zip(("row_labels", "col_labels"), notes.labels, strict=True)
         if labels
     }
 

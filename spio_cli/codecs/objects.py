@@ -73,6 +73,8 @@ class StoredObject:
     fault: InputError | None = None  # why not even its header could be read
     labels: Callable[[Shape], LabelPair] = no_labels
     """Reads the labels, and checks them against the final shape. Without a shape in the header, a scan comes first."""
+    state_guess: Callable[[Findings], None] | None = None
+    """For a run without a scan: says what had to be guessed, which a scan says by itself."""
 
     def notes(self, shape: Shape, findings: Findings) -> Notes:
         labels = NO_LABELS if findings.damaged else self.labels(shape)

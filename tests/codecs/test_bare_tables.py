@@ -82,7 +82,7 @@ def test_list_that_leaves_nothing_open_is_quiet(spio):
         ('a,b,1\nb,c,2\n"b,c,2\n', ":3: a quote"),
         ("a,b,1\n\nb,c,heavy\n", ":3: 'heavy' is not a number"),
         ("0 1 {'weight': __import__('os').getpid()}\n", "is not a number"),
-        (",a,b\nx,1,2\ny,3\n", ":3: the row has 1 values"),
+        (",a,b\nx,1,2\ny,3\n", ":3: the row has 1 value,"),
         (",a,b\n" + "x,1,2\n" * 30 + "y,#N/A,1\n", ":32: '#N/A' is not a number"),
     ],
 )
@@ -236,3 +236,69 @@ def test_parquet_agrees_with_pandas(spio):
 def test_parquet_without_pyarrow_names_the_extra(spio, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     assert "[parquet]" in spio("convert", save("a,b\n"), "a.parquet", code=4).err
+
+
+def dense_of(path, **options):
+    return read_quietly(path, **options).to_scipy().toarray().tolist()
+
+
+@pytest.mark.parametrize("top", ["0", "2"], ids=["pandas", "length"])
+def test_a_line_above_a_vector_gets_an_alert_whose_hint_works(top, spio):
+    save(f"{top}\n1.5\n2.5\n")
+    assert "--input-skip 1" in spio("convert", "in.csv", "b.npy", "-q").err
+    assert not spio("convert", "in.csv", "b.npy", "-q", "--input-skip", 1).err
+    assert np.load("b.npy").tolist() == [1.5, 2.5]
+
+
+def test_pandas_series_is_a_vector():
+    pd.Series([1.5, 0, 3]).to_csv("in.csv")
+    assert dense_of("in.csv") == [[1.5], [0], [3]]
+
+
+def test_times_are_labels_and_no_libsvm_items():
+    frame = pd.DataFrame(np.eye(2), index=pd.date_range("2020", periods=2, freq="h"), columns=["a", "b"])
+    frame.to_csv("in.csv")
+    assert list(read_quietly("in.csv").row_labels) == list(map(str, frame.index))
+
+
+def test_cross_table_of_numbers_keeps_its_index_out_of_the_values(spio):
+    frame = pd.crosstab(pd.Series([10, 10, 20, 30], name="user"), pd.Series([1, 2, 3, 1]))
+    frame.to_csv("in.csv")
+    assert "--from table" in spio("info", "in.csv", code=3).err
+    assert dense_of("in.csv", from_codec="table") == frame.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("names", "offered"), [([None, None], "--input-columns"), (["gene", "cell"], "--input-skip 1")]
+)
+def test_stacked_table_is_not_misread_in_silence(names, offered, spio):
+    frame = pd.DataFrame([[1.5, 2], [3, 4]], index=["a", "b"], columns=["x", "y"])
+    frame.stack().rename_axis(names).to_csv("in.csv")
+    assert offered in spio("info", "in.csv", "-q", code=None).err
+    options = {"input_columns": "row,col,value"} if offered == "--input-columns" else {"input_skip": 1}
+    assert edges_of("in.csv", **options) == frame.stack().to_dict()
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("1,2\n,\n3,4\n", "line 2 has only separators"),
+        ("1\t2\n\t\n3\t4\n", "line 2 has only separators"),
+        (",2.5\n1.5,4\n", "line 1 and the first column are read as labels"),
+        (",u,v\n,1,2\na,5,6\nb,7,8\n", "line 2 is read as a row"),
+    ],
+)
+def test_missing_values_and_further_headers_that_change_the_shape_get_an_alert(text, said, spio):
+    assert said in spio("convert", save(text), "out.npy", "--from", "table", "-q").err
+
+
+def test_spoilt_row_whose_label_starts_like_a_comment_is_refused(spio):
+    assert ":3: '2x' is not a number" in spio("info", save(",a,b\nx,1,2\n#7,1,2x\n"), code=3).err
+
+
+def test_header_alone_states_the_guess_and_shows_labels_that_are_kept_apart(spio):
+    said = spio("info", save("2,1,5\n1,3,1\n3,1,4\n"), "--header", "-q").err
+    assert "--from table" in said and "--input-base 1" in said
+    save('*Vertices 2\n1 "ann"\n2 "bob"\n*Arcs\n1 2\n', "a.net")
+    assert spio("info", "a.net", "--header", "--json").record["row_labels"]["last"] == "bob"
+    assert "bob" in spio("info", "a.net", "--header").out

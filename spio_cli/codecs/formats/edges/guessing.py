@@ -1,5 +1,6 @@
 """All that was guessed about a bare list, as one alert with the options for the other readings that fit."""
 
+from spio_cli.codecs.formats.edges import columns
 from spio_cli.codecs.formats.edges.table import Row, Table, is_number
 from spio_cli.codecs.text import lenient
 from spio_cli.core.findings import Findings
@@ -24,13 +25,15 @@ class Guess:
         if other:
             self._others.append(other)
 
-    def take_base(self, base: int, has_zero: bool) -> None:
+    def take_base(self, base: int, has_zero: bool | None) -> None:
+        """`has_zero` is None while no index has been 0 and some are unread."""
         if base == 1:
             self.take("indices that count from 1", "--input-base 0 if they count from 0")
         elif has_zero:
             self.take("indices that count from 0")
         else:
-            self.take("indices that count from 0, though none is 0", "--input-base 1 if they count from 1")
+            which = "none of the first" if has_zero is None else "none"
+            self.take(f"indices that count from 0, though {which} is 0", "--input-base 1 if they count from 1")
 
     def take_square(self, reach: Shape) -> None:
         other = None if reach[0] == reach[1] else "--input-shape fit, or RxC, if it is not square"
@@ -50,6 +53,15 @@ class Guess:
 def could_be_table(table: Table) -> bool:
     rows = table.sample
     return all(len(row.cells) == len(rows[0].cells) and all(map(is_number, row.cells)) for row in rows)
+
+
+def could_be_headed_table(table: Table) -> bool:
+    """It has pandas' empty corner, or numbers alone below its first line and beside its first column."""
+    lines = [*table.titles, *table.sample]
+    if len(lines) < 2 or columns.names_nodes(lines[0].cells):
+        return False
+    has_corner = lines[0].cells[:1] == [""]
+    return has_corner or all(is_number(cell) for row in lines[1:] for cell in row.cells[1:] if cell)
 
 
 def skip_for(row: Row, what: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from spio_cli.codecs.formats.edges import columns, dialects, guessing, named
 from spio_cli.codecs.formats.edges.table import Table, read_table
 from spio_cli.codecs.objects import Header
-from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text.decimal_mark import decimal_mark
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
@@ -43,7 +43,7 @@ class Head:
         self.shape = told.shape or self.known.shape
         self.is_base_assumed = told.base is None and self.known.base is None and not self.has_names
         self.columns = self._columns(told_columns)
-        self.point = _decimal_mark(table, self.columns.picked[2:])
+        self.point = decimal_mark(_value_cells(table, self.columns.picked[2:]))
         self.header = self._header()
 
     @property
@@ -77,6 +77,10 @@ class Head:
         is_in_first_entry = self.table.sample and error.place == Place(line=self.table.sample[0].line.number)
         if is_in_first_entry and not self.has_names and any(map(named.is_word, self.table.sample[0].cells[:2])):
             others.append("--input-dialect named if the nodes are names")
+        is_offered = guessing.AS_TABLE in others or "--from table" in (error.hint or "")
+        is_in_head = is_in_first_entry or error.rule is Rule.INVALID_HEADER
+        if self.told.is_guessed and is_in_head and not is_offered and guessing.could_be_headed_table(self.table):
+            others.append(guessing.AS_TABLE)
         if others:
             error.hint = "; or ".join(filter(None, [error.hint, f"pass {'; '.join(others)}"]))
 
@@ -172,17 +176,5 @@ def _table_of(source: Source, told: Told, told_columns: columns.Columns | None) 
     return of_words if has_names else read_table(source, skip), has_names
 
 
-def _decimal_mark(table: Table, value_columns: tuple[int, ...]) -> str:
-    cells = [(row, row.cells[k]) for row in table.sample for k in value_columns if k < len(row.cells)]
-    with_comma = [(row, cell) for row, cell in cells if "," in cell and lenient.real(cell.replace(",", "."))]
-    if not with_comma or sum("." in cell for _, cell in cells) > len(with_comma):
-        return "."
-    if all(re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", cell) for _, cell in with_comma):
-        row, cell = with_comma[0]
-        raise InputError(
-            f"the comma in {cell} could mark decimals or thousands",
-            rule=Rule.INVALID_ENTRY,
-            place=Place(line=row.line.number),
-            hint="save the numbers with a decimal point, and without grouping",
-        )
-    return ","
+def _value_cells(table: Table, value_columns: tuple[int, ...]) -> list[tuple[int, str]]:
+    return [(row.line.number, row.cells[k]) for row in table.sample for k in value_columns if k < len(row.cells)]

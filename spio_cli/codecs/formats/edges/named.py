@@ -25,6 +25,7 @@ _GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[,.' ][0-9]{3}){1,2}(?:[.,][0-9]+)?")
 # The two words of a header that `columns` does not know: node1 and node2, or gene_a and gene_b.
 _NODE_PAIR = re.compile(r"(node|vertex|gene|protein|id|name)[ _]?[1a]\n\1[ _]?[2b]", re.IGNORECASE)
 _SPOILT_VALUE = re.compile(r"|n/?a|null|none|[#?-].*|(.*[^a-z_])?\d.*", re.IGNORECASE)
+_STACKED_HEADER = ["", "", "0"]  # what pandas writes above a stacked table without names
 _SEPARATOR_LINES = 60
 _LEAST_BARE_LINES = 3
 
@@ -115,6 +116,8 @@ def _lines_above_data(rows: list[Row]) -> int:
 
 
 def _is_header(cells: list[str], later: list[Row]) -> bool:
+    if cells == _STACKED_HEADER:
+        return True
     if any(map(is_number, cells)):
         return False
     if columns.names_nodes(cells) or _NODE_PAIR.fullmatch("\n".join(cells[:2])):

@@ -72,7 +72,7 @@ def objects(
     source = plain_text(source, findings)
     head = Head(source, told)
     reader = _Reader(source, head)
-    stored = StoredObject(head.header, reader.scan, comments=head.comments)
+    stored = StoredObject(head.header, reader.scan, comments=head.comments, state_guess=reader.state_first_guess)
     if head.has_names:
         stored = replace(stored, labels=reader.labels)
     if head.known.is_symmetry_open and (triangle := reader.only_triangle()):
@@ -90,6 +90,17 @@ class _Reader:
 
     def labels(self, shape: Shape) -> LabelPair:
         return self._nodes.labels() if self._nodes else NO_LABELS
+
+    def state_first_guess(self, findings: Findings) -> None:
+        """As far as the first lines show it."""
+        table = self._head.table
+        if not table.sample:
+            return
+        nodes = self._head.columns.picked[:2]
+        has_zero = any(row.cells[k : k + 1] == ["0"] for row in table.sample for k in nodes)
+        later_entries = len(table.sample) - 1 if table.is_whole else None
+        self._state_assumptions(findings)
+        self._guess(later_entries, reach=None, has_zero=has_zero or None).state(findings)
 
     def only_triangle(self) -> str | None:
         """It takes a pass of its own, which ends once both triangles have shown."""
@@ -136,7 +147,7 @@ class _Reader:
             raise
         self._check_count(count, findings)
         if count:
-            self._guess(count, reach, has_zero).state(findings)
+            self._guess(count - 1, reach=reach, has_zero=has_zero).state(findings)
 
     @property
     def _is_fitted(self) -> bool:
@@ -230,16 +241,16 @@ class _Reader:
             message = "the graph is undirected, and each edge is read in the direction listed"
             findings.note("assumed", message, hint="--input-dialect undirected adds the other direction")
 
-    def _guess(self, count: int, reach: Shape, has_zero: bool) -> guessing.Guess:
+    def _guess(self, later_entries: int | None, *, reach: Shape | None, has_zero: bool | None) -> guessing.Guess:
         head = self._head
         guess = guessing.Guess()
-        for other in head.other_readings(later_entries=count - 1):
+        for other in head.other_readings(later_entries):
             guess.offer(other)
         if head.has_names:
             self._guess_of_names(guess)
         elif head.is_base_assumed:
             guess.take_base(head.header.base, has_zero)
-        if head.shape is None and not head.has_names:
+        if reach and head.shape is None and not head.has_names:
             is_graph = head.header.symmetry != "general" or head.columns.has_dict or head.columns.direction is not None
             guess.take_square((max(reach), max(reach)) if is_graph else reach)
         if head.columns.is_imaginary_guessed:
@@ -259,7 +270,9 @@ class _Reader:
             return
         is_first_alone = {sources[0], targets[0]}.isdisjoint(sources[1:] + targets[1:])
         could_have_header = head.told.skip is None and not head.table.titles and not head.columns.has_dict
-        if is_first_alone and could_have_header and not head.columns.value_fields:
+        # pandas calls a column of values without a name 0.
+        could_name_columns = not head.columns.value_fields or sample[0].cells[2:] == ["0"]
+        if is_first_alone and could_have_header and could_name_columns:
             guess.offer(guessing.skip_for(sample[0], "a header"))
         is_graph = head.columns.is_headed or head.header.symmetry != "general"
         if head.shape is None and not is_graph and set(sources).isdisjoint(targets):

@@ -47,7 +47,12 @@ class Head(NamedTuple):
         return self.header.cells[-self.width :] if self.header else []
 
     def first_numbers(self) -> list[str]:
-        return [cell for line in self.sample for cell in line.cells[self.has_row_labels : _SAMPLE_CELLS]]
+        return [cell for _, cell in self.numbers_by_line()]
+
+    def numbers_by_line(self) -> list[tuple[int, str]]:
+        """The first ones, each with the number of its line."""
+        first = int(self.has_row_labels)
+        return [(line.place.number, cell) for line in self.sample for cell in line.cells[first:_SAMPLE_CELLS]]
 
 
 def split(text: str, separator: str) -> list[str]:
@@ -92,7 +97,8 @@ def recognise(source: Source) -> bool:
         return False  # "a b 1" is an edge
     if is_word(head.sample[0].cells[0]) or head.sample[0].starts_quoted:
         return True
-    return is_wide or (has_corner and any(map(is_word, head.column_names)))
+    is_series = head.header.cells == ["", "0"]  # as pandas writes one without a name
+    return is_wide or is_series or (has_corner and any(map(is_word, head.column_names)))
 
 
 def read_head(source: Source, skip: int) -> Head:
@@ -108,7 +114,8 @@ def read_head(source: Source, skip: int) -> Head:
     header = lines.pop(0) if _is_header(lines) else None
     has_row_labels = bool(lines) and is_word(lines[0].cells[0]) and not _is_gap(lines)
     if header:
-        has_row_labels = has_row_labels or header.cells[0] == "" or len(header.cells) == width - 1
+        has_corner = header.cells[0] == "" or _names_only_the_index(header)
+        has_row_labels = has_row_labels or has_corner or len(header.cells) == width - 1
         if len(header.cells) < width - has_row_labels:
             message = f"the header has {len(header.cells):,} cells, and a row has {width:,}"
             hint = f"if the line is no header, pass --input-skip {header.place.number}"
@@ -165,6 +172,11 @@ def _is_header(lines: list[Line]) -> bool:
     is_corner_named = is_word(first.cells[0]) and first.cells[0] not in MISSING
     names_index = is_corner_named and all(map(is_number, first_cells))
     return (first.cells[0] == "" and all(first_cells)) or (is_short and has_labels) or names_index
+
+
+def _names_only_the_index(header: Line) -> bool:
+    """As "user,1,2,3" does above a cross table."""
+    return len(header.cells) > 1 and all(map(is_number, header.cells[1:]))
 
 
 def _is_gap(lines: list[Line]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.formats.edges.table import is_comment
+from spio_cli.codecs.formats.edges.table import is_comment, is_number
 from spio_cli.codecs.formats.table.head import MISSING, Head, split
 from spio_cli.codecs.text import lenient
 from spio_cli.codecs.text.chunks import Chunk
@@ -14,6 +14,7 @@ from spio_cli.codecs.text.form import ROUNDED
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
+from spio_cli.core.units import counted
 from spio_cli.matrix.band import Triplets
 from spio_cli.native.kernels import Kernels
 
@@ -28,6 +29,7 @@ class Rows(NamedTuple):
     row_lines: Array
     gaps: Array  # the missing values of each row
     rounded_lines: list[int]
+    hollow_lines: list[int]  # of separators alone, where no label would show a row of missing values
     lines: int
     size: int
     fault: InputError | None
@@ -59,6 +61,8 @@ class RowParser(NamedTuple):
         counts = np.zeros(2, np.int64)
         odd_labels: dict[int, str] = {}
         rounded_lines = []
+        hollow_lines = []
+        hollow_row = self._hollow_row()
         fault = None
         at = chunk.start
         while True:
@@ -81,8 +85,9 @@ class RowParser(NamedTuple):
             if at >= chunk.end:
                 break
             stop = chunk.text.index(b"\n", at)
+            odd_text = lenient.as_unicode(bytes(chunk.text[at:stop])).rstrip("\r")
             try:
-                found = self._odd_row(lenient.as_unicode(bytes(chunk.text[at:stop])).rstrip("\r"))
+                found = self._odd_row(odd_text)
             except InputError as error:
                 error.place = Place(line=line)
                 fault = error
@@ -94,6 +99,8 @@ class RowParser(NamedTuple):
                 gaps[row] = found.gaps
                 if found.is_rounded:
                     rounded_lines.append(line)
+            elif odd_text == hollow_row:
+                hollow_lines.append(line)
             counts += (found is not None, 1)
             at = stop + 1
         kept = np.flatnonzero(words[:row])
@@ -104,28 +111,43 @@ class RowParser(NamedTuple):
             row_lines=row_lines[:row],
             gaps=gaps[:row],
             rounded_lines=rounded_lines,
+            hollow_lines=hollow_lines,
             lines=line,
             size=chunk.end - chunk.start,
             fault=fault,
         )
 
+    def _hollow_row(self) -> str | None:
+        """What pandas writes for a row without a label or a value."""
+        head = self.head
+        if head.has_row_labels or head.width == 1 or head.separator == " ":
+            return None
+        return head.separator * (head.width - 1)
+
     def _odd_row(self, text: str) -> _Row | None:
         """None for a line that holds no row."""
         if not text.strip(" \t\r,;|\x1a"):
             return None
-        if not is_comment(text):
+        if not is_comment(text) or self._has_label_like_comment(text):
             return self._row(text)
         try:
             return self._row(text) if self.head.has_row_labels else None  # a label may start like a comment
         except InputError:
             return None
 
+    def _has_label_like_comment(self, text: str) -> bool:
+        """Such as "#7,1,2". It stays a row even if one of its values is spoilt."""
+        head = self.head
+        label, *cells = text.split(head.separator)
+        is_like_row = len(cells) == head.width and any(map(is_number, cells))
+        return head.has_row_labels and is_like_row and label[1:2].strip() != ""
+
     def _row(self, text: str) -> _Row:
         head = self.head
         cells = split(text, head.separator)
         label = cells.pop(0) if head.has_row_labels and cells else ""
         if len(cells) < head.width or any(cells[head.width :]):
-            message = f"the row has {len(cells):,} values, where the table has {head.width:,}"
+            message = f"the row has {counted(len(cells), 'value')}, where the table has {head.width:,}"
             hint = "if the file is not cut short, --input-skip N passes over lines at its top"
             raise InputError(message, rule=Rule.INVALID_ENTRY, excerpt=(text, 0), hint=hint)
         cells = cells[: head.width]
