@@ -57,9 +57,14 @@ _FOR_ONE_MATRIX = ("append", "output_name", "parts", "save_labels")
 @flags.json_flag
 @flags.verbosity_flags
 def command(
-    names: tuple[str, ...], where: tuple[str, ...], only_lists: bool, out_dir: str, as_json: bool, verbosity: int,
+    names: tuple[str, ...],
+    where: tuple[str, ...],
+    only_lists: bool,
+    out_dir: str,
+    as_json: bool,
+    verbosity: int,
     **options: Any,
-) -> int:  # fmt: skip
+) -> int:
     """Download each NAME or GROUP/NAME, or all that --where selects, to DIR/GROUP/NAME.tar.gz.
 
     A download goes on where it stopped, and takes its name only after it has been checked. What is there already is
@@ -107,9 +112,14 @@ def _show_selection(selection: list["Listing"], *, as_json: bool, verbosity: int
 
 
 def _fetch(
-    selection: list["Listing"], folder: str, options: dict[str, Any], *, as_json: bool, verbosity: int,
+    selection: list["Listing"],
+    folder: str,
+    options: dict[str, Any],
+    *,
+    as_json: bool,
+    verbosity: int,
     told: list[Finding],
-) -> int:  # fmt: skip
+) -> int:
     """`told` are the notices that have been shown. That of plain HTTP is not repeated."""
     from spio_cli import api
     from spio_cli.conversion.batch import Task

@@ -1,5 +1,6 @@
 """`spio join`: one matrix, with the objects that belong to it, from those of several files."""
 
+import os
 import time
 from typing import NamedTuple
 
@@ -7,6 +8,9 @@ from spio_cli.assembly.assemble import assemble
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
+from spio_cli.codecs.rank_files import RankName
+from spio_cli.codecs.recognising import recognise_path
+from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.conversion import orienting
 from spio_cli.conversion.choosing import choose
@@ -15,9 +19,10 @@ from spio_cli.conversion.report import Conversion
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.roles import Role, role_of
 from spio_cli.conversion.run import convert_matrix
-from spio_cli.conversion.stacking import Piece, joined
+from spio_cli.conversion.stacking import Piece, joined, widened
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, unknown_name
+from spio_cli.core.findings import Findings
 from spio_cli.core.names import JOINS
 from spio_cli.core.rules import Rule
 from spio_cli.matrix.matrix import Matrix
@@ -46,15 +51,46 @@ def join_files(paths: list[str], along: str, reading: ReadOptions, request: Requ
     if along not in JOINS:
         raise unknown_name("value of --along", along, JOINS)
     request.changes.refuse_overwriting(*paths)
+    paths = _without_further_ranks(paths, context)
     share = context.share(len(paths) + 1)
     inputs = [_read(path, reading, request, share) for path in paths]
     leading = next((each.codec for each in inputs if each.codec.axes), inputs[0].codec)
     pieces = [_with_axes_of(leading, each) for each in inputs]
+    if along in ("rows", "sum") and "input_shape" not in reading.given:
+        pieces = _equally_wide(pieces, [each.codec for each in inputs], context)
     matrix = joined(pieces, along, context)
     if leading.swaps_with(request.codec):
         request = orienting.swapping_last(request, leading, context.findings)
     companions = _joined_companions(inputs, along, context)
     return convert_matrix(matrix, inputs[0].header, request, companions=companions, started=started)
+
+
+def _without_further_ranks(paths: list[str], context: Context) -> list[str]:
+    """Any of hypre's files stands for those of all ranks, so `A.0000*` would give the matrix several times over."""
+    kept = []
+    named_as: dict[RankName, int] = {}
+    for path in paths:
+        name = RankName.of(os.path.abspath(path))
+        is_further = name is not None and named_as.setdefault(name._replace(rank=0), name.rank) != name.rank
+        if is_further and recognise_path(path, context.with_findings(Findings())) is CODECS["hypre"]:
+            context.findings.note("parts_read", "the files of one hypre matrix count as one input")
+        else:
+            kept.append(path)
+    return kept
+
+
+def _equally_wide(pieces: list[Piece], codecs: list[CodecSpec], context: Context) -> list[Piece]:
+    """A libsvm file is only as wide as its largest index, so pieces of one data set can differ."""
+    width = max(piece.matrix.shape[1] for piece in pieces)
+    fitted = []
+    for piece, codec in zip(pieces, codecs, strict=True):
+        is_open = "input_shape" in codec.unrecorded and piece.matrix.notes.col_labels is None
+        if is_open and piece.matrix.shape[1] < width:
+            message = f"{codec.name} does not record the width, so each such input is taken to have {width:,} columns"
+            context.findings.note("assumed", message)
+            piece = widened(piece, width)
+        fitted.append(piece)
+    return fitted
 
 
 def _read(path: str, reading: ReadOptions, request: Request, context: Context) -> _Input:

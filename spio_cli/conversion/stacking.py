@@ -46,6 +46,14 @@ def joined(pieces: list[Piece], along: str, context: Context) -> Matrix:
     return replace(result, notes=result.notes.with_labels((row_labels, col_labels)), has_duplicates=has_duplicates)
 
 
+def widened(piece: Piece, width: int) -> Piece:
+    """With empty columns at its right. It must have no column labels."""
+    matrix = piece.matrix
+    shape = (matrix.shape[0], width)
+    bands = (_placed(band, top=0, left=0, shape=shape) for band in matrix.bands())
+    return Piece(piece.path, derive.rebuilt(matrix, bands, shape=shape, labels=matrix.notes.labels))
+
+
 def _in_one_type(pieces: list[Piece], along: str, context: Context) -> list[Matrix]:
     dtype = np.result_type(*(piece.matrix.dtype for piece in pieces))
     matrices = []
@@ -135,4 +143,8 @@ def _chained_labels(pieces: list[Piece], axis: int, context: Context) -> Labels 
     columns = {
         name: [text for table in tables for text in table.columns.get(name, [""] * len(table))] for name in names
     }
-    return Labels((label for table in tables for label in table), columns)
+    chained = Labels((label for table in tables for label in table), columns)
+    if shared := sum(len(set(table)) for table in tables) - len(set(chained)):
+        message = f"a {noun} label occurs in more than one input, so it no longer tells them apart"
+        context.findings.caution("labels_repeated", message, count=shared)
+    return chained

@@ -119,7 +119,8 @@ def test_cells_with_a_column_called_name_keep_their_barcodes(changes):
 def test_joined_samples_are_cells_by_genes(spio, inputs, along):
     cells = save_cells()
     spio_cli.convert("in.h5ad", "sample", to_codec="10x")
-    assert "swapped" in spio("join", *inputs.split(), "-o", "out.h5ad", "--along", along).err
+    said = spio("join", *inputs.split(), "-o", "out.h5ad", "--along", along).err
+    assert "swapped" in said and "label occurs in more than one input" in said
     with pytest.warns(UserWarning, match="not unique"):
         found = anndata.read_h5ad("out.h5ad")
     assert_same(found.X, sp.vstack([cells.X, cells.X]))

@@ -145,3 +145,18 @@ def test_impossible_requests_are_refused(spio):
     save_mtx("a.mtx", random_matrix(2, 9))
     assert "--parts 2 or fewer" in spio("convert", "a.mtx", "a.npz", "--parts", 3, code=4).err
     assert "pipe" in spio("convert", "a.mtx", "-", "--to", "mtx", "--parts", 2, code=2).err
+
+
+@pytest.mark.parametrize("along", ["rows", "sum"])
+def test_join_takes_the_files_of_all_ranks_once(along):
+    matrix = random_matrix(9, 9)
+    paths = [part.output for part in spio_cli.write(matrix, "A.00000", parts=3).parts]
+    spio_cli.join(paths, "out.npz", along=along)
+    assert_same(sp.load_npz("out.npz"), matrix)
+
+
+def test_join_gives_libsvm_parts_one_width():
+    Path("a.svm").write_text("1 1:5\n2 2:6\n")
+    Path("b.svm").write_text("3 3:7\n")
+    spio_cli.join(["a.svm", "b.svm"], "out.npz", along="rows")
+    assert_same(sp.load_npz("out.npz"), np.diag([5.0, 6, 7]))

@@ -215,6 +215,11 @@ def test_list_is_read_however_it_was_saved_and_a_fault_has_its_line(spio):
     assert "cols.txt:2: there is no column 2" in spio("info", "t.csv", "--cols", "@cols.txt", code=3).err
 
 
+def test_order_may_be_saved_as_numpy_does_by_default():
+    np.savetxt("p.txt", [2, 0, 1])
+    assert dense_of(save_mtx("a.mtx", np.diag([5, 6, 7])), reorder="@p.txt").diagonal().tolist() == [7, 5, 6]
+
+
 @pytest.mark.parametrize(("policy", "value"), [("min", 2), ("max", 5)])
 def test_duplicates_give_their_least_or_greatest(policy, value):
     Path("a.mtx").write_text("%%MatrixMarket matrix coordinate real general\n1 1 3\n1 1 3\n1 1 5\n1 1 2\n")

@@ -115,8 +115,10 @@ class GenerateOptions(Options, further=_PARAMETERS.values()):
             raise unknown_name("kind of matrix", kind, GENERATORS)
         spec = GENERATORS[kind]
         values = self.values_of(spec.options)
-        for name in sorted(self.given.keys() & _PARAMETERS.keys() - {"seed", *values}):
-            raise UsageError(f"{_PARAMETERS[name].flag} does not apply to {kind}")
+        # --reorder random takes a seed too.
+        unfit = [name for name in self.given if name in _PARAMETERS and name not in (*values, "seed")]
+        if unfit:
+            raise UsageError(f"{_PARAMETERS[unfit[0]].flag} does not apply to {kind}")
         module = import_module(f"spio_cli.collection.generators.{kind}")
         matrix: Matrix = module.generate(self.size or spec.usual_size, context, **values)
         return matrix

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spio_cli.codecs.text import lenient
 from spio_cli.codecs.text.label_text import read_labels
 from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
@@ -17,7 +18,7 @@ from spio_cli.matrix.selecting import as_array
 from spio_cli.matrix.steps import Positions
 from spio_cli.transforms.registry import parse_selection
 
-_INDEX = re.compile(r"\s*[0-9]{1,19}\s*")
+_PLAIN_INDEX = re.compile(r"\s*[0-9]{1,19}\s*")
 _BYTES_A_POSITION = 24  # the positions, their order, and the positions sorted
 _MOST_LINES = 1 << 24  # or the length of the axis; it only bounds what a compressed file may unpack to
 
@@ -44,11 +45,12 @@ def read_positions(path: str, axis: Axis, context: Context) -> Array:
     """The lines are labels if the axis has them all, and otherwise indices."""
     with naming(path), open_source(path, context) as source:
         lines = read_labels(source, max(min(axis.size, _MOST_LINES**2), _MOST_LINES), f"the list of {axis.noun}s").ids
-        are_numbers = all(map(_INDEX.fullmatch, lines))
+        indices = list(map(_index_on, lines))
+        are_numbers = None not in indices
         if axis.labels is None or (are_numbers and not set(axis.labels).issuperset(lines)):
-            return np.fromiter(_by_index(lines, axis), np.int64)
+            return np.fromiter(_by_index(lines, indices, axis), np.int64)
         positions = np.fromiter(_by_label(lines, axis.labels, axis.noun), np.int64)
-        if are_numbers and positions.tolist() != list(map(int, lines)):
+        if are_numbers and positions.tolist() != indices:
             message = f"the numbers in {path} are all labels of {axis.noun}s, so they are not taken as indices"
             context.findings.alert("labels_assumed", message)
         return positions
@@ -63,14 +65,22 @@ def _range_of(part: int | slice, axis: Axis) -> range:
     return range(whole[part], whole[part] + 1)
 
 
-def _by_index(lines: tuple[str, ...], axis: Axis) -> Iterator[int]:
-    for number, line in enumerate(lines, 1):
-        if not _INDEX.fullmatch(line):
+def _index_on(line: str) -> int | None:
+    """Also as `np.savetxt` writes one by default: 3.000000000000000000e+00."""
+    if _PLAIN_INDEX.fullmatch(line):
+        return int(line)
+    index = lenient.whole(line.strip())
+    return None if index is None or index < 0 else index
+
+
+def _by_index(lines: tuple[str, ...], indices: list[int | None], axis: Axis) -> Iterator[int]:
+    for number, (line, index) in enumerate(zip(lines, indices, strict=True), 1):
+        if index is None:
             message = f"{line[:40]!r} is no index, and the {axis.noun}s have no labels"
             raise InputError(message, place=Place(line=number), hint="give one index a line, from 0, and no header")
-        if int(line) >= axis.size:
-            raise InputError(_no_such(int(line), axis), place=Place(line=number), hint="indices count from 0")
-        yield int(line)
+        if index >= axis.size:
+            raise InputError(_no_such(index, axis), place=Place(line=number), hint="indices count from 0")
+        yield index
 
 
 def _by_label(lines: tuple[str, ...], labels: Labels, noun: str) -> Iterator[int]:
