@@ -10,6 +10,7 @@ from spio_cli.collection.generators.registry import GenerateOptions
 from spio_cli.conversion.report import Conversion
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.run import convert_matrix
+from spio_cli.conversion.unused_options import report_unused_seed
 from spio_cli.core.context import Context
 from spio_cli.layouts.registry import LAYOUTS
 
@@ -23,6 +24,7 @@ def write_generated(kind: str, options: GenerateOptions, request: Request, conte
     changes = request.changes.without_saving()
     if "seed" in options.completed(kind).given:
         changes = changes.replace(seed=None)
+    report_unused_seed(changes, context.findings)
     command = ["spio", "generate", kind, *options.completed(kind).words(), *changes.words()]
     matrix = replace(matrix, notes=matrix.notes._replace(comments=[f" {shlex.join(command)}"]))
     if matrix.nnz < _FEW_ENTRIES or request.changes.given or not _is_piecewise(request):

@@ -20,6 +20,7 @@ from spio_cli.conversion.request import Request
 from spio_cli.conversion.roles import Role, role_of
 from spio_cli.conversion.run import convert_matrix
 from spio_cli.conversion.stacking import Piece, joined, widened
+from spio_cli.conversion.unused_options import report_unused_seed
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, unknown_name
 from spio_cli.core.findings import Findings
@@ -51,6 +52,7 @@ def join_files(paths: list[str], along: str, reading: ReadOptions, request: Requ
     if along not in JOINS:
         raise unknown_name("value of --along", along, JOINS)
     request.changes.refuse_overwriting(*paths)
+    report_unused_seed(request.changes, context.findings)
     paths = _without_further_ranks(paths, context)
     share = context.share(len(paths) + 1)
     inputs = [_read(path, reading, request, share) for path in paths]

@@ -20,7 +20,7 @@ from spio_cli.conversion.report import Conversion
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.same_layout import report_replaced
 from spio_cli.conversion.streaming import may_stream, try_streaming
-from spio_cli.conversion.unused_options import report_unused
+from spio_cli.conversion.unused_options import report_unused, report_unused_seed
 from spio_cli.conversion.writing import Written, write_outputs
 from spio_cli.conversion.zero_signs import report_negative_zeros, with_exact_symmetry
 from spio_cli.core.context import Context
@@ -48,6 +48,7 @@ def convert_file(
             request = request.for_stored(main.header, context.findings)
         choice = choose(contents, reading.object, request.codec, context.findings)
         request.changes.check(inputs=len(choice.main))
+        report_unused_seed(request.changes, context.findings)
         source_codec = contents.codec_of(choice.main[0])
         if source_codec.swaps_with(request.codec):
             from spio_cli.conversion.orienting import swapped

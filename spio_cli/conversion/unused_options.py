@@ -1,10 +1,11 @@
-"""Layout options that turn out to change nothing in the result."""
+"""Options that turn out to change nothing in the result."""
 
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.findings import Findings
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.base import index_types
 from spio_cli.layouts.shared.plan import Plan
+from spio_cli.transforms.registry import Changes
 
 _WITH_ONE_DENSE_ORDER = ("mtx", "mat", "petsc")
 _WITH_SIZES_OF_INDEX_TYPE = ("petsc",)
@@ -16,6 +17,11 @@ def report_unused(asked: LayoutOptions, plan: Plan, codec: CodecSpec | None, fin
         if name in asked.given:
             flag = LayoutOptions.declared[name].flag
             findings.note("option_unused", f"{flag} does not apply to {subject}, and is ignored")
+
+
+def report_unused_seed(changes: Changes, findings: Findings) -> None:
+    if "seed" in changes.given and changes.given.get("reorder") != "random":
+        findings.note("option_unused", "--seed is ignored, because nothing here is random")
 
 
 def _not_applying(asked: LayoutOptions, plan: Plan, codec: CodecSpec | None) -> dict[str, str]:

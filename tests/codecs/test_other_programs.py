@@ -176,6 +176,11 @@ def test_petsc_vector_that_other_output_may_have_cut_gets_an_alert(spio):
     assert "line 5 looks like more of it" in spio("convert", "log", "b.npy", "-q").err
 
 
+def test_count_after_a_pajek_keyword_is_checked(spio):
+    assert "declares 3 edges, and has 1" in spio("info", saved("a.net", "*Vertices 2\n*Edges 3\n1 2\n")).err
+    assert not spio("info", saved("a.net", "*Vertices 2\n*Edges 1\n1 2\n")).err
+
+
 def test_libsvm_without_entries_is_known_by_its_name():
     assert dense(saved("a.svm", "1\n-1\n"), input_shape=(2, 3)).tolist() == [[0] * 3] * 2
 

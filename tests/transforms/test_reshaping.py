@@ -215,6 +215,13 @@ def test_list_is_read_however_it_was_saved_and_a_fault_has_its_line(spio):
     assert "cols.txt:2: there is no column 2" in spio("info", "t.csv", "--cols", "@cols.txt", code=3).err
 
 
+def test_seed_that_nothing_uses_is_reported(spio):
+    assert "--seed is ignored" in spio("generate", "poisson", "a.mtx", "--size=3", "--seed=1").err
+    assert "--seed is ignored" in spio("convert", "a.mtx", "a.npz", "--seed=1").err
+    assert "--seed" not in spio("convert", "a.mtx", "a.npz", "--seed=1", "--reorder=random").err
+    assert "--seed" not in spio("generate", "banded", "b.mtx", "--size=3", "--seed=1").err
+
+
 def test_order_may_be_saved_as_numpy_does_by_default():
     np.savetxt("p.txt", [2, 0, 1])
     assert dense_of(save_mtx("a.mtx", np.diag([5, 6, 7])), reorder="@p.txt").diagonal().tolist() == [7, 5, 6]

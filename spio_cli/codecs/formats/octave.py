@@ -171,7 +171,10 @@ def _dtype_name(words: list[str]) -> str:
 def _stored_object(variable: _Variable, data: Passage) -> StoredObject:
     words = variable.type.split()
     dtype = np.dtype(_dtype_name(words))
-    rows, cols = [variable.count("size")] * 2 if "permutation" in words else variable.shape()
+    if "permutation" in words:
+        rows = cols = variable.count("size")
+    else:
+        rows, cols = variable.shape()
     shape = (rows, cols)
     if "sparse" in words:
         header = Header("coo", shape, dtype, stored=variable.count("nnz"), base=1)

@@ -30,6 +30,7 @@ _SYNTAX = Syntax(comments=b"%")
 _SIGN = re.compile(rb"\n[ \t]*\*vertices[ \t]+\d", re.IGNORECASE)
 _SECTION = rb"[ \t]*\*"
 _HEADING = re.compile(rb"[ \t]*\*(\w*)(.*)")
+_COUNT = re.compile(rb"[0-9]{1,18}")
 _RELATION = re.compile(rb':(\d+)\s*(?:"(.*)")?')
 _VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+"((?:[^"\\]|\\.)*|[^"]*)"|\s+(\S+)|\s*$)')
 _LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
@@ -40,6 +41,7 @@ _FLOAT = np.dtype(np.float64)
 class _Section(NamedTuple):
     keyword: str
     data: Passage
+    declared: int | None  # the count of its arcs or edges, which some programs give after the keyword
 
 
 @dataclass
@@ -94,25 +96,36 @@ def _networks(cursor: LineCursor, findings: Findings) -> list[_Network]:
             relation = ""
             if marked := _RELATION.match(rest):
                 relation = relation_names.setdefault(marked[1], lenient.as_unicode(marked[2] or marked[1]))
-            networks[-1].relations.setdefault(relation, []).append(
-                _Section(keyword, cursor.until(_SECTION, holding=b"*"))
-            )
+            has_count = keyword in ("arcs", "edges") and _COUNT.fullmatch(rest)
+            section = _Section(keyword, cursor.until(_SECTION, holding=b"*"), declared=int(rest) if has_count else None)
+            networks[-1].relations.setdefault(relation, []).append(section)
         cursor.until(_SECTION)
     return networks
 
 
 def _scan(network: _Network, sections: list[_Section], reading: Reading) -> Iterator[Entries]:
-    for keyword, data in sections:
-        if keyword == "matrix":
-            yield from _scan_matrix(network, data, reading)
-            continue
-        interpret = partial(_lists if keyword.endswith("list") else _pairs, side=network.side)
-        for part in parse_words(data, _SYNTAX, interpret, reading.findings):
-            yield part
-            if keyword.startswith("edges"):
-                edges = part.data.triplets()
-                between_two = np.flatnonzero(edges.rows != edges.cols)
-                yield Entries(edges.select(between_two).transposed(), through(between_two, part.locate))
+    for section in sections:
+        if section.keyword == "matrix":
+            yield from _scan_matrix(network, section.data, reading)
+        else:
+            yield from _scan_links(network, section, reading.findings)
+
+
+def _scan_links(network: _Network, section: _Section, findings: Findings) -> Iterator[Entries]:
+    keyword, data, declared = section
+    interpret = partial(_lists if keyword.endswith("list") else _pairs, side=network.side)
+    found = 0
+    for part in parse_words(data, _SYNTAX, interpret, findings):
+        found += part.data.nnz
+        yield part
+        if keyword.startswith("edges"):
+            edges = part.data.triplets()
+            between_two = np.flatnonzero(edges.rows != edges.cols)
+            yield Entries(edges.select(between_two).transposed(), through(between_two, part.locate))
+    if declared not in (None, found):  # no specification binds the count, so this is no error
+        message = f"the section declares {declared:,} {keyword}, and has {found:,}"
+        hint = word_entries.CUT_SHORT if declared and found < declared else None
+        findings.warn(Rule.COUNT_MISMATCH, message, [Place(line=data.first_line - 1)], hint=hint)
 
 
 def _pairs(lines: Lines, side: int) -> Entries:

@@ -49,7 +49,8 @@ def recognise(source: Source) -> bool:
     first_entry = lines[0] if lines else b""
     fields = len(first_entry.replace(b",", b" ").split())
     is_vector = len(header.split()) == 2
-    most_fields = (2 if is_vector else 3) + (b"," in first_entry)
+    index_fields = 1 if is_vector else 2
+    most_fields = index_fields + (2 if b"," in first_entry else 1)  # a comma divides a complex value
     return first <= last + 1 and fields <= most_fields
 
 

@@ -36,7 +36,9 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
         with naming(path), _opened(path, source) as opened:
             parts[path] = read_part(opened, findings)
     _require_adjoining(parts)
-    first, last = (list(parts.values())[end] for end in (0, -1))
+    in_order = list(parts.values())
+    first = in_order[0]
+    last = in_order[-1]
     rows = range(first.rows.start, last.rows.stop)
     cols = range(1) if first.cols is None or last.cols is None else range(first.cols.start, last.cols.stop)
     shape = (rows.stop - rows.start, cols.stop - cols.start)
