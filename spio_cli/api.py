@@ -80,8 +80,9 @@ def join(paths: Sequence[Path], output: Path, *, along: str, **options: Any) -> 
     """Join the matrices of several files along rows, cols or the diagonal, or sum them."""
     from spio_cli.conversion.joining import join_files
 
-    if isinstance(paths, str | os.PathLike) or not paths:
-        raise UsageError("join takes a list of one or more paths")
+    is_list = isinstance(paths, Sequence) and not isinstance(paths, str)
+    if not (is_list and paths and all(isinstance(path, str | os.PathLike) for path in paths)):
+        raise UsageError("join takes a list of one or more paths", hint="`write` saves a matrix that is in memory")
     context = _context_for("join", options)
     request = _request(output, options, context)
     return join_files([os.fspath(path) for path in paths], along, ReadOptions.checked(options), request, context)

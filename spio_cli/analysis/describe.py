@@ -52,7 +52,7 @@ def describe(source: Input, options: ReadOptions, wanted: InfoOptions, context: 
     ranges = excerpt.parse_ranges(wanted.entries) if wanted.entries else None
     is_narrowed = options.object is not None
     with open_input(source, options, context, headers_only=wanted.header) as contents:
-        stored = contents.obvious() if options.object is None else contents.pick(options.object)
+        stored = contents.main_matrix() if options.object is None else contents.pick(options.object)
         if stored is None:
             stored = next((each for each in contents.objects if not each.header.is_vector), contents.objects[0])
             options = options.replace(object=contents.objects.index(stored))

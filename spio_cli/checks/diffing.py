@@ -36,7 +36,7 @@ def diff_files(
     with open_input(left, options, context) as own, open_other(right, wanted.against_object, options, context) as other:
         with naming(str(left)):
             is_narrowed = options.object is not None
-            picked = own.pick(options.object) if is_narrowed or wanted.against_object is not None else own.obvious()
+            picked = own.pick(options.object) if is_narrowed or wanted.against_object is not None else own.main_matrix()
         pairs = paired(
             own,
             other,

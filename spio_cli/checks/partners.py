@@ -19,8 +19,8 @@ class Outline(NamedTuple):
 
 
 def outlines(contents: Contents) -> list[Outline]:
-    obvious = contents.obvious()
-    return [Outline(stored.name, stored.header.shape, is_main=stored is obvious) for stored in contents.objects]
+    main = contents.main_matrix()
+    return [Outline(stored.name, stored.header.shape, is_main=stored is main) for stored in contents.objects]
 
 
 def partners(own: Sequence[Outline], other: Sequence[Outline]) -> dict[int, int]:

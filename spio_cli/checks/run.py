@@ -90,11 +90,11 @@ def _picked(
         return contents.pick(name)
     if pin and pin.covers_several:
         matrices = (stored for stored in contents.objects if not stored.header.is_vector)
-        return contents.obvious() or next(matrices, contents.objects[0])  # the one that `info` describes
+        return contents.main_matrix() or next(matrices, contents.objects[0])  # the one that `info` describes
     needs_one = pin or wanted.require or wanted.fingerprint or wanted.operations or wanted.solution
     if needs_one or wanted.against_object is not None:
         return contents.pick(None)
-    return contents.obvious() if wanted.against else None
+    return contents.main_matrix() if wanted.against else None
 
 
 def _check_objects(

@@ -60,16 +60,16 @@ def _is_annex(member: _Member, options: ReadOptions) -> bool:
 
 
 def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> Iterator[StoredObject]:
-    """The member's obvious object goes by the member's own name."""
-    obvious = member.contents.obvious()
+    """The member's main matrix goes by the member's own name."""
+    own_main = member.contents.main_matrix()
     for position, stored in enumerate(member.contents.objects):
-        is_obvious = stored is obvious
+        is_own_main = stored is own_main
         yield replace(
             stored,
             scan=partial(_scan, stored, f"{archive}:{member.path}"),
-            name=name if is_obvious else f"{name}_{stored.name or position}",
-            is_main=is_obvious and has_main,
-            aliases=(member.path, posixpath.basename(member.path)) if is_obvious else (),
+            name=name if is_own_main else f"{name}_{stored.name or position}",
+            is_main=is_own_main and has_main,
+            aliases=(member.path, posixpath.basename(member.path)) if is_own_main else (),
             member_codec=member.contents.codec.name,
         )
 

@@ -28,7 +28,7 @@ class Contents(NamedTuple):
     def label(self, stored: StoredObject) -> str:
         return stored.name or f"object {self.objects.index(stored)}"
 
-    def obvious(self) -> StoredObject | None:
+    def main_matrix(self) -> StoredObject | None:
         """The object that the format calls the matrix, or else the only one that could be."""
         main = [stored for stored in self.objects if stored.is_main]
         matrices = [stored for stored in self.objects if not stored.header.is_vector]
@@ -37,8 +37,8 @@ class Contents(NamedTuple):
 
     def pick(self, wanted: str | int | None) -> StoredObject:
         if wanted is None:
-            if obvious := self.obvious():
-                return obvious
+            if main := self.main_matrix():
+                return main
             raise UsageError(f"there are {len(self.objects)} objects: {self._listing()}", hint="pick one with --object")
         named = [stored for stored in self.objects if stored.name == wanted]
         named = named or [stored for stored in self.objects if wanted in stored.aliases]

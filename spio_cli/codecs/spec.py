@@ -20,7 +20,9 @@ INPUT_DTYPE = ValueType(
 INPUT_DIALECT = Text[str | None](
     "Whose conventions the file follows, where its content cannot tell.", name="input_dialect", metavar="NAME"
 )
-INPUT_SHAPE = Sides[Any]("The shape of an edge list or a libsvm file.", name="input_shape", names=("square", "fit"))
+INPUT_SHAPE = Sides[Any](
+    "The shape of an edge list, a libsvm file or a matrix in PETSc's log.", name="input_shape", names=("square", "fit")
+)
 INPUT_SKIP = Whole[int | None]("Lines to pass over at the top of a table.", name="input_skip", least=0)
 INPUT_COLUMNS = Text[str | None](
     "What an edge list's columns hold, in order: row, col, value, real, imag, or _ to skip one.",

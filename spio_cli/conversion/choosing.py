@@ -19,7 +19,7 @@ def choose(contents: Contents, wanted: str | int | None, codec: CodecSpec, findi
     """What `codec` has no room for is named in a notice."""
     if wanted is not None:
         return Chosen([contents.pick(wanted)], companions=[])
-    if codec.several == "objects" and not contents.obvious():
+    if codec.several == "objects" and not contents.main_matrix():
         main = [stored for stored in contents.objects if not stored.header.is_vector] or contents.objects
     else:
         main = [contents.pick(None)]

@@ -43,7 +43,7 @@ def convert_file(
         is_in_place = path != "-" and os.path.exists(request.path) and os.path.samefile(path, request.path)
         if not (replaces_own_codec or is_in_place or request.write.append):
             _refuse_sibling(request.path, contents.codec, context)
-        main = contents.obvious() if reading.object is None else contents.pick(reading.object)
+        main = contents.main_matrix() if reading.object is None else contents.pick(reading.object)
         if main:  # under --format same, its layout may change the codec
             request = request.for_stored(main.header, context.findings)
         choice = choose(contents, reading.object, request.codec, context.findings)

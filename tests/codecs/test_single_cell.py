@@ -123,6 +123,14 @@ def test_layers_and_raw_come_along_and_the_dropped_annotations_are_named(spio):
     assert "--object X" in spio("convert", "in.h5ad", "-o", "b.h5ad", "--transpose", code=2).err
 
 
+def test_a_column_that_gets_scanpys_name_is_announced(spio):
+    genes = pd.DataFrame({"type": list("abcd")}, index=IDS)
+    anndata.AnnData(sp.csr_matrix(COUNTS.T), var=genes).write_h5ad("in.h5ad")
+    assert "calls feature_types" in spio("convert", "in.h5ad", "-o", "out.h5ad").err
+    assert list(anndata.read_h5ad("out.h5ad").var["feature_types"]) == list("abcd")
+    assert "feature_types" not in spio("convert", "out.h5ad", "-o", "again.h5ad").err
+
+
 def test_scanpys_names_and_ids_take_their_places_in_10x(spio):
     annotated()
     assert "'kind'" in spio("convert", "in.h5ad", "out.h5", "--to", "10x-h5", "--object", "raw").err

@@ -57,7 +57,10 @@ class _Sentences:
         solver = self._solver
         if solver.zero_rows:
             rows = self._numbers("row", solver.first_zero_rows, solver.zero_rows)
-            yield f"There is nothing but zeros in {rows}. `spio convert --drop-empty rows` removes empty ones."
+            yield (
+                f"There is nothing but zeros in {rows}. An equation may be missing. If its unknown is not used "
+                "either, `spio convert --drop-empty both` removes the two."
+            )
         if solver.zero_cols:
             cols = self._numbers("column", solver.first_zero_cols, solver.zero_cols)
             yield f"No equation has the unknowns of {cols}."

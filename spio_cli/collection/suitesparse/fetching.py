@@ -81,7 +81,7 @@ def _fault_in(path: str, listing: Listing, context: Context) -> str | None:
     """Listing the archive unpacks all of it, which checks gzip's checksum."""
     try:
         with open_input(path, ReadOptions(), context.with_findings(Findings()), headers_only=True) as contents:
-            main = contents.obvious()
+            main = contents.main_matrix()
             if contents.codec.name != "tar" or contents.source.compression != "gzip":
                 return "it is no gzipped tar file"
     except InputError as error:

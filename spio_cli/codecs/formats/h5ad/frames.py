@@ -18,6 +18,7 @@ SCANPY_NAMES = {"name": "gene_symbols", "type": "feature_types"}
 class Frame(NamedTuple):
     labels: Labels
     left: list[str]  # the columns that hold anything but text, or have gaps
+    like_10x: list[str]  # those that happen to have the name of a column of 10x's
 
 
 def read_frame(source: Source, node: Any, what: str, count: int, *, of_genes: bool) -> Frame:
@@ -33,7 +34,11 @@ def read_frame(source: Source, node: Any, what: str, count: int, *, of_genes: bo
             del held["gene_ids"]
         own_names = {theirs: own for own, theirs in SCANPY_NAMES.items() if own not in held}
         held = {own_names.get(name, name): texts for name, texts in held.items()}
-    return Frame(Labels(ids, held), left=[name for name, texts in columns.items() if texts is None])
+    return Frame(
+        labels=Labels(ids, held),
+        left=[name for name, texts in columns.items() if texts is None],
+        like_10x=[own for own, theirs in SCANPY_NAMES.items() if of_genes and columns.get(own) and theirs not in held],
+    )
 
 
 def _from_records(source: Source, dataset: Any, what: str, count: int) -> tuple[list[str], dict[str, list[str] | None]]:

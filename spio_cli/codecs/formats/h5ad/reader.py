@@ -9,7 +9,7 @@ import numpy as np
 
 from spio_cli.codecs.binary import hdf5, hdf5_parts
 from spio_cli.codecs.binary.computed_arrays import section
-from spio_cli.codecs.formats.h5ad.frames import read_frame
+from spio_cli.codecs.formats.h5ad.frames import SCANPY_NAMES, read_frame
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
@@ -39,6 +39,9 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
         if frame.left:
             message = f"these columns of {path} are not text throughout, and are dropped: {_listed(frame.left)}"
             findings.note("annotations_left", message)
+        for name in frame.like_10x:
+            message = f"the column {name} of {path} is taken for 10x's, which an h5ad output calls {SCANPY_NAMES[name]}"
+            findings.note("assumed", message)
         return frame.labels
 
     def labels(genes: str, shape: Shape) -> LabelPair:
