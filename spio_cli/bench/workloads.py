@@ -103,6 +103,8 @@ class Workload(ABC):
 
 
 class _DenseProduct(Workload):
+    _latest: tuple[Array, Worst] | None = None  # a result, and what was found in it
+
     def _set_up(self) -> None:
         applied = self._applied()
         self._x = self._dense(applied.shape[1], *self.columns)
@@ -116,7 +118,11 @@ class _DenseProduct(Workload):
         return {"x": _padded(self._x, cols), "y": _padded(self._y, rows)}
 
     def worst(self, result: Any) -> Worst:
-        return self._expected.worst(result[: len(self._y)], self.dtype)
+        """Most kernels give the same bits twice, and comparing those is much quicker than judging them again."""
+        found = result[: len(self._y)]
+        if not (self._latest and np.array_equal(found, self._latest[0])):
+            self._latest = np.array(found), self._expected.worst(found, self.dtype)
+        return self._latest[1]
 
 
 class _Solve(Workload):
