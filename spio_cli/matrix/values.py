@@ -31,7 +31,8 @@ def supported(values: Array) -> Array:
         raise RequestError(f"the value {values.max()} does not fit int64")
     if dtype.kind == "b" and not (values.view(np.uint8) == 1).all():
         dtype = np.dtype(np.int8)  # a pattern has no way to hold a stored false
-    return np.ascontiguousarray(values, dtype)
+    with np.errstate(invalid="ignore"):  # on Arm, widening a signalling NaN of float16 raises that flag
+        return np.ascontiguousarray(values, dtype)
 
 
 def promoted(values: Array, dtype: DType, findings: Findings) -> Array:

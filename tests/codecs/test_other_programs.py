@@ -20,6 +20,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spio_cli
+from spio_cli.codecs.binary.half_floats import from_float16
 from spio_cli.codecs.text import chunks
 from tests.foreign_samples import GRAPH, SAMPLES, SQUARE, TEXTS
 from tests.support import assert_same, matrices, random_matrix, read_quietly, save_mtx
@@ -261,6 +262,14 @@ def test_ginkgo_values_are_widened_exactly(letters, value, expected, spio):
     data = b"GINKGO" + letters + struct.pack("<3Q", 2, 1, 1) + indices + value
     assert dense(saved("a.bin", data)).tolist() == [[0], [expected]]
     assert "cut short" in spio("info", saved("a.bin", data[:-1]), code=3).err
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_signalling_nan_of_float16_is_widened_in_silence():
+    bits = np.array([0x7C01, 0x3C00], np.uint16)
+    np.save("a.npy", bits.view(np.float16))
+    for widened in (spio_cli.read("a.npy").values, from_float16(bits)):
+        assert np.isnan(widened[0]) and widened[1] == 1
 
 
 def test_rocm_vectors_and_bfloat16_are_read():

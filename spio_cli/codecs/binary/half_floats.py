@@ -7,12 +7,13 @@ import numpy as np
 
 from spio_cli.codecs.binary.computed_arrays import computed_array
 from spio_cli.core.arrays import Array
+from spio_cli.matrix.values import supported
 
 BITS = np.dtype(np.uint16)
 
 
 def from_float16(bits: Array) -> Array:
-    return bits.view(np.float16).astype(np.float32)
+    return supported(bits.view(np.float16))
 
 
 def from_bfloat16(bits: Array) -> Array:
