@@ -225,13 +225,14 @@ _spio() {
       esac ;;
     bench)
       case $previous in
-        --backend) words='' ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
+        --backend) words='' ;;
+        --op) words='spmv spmm spsv spsm sddmm spgemm spgeam ilu0 ic0 convert' ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --algorithm) words='' ;;
         --max-time) words='' ;;
         --baseline) kind=file ;;
         --max-slowdown) words='' ;;
-        --op) words='spmv spmm spsv spsm sddmm spgemm spgeam ilu0 ic0 convert' ;;
         --alpha) words='' ;;
         --beta) words='' ;;
         --columns) words='' ;;
@@ -249,7 +250,6 @@ _spio() {
         --seed) words='' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
@@ -279,7 +279,7 @@ _spio() {
         --relative-to) words='' ;;
         --summary) kind=file ;;
         --exclude) words='' ;;
-        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --tune-orderings --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --json --csv --table --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --csv --table --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in

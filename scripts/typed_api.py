@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import spio_cli
-from spio_cli.api import OPTION_GROUPS
+from spio_cli.api import FUNCTIONS_WITH_OPTIONS, option_groups
 from spio_cli.core.names import JOINS
 from spio_cli.layouts.registry import LAYOUTS
 
@@ -91,7 +91,7 @@ def files() -> dict[str, str]:
 
 
 def _keywords() -> str:
-    tables = {f"{function.title()}Keywords": _annotations(function) for function in OPTION_GROUPS}
+    tables = {f"{function.title()}Keywords": _annotations(function) for function in FUNCTIONS_WITH_OPTIONS}
     tables["ConvertKeywords"]["replace_own_codec"] = "bool"
     del tables["OperatorKeywords"]["device"]  # it is also positional
     tables["KnownLayoutKeywords"] = {name: kind for name, kind in tables["ReadKeywords"].items() if name != "layout"}
@@ -106,7 +106,7 @@ def _keywords() -> str:
 
 
 def _annotations(function: str) -> dict[str, str]:
-    options = [option for group in OPTION_GROUPS[function] for option in group.declared.values()]
+    options = [option for group in option_groups(function) for option in group.declared.values()]
     return {option.name: "Any" if option.annotation == "Any" else f"{option.annotation} | None" for option in options}
 
 

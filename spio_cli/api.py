@@ -8,14 +8,10 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from spio_cli.analysis.options import InfoOptions
-from spio_cli.bench.options import OperatorOptions
-from spio_cli.checks.diff_options import DiffOptions
-from spio_cli.checks.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions, WriteOptions
-from spio_cli.collection.generators.registry import GenerateOptions
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import SpioWarning, UsageError
 from spio_cli.core.options import Options, refuse_unknown
@@ -36,17 +32,26 @@ if TYPE_CHECKING:
     from spio_cli.core.keywords import Path
     from spio_cli.layouts.shared.base import Layout
 
-OPTION_GROUPS: dict[str, tuple[type[Options], ...]] = {
+_SHARED_GROUPS: dict[str, tuple[type[Options], ...]] = {
     "read": (ReadOptions, LayoutOptions, Changes, Resources),
     "write": (LayoutOptions, Changes, WriteOptions, Resources),
     "convert": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
-    "generate": (GenerateOptions, LayoutOptions, Changes, WriteOptions, Resources),
+    "generate": (LayoutOptions, Changes, WriteOptions, Resources),
     "join": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
-    "info": (ReadOptions, InfoOptions, Changes, Resources),
-    "verify": (ReadOptions, VerifyOptions, Resources),
-    "diff": (ReadOptions, DiffOptions, Resources),
-    "operator": (ReadOptions, OperatorOptions, LayoutOptions, Changes, Resources),
+    "info": (ReadOptions, Changes, Resources),
+    "verify": (ReadOptions, Resources),
+    "diff": (ReadOptions, Resources),
+    "operator": (ReadOptions, LayoutOptions, Changes, Resources),
 }
+# By module and name, so that only its own function imports each.
+_OWN_GROUPS = {
+    "generate": ("spio_cli.collection.generators.registry", "GenerateOptions"),
+    "info": ("spio_cli.analysis.options", "InfoOptions"),
+    "verify": ("spio_cli.checks.options", "VerifyOptions"),
+    "diff": ("spio_cli.checks.diff_options", "DiffOptions"),
+    "operator": ("spio_cli.bench.options", "OperatorOptions"),
+}
+FUNCTIONS_WITH_OPTIONS = tuple(_SHARED_GROUPS)
 
 
 def read(path: Path, **options: Any) -> Layout:
@@ -93,6 +98,7 @@ def join(paths: Sequence[Path], output: Path, *, along: str, **options: Any) -> 
 def info(path: Any, **options: Any) -> Info:
     """Describe the matrix in a file, or one in memory. The report's fields are the keys of `spio info --json`."""
     from spio_cli.analysis.describe import describe
+    from spio_cli.analysis.options import InfoOptions
 
     context = _context_for("info", options)
     reading = ReadOptions.checked(options)
@@ -101,6 +107,7 @@ def info(path: Any, **options: Any) -> Info:
 
 def verify(path: Any, **options: Any) -> Verification:
     """Check a file or a matrix. Faults are in the report, whose `ok` is the verdict; only an unreadable file raises."""
+    from spio_cli.checks.options import VerifyOptions
     from spio_cli.checks.run import verify_file
 
     context = _context_for("verify", options)
@@ -110,6 +117,7 @@ def verify(path: Any, **options: Any) -> Verification:
 
 def diff(left: Any, right: Any, **options: Any) -> Diff:
     """Compare two files or matrices. The report's `same` is the verdict."""
+    from spio_cli.checks.diff_options import DiffOptions
     from spio_cli.checks.diffing import diff_files
 
     context = _context_for("diff", options)
@@ -126,6 +134,7 @@ def diff(left: Any, right: Any, **options: Any) -> Diff:
 def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
     """The fastest checked kernel for a file or a matrix, as a LinearOperator of SciPy or, on "cuda", of CuPy."""
     from spio_cli.bench.operators import operator_for
+    from spio_cli.bench.options import OperatorOptions
     from spio_cli.conversion import in_memory
 
     context = _context_for("operator", options)
@@ -146,6 +155,7 @@ def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
 def generate(kind: str, path: Path, **options: Any) -> Conversion:
     """Write a test matrix: "poisson", "banded", "random", "rmat" or "mesh"."""
     from spio_cli.collection.generating import write_generated
+    from spio_cli.collection.generators.registry import GenerateOptions
 
     context = _context_for("generate", options)
     return write_generated(kind, GenerateOptions.checked(options), _request(path, options, context), context)
@@ -166,6 +176,7 @@ def fetch(name: str, *, listing: Listing, folder: str, **options: Any) -> Arriva
 
 def verify_pinned(path: str, pin: Pinned, **options: Any) -> Verification:
     """`verify` with a line of a manifest. It is for the command, and is not public."""
+    from spio_cli.checks.options import VerifyOptions
     from spio_cli.checks.run import verify_file
 
     context = _context_for("verify", options)
@@ -179,9 +190,16 @@ def from_scipy(matrix: Any) -> Layout:
     return layout_of(matrix)
 
 
+def option_groups(function: str) -> tuple[type[Options], ...]:
+    if function not in _OWN_GROUPS:
+        return _SHARED_GROUPS[function]
+    module, name = _OWN_GROUPS[function]
+    return (getattr(import_module(module), name), *_SHARED_GROUPS[function])
+
+
 def check_options(function: str, options: Mapping[str, Any]) -> None:
     """Raise now what this function would raise for every file of a batch."""
-    for group in OPTION_GROUPS[function]:
+    for group in option_groups(function):
         group.checked(options)
     if function == "convert":
         _request("", options, Context())
@@ -224,7 +242,7 @@ def _warn_of_findings(source: Input, context: Context, stacklevel: int) -> None:
 
 def _context_for(function: str, options: dict[str, Any]) -> Context:
     surroundings = options.pop("surroundings", Surroundings())
-    refuse_unknown(options, *OPTION_GROUPS[function])
+    refuse_unknown(options, *option_groups(function))
     return Resources.checked(options).context(surroundings)
 
 

@@ -20,6 +20,7 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
     "bench",
     cls=Command,
     short_help="Time a matrix in each layout, on the CPU or a GPU.",
+    common=("--format", "--backend", "--tune", "--op", "--dtype", "--json"),
     examples=(
         ("Which layout is fastest here?", "spio bench a.mtx"),
         ("Search parameters, beside cuSPARSE", "spio bench a.mtx --tune --backend cuda --backend cusparse"),

@@ -18,7 +18,21 @@ from spio_cli.matrix.matrix import Matrix
 from spio_cli.transforms.value_type import retyped
 
 
-def plan_companion(
+def plan_companions(
+    companions: list[StoredObject], contents: Contents, mains: list[Output], request: Request, context: Context
+) -> list[Output]:
+    """Those that can follow the main matrix. A warning names each of the others."""
+    planned = []
+    for stored in companions:
+        if len(mains) > 1 and request.changes.reshapes:
+            message = f"{contents.label(stored)} is left out: spio cannot tell which matrix it belongs to"
+            context.findings.warn(Rule.OBJECT_LEFT, message)
+        elif output := _plan_companion(stored, contents, mains[0], request, context):
+            planned.append(output)
+    return planned
+
+
+def _plan_companion(
     stored: StoredObject, contents: Contents, main: Output, request: Request, context: Context
 ) -> Output | None:
     """None, with a warning, for one that the codec cannot hold beside this main matrix."""
@@ -30,7 +44,7 @@ def plan_companion(
 def plan_beside(
     main: Output, matrix: Matrix, header: Header, request: Request, *, label: str, is_same_codec: bool
 ) -> Output | None:
-    """As `plan_companion`, for one that is assembled."""
+    """For one that is assembled. None if it cannot follow."""
     context = matrix.context
     if request.is_in_parts:  # only a column can be cut as the rows are
         matrix, header = as_column(matrix, header, main.full.notes.first_shape or main.full.shape)

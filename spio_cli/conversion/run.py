@@ -13,7 +13,6 @@ from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.conversion.choosing import choose
-from spio_cli.conversion.companions import plan_beside, plan_companion
 from spio_cli.conversion.feasibility import require_piecewise
 from spio_cli.conversion.planning import completed, own_options, plan_output
 from spio_cli.conversion.report import Conversion
@@ -27,7 +26,6 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
 from spio_cli.core.lookup import reached_by, rows_of
 from spio_cli.core.names import INDEX_TYPES
-from spio_cli.core.rules import Rule
 from spio_cli.files.sinks import is_stream
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import index_types
@@ -69,12 +67,10 @@ def convert_file(
                     outputs.append(_plan_main(stored, request, context, is_same_codec))
             report_unused(request.layout, outputs[0].plan, request.codec, context.findings)
             _report_separate_changes(outputs, request, context)
-            for stored in choice.companions:
-                if len(choice.main) > 1 and request.changes.reshapes:
-                    message = f"{contents.label(stored)} is left out: spio cannot tell which matrix it belongs to"
-                    context.findings.warn(Rule.OBJECT_LEFT, message)
-                elif companion := plan_companion(stored, contents, outputs[0], request, context):
-                    outputs.append(companion)
+            if choice.companions:
+                from spio_cli.conversion.companions import plan_companions
+
+                outputs += plan_companions(choice.companions, contents, outputs, request, context)
             written = _write(outputs, request, context, is_in_place=is_in_place)
     report = _report(written, request, context, seconds=time.perf_counter() - started)
     return replace(report, file=path, input_codec=contents.codec.name)
@@ -110,6 +106,8 @@ def convert_matrix(
     started: float,
 ) -> Conversion:
     """Write a matrix that no one file holds. `started` is the `perf_counter` at which the work on it began."""
+    from spio_cli.conversion.companions import plan_beside
+
     context = matrix.context
     request = request.for_stored(header, context.findings)
     main = _planned(matrix, header=header, request=request, is_same_codec=False)

@@ -16,8 +16,6 @@ from spio_cli.conversion.rocm_readers import report_troubles
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
-from spio_cli.files.folders import open_folder
-from spio_cli.files.locks import locked
 from spio_cli.files.sinks import is_stream, open_sink
 from spio_cli.files.sources import Source
 
@@ -61,6 +59,8 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
 
             check = partial(read_back, request=request, outputs=outputs, objects_before=existing.objects)
         if code.write_folder and code.folder:
+            from spio_cli.files.folders import open_folder
+
             with open_folder(request.path, context, code.folder, sync=sync, check=check) as folder:
                 code.write_folder(folder, outputs, writing, **parameters)
             return folder.file_bytes
@@ -71,6 +71,8 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
 
 
 def _open_existing(outputs: list[Output], request: Request, context: Context, stack: ExitStack) -> _Existing:
+    from spio_cli.files.locks import locked
+
     path = request.path
     if is_stream(path):
         raise RequestError("--append needs a file, not a pipe or a device", file=path)

@@ -386,6 +386,11 @@ class JoinKeywords(TypedDict, total=False):
 
 
 class InfoKeywords(TypedDict, total=False):
+    header: bool | None
+    entries: str | None
+    shade: Literal["density", "magnitude", "sign"] | None
+    solver: bool | None
+    factor_time: float | None
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
@@ -397,11 +402,6 @@ class InfoKeywords(TypedDict, total=False):
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
-    header: bool | None
-    entries: str | None
-    shade: Literal["density", "magnitude", "sign"] | None
-    solver: bool | None
-    factor_time: float | None
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
@@ -428,17 +428,6 @@ class InfoKeywords(TypedDict, total=False):
 
 
 class VerifyKeywords(TypedDict, total=False):
-    from_codec: str | None
-    object: str | int | None
-    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
-    row_labels: Path | None
-    col_labels: Path | None
-    input_base: Literal[0, 1] | None
-    input_columns: str | None
-    input_dialect: str | None
-    input_dtype: Any
-    input_shape: tuple[int, int] | int | str | None
-    input_skip: int | None
     require: Sequence[str] | None
     symmetry_tol: float | None
     factor_time: float | None
@@ -458,12 +447,6 @@ class VerifyKeywords(TypedDict, total=False):
     solution: Path | Matrix | None
     rhs: Path | Matrix | None
     residual_tol: float | None
-    threads: int | None
-    memory_limit: int | str | None
-    temp_dir: Path | None
-
-
-class DiffKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
@@ -475,6 +458,12 @@ class DiffKeywords(TypedDict, total=False):
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
+class DiffKeywords(TypedDict, total=False):
     rtol: float | None
     atol: float | None
     ignore_values: bool | None
@@ -482,12 +471,6 @@ class DiffKeywords(TypedDict, total=False):
     limit: int | None
     shade: Literal["density", "magnitude", "sign"] | None
     output: Path | None
-    threads: int | None
-    memory_limit: int | str | None
-    temp_dir: Path | None
-
-
-class OperatorKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
@@ -499,7 +482,24 @@ class OperatorKeywords(TypedDict, total=False):
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
+class OperatorKeywords(TypedDict, total=False):
     algorithm: str | None
+    from_codec: str | None
+    object: str | int | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    row_labels: Path | None
+    col_labels: Path | None
+    input_base: Literal[0, 1] | None
+    input_columns: str | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
     layout: (
         Literal[
             "csr",
