@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import inputs
-from timing import OUT, faster, megabytes, race, row, scipy, spio, to_csr, within
+from timing import OUT, Timing, faster, megabytes, race, row, scipy, spio, to_csr, within
 
 LARGE = 10**7
 HUGE = 10**8
@@ -93,6 +93,19 @@ def describing() -> None:
         within("`--solver` without the factorisation, against that", solver, ours, 3)
 
 
+def comparing() -> None:
+    source = source_of("stencil", LARGE)
+    # `diff` exits with 1 on a difference, so the changed copy is within the tolerance.
+    scale = ("--scale", 1 + 1e-9)
+    copy = inputs.made(
+        "scaled.mtx", lambda path: subprocess.run(spio("convert", "-q", source, path, *scale), check=True)
+    )
+    commands = (spio("diff", source, source), spio("diff", source, copy, "--rtol", 1e-6), to_csr(source), to_csr(copy))
+    same, changed, left, right = race(*commands, rounds=ROUNDS)
+    within("`diff` of equal files, against two conversions", same, Timing(2 * left.seconds), 1.2)
+    within("the same, where every value differs a little", changed, Timing(left.seconds + right.seconds), 1.2)
+
+
 def generating() -> None:
     side = round((HUGE / 7) ** (1 / 3))
     command = spio("generate", "poisson", OUT / "a.csr", "--size", side, "--points", 7)
@@ -101,4 +114,4 @@ def generating() -> None:
     row("its peak memory", megabytes(ours), "150 MB", ours.peak_bytes / MOST_STREAMED_BYTES, 1, False)
 
 
-SUITES = (large, cores, archives, spellings, describing, generating)
+SUITES = (large, cores, archives, spellings, describing, comparing, generating)

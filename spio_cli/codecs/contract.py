@@ -14,13 +14,13 @@ from spio_cli.matrix.matrix import Matrix
 if TYPE_CHECKING:
     from spio_cli.files.folders import FolderFormat, FolderSink
 
-Reader: TypeAlias = Callable[Concatenate[Source, Findings, ...], list[StoredObject]]
+Reader: TypeAlias = "Callable[Concatenate[Source, Findings, ...], list[StoredObject]]"
 """Lists a file's objects from their headers alone. It gets the `read_options` that it declared, by keyword."""
 
-Writer: TypeAlias = Callable[Concatenate[Sink, list["Output"], "Writing", ...], None]
+Writer: TypeAlias = "Callable[Concatenate[Sink, list[Output], Writing, ...], None]"
 """Writes finished plans. It gets the `write_options` that it declared, by keyword."""
 
-FolderWriter: TypeAlias = Callable[Concatenate["FolderSink", list["Output"], "Writing", ...], None]
+FolderWriter: TypeAlias = "Callable[Concatenate[FolderSink, list[Output], Writing, ...], None]"
 
 
 class Output(NamedTuple):
@@ -67,8 +67,8 @@ def _always(*_: object) -> bool:
 
 
 class Codec(NamedTuple):
-    objects: Reader | None = None
-    write: Writer | None = None
+    objects: "Reader | None" = None
+    write: "Writer | None" = None
 
     recognise: Callable[[Source], bool] = _always
     """A closer look at a file that matches the declared signature."""
@@ -76,5 +76,5 @@ class Codec(NamedTuple):
     can_follow: Callable[[StoredObject, StoredObject, list[StoredObject]], bool] = _always
     """Whether an object can be written after the main one, and after those that follow it already."""
 
-    write_folder: FolderWriter | None = None
+    write_folder: "FolderWriter | None" = None
     folder: "FolderFormat | None" = None

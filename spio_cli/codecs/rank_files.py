@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-RANKED_NAME = r"(?s)(.*)\.([0-9]{5})((?:\.bin)?(?:\.(?:gz|bz2|xz|zstd?))?)"
+from spio_cli.codecs.registry import RANKED_NAME
 
 
 class RankName(NamedTuple):

@@ -1,6 +1,5 @@
 """Every codec and what it can hold, declared without importing NumPy or the codec itself."""
 
-from spio_cli.codecs.rank_files import RANKED_NAME
 from spio_cli.codecs.spec import (
     INPUT_BASE,
     INPUT_COLUMNS,
@@ -28,6 +27,7 @@ _HARWELL_EXTENSIONS = (".hb", *(f".{values}{structure}a" for values in "rcp" for
 _MAT_4 = rb"([\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0.\0\0\0|\0\0[\x03\x04].{9}\0\0\0[\0\x01]\0\0\0.)[A-Za-z]\w*\0"
 # Before POSIX, tar had no mark: only a name, and then its mode, owner, size, time and checksum in octal.
 _OLD_TAR = rb"[^\0].{98}\0[0-7 \0]{48}[0-7 ]{6}[0-7 \0][ \0]"
+RANKED_NAME = r"(?s)(.*)\.([0-9]{5})((?:\.bin)?(?:\.(?:gz|bz2|xz|zstd?))?)"
 _HDF5 = rb"(.{512})?\x89HDF\r\n\x1a\n"
 
 

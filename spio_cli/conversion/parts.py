@@ -8,9 +8,9 @@ from spio_cli.codecs.contract import Output, Share, Writing
 from spio_cli.codecs.objects import Header
 from spio_cli.conversion.labelling import labels_settled
 from spio_cli.conversion.part_names import block_names, label_names, rank_names
+from spio_cli.conversion.part_report import Part
 from spio_cli.conversion.planning import completed, own_options, plan_output
 from spio_cli.conversion.read_back import read_back
-from spio_cli.conversion.report import Part
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.writing import Written, write_outputs
 from spio_cli.core.context import Context

@@ -1,21 +1,13 @@
 """The report of `convert`. Its fields are the keys of the JSON."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spio_cli.core.findings import Finding
 from spio_cli.core.reports import Report
 
-
-@dataclass(frozen=True)
-class Part:
-    """One file of several. It holds the rows from `first_row` up to, but not including, `end_row`, counted from 0."""
-
-    output: str
-    first_row: int
-    end_row: int
-    nnz: int
-    file_bytes: int
+if TYPE_CHECKING:
+    from spio_cli.conversion.part_report import Part
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +35,6 @@ class Conversion(Report):
     in_bands: bool
     seconds: float
     notices: list[Finding]
-    parts: list[Part] = field(default_factory=list)
+    parts: "list[Part]" = field(default_factory=list)
     bandwidth_before: int | None = None  # of a reordering
     bandwidth_after: int | None = None

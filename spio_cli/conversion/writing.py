@@ -4,13 +4,12 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
-from spio_cli.conversion.report import Part
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.rocm_readers import report_troubles
 from spio_cli.core.context import Context
@@ -19,11 +18,14 @@ from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import is_stream, open_sink
 from spio_cli.files.sources import Source
 
+if TYPE_CHECKING:
+    from spio_cli.conversion.part_report import Part
+
 
 class Written(NamedTuple):
     outputs: list[Output]
     file_bytes: int
-    parts: Sequence[Part] = ()
+    parts: "Sequence[Part]" = ()
 
 
 class _Existing(NamedTuple):

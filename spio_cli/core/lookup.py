@@ -1,6 +1,5 @@
 """A message that blames a row comes with the command that shows that row."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +11,8 @@ from spio_cli.core.paths import as_argument
 
 def with_lookup(hint: str | None, place: Place, path: str, words: Sequence[str]) -> str:
     """`words` are the options that give the matrix which the place is in."""
+    import shlex
+
     row = (place.row or 0) - (place.base or 0)
     command = shlex.join(["spio", "info", as_argument(path), *words, "--entries", f"{row},:"])
     return "; ".join(filter(None, [hint, f"to see row {place.row}: {command}"]))

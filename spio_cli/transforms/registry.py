@@ -23,16 +23,16 @@ if TYPE_CHECKING:
 
 _SECTION = "Changes, in the order they apply"
 _SCALINGS = ("jacobi", "rows", "cols", "ruiz")
-_ORDERING = re.compile(r"rcm|degree|random|nd|partition:[1-9][0-9]{0,8}|@.+", re.DOTALL)
+_ORDERING = r"(?s)rcm|degree|random|nd|partition:[1-9][0-9]{0,8}|@.+"
 _INDEX = r"\s*(-?[0-9]{1,18})?\s*"
-_SLICE = re.compile(rf"{_INDEX}(?::{_INDEX}(?::{_INDEX})?)?")
+_SLICE = rf"{_INDEX}(?::{_INDEX}(?::{_INDEX})?)?"
 
 
 def parse_selection(text: str) -> list[int | slice] | None:
     """The indices and slices of a list such as 3,7,10:20; or None if it is none."""
     parts: list[int | slice] = []
     for word in text.split(","):
-        match = _SLICE.fullmatch(word)
+        match = re.fullmatch(_SLICE, word)
         if not (match and word.strip()):
             return None
         start, stop, step = (int(number) if number else None for number in match.groups())
@@ -91,7 +91,7 @@ class _Number(Option[Any]):
 
 class _Ordering(Option[str | None]):
     def checked(self, value: Any) -> str:
-        if not (isinstance(value, str) and _ORDERING.fullmatch(value)):
+        if not (isinstance(value, str) and re.fullmatch(_ORDERING, value)):
             raise self.refusal("rcm, degree, random, nd, partition:K or @FILE", value)
         return value
 
