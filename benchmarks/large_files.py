@@ -96,10 +96,8 @@ def describing() -> None:
 def comparing() -> None:
     source = source_of("stencil", LARGE)
     # `diff` exits with 1 on a difference, so the changed copy is within the tolerance.
-    scale = ("--scale", 1 + 1e-9)
-    copy = inputs.made(
-        "scaled.mtx", lambda path: subprocess.run(spio("convert", "-q", source, path, *scale), check=True)
-    )
+    scaling = ("convert", "-q", source, "--scale", 1 + 1e-9, "-o")
+    copy = inputs.made("scaled.mtx", lambda path: subprocess.run(spio(*scaling, path), check=True))
     commands = (spio("diff", source, source), spio("diff", source, copy, "--rtol", 1e-6), to_csr(source), to_csr(copy))
     same, changed, left, right = race(*commands, rounds=ROUNDS)
     within("`diff` of equal files, against two conversions", same, Timing(2 * left.seconds), 1.2)

@@ -7,8 +7,9 @@ import numpy as np
 
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
+from spio_cli.core.integers import ceil_div
 from spio_cli.matrix import derive, sorting
-from spio_cli.matrix.band import Band, Triplets, is_hypersparse, prefix_sums
+from spio_cli.matrix.band import Band, Triplets, cut, is_hypersparse, prefix_sums
 from spio_cli.matrix.matching import Match, matched
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import Kernels, as_bits
@@ -84,14 +85,22 @@ def _with_mirror_values(matrix: Matrix) -> tuple[Band, Array] | None:
         return None
     band = matrix.whole()
     mirrors = np.empty_like(band.values)
-    has_all = kernels.gather_mirrors(
-        pointers=band.pointers,
-        indices=band.indices,
-        values=as_bits(band.values),
-        rows=band.height,
-        cursors=band.pointers[:-1].copy(),
-        mirrors=as_bits(mirrors),
-    )
+
+    def gather(first: int, last: int) -> int:
+        return kernels.gather_mirrors(
+            pointers=band.pointers,
+            indices=band.indices,
+            values=as_bits(band.values),
+            first=first,
+            last=last,
+            cursors=np.zeros(band.height, np.int64),
+            mirrors=as_bits(mirrors),
+        )
+
+    # Each share has a cursor for every row, and all those must not outweigh the entries.
+    threads = matrix.context.threads
+    shares = min(threads.shares(band.nnz), ceil_div(band.nnz, band.height))
+    has_all = all(threads.run(gather, cut(band.pointers, ceil_div(band.nnz, shares))))
     return (band, mirrors) if has_all else None
 
 

@@ -1,17 +1,34 @@
 """The values of the transpose of a square matrix, where that has the matrix's own positions."""
 
-from spio_cli.native.jit import Pointer, kernel
+from spio_cli.native.jit import Pointer, inlined, kernel
+
+
+@inlined
+def _first_from(indices: Pointer, start: int, stop: int, wanted: int) -> int:
+    """The first of these ascending indices that is not below `wanted`."""
+    while start < stop:
+        middle = (start + stop) >> 1
+        if indices[middle] < wanted:
+            start = middle + 1
+        else:
+            stop = middle
+    return start
 
 
 @kernel
 def gather_mirrors(
-    pointers: Pointer, indices: Pointer, values: Pointer, rows: int, cursors: Pointer, mirrors: Pointer
+    pointers: Pointer, indices: Pointer, values: Pointer, first: int, last: int, cursors: Pointer, mirrors: Pointer
 ) -> int:
-    """Going down the rows meets each row's mirrors in their own order. Returns 0 as soon as one is missing."""
-    for row in range(rows):
+    """Going down the rows meets each row's mirrors in their own order. Returns 0 as soon as one is missing.
+
+    A row's cursor is 0 until one of its mirrors has been met.
+    """
+    for row in range(first, last):
         for entry in range(pointers[row], pointers[row + 1]):
             col = indices[entry]
             mirror = cursors[col]
+            if not mirror:
+                mirror = _first_from(indices, pointers[col], pointers[col + 1], row)
             if mirror == pointers[col + 1] or indices[mirror] != row:
                 return 0
             mirrors[entry] = values[mirror]

@@ -253,3 +253,12 @@ def test_the_pairing_is_as_large_as_scipys(rows, cols, density, seed):
     used = np.flatnonzero(paired >= 0)
     assert len(set(paired[used])) == len(used) == structural_rank(matrix)
     assert fill.pattern_of(matrix).toarray()[used, paired[used]].all()
+
+
+def test_the_asymmetry_of_a_matrix_of_many_bands():
+    matrix = sp.random_array((3000, 3000), density=0.05, rng=np.random.default_rng(0)).tolil()
+    matrix[2900, 2950] = 9
+    difference = (matrix - matrix.T).toarray()
+    solver = solver_of(matrix, factor_time=0)
+    assert solver.asymmetry == pytest.approx(np.linalg.norm(difference) / np.linalg.norm(matrix.toarray()))
+    assert (solver.asymmetric_entries, solver.most_asymmetric) == (np.count_nonzero(difference), (2900, 2950))

@@ -1,5 +1,6 @@
 """Readers that judge each chunk of a file on its own, and must still get the whole right."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spio_cli
-from spio_cli.codecs.text import chunks
+from spio_cli.codecs.text import chunks, words
+from spio_cli.codecs.text.form import PADDING
 
 pytestmark = [pytest.mark.usefixtures("spio"), pytest.mark.filterwarnings("ignore::spio_cli.SpioWarning")]
 SIDE = 12
@@ -47,3 +49,15 @@ def test_the_pairs_of_abaqus_are_numbered_in_ascending_order(listed):
     matrix = spio_cli.read("job_STIF1.mtx")
     assert np.array_equal(matrix.to_scipy().toarray(), expected)
     assert matrix.row_labels == [f"{node}:{dof}" for node, dof in known]
+
+
+@given(st.lists(st.text("ab1 \t,:#%", max_size=70), min_size=1, max_size=6))
+def test_lines_are_split_into_the_words_that_a_regular_expression_finds(texts):
+    data = "".join(f"{text}\n" for text in texts).encode()
+    chunk = chunks.Chunk(bytearray(b"x" * PADDING + data + b"x\n#" * PADDING), PADDING, PADDING + len(data), True)
+    lines = words.Lines(chunk, words.Syntax(gaps=b",:", comments=b"#%"), words._Room())
+    expected = [re.findall(r"[ab1]+", re.split("[#%]", text)[0]) for text in texts]
+    assert lines.lengths.tolist() == [len(own) for own in expected]
+    assert lines.has_comment.tolist() == ["#" in text or "%" in text for text in texts]
+    found = [re.match(rb"[ab1]+", chunk.text[start : chunk.end])[0].decode() for start in lines.starts]
+    assert found == [word for own in expected for word in own]

@@ -287,3 +287,16 @@ def test_join_chains_labels_and_checks_the_shared_ones(spio):
     assert spio("join", "a.csv", "b.csv", "-o", "out.h5ad", "--along", "rows", "--json").record["rows"] == 2
     assert read_quietly("out.h5ad").row_labels == ["ann", "bob"]
     assert "label 'bob', but 'ann'" in spio("join", "a.csv", "b.csv", "-o", "out.npz", "--along", "sum", code=4).err
+
+
+@pytest.mark.parametrize("lost", [None, 5, -5])
+def test_threads_that_share_a_symmetric_pattern_give_scipys_sum(lost):
+    random = np.random.default_rng(0)
+    half = sp.random_array((20_000, 20_000), density=7e-4, rng=random)
+    matrix = (half + half.T).tocsr()
+    matrix.data = random.uniform(1, 2, matrix.nnz)
+    if lost:
+        matrix.data[lost] = 0
+        matrix.eliminate_zeros()
+    found = spio_cli.as_layout(matrix, symmetrize="sum", threads=4).to_scipy()
+    assert (found != matrix + matrix.T).nnz == 0

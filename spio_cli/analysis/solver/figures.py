@@ -1,8 +1,9 @@
 """All the figures of `info --solver`."""
 
+import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import norm
@@ -14,18 +15,20 @@ from spio_cli.analysis.solver.report import Solver
 from spio_cli.analysis.solver.system import System
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import PLACES_KEPT
+from spio_cli.matrix.band import cut
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.native.threads import GRAIN, Span
 
 
 def solver_figures(matrix: Matrix, *, factor_time: float, base: int) -> Solver:
     """The sentences count rows from `base`."""
     system = System(matrix, "--solver")
-    # SciPy's copies and the kernels give up the GIL, so the pairing can go on beside the other figures.
     any_shape = matrix.context.threads.meanwhile(partial(_of_any_shape, system), work=matrix.nnz)
     if system.is_square:
-        figures = _of_symmetry(system) | _of_components(system)
+        figures = _of_symmetry(system)
         figures["fill"] = _fill(system)
         figures |= any_shape()
+        figures |= _of_components(system)  # last, because SciPy's search holds the GIL and would stall the pairing
         figures |= _of_factors(system, factor_time)
     else:
         figures = any_shape() | {"not_factorised": "the matrix is not square"}
@@ -91,20 +94,45 @@ def _fill(system: System) -> int:
     return int(graph_counts(graph).sum())
 
 
+class _Asymmetry(NamedTuple):
+    """Of A − Aᵀ in some rows."""
+
+    norm: float
+    entries: int
+    largest: float
+    position: tuple[int, int]
+
+
 def _of_symmetry(system: System) -> dict[str, Any]:
     if not system.is_finite:
         return {}
     matrix = system.stored
-    difference = None if system.transposed is matrix else matrix - system.transposed
-    if difference is None or not difference.nnz:
+    transposed = system.transposed
+
+    def in_rows(span: Span) -> _Asymmetry | None:
+        first, last = span
+        difference = matrix[first:last] - transposed[first:last]
+        if not difference.nnz:
+            return None
+        sizes = np.abs(difference.data)
+        worst = int(np.argmax(sizes))
+        row = first + int(np.searchsorted(difference.indptr, worst, "right")) - 1
+        return _Asymmetry(_norm(sizes), difference.nnz, sizes[worst], (row, int(difference.indices[worst])))
+
+    spans = [] if transposed is matrix else cut(matrix.indptr, GRAIN)
+    parts = list(filter(None, system.context.in_order(in_rows, spans)))
+    if not parts:
         return {"asymmetry": 0.0, "asymmetric_entries": 0}
-    worst = int(np.argmax(np.abs(difference.data)))
-    row = int(np.searchsorted(difference.indptr, worst, "right")) - 1
     return {
-        "asymmetry": float(norm(difference.data, check_finite=False) / norm(matrix.data, check_finite=False)),
-        "asymmetric_entries": difference.nnz,
-        "most_asymmetric": (row, int(difference.indices[worst])),
+        "asymmetry": math.hypot(*(part.norm for part in parts)) / _norm(matrix.data),
+        "asymmetric_entries": sum(part.entries for part in parts),
+        "most_asymmetric": max(parts, key=lambda part: part.largest).position,
     }
+
+
+def _norm(values: Array) -> float:
+    """Unlike NumPy's, it does not overflow on the way."""
+    return float(norm(values, check_finite=False))
 
 
 def _of_factors(system: System, seconds: float) -> dict[str, Any]:

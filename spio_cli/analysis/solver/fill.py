@@ -25,26 +25,26 @@ def graph_counts(graph: Any) -> Array:
     """The same for a pattern that is symmetric already."""
     size = graph.shape[0]
     adjacency = {"pointers": graph.indptr.astype(np.int64), "indices": graph.indices, "size": size}
-    parents = np.full(size, -1, np.int64)
-    kernels.find_parents(parents=parents, ancestors=np.full(size, -1, np.int64), **adjacency)
-    descendants = np.ones(size, np.int64)
-    firsts = np.empty(size, np.int64)
-    order = np.empty(size, np.int64)
+    parents = np.full(size, -1, np.int32)
+    kernels.find_parents(parents=parents, ancestors=np.full(size, -1, np.int32), **adjacency)
+    descendants = np.ones(size, np.int32)
+    firsts = np.empty(size, np.int32)
+    order = np.empty(size, np.int32)
     kernels.order_tree(
         parents=parents, size=size, descendants=descendants, cursors=np.empty_like(order), firsts=firsts, order=order
     )
-    counts = (descendants == 1).astype(np.int64)
+    counts = (descendants == 1).astype(np.int32)
     kernels.count_columns(
         parents=parents,
         order=order,
         firsts=firsts,
-        latest_firsts=np.full(size, -1, np.int64),
-        latest_leaves=np.full(size, -1, np.int64),
-        ancestors=np.arange(size, dtype=np.int64),
+        latest_firsts=np.full(size, -1, np.int32),
+        latest_leaves=np.full(size, -1, np.int32),
+        ancestors=np.arange(size, dtype=np.int32),
         counts=counts,
         **adjacency,
     )
-    return counts
+    return counts.astype(np.int64)
 
 
 def pivoting_counts(matrix: Any) -> Array:

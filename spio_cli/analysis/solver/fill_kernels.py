@@ -3,21 +3,25 @@
 from numba import int64
 
 from spio_cli.analysis.solver.component_kernels import root_of
-from spio_cli.native.jit import Pointer, kernel
+from spio_cli.native.jit import Pointer, kernel, prefetch_for_read
+
+_AHEAD = 16
 
 
 @kernel
 def find_parents(pointers: Pointer, indices: Pointer, size: int, parents: Pointer, ancestors: Pointer) -> None:
     """Both outputs start as -1, which marks a root."""
+    last_entry = pointers[size] - 1
     for row in range(size):
         for entry in range(pointers[row], pointers[row + 1]):
+            prefetch_for_read(ancestors, indices[min(entry + _AHEAD, last_entry)])
             node = int64(indices[entry])
             while 0 <= node < row:
                 above = ancestors[node]
                 ancestors[node] = row
                 if above < 0:
                     parents[node] = row
-                node = above
+                node = int64(above)
 
 
 @kernel
@@ -60,7 +64,7 @@ def count_columns(
             if is_leaf_of_row:
                 counts[node] += 1
                 if latest_leaves[row] >= 0:
-                    counts[root_of(ancestors, latest_leaves[row])] -= 1  # where the paths from two leaves meet
+                    counts[root_of(ancestors, int64(latest_leaves[row]))] -= 1  # where the paths from two leaves meet
                 latest_firsts[row] = firsts[node]
                 latest_leaves[row] = node
         if parents[node] >= 0:

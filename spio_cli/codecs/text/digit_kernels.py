@@ -54,6 +54,21 @@ def non_digits(_typing: Any, text: Any, at: Any) -> Any:
     return types.int64(text, types.int64), generate
 
 
+@instruction
+def bytes_equal(_typing: Any, text: Any, at: Any, byte: Any) -> Any:
+    """For k below 32, bit k is set if `text[at + k]` is this byte."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start, offset, wanted = arguments
+        vector = ir.VectorType(ir.IntType(8), 32)
+        chunk = builder.load(builder.bitcast(builder.gep(start, [offset]), vector.as_pointer()), align=1)
+        in_first_lane = builder.insert_element(vector(None), builder.trunc(wanted, ir.IntType(8)), _I64(0))
+        repeated = builder.shuffle_vector(in_first_lane, in_first_lane, ir.VectorType(ir.IntType(32), 32)(None))
+        return builder.zext(builder.bitcast(builder.icmp_unsigned("==", chunk, repeated), ir.IntType(32)), _I64)
+
+    return types.int64(text, types.int64, types.int64), generate
+
+
 def _eights(context: Any, builder: Any, arguments: Any, size: int) -> list[Any]:
     """The `count` digits before `end`, in words of eight: pairs are joined, then fours, then eights, side by side."""
     text, end, count = arguments

@@ -58,6 +58,15 @@ def _newlines(text: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(text, np.uint8) == NEWLINE))
 
 
+def _lines_without_data(block: bytes) -> int:
+    """Most blocks have none, which their lines' first bytes show sooner than the regular expression."""
+    text = np.frombuffer(block, np.uint8)
+    may_be_idle = text <= ord("%")  # blanks and line ends come before it
+    if not (may_be_idle[0] or (may_be_idle[1:] & (text[:-1] == NEWLINE)).any()):
+        return 0
+    return len(_NO_DATA.findall(b"\n" + block))
+
+
 class LineCursor:
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -113,7 +122,7 @@ class LineCursor:
         """Step over so many lines, not counting empty ones and % comments; or over all, if there are fewer."""
         start = self.rest()
         for block in start.blocks():
-            filled = _newlines(block) - len(_NO_DATA.findall(b"\n" + block))
+            filled = _newlines(block) - _lines_without_data(block)
             if filled < count:
                 count -= filled
                 self._advance(block)

@@ -3,68 +3,100 @@
 from numba import int64, uint64
 
 from spio_cli.codecs.text.cell_kernels import line_end
-from spio_cli.codecs.text.characters import MINUS, PLUS, POINT
-from spio_cli.codecs.text.digit_kernels import WORD_DIGITS
+from spio_cli.codecs.text.characters import MINUS, NEWLINE, PLUS, POINT
+from spio_cli.codecs.text.digit_kernels import WORD_DIGITS, bytes_equal
 from spio_cli.codecs.text.number_kernels import read_digits, read_real
 from spio_cli.codecs.text.plain_kernels import read_plain_value
 from spio_cli.codecs.text.spelling_kernels import FAILED
-from spio_cli.codecs.text.word_kinds import COMMENT_START, GAP, LETTER, LINE_END, OTHER, REAL, WHOLE
-from spio_cli.native.jit import Pointer, inlined, kernel
+from spio_cli.codecs.text.word_kinds import OTHER, REAL, WHOLE
+from spio_cli.native.jit import Pointer, inlined, kernel, trailing_zeros
+
+_BLOCK_BYTES = 32
 
 
 @kernel
-def _read_odd_word(text: Pointer, start: int, roles: Pointer) -> tuple[int, int, int]:
+def _read_odd_word(text: Pointer, start: int, is_letter: Pointer) -> tuple[int, int, int]:
     end, bits, _ = read_real(text, start, int64(POINT))
-    if end != FAILED and end > start and roles[text[end]] != LETTER:
+    if end != FAILED and end > start and not is_letter[text[end]]:
         return end, REAL, bits
     end = start
-    while roles[text[end]] == LETTER:
+    while is_letter[text[end]]:
         end += 1
     return end, OTHER, 0
 
 
 @inlined
-def _read_word(text: Pointer, start: int, roles: Pointer) -> tuple[int, int, int]:
+def _read_word(text: Pointer, start: int, is_letter: Pointer) -> tuple[int, int, int]:
     """(end, kind, the integer or the double's bits)."""
     is_negative = text[start] == MINUS
     first_digit = start + (is_negative | (text[start] == PLUS))
     end, digits = read_digits(text, first_digit, uint64(0))
     number = int64(digits)
-    if roles[text[end]] != LETTER and 0 < end - first_digit <= WORD_DIGITS:
+    if not is_letter[text[end]] and 0 < end - first_digit <= WORD_DIGITS:
         if not is_negative and number >= 0:
             return end, WHOLE, number
         if is_negative and number > 0:  # only a double keeps the sign of -0
             return end, WHOLE, -number
     end, bits = read_plain_value(text, start, int64(0))
-    if end > start and roles[text[end]] != LETTER:
+    if end > start and not is_letter[text[end]]:
         return end, REAL, bits
-    return _read_odd_word(text, start, roles)
+    return _read_odd_word(text, start, is_letter)
+
+
+@inlined
+def _any_of(text: Pointer, at: int, wanted: Pointer, count: int) -> int:
+    found = 0
+    for position in range(count):
+        found |= bytes_equal(text, at, int64(wanted[position]))
+    return found
 
 
 @kernel
 def split_lines(
-    text: Pointer, start: int, end: int, roles: Pointer, starts: Pointer, kinds: Pointer, numbers: Pointer,
-    pointers: Pointer, has_comment: Pointer,
+    text: Pointer, start: int, end: int, gaps: Pointer, gap_count: int, comments: Pointer, comment_count: int,
+    starts: Pointer, pointers: Pointer, has_comment: Pointer,
 ) -> int:  # fmt: skip
-    """Returns the number of lines. Line k holds the words from `pointers[k]` up to `pointers[k + 1]`."""
+    """Returns the number of lines. Line k holds the words from `pointers[k]` up to `pointers[k + 1]`.
+
+    It takes a block of bytes at a time, with a bit for each byte.
+    """
     word = 0
     line = 0
     at = start
+    ended_in_letter = 0
     pointers[0] = 0
     while at < end:
-        role = roles[text[at]]
-        if role == LETTER:
-            starts[word] = at
-            at, kinds[word], numbers[word] = _read_word(text, at, roles)
-            word += 1
-            role = roles[text[at]]
-        if role == GAP:
-            at += 1
-            continue
-        has_comment[line] = role == COMMENT_START
-        if role != LINE_END:
-            at = line_end(text, at)
-        line += 1
-        pointers[line] = word
-        at += 1
+        inside = (1 << min(end - at, _BLOCK_BYTES)) - 1
+        line_ends = bytes_equal(text, at, int64(NEWLINE))
+        comment_starts = _any_of(text, at, comments, comment_count)
+        letters = inside & ~(line_ends | comment_starts | _any_of(text, at, gaps, gap_count))
+        word_starts = letters & ~(letters << 1 | ended_in_letter)
+        ended_in_letter = letters >> (_BLOCK_BYTES - 1)
+        next_block = at + _BLOCK_BYTES
+        marks = inside & (word_starts | line_ends | comment_starts)
+        while marks:
+            offset = trailing_zeros(marks)
+            marks &= marks - 1
+            is_word = word_starts >> offset & 1
+            is_comment = comment_starts >> offset & 1
+            # All three are written whatever the mark is, which is quicker than a branch.
+            starts[word] = at + offset
+            word += is_word
+            pointers[line + 1] = word
+            has_comment[line] = is_comment
+            line += 1 - is_word
+            if is_comment:
+                next_block = line_end(text, at + offset) + 1
+                ended_in_letter = 0
+                break
+        at = next_block
     return line
+
+
+@kernel
+def read_words(
+    text: Pointer, is_letter: Pointer, starts: Pointer, count: int, kinds: Pointer, numbers: Pointer
+) -> None:
+    """No word waits for the end of the one before, so the processor reads several at once."""
+    for word in range(count):
+        _, kinds[word], numbers[word] = _read_word(text, int64(starts[word]), is_letter)

@@ -1,7 +1,3 @@
-"""What the kernel that splits lines takes each byte for, and what it finds each word to be."""
+"""What the kernel that reads words finds each to be."""
 
-# Bytes
-LETTER, GAP, COMMENT_START, LINE_END = range(4)
-
-# Words
 WHOLE, REAL, OTHER = range(3)

@@ -14,10 +14,9 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from spio_cli.codecs.text import last_line
-from spio_cli.codecs.text.characters import NEWLINE
 from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.text.line_cursor import Passage
-from spio_cli.codecs.text.word_kinds import COMMENT_START, GAP, LETTER, LINE_END, OTHER, REAL, WHOLE
+from spio_cli.codecs.text.word_kinds import OTHER, REAL, WHOLE
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
@@ -45,12 +44,11 @@ class Syntax(NamedTuple):
     comments: bytes = b""  # each of these starts a comment that runs to the end of the line
     spellings: Mapping[bytes, float] = MappingProxyType({})  # the format's own words for numbers
 
-    def roles(self) -> Array:
-        roles = np.full(256, LETTER, np.uint8)
-        roles[list(_BLANKS + self.gaps)] = GAP
-        roles[list(self.comments)] = COMMENT_START
-        roles[NEWLINE] = LINE_END
-        return roles
+    def letters(self) -> Array:
+        """For each byte, whether it can be part of a word."""
+        is_letter = np.ones(256, bool)
+        is_letter[list(_BLANKS + self.gaps + self.comments + b"\n")] = False
+        return is_letter
 
 
 class _Room(threading.local):
@@ -64,11 +62,8 @@ class _Room(threading.local):
         if size > self._text_bytes:
             self._text_bytes = size + size // 8
             lines = self._text_bytes + 1
-            words = self._text_bytes // 2 + 1
             self._arrays = {
-                "starts": np.empty(words, np.int32),
-                "kinds": np.empty(words, np.uint8),
-                "numbers": np.empty(words, np.int64),
+                "starts": np.empty(self._text_bytes // 2 + 1, np.int32),
                 "pointers": np.empty(lines, np.int32),
                 "has_comment": np.empty(lines, np.uint8),
             }
@@ -82,15 +77,34 @@ class Lines:
         self.chunk = chunk
         self.first_line = 0
         self.text = np.frombuffer(chunk.text, np.uint8)
-        self._roles = syntax.roles()
+        self._is_letter = syntax.letters()
         room = rooms.for_text(chunk.end - chunk.start)
-        count = kernels.split_lines(text=self.text, start=chunk.start, end=chunk.end, roles=self._roles, **room)
+        gaps = np.frombuffer(_BLANKS + syntax.gaps, np.uint8)
+        comments = np.frombuffer(syntax.comments, np.uint8)
+        count = kernels.split_lines(
+            text=self.text,
+            start=chunk.start,
+            end=chunk.end,
+            gaps=gaps,
+            gap_count=len(gaps),
+            comments=comments,
+            comment_count=len(comments),
+            **room,
+        )
         self.pointers = room["pointers"][: count + 1].astype(np.intp)
         self.has_comment = room["has_comment"][:count].astype(bool)
         self.word_count = int(self.pointers[count])
         self.starts = room["starts"][: self.word_count].copy()
-        self.kinds = room["kinds"][: self.word_count].copy()
-        self._numbers = room["numbers"][: self.word_count].copy()
+        self.kinds = np.empty(self.word_count, np.uint8)
+        self._numbers = np.empty(self.word_count, np.int64)
+        kernels.read_words(
+            text=self.text,
+            is_letter=self._is_letter,
+            starts=self.starts,
+            count=self.word_count,
+            kinds=self.kinds,
+            numbers=self._numbers,
+        )
         for spelling, number in syntax.spellings.items():
             words = self.spelt(spelling)
             self.kinds[words] = REAL
@@ -124,7 +138,7 @@ class Lines:
         words = np.flatnonzero(self.kinds == OTHER)
         for offset, letter in enumerate(spelling):
             words = words[self.letters(words, offset) == letter]
-        return words[self._roles[self.letters(words, len(spelling))] != LETTER]
+        return words[~self._is_letter[self.letters(words, len(spelling))]]
 
     def letters(self, words: Words, offset: int = 0) -> Array:
         """The byte so far from the start of each word."""
@@ -186,7 +200,7 @@ class Lines:
     def _quoted(self, word: int) -> str:
         start = int(self.starts[word])
         letters = bytes(self.chunk.text[start : start + _LONGEST_QUOTED])
-        others = re.escape(bytes(np.flatnonzero(self._roles != LETTER).tolist()))
+        others = re.escape(bytes(np.flatnonzero(~self._is_letter).tolist()))
         text = re.split(b"[%s]" % others, letters)[0].decode(errors="replace")
         return repr(text) if self.kinds[word] == OTHER else text
 
