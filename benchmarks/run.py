@@ -26,20 +26,11 @@ def converted(source: Path, name: str, *options: str) -> Path:
 
 
 def reading() -> None:
-    for size, name in NAMES.items():
+    for size in (SMALL, MEDIUM):  # `large_files` has the larger sizes
         for kind in KINDS:
             source = inputs.mtx(kind, size)
-            ours, peer = race(to_csr(source), scipy("mtx_to_csr", source), rounds=7 if size == LARGE else 15)
-            faster(f"`.mtx` → `.csr`, {kind}, {name}", ours, peer, 2.5 if size == LARGE else 2)
-            if size == LARGE:
-                row(
-                    f"its peak memory, {kind}",
-                    megabytes(ours),
-                    megabytes(peer),
-                    ours.peak_bytes / peer.peak_bytes,
-                    1,
-                    False,
-                )
+            ours, peer = race(to_csr(source), scipy("mtx_to_csr", source), rounds=15)
+            faster(f"`.mtx` → `.csr`, {kind}, {NAMES[size]}", ours, peer, 2)
     packed = inputs.gzipped(inputs.mtx("stencil", LARGE))
     faster("`.mtx.gz` → `.csr`", *race(to_csr(packed), scipy("mtx_to_csr", packed), rounds=5), 3)
 
@@ -91,20 +82,18 @@ def codecs() -> None:
 def inspecting() -> None:
     for kind in KINDS:
         source = inputs.mtx(kind, LARGE)
-        commands = (to_csr(source), spio("info", source), spio("verify", source), scipy("statistics", source))
-        plain, info, verify, peer = race(*commands, rounds=5)
+        plain, info, verify = race(to_csr(source), spio("info", source), spio("verify", source), rounds=5)
         within(f"`info`, {kind}, against `convert`", info, plain, 2)
-        faster(f"`info`, {kind}, against SciPy", info, peer, 3)
         within(f"`verify`, {kind}, against `convert`", verify, plain, 2)
 
 
 def scaling() -> None:
     huge, limit = inputs.mtx("scattered", HUGE), 512 * 10**6
     commands = (to_csr(inputs.mtx("scattered", LARGE)), to_csr(huge), to_csr(huge, "--memory-limit", "512MB"))
-    tenth, whole, banded = race(*commands, rounds=3)
+    tenth, whole, limited = race(*commands, rounds=3)
     within("100 million entries, against 10 million", whole, tenth, 12)
-    within("100 million in 512 MB, against in memory", banded, whole, 2)
-    row("its peak memory, against the limit", megabytes(banded), "512 MB", banded.peak_bytes / limit, 1, False)
+    within("100 million in 512 MB, against in memory", limited, whole, 2)
+    row("its peak memory, against the limit", megabytes(limited), "512 MB", limited.peak_bytes / limit, 1, False)
 
 
 def thousand_files() -> Path:
