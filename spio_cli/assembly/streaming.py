@@ -22,7 +22,7 @@ from spio_cli.matrix.stores import StreamingStore, Surprise, Ticket
 from spio_cli.matrix.values import supported, supported_dtype
 from spio_cli.native.threads import ALONE
 
-_ENTRIES_AT_ONCE = 1 << 19
+_ENTRIES_AT_ONCE = 1 << 18
 # For each layout whose header counts the entries: whether they can come by columns, by rows, or either way.
 _BY_COLUMNS = {"coo": (False, True), "coo-aos": (False, True), "csr": (False,), "csc": (True,)}
 

@@ -9,6 +9,8 @@ from spio_cli.files.offsets import byte_view
 from spio_cli.files.scratch import Scratch
 from spio_cli.files.sources import FileSource, Source
 
+_BYTES_FOR_AN_ENTRYS_WORK = 32  # copying is so quick that a few megabytes are not worth a second thread
+
 
 class _Readable(Protocol):
     def read_into(self, offset: int, buffer: memoryview) -> int: ...
@@ -42,7 +44,7 @@ class FileArray:
                 array[first:last].byteswap(inplace=True)
 
         if isinstance(self._file, FileSource | Scratch):
-            self._file.context.threads.split(read, len(array))
+            self._file.context.threads.split(read, len(array), work=array.nbytes // _BYTES_FOR_AN_ENTRYS_WORK)
         else:
             read(0, len(array))
 
