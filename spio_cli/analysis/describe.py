@@ -37,6 +37,7 @@ from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.value_type import exactly_in
 
 _ADVISED_CODEC = CODECS["rocsparseio"]
+_LEAST_THREADS_TO_HASH_EARLY = 3  # with fewer, the other passes keep every thread busy while one hashes
 
 
 def describe(source: Input, options: ReadOptions, wanted: InfoOptions, context: Context, changes: Changes) -> Info:
@@ -128,7 +129,7 @@ def _label_summaries(notes: Notes) -> dict[str, Any]:
 def _hashing_early(stored: StoredObject, context: Context) -> Follower[str] | None:
     """Hashing is the one pass that cannot be shared among threads, so it starts while the file is being read."""
     header = stored.header
-    if not can_stream(header) or context.threads.count == 1:
+    if not can_stream(header) or context.threads.count < _LEAST_THREADS_TO_HASH_EARLY:
         return None
     is_worth_it = threads.GRAIN < (header.nnz or 0) <= context.budget.capacity(stored_entry_bytes(header))
     return Follower(stored, context, fingerprint) if is_worth_it else None

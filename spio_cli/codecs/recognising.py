@@ -39,7 +39,9 @@ def recognise(source: Source) -> CodecSpec | None:
 
 
 def _fits(codec: CodecSpec, source: Source, head: bytes) -> bool:
-    if not codec.reads or not compression.of_name(source.name)[0].endswith(codec.name_ending):
+    if not codec.reads:
+        return False
+    if codec.name_ending and not compression.of_name(source.name)[0].endswith(codec.name_ending):
         return False
     if codec.name_clue and not re.fullmatch(codec.name_clue, source.name):
         return False

@@ -27,7 +27,8 @@ class Task(NamedTuple):
     options: dict[str, Any]
 
     def within(self, surroundings: Surroundings, **options: Any) -> "Task":
-        return self._replace(options=self.options | options | {"surroundings": surroundings})
+        given = {name: value for name, value in self.options.items() if value is not None}
+        return self._replace(options=given | options | {"surroundings": surroundings})
 
 
 def attempt(task: Task) -> Any:
@@ -55,7 +56,7 @@ def run_tasks(
     jobs = min(jobs or cores, len(tasks), _jobs_that_fit(tasks[0], memory))
     if jobs <= 1 or any(task.paths[0] == "-" for task in tasks):
         alone = Surroundings(progress=progress, available_memory=memory)
-        return (attempt(task.within(alone)) for task in tasks)
+        return (attempt(task.within(alone, threads=cores)) for task in tasks)
     shared = Surroundings(jobs=jobs, available_memory=memory)
     return _in_processes([task.within(shared, threads=max(cores // jobs, 1)) for task in tasks], jobs)
 

@@ -94,12 +94,12 @@ class Options:
     def __init__(self, **values: Any) -> None:
         """The values are taken as they are. Those of a user go through `checked`."""
         refuse_unknown(values, type(self))
-        self.given = {name: values[name] for name in self.declared if _is_given(values.get(name))}
+        self.given = {name: values[name] for name in self.declared if name in values and _is_given(values[name])}
 
     @classmethod
     def checked(cls, keywords: Mapping[str, Any]) -> Self:
         """This group's share of a user's keywords."""
-        given = [name for name, option in cls.declared.items() if option.is_given(keywords.get(name))]
+        given = [name for name, option in cls.declared.items() if name in keywords and option.is_given(keywords[name])]
         return cls(**{name: cls.declared[name].checked(keywords[name]) for name in given})
 
     def replace(self, **values: Any) -> Self:
