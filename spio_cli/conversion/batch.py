@@ -55,8 +55,8 @@ def run_tasks(
     memory = available_memory()
     jobs = min(jobs or cores, len(tasks), _jobs_that_fit(tasks[0], memory))
     if jobs <= 1 or any(task.paths[0] == "-" for task in tasks):
-        alone = Surroundings(progress=progress, available_memory=memory)
-        return (attempt(task.within(alone, threads=cores)) for task in tasks)
+        alone = Surroundings(progress=progress, available_memory=memory, cores=cores)
+        return (attempt(task.within(alone)) for task in tasks)
     shared = Surroundings(jobs=jobs, available_memory=memory)
     return _in_processes([task.within(shared, threads=max(cores // jobs, 1)) for task in tasks], jobs)
 

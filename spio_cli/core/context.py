@@ -53,6 +53,7 @@ class Surroundings(NamedTuple):
     progress: Progress = ignore_progress
     jobs: int = 1  # how many runs share the memory
     available_memory: int | None = None  # as a batch found it, before its jobs took their part
+    cores: int | None = None  # likewise
 
 
 class Resources(Options):
@@ -68,4 +69,5 @@ class Resources(Options):
         budget = Budget(
             self.memory_limit, temp_dir=self.temp_dir, jobs=surroundings.jobs, available=surroundings.available_memory
         )
-        return Context(budget=budget, threads=Threads(self.threads), progress=surroundings.progress)
+        threads = Threads(self.threads or surroundings.cores)
+        return Context(budget=budget, threads=threads, progress=surroundings.progress)
