@@ -67,7 +67,7 @@ def test_cast_that_was_asked_for_says_what_it_rounds(spio, value, dtype, expecte
 
 def test_symmetry_is_checked_not_assumed(spio):
     triplets([1.0, 2.0], [0, 1], [1, 0])
-    assert "entry (0, 1)" in spio("convert", "a.mtx", "b.mtx", "--symmetry", "symmetric", code=4).err
+    assert "entry (1, 2) counting from 1" in spio("convert", "a.mtx", "b.mtx", "--symmetry", "symmetric", code=4).err
     assert spio("convert", "a.mtx", "b.mtx", "--symmetry", "auto", "--json").record["symmetry"] == "general"
     triplets([0.0], [0], [1])
     assert "--drop-zeros" in spio("convert", "a.mtx", "c.mtx", "--symmetry", "symmetric", code=4).err

@@ -105,7 +105,7 @@ def test_info_hashes_input_by_rows_while_it_is_read(monkeypatch):
     monkeypatch.setattr(
         describe, "fingerprint", lambda matrix: streams.append(matrix.rows.is_streaming) or fingerprint(matrix)
     )
-    spio_cli.info(save_mtx("a.mtx", random_matrix(20, 20)), threads=2)
+    spio_cli.info(save_mtx("a.mtx", random_matrix(20, 20)), threads=3)
     assert streams == [True]
 
 
