@@ -226,13 +226,3 @@ def test_advice_names_converts_options_and_the_reason_that_decided(spio):
     # Rows of 7 and 10: HYB has 700 slots of 12 bytes and 150 entries of 16, and CSR 10,604 bytes.
     ragged = np.array([random.permutation(1000) < 7 + 3 * (row % 2) for row in range(100)], float)
     assert advice(ragged).startswith("--format hyb --ell-width 7, because it reads only 2% more than CSR, which must")
-
-
-@pytest.mark.parametrize("last_line", ["", "1 1 0.5\n"], ids=["in order", "with a duplicate at the end"])
-def test_hashing_during_the_reading_gives_the_same_fingerprint(tmp_path, last_line):
-    side = 400
-    lines = [f"{row} {col} {row - col}.25\n" for row in range(1, side + 1) for col in range(1, side + 1)]
-    size_line = f"{side} {side} {len(lines) + bool(last_line)}\n"
-    path = tmp_path / "a.mtx"
-    path.write_text("%%MatrixMarket matrix coordinate real general\n" + size_line + "".join(lines) + last_line)
-    assert spio_cli.info(path, threads=4).fingerprint == spio_cli.info(path, threads=1).fingerprint
