@@ -12,7 +12,6 @@ from spio_cli.transforms.registry import Changes
 
 OPERATIONS = ("spmv", "spmm", "spsv", "spsm", "sddmm", "spgemm", "spgeam", "ilu0", "ic0", "convert")
 SOLVES = ("spsv", "spsm")
-FACTORISATIONS = ("ilu0", "ic0")
 TRANSPOSING = ("spmv", "spmm", *SOLVES)  # the rest get a matrix that was transposed beforehand
 DEFAULT_COLUMNS = 16
 FROM_DENSE = "from-dense"
