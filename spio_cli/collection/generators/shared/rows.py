@@ -51,9 +51,10 @@ class GeneratedStore(RowStore):
     def _band(self, span: Span) -> Band:
         first, last = span
         slots = self._compute(np.arange(first, last, dtype=np.int64))
+        lengths = np.einsum("ij->i", slots.is_used, dtype=np.int64)  # far faster than `sum` on short rows
         return Band(
             first_row=first,
-            pointers=prefix_sums(np.count_nonzero(slots.is_used, axis=1)),
+            pointers=prefix_sums(lengths),
             indices=slots.cols[slots.is_used].astype(index_dtype(*self._shape), copy=False),
             values=np.broadcast_to(slots.values, slots.cols.shape)[slots.is_used],
         )
