@@ -60,6 +60,12 @@ def ranges(starts: Array, counts: Array, step: int = 1) -> Array:
     return np.repeat(starts - step * before, counts) + np.arange(0, step * counts.sum(), step)
 
 
+def rows_of_words(words: Array, pointers: Array) -> Array:
+    """The row of each of these ascending words. `pointers` has the first word of each row, and then the end."""
+    counts = np.diff(np.searchsorted(words, pointers))
+    return np.repeat(np.arange(len(counts)), counts)
+
+
 def without_fill(part: Entries) -> Entries:
     """A zero in a dense array is no entry."""
     kept = np.flatnonzero(is_not_fill(part.data.values))

@@ -45,7 +45,7 @@ class _Rows(NamedTuple):
 
     def of_each(self, words: Array) -> Array:
         """The row of each of these words."""
-        return np.repeat(np.arange(self.height), np.diff(np.searchsorted(words, self.pointers)))
+        return word_entries.rows_of_words(words, self.pointers)
 
 
 class _File(NamedTuple):

@@ -91,9 +91,9 @@ def _row_entries(lines: Lines, *, height: int, most_cols: int, dtype: DType) -> 
     hint = "a line before it may be missing, or other output may have got between the rows"
     numbers = lines.indices(firsts + 1, "row", base=0, extent=height, hint=hint)
     col_words = np.flatnonzero(lines.letters(slice(None), -1) == ord("("))
-    entry_counts = np.diff(np.searchsorted(col_words, firsts), append=len(col_words))
-    own_rows = np.repeat(np.arange(len(firsts)), entry_counts)
-    row_ends = np.append(firsts[1:], lines.word_count)
+    pointers = np.append(firsts, lines.word_count)
+    own_rows = word_entries.rows_of_words(col_words, pointers)
+    row_ends = pointers[1:]
     lengths = np.minimum(np.append(col_words[1:], lines.word_count), row_ends[own_rows]) - col_words
     allowed = {"b": [1], "f": [_REAL_WORDS], "c": [_REAL_WORDS, _COMPLEX_WORDS]}[dtype.kind]
     lines.require(col_words, np.isin(lengths, allowed), "the entry in column {} is malformed or cut short")
