@@ -6,6 +6,7 @@ and the caller starts again with `assemble`. Disorder inside a row is no surpris
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 
@@ -51,9 +52,12 @@ def _bands(stored: StoredObject, context: Context, by_columns: bool) -> Iterator
         raise Surprise
     size = stored_entry_bytes(header)
     parts = stored.scan(Reading(context, limit=min(context.budget.band_entries(size), _ENTRIES_AT_ONCE)))
-    bands = context.in_order(
-        partial(_band_of, header=header, by_columns=by_columns), (part.data for part in parts if part.data.nnz)
-    )
+    if header.layout in ("csr", "csc"):  # COO is mostly text, which the threads read already
+        parts = context.threads.ahead(parts)
+    filled = (part.data for part in parts if part.data.nnz)
+    band_of = partial(_band_of, header=header, by_columns=by_columns)
+    # Most surprises show in the first part, so it is looked at before any more are asked for.
+    bands = chain(map(band_of, islice(filled, 1)), context.in_order(band_of, filled))
     remaining = header.nnz or 0
     for band in _in_whole_rows(bands, longest=context.budget.capacity(size)):
         remaining -= band.nnz

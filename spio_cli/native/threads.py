@@ -4,11 +4,14 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice, pairwise
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from spio_cli.native.control_groups import core_quotas
+
+if TYPE_CHECKING:
+    from spio_cli.native.pool import Job, Pool
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -20,6 +23,7 @@ GRAIN = 1 << 17
 _GRAINS_ON_CALLER = 8
 _LEAST_WORK_TO_START = 1 << 14
 _MOST_IN_FLIGHT = 1024
+_ITEMS_AHEAD = 3
 
 
 def usable_cores() -> int:
@@ -51,8 +55,8 @@ class Threads:
             if stop - start < _GRAINS_ON_CALLER * GRAIN or threading.current_thread() is not threading.main_thread():
                 return [function(start, stop)]
         pool = _pool(self.count, os.getpid())
-        futures = [pool.submit(function, start, stop) for start, stop in spans]
-        return [future.result() for future in futures]
+        jobs = [pool.submit(partial(function, start, stop)) for start, stop in spans]
+        return [job.result() for job in jobs]
 
     def split(self, function: Callable[[int, int], Result], size: int, work: int | None = None) -> list[Result]:
         """`run` over even parts of range(size). `work` counts the entries touched, if that is not `size`."""
@@ -72,18 +76,39 @@ class Threads:
             yield from map(function, first)
             return
         pool = _pool(self.count, os.getpid())
-        in_flight = max(2, min(2 * self.count + 2, most))
-        pending = deque[Any]()
+        most = max(2, min(2 * self.count + 2, most))
+        in_flight = min(self.count, most)  # it grows, so that a caller who stops at the first result has wasted little
+        pending: deque[Job[Result]] = deque()
         try:
             for task in chain(first, tasks):
-                pending.append(pool.submit(function, task))
+                pending.append(pool.submit(partial(function, task)))
                 if len(pending) >= in_flight:
                     yield pending.popleft().result()
+                    in_flight = min(in_flight + 1, most)
             while pending:
                 yield pending.popleft().result()
         finally:
-            for future in pending:
-                future.cancel()
+            for job in pending:
+                job.cancel()
+
+    def ahead(self, items: Iterator[Result]) -> Iterator[Result]:
+        """The items, each made on another thread while the caller works on the one before. None ends them."""
+        if self.count == 1:
+            yield from items
+            return
+        from spio_cli.native.pool import Pool
+
+        own = Pool(1)
+        make = partial(next, items, None)
+        coming = deque(own.submit(make) for _ in range(_ITEMS_AHEAD))
+        try:
+            while (item := coming.popleft().result()) is not None:
+                coming.append(own.submit(make))
+                yield item
+        finally:
+            for job in coming:
+                job.cancel()
+            own.close()
 
     def start(self, function: Callable[[], Result], work: int) -> Callable[[], Result]:
         """Start a short task on this many entries. The function returned waits for its result."""
@@ -96,12 +121,9 @@ class Threads:
         """Start work that keeps one core busy and may use the threads. The function returned waits for its result."""
         if self.count == 1 or work < GRAIN:
             return function
-        from concurrent.futures import ThreadPoolExecutor
+        from spio_cli.native.pool import on_own_thread
 
-        own = ThreadPoolExecutor(1, thread_name_prefix="spio")
-        future = own.submit(function)
-        own.shutdown(wait=False)
-        return future.result
+        return on_own_thread(function).result
 
 
 ALONE = Threads(1)
@@ -109,8 +131,8 @@ ALONE = Threads(1)
 
 
 @cache
-def _pool(threads: int, _process: int) -> Any:
+def _pool(threads: int, _process: int) -> "Pool":
     """Idle threads are kept for the next run. A forked child has none of its parent's, hence the second key."""
-    from concurrent.futures import ThreadPoolExecutor
+    from spio_cli.native.pool import Pool
 
-    return ThreadPoolExecutor(threads, thread_name_prefix="spio")
+    return Pool(threads)

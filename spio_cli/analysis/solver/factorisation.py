@@ -5,7 +5,7 @@ condition number, but does not pass for singularity.
 """
 
 import math
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from spio_cli.analysis.solver.ordering import Limits, affordable_order, reordere
 from spio_cli.analysis.solver.system import System
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
+from spio_cli.native.pool import on_own_thread
 
 # At this condition number, float64 leaves less than one digit of a solution.
 _SINGULAR_CONDITION = 0.1 / np.finfo(np.float64).eps
@@ -52,10 +53,8 @@ def judge(system: System, seconds: float, *, only_definiteness: bool = False) ->
     if len(system.unmatched_rows) or len(system.floating_components):
         return _SINGULAR
     # SuperLU gives up the GIL but never looks for signals, so this thread only waits, and hears Ctrl-C.
-    pool = ThreadPoolExecutor(1, thread_name_prefix="spio")
-    future = pool.submit(_by_factorising, system, Limits(seconds, system.context.budget), only_definiteness)
-    pool.shutdown(wait=False)
-    return future.result()
+    limits = Limits(seconds, system.context.budget)
+    return on_own_thread(partial(_by_factorising, system, limits, only_definiteness)).result()
 
 
 def _by_factorising(system: System, limits: Limits, only_definiteness: bool) -> Verdict:
