@@ -28,7 +28,9 @@ def run() -> None:
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
                 signal.signal(getattr(signal, name), lambda number, _frame: sys.exit(128 + number))
         from spio_cli.commands.main import main
+        from spio_cli.native.numpy_typing import put_off_aliases
 
+        put_off_aliases()
         code = main(sys.argv[1:])
     except KeyboardInterrupt:
         pass
