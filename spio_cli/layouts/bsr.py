@@ -1,7 +1,8 @@
 """BSR: CSR over dense blocks, each stored by rows or by columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,12 @@ from spio_cli.core.arrays import Array
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.blocks import Block, block_entries, count_blocks, fill_blocks, total_blocks
 from spio_cli.layouts.shared.compressed import scan_compressed
-from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types, shifted
+from spio_cli.layouts.shared.plan import SLOTS_AT_ONCE, ArraySpec, Piece, Plan, Types, shifted
 from spio_cli.layouts.shared.scanning import Entries, Reading, in_array, through
 from spio_cli.layouts.shared.validation import require_size
-from spio_cli.matrix.band import Shape, prefix_sums
+from spio_cli.matrix.band import Band, Shape, prefix_sums
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.native.threads import ALONE, Threads
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -42,7 +44,7 @@ def plan(matrix: Matrix, types: Types, *, block: Shape, order: str) -> Plan:
 
 
 def plan_blocks(matrix: Matrix, types: Types, block: Block) -> Plan:
-    threads = matrix.context.threads
+    context = matrix.context
     base = types.base
     shape = block.padded(matrix.shape)
     down, across = block.counts(matrix.shape)
@@ -50,22 +52,35 @@ def plan_blocks(matrix: Matrix, types: Types, block: Block) -> Plan:
     index = types.index_for(shape, across)
     pointer = types.pointer_for(shape, count + base)
 
-    def pieces() -> Iterator[Piece]:
-        band = matrix.whole()
+    def in_blocks(band: Band, threads: Threads) -> Band:
+        """Its rows and pointers count blocks, and each index has a block of values."""
         pointers = prefix_sums(count_blocks(band, block, threads))
-        yield Piece("pointers", 0, shifted(pointers, base, pointer))
         indices, values = fill_blocks(
-            band, block, threads, starts=pointers[:-1], step=1, count=count, base=base, index=index
+            band, block, threads, starts=pointers[:-1], step=1, count=int(pointers[-1]), base=base, index=index
         )
-        yield Piece("indices", 0, indices)
-        yield Piece("values", 0, values)
+        return Band(band.first_row // block.rows, pointers, indices, values)
+
+    def pieces(at_once: bool = False) -> Iterator[Piece]:
+        if at_once:
+            bands: Iterable[Band] = [in_blocks(matrix.whole(), context.threads)]
+        else:
+            most_rows = SLOTS_AT_ONCE * matrix.shape[0] // max(count * block.size, down, 1)
+            bands = context.in_order(partial(in_blocks, threads=ALONE), matrix.covering_bands(block.rows, most_rows))
+        done = 0
+        yield Piece("pointers", 0, np.full(1, base, pointer))
+        for band in bands:
+            yield Piece("pointers", band.first_row + 1, shifted(band.pointers[1:], done + base, pointer))
+            yield Piece("indices", done, band.indices)
+            yield Piece("values", done * block.size, band.values)
+            done += band.nnz
 
     arrays = {
         "pointers": ArraySpec(pointer, down + 1),
         "indices": ArraySpec(index, count),
         "values": ArraySpec(types.value, count * block.size),
     }
-    return Plan("bsr", shape, base, matrix.nnz, arrays, pieces, block.parameters)
+    fewest_pieces = partial(pieces, at_once=True)
+    return Plan("bsr", shape, base, matrix.nnz, arrays, pieces, block.parameters, fewest_pieces=fewest_pieces)
 
 
 def scan(bsr: Bsr, reading: Reading) -> Iterator[Entries]:

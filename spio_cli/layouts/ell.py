@@ -13,7 +13,7 @@ from spio_cli.core.integers import round_up
 from spio_cli.layouts.shared import grid
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.grid import Grid
-from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan, Types
+from spio_cli.layouts.shared.plan import SLOTS_AT_ONCE, ArraySpec, Piece, Plan, Types
 from spio_cli.layouts.shared.scanning import Entries, Reading, stretches
 from spio_cli.layouts.shared.stored_grid import StoredGrid, scan_grid
 from spio_cli.layouts.shared.validation import require_parameter, require_size
@@ -80,7 +80,7 @@ def pieces_by_band(
     if at_once:
         return (build(band, context.threads) for band in matrix.covering_bands(most_rows=rows_in_budget))
     # Each column of a band is written apart from the others, so it must not be too short.
-    rows = max(grid.SLOTS_AT_ONCE // max(width, 1), _LEAST_ROWS)
+    rows = max(SLOTS_AT_ONCE // max(width, 1), _LEAST_ROWS)
     # Columns that lay a power of two apart would push each other out of the cache.
     rows = round_up(rows, 2 * _INDICES_A_LINE) + _INDICES_A_LINE
     rows = min(rows, rows_in_budget // _BANDS_IN_BUDGET)

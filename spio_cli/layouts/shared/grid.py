@@ -12,8 +12,6 @@ from spio_cli.native.threads import Threads
 kernels = Kernels("spio_cli.layouts.shared.grid_kernels")
 
 PADDING_INDEX = -1
-# Few enough that each piece reuses the memory of an earlier one, which is cheaper than fresh pages.
-SLOTS_AT_ONCE = 3 << 17
 _EVERY_ROW = slice(None)
 # Rows of an ELL that are filled together, so that both sides stay in cache.
 _TILE = 64

@@ -17,6 +17,8 @@ from spio_cli.matrix import derive
 from spio_cli.matrix.band import Shape, index_dtype
 from spio_cli.matrix.matrix import Matrix
 
+# Few enough that each piece reuses the memory of an earlier one, which is cheaper than fresh pages.
+SLOTS_AT_ONCE = 3 << 17
 _CAST_AT_ONCE = 1 << 17  # small enough to stay in cache until it is written
 
 

@@ -14,7 +14,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared import grid
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.grid import Grid
-from spio_cli.layouts.shared.plan import Piece
+from spio_cli.layouts.shared.plan import SLOTS_AT_ONCE, Piece
 from spio_cli.layouts.shared.scanning import Entries, Reading, first_places, in_array, stretches
 from spio_cli.layouts.shared.stored_grid import StoredGrid, scan_grid
 from spio_cli.layouts.shared.validation import checked_offsets, require_size
@@ -82,7 +82,7 @@ def slice_pieces(
         offsets = prefix_sums(widths) * height
         yield Piece("offsets", band.first_row // height, offsets[:-1] + done)
         yield Piece("row_lengths", band.first_row, lengths)
-        spans = cut(offsets, min(matrix.slots_at_once // 2, grid.SLOTS_AT_ONCE))
+        spans = cut(offsets, min(matrix.slots_at_once // 2, SLOTS_AT_ONCE))
         for indices, values in matrix.context.in_order(partial(fill, band, widths), spans):
             yield Piece("indices", done, indices)
             yield Piece("values", done, values)
