@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 _CONNECT_SECONDS = 10
 _LEAST_BYTES_A_JOB = 128 << 20  # an interpreter, NumPy, and room to work in bands
+# A worker takes several files a turn to save messages, but few enough that all end at about the same time.
+_LEAST_TURNS_A_JOB = 32
+_MOST_FILES_A_TURN = 16
 
 
 class Task(NamedTuple):
@@ -85,7 +88,8 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
         compiler = SharedCompiler(context)
         pool = ProcessPoolExecutor(min(jobs, len(waiting)), context, _start_worker, initargs=(compiler.line,))
         try:
-            outcomes = pool.map(attempt, waiting, chunksize=max(min(len(waiting) // (32 * jobs), 8), 1))
+            files_at_once = min(len(waiting) // (_LEAST_TURNS_A_JOB * jobs), _MOST_FILES_A_TURN)
+            outcomes = pool.map(attempt, waiting, chunksize=max(files_at_once, 1))
             compiler.start()
             for outcome in outcomes:
                 done += 1

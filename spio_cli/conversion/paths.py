@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
+from functools import cache
 from typing import NamedTuple
 
 from spio_cli.codecs import registry
@@ -77,10 +78,10 @@ def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
     """`nos1.tar.gz` becomes `nos1.csr`."""
     extension = extension_for(to_codec)
     outputs = [os.path.join(folder, stem_of(found.relative) + extension) for found in inputs]
-    readers = {os.path.realpath(found.path): found.path for found in inputs}
+    paths = [found.path for found in inputs]
+    readers = dict(zip(_real_paths(paths), paths, strict=True))
     writers: dict[str, str] = {}
-    for found, output in zip(inputs, outputs, strict=True):
-        real = os.path.realpath(output)
+    for found, output, real in zip(inputs, outputs, _real_paths(outputs), strict=True):
         if real in writers:
             message = f"{writers[real]} and {found.path} would both be written to {output}"
             raise UsageError(message, hint="name their common folder, so that the tree is kept; or --exclude one")
@@ -89,3 +90,12 @@ def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
             raise UsageError(message, hint="use another --out-dir, or --exclude")
         writers[real] = found.path
     return outputs
+
+
+def _real_paths(paths: list[str]) -> Iterator[str]:
+    """`realpath` of each. The many files of one folder share the work on that folder."""
+    real_folder = cache(os.path.realpath)
+    for path in paths:
+        folder, name = os.path.split(path)
+        is_plain = name not in ("", os.curdir, os.pardir) and not os.path.islink(path)
+        yield os.path.join(real_folder(folder), name) if is_plain else os.path.realpath(path)

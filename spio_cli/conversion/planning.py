@@ -8,6 +8,7 @@ from spio_cli.codecs.contract import Output
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.conversion.feasibility import checked_plan, require_piecewise
+from spio_cli.core.arrays import type_name
 from spio_cli.core.errors import RequestError
 from spio_cli.core.names import PATTERN
 from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
@@ -75,7 +76,7 @@ def _in_type_of(codec: CodecSpec, matrix: Matrix, *, is_same_codec: bool, fills:
     if codec.prefers_float and kind in "bi" and not is_same_codec:
         candidates.append("float64")
     if kind != "b" or not fills or is_pattern_codec:  # fill turns a pattern into zeros and ones
-        candidates.append(matrix.dtype.name)
+        candidates.append(type_name(matrix.dtype))
     held = [name for name in (*candidates, *_STAND_INS[kind]) if name in codec.dtypes]
     for dtype in map(np.dtype, held):
         if exact := exactly_in(matrix, dtype):

@@ -22,6 +22,7 @@ from spio_cli.conversion.streaming import may_stream, try_streaming
 from spio_cli.conversion.unused_options import report_unused, report_unused_seed
 from spio_cli.conversion.writing import Written, write_outputs
 from spio_cli.conversion.zero_signs import report_negative_zeros, with_exact_symmetry
+from spio_cli.core.arrays import type_name
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
 from spio_cli.core.lookup import reached_by, rows_of
@@ -216,7 +217,7 @@ def _report(written: Written, request: Request, context: Context, *, seconds: fl
         rows=plan.shape[0],
         cols=plan.shape[1],
         nnz=first.full.nnz,
-        dtype=plan.dtype.name,
+        dtype=type_name(plan.dtype),
         index_type=index_type,
         pointer_type=pointer_type,
         base=plan.base,

@@ -115,9 +115,8 @@ class Options:
 
 
 def refuse_unknown(keywords: Iterable[str], *groups: type[Options]) -> None:
-    for name in keywords:
-        if not any(name in group.declared for group in groups):
-            raise TypeError(f"unexpected keyword argument {name!r}")
+    if unknown := set(keywords).difference(*(group.declared for group in groups)):
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
 def _is_given(value: Any) -> bool:

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import stat
 import sys
 from abc import ABC, abstractmethod
@@ -20,6 +19,7 @@ from spio_cli.files.scratch import Scratch
 _STDOUT = 1
 _NAMED_DESCRIPTORS = {"/dev/stdout": _STDOUT, "/dev/stderr": 2}
 _MOST_LINKS = 40
+_MOST_DESCRIPTOR_DIGITS = 9
 
 
 class Sink(ABC):
@@ -211,9 +211,11 @@ def _descriptor_of(path: str) -> int | None:
         path = os.path.normpath(path)
         if path in _NAMED_DESCRIPTORS:
             return _NAMED_DESCRIPTORS[path]
-        if numbered := re.fullmatch(rf"/(?:dev|proc/self|proc/{os.getpid()})/fd/([0-9]{{1,9}})", path):
-            return int(numbered[1])
+        folder, name = os.path.split(path)
+        is_number = name.isascii() and name.isdigit() and len(name) <= _MOST_DESCRIPTOR_DIGITS
+        if is_number and folder in ("/dev/fd", "/proc/self/fd", f"/proc/{os.getpid()}/fd"):
+            return int(name)
         if not os.path.islink(path):
             break
-        path = os.path.join(os.path.dirname(path), os.readlink(path))
+        path = os.path.join(folder, os.readlink(path))
     return None

@@ -42,8 +42,8 @@ class Source(ABC):
 
     def read(self, offset: int, size: int) -> bytes:
         """Up to `size` bytes."""
-        buffer = bytearray(max(self.size_up_to(offset + size) - offset, 0))
-        return bytes(buffer[: self.read_into(offset, memoryview(buffer))])
+        buffer = memoryview(bytearray(max(self.size_up_to(offset + size) - offset, 0)))
+        return bytes(buffer[: self.read_into(offset, buffer)])
 
     def read_exactly(self, offset: int, size: int, what: str) -> bytes:
         self.require(offset, size, what)

@@ -1,5 +1,6 @@
 """Value types: bringing a file's own to the seven and bool, and casting without losing anything unasked."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ _WIDER = {
 }
 
 
+@cache
 def supported_dtype(dtype: DType) -> DType:
     if dtype.kind not in "biufc" or dtype.itemsize > (16 if dtype.kind == "c" else 8):
         raise InputError(f"values of type {dtype} are not supported", rule=Rule.INVALID_HEADER)

@@ -231,6 +231,8 @@ class Changes(Options, further=[*(option for transform in TRANSFORMS for option 
                 raise UsageError(f"{flag} names the files of one matrix, so it does not go with several")
 
     def apply(self, matrix: Matrix) -> Matrix:
+        if not self.given:
+            return matrix
         applied: dict[str, Any] = {}
         for transform in TRANSFORMS:
             if transform is RESHAPING[0] and self.reshapes:

@@ -54,9 +54,9 @@ def chunk_loaders(source: Source, offset: int, *, are_fleeting: bool = False) ->
     """
     if not isinstance(source, FileSource):
         return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset))
-    factor = min(
-        max(source.size() // (_MOST_CHUNKS * CHUNK_BYTES), 1), _LARGEST_FACTOR, source.context.budget.chunks_in_flight
-    )
+    # A large buffer that is not reused would be mapped and faulted in anew for each chunk.
+    largest_factor = min(_LARGEST_FACTOR, source.context.budget.chunks_in_flight) if are_fleeting else 1
+    factor = min(max(source.size() // (_MOST_CHUNKS * CHUNK_BYTES), 1), largest_factor)
     size = factor * CHUNK_BYTES
     new_buffer = _Buffers().of_at_least if are_fleeting else bytearray
     starts = range(offset, source.size(), size)

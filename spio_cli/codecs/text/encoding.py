@@ -14,7 +14,7 @@ from spio_cli.files.sources import Source, StreamSource
 
 _SAMPLE_BYTES = 1 << 16
 _RECODED_CHARACTERS = 1 << 18
-_FIRST_BLOCK_BYTES = 1 << 12
+_FIRST_BLOCK_BYTES = 1 << 9
 _USUAL_BLOCK_BYTES = 1 << 17
 # A byte-order mark, or else the zeros around two ASCII characters.
 _WIDE = (
@@ -49,8 +49,7 @@ def comment_lines(comment: str) -> list[bytes]:
 def plain_text(source: Source, findings: Findings | None = None) -> Source:
     """The source as bytes whose lines end in a newline. A file that is so already stays on the fast path."""
     head = source.read(0, _SAMPLE_BYTES)
-    wide_encoding = next((name for pattern, name in _WIDE if re.match(pattern, head)), None)
-    if wide_encoding:
+    if wide_encoding := _wide_encoding(head):
         _warn(f"the text is {wide_encoding}", findings)
         return _recoded(source, wide_encoding, errors="replace")
     if b"\r" in head and re.search(rb"\r[^\r\n]", head):
@@ -59,6 +58,12 @@ def plain_text(source: Source, findings: Findings | None = None) -> Source:
     if head.startswith(codecs.BOM_UTF8):
         _warn("the text has a byte-order mark", findings)
     return source
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    if head[:2].isascii() and 0 not in head[:2]:  # the usual case, which should not wait for the patterns to compile
+        return None
+    return next((name for pattern, name in _WIDE if re.match(pattern, head)), None)
 
 
 def _warn(message: str, findings: Findings | None) -> None:

@@ -96,8 +96,8 @@ def as_unicode(raw: bytes) -> str:
 def split(text: str, form: Form) -> tuple[list[Field], int]:
     """A line's fields and marks. A comment may end the line, after a blank."""
     found = 0
-    comment_signs = re.escape(chr(form.comment) + chr(form.other_comment))
-    if comment := re.search(rf"(?:^|\s)(?!{SPREADSHEET_ERROR})[{comment_signs}]", text):
+    signs = "".join(sign for sign in map(chr, (form.comment, form.other_comment)) if sign in text)
+    if signs and (comment := re.search(rf"(?:^|\s)(?!{SPREADSHEET_ERROR})[{re.escape(signs)}]", text)):
         text = text[: comment.start()]
         found |= marks.COMMENT
     fields = [Field(match[0], match.start()) for match in re.finditer(r"\S+", text)]

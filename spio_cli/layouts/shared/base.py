@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from spio_cli.core.arrays import Array, DType
+from spio_cli.core.arrays import Array, DType, type_name
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, SpioError
 from spio_cli.core.rules import Rule
@@ -124,7 +124,7 @@ def index_types(arrays: Mapping[str, Any]) -> tuple[str | None, str | None]:
     """NumPy's names for the types of a layout's indices and of its pointers, as far as it has them."""
 
     def of_first(names: tuple[str, ...]) -> str | None:
-        return next((arrays[name].dtype.name for name in names if name in arrays), None)
+        return next((type_name(arrays[name].dtype) for name in names if name in arrays), None)
 
     return of_first(_INDEX_ARRAYS), of_first(_POINTER_ARRAYS)
 

@@ -43,7 +43,9 @@ def checked_indices(indices: Array, base: int, extent: int, shape: Shape, findin
         allowed = f"outside {base} to {extent - 1 + base}" if extent else "in a matrix with no room for entries"
         findings.fail(Rule.INVALID_INDEX, f"index {indices[bad[0]]} is {allowed}", first_places(bad, locate), len(bad))
         indices = np.where(is_outside, base + INVALID, indices.astype(np.int64))
-    return np.ascontiguousarray(indices - base if base else indices, index_dtype(*shape))
+    if base:
+        return np.subtract(indices, base, dtype=index_dtype(*shape), casting="unsafe")
+    return np.ascontiguousarray(indices, index_dtype(*shape))
 
 
 def checked_offsets(

@@ -28,7 +28,6 @@ GRAPHBLAS_TYPES = {
 }
 
 _BANNER = re.compile(r"\s*(%+)\s*matrix[ _-]?market\b", re.IGNORECASE)
-_GRAPHBLAS = re.compile(r"%GraphBLAS\s+type\s+(.*\S)\s*", re.IGNORECASE)
 _FIELDS = {name: name for name in ("real", "integer", "complex", "pattern")}
 _OTHER_FIELDS = {"double": "real", "float": "real", "single": "real", "int": "integer", "unsigned-integer": "integer"}
 _SYMMETRIES = {word: name for name, word in SYMMETRY_WORDS.items()}
@@ -103,10 +102,10 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
 
 
 def _graphblas_dtype(comment: str) -> str | None:
-    match = _GRAPHBLAS.fullmatch(comment)
-    if not match:
+    words = comment.lower().split()
+    if words[:2] != ["%graphblas", "type"] or not comment.startswith("%"):
         return None
-    return _GRAPHBLAS_DTYPES.get(" ".join(match[1].lower().split()))
+    return _GRAPHBLAS_DTYPES.get(" ".join(words[2:]))
 
 
 def _first_data(lines: Iterator[TextLine]) -> TextLine | None:
