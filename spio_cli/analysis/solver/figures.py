@@ -10,9 +10,9 @@ from scipy.linalg import norm
 
 from spio_cli.analysis.solver.diagnosis import diagnose
 from spio_cli.analysis.solver.factorisation import judge
-from spio_cli.analysis.solver.fill import graph_counts, pattern_of
+from spio_cli.analysis.solver.fill import graph_counts
 from spio_cli.analysis.solver.report import Solver
-from spio_cli.analysis.solver.system import System
+from spio_cli.analysis.solver.system import System, some_rows
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import PLACES_KEPT
 from spio_cli.matrix.band import cut
@@ -27,8 +27,8 @@ def solver_figures(matrix: Matrix, *, factor_time: float, base: int) -> Solver:
     if system.is_square:
         figures = _of_symmetry(system)
         figures["fill"] = _fill(system)
+        figures |= _of_components(system)
         figures |= any_shape()
-        figures |= _of_components(system)  # last, because SciPy's search holds the GIL and would stall the pairing
         figures |= _of_factors(system, factor_time)
     else:
         figures = any_shape() | {"not_factorised": "the matrix is not square"}
@@ -88,10 +88,8 @@ def _of_components(system: System) -> dict[str, Any]:
 
 
 def _fill(system: System) -> int:
-    graph = system.stored
-    if not system.has_symmetric_pattern:
-        graph = pattern_of(system.stored) + pattern_of(system.transposed)
-    return int(graph_counts(graph).sum())
+    mirrors = None if system.has_symmetric_pattern else system.transposed
+    return int(graph_counts(system.stored, mirrors).sum())
 
 
 class _Asymmetry(NamedTuple):
@@ -111,7 +109,7 @@ def _of_symmetry(system: System) -> dict[str, Any]:
 
     def in_rows(span: Span) -> _Asymmetry | None:
         first, last = span
-        difference = matrix[first:last] - transposed[first:last]
+        difference = some_rows(matrix, first, last) - some_rows(transposed, first, last)
         if not difference.nnz:
             return None
         sizes = np.abs(difference.data)

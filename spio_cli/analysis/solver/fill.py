@@ -18,13 +18,20 @@ def pattern_of(matrix: Any) -> Any:
 def cholesky_counts(matrix: Any) -> Array:
     """The entries in each column of the factor of A + Aᵀ's pattern, the diagonal among them. `matrix` is CSR."""
     pattern = pattern_of(matrix)
-    return graph_counts(pattern + pattern.T)
+    return graph_counts(pattern, pattern.T.tocsr())
 
 
-def graph_counts(graph: Any) -> Array:
-    """The same for a pattern that is symmetric already."""
+def graph_counts(graph: Any, transposed: Any = None) -> Array:
+    """The same for a pattern with its transpose, or for one that is symmetric already."""
     size = graph.shape[0]
-    adjacency = {"pointers": graph.indptr.astype(np.int64), "indices": graph.indices, "size": size}
+    mirrors = sparse.csr_array(graph.shape) if transposed is None else transposed
+    adjacency = {
+        "pointers": graph.indptr.astype(np.int64),
+        "indices": graph.indices,
+        "mirror_pointers": mirrors.indptr.astype(np.int64),
+        "mirror_indices": mirrors.indices,
+        "size": size,
+    }
     parents = np.full(size, -1, np.int32)
     kernels.find_parents(parents=parents, ancestors=np.full(size, -1, np.int32), **adjacency)
     descendants = np.ones(size, np.int32)

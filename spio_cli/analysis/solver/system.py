@@ -98,9 +98,18 @@ class System:
     def strong_component_of_rows(self) -> Array:
         if self.nonzeros is self.stored and self.has_symmetric_pattern:
             return self.component_of_rows
-        from scipy.sparse.csgraph import connected_components
-
-        return connected_components(self.sizes, connection="strong")[1]
+        size = self.shape[0]
+        labels = np.zeros(size, np.int32)
+        kernels.label_strong_components(
+            pointers=self.nonzeros.indptr,
+            indices=self.nonzeros.indices,
+            size=size,
+            labels=labels,
+            stack=np.empty_like(labels),
+            path=np.empty_like(labels),
+            cursors=np.empty_like(labels),
+        )
+        return labels - (size + 1)
 
     @cached_property
     def matched_cols(self) -> Array:
@@ -129,6 +138,12 @@ class System:
             is_balanced = (np.abs(self.nonzeros @ ones) <= slack) & np.isfinite(slack)
         anchors = np.bincount(self.component_of_rows, weights=~is_balanced)
         return np.flatnonzero(anchors == 0)
+
+
+def some_rows(matrix: Any, first: int, last: int) -> Any:
+    """`matrix[first:last]`, which SciPy would pick out entry by entry."""
+    band = Band(0, matrix.indptr, matrix.indices, matrix.data).part(first, last)
+    return _csr_of(band, (last - first, matrix.shape[1]))
 
 
 def _csr_of(band: Band, shape: tuple[int, int]) -> Any:
