@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spio_cli.analysis.rows import magnitudes
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import PLACES_KEPT
 from spio_cli.matrix import values
@@ -57,7 +58,7 @@ class Unequal(NamedTuple):
         if tolerance.ignore_values or (tolerance.rtol is None and tolerance.atol is None):
             return self
         with np.errstate(all="ignore"):
-            bounds = (tolerance.atol or 0) + (tolerance.rtol or 0) * np.abs(self.rights.astype(complex))
+            bounds = (tolerance.atol or 0) + (tolerance.rtol or 0) * magnitudes(self.rights)
         return self.select(~(np.isfinite(self.distances) & (self.distances <= bounds)))
 
     def difference(self, number: int) -> Difference:
@@ -98,6 +99,8 @@ def unequal(match: Match, tolerance: Tolerance) -> Unequal:
     extra = own[:0] if is_right_covered else match.only_right()
     lefts = np.append(left.values[own], np.zeros(len(extra), left.values.dtype))
     rights = np.append(partner_values[own], right.values[extra])
+    distances = _distance(lefts, rights)
+    distances[np.isnan(distances)] = math.inf
     found = Unequal(
         rows=np.append(left.rows_of(own), right.rows_of(extra)),
         cols=np.append(left.indices[own], right.indices[extra]),
@@ -105,9 +108,10 @@ def unequal(match: Match, tolerance: Tolerance) -> Unequal:
         rights=rights,
         in_left=np.arange(len(lefts)) < len(own),
         in_right=np.append(~is_alone[own], np.ones(len(extra), bool)),
-        distances=np.nan_to_num(_distance(lefts, rights), nan=math.inf, posinf=math.inf),
+        distances=distances,
     )
-    if not tolerance.ignore_values:
+    are_all_apart = distances.all() and np.isfinite(distances).all()
+    if not (tolerance.ignore_values or are_all_apart):
         found = found.select(~_identical(lefts, rights))
     return found.select(np.lexsort((found.cols, found.rows))) if len(extra) else found
 
@@ -155,7 +159,7 @@ def _distance(left: Array, right: Array) -> Array:
     narrowest = np.longdouble if np.int64 in (left.dtype, right.dtype) else np.float64
     wide = np.result_type(left, right, narrowest)
     with np.errstate(all="ignore"):
-        return np.abs(left.astype(wide) - right.astype(wide)).astype(np.float64)
+        return np.abs(np.subtract(left, right, dtype=wide)).astype(np.float64, copy=False)
 
 
 def spelt(value: complex | None) -> str:

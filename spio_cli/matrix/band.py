@@ -13,6 +13,8 @@ from spio_cli.native.threads import Span, Threads
 
 Shape: TypeAlias = tuple[int, int]
 
+_SEARCH_COST = 8  # finding one entry's row takes about as long as writing out the rows of so many
+
 
 class Triplets(NamedTuple):
     """Entries in any order."""
@@ -88,6 +90,8 @@ class Band(NamedTuple):
 
     def rows_of(self, entries: Array) -> Array:
         """The matrix row of each of these entries."""
+        if len(entries) * _SEARCH_COST > self.nnz:
+            return np.repeat(self.row_ids(), self.lengths())[entries]
         own_rows = np.searchsorted(self.pointers, entries, "right") - 1
         return self.first_row + own_rows if self.listed_rows is None else self.listed_rows[own_rows]
 

@@ -10,6 +10,7 @@ import spio_cli
 from spio_cli.assembly.assemble import assemble
 from spio_cli.conversion import in_memory
 from spio_cli.core.context import Context
+from spio_cli.layouts import bsr
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import Types, plan_layout
 from tests.support import assert_same, entries_of, matrices, random_matrix, save_mtx
@@ -208,3 +209,17 @@ def test_slot_counts_past_32_bits_are_planned_exactly_and_widen_the_offsets():
     plan = plan_layout(matrix, LayoutOptions(layout="hell", hack_size=2**20))
     assert (plan.arrays["values"].size, plan.arrays["hack_offsets"].dtype) == (5000 * 2**20, np.int64)
     assert plan_layout(matrix, LayoutOptions(layout="ell", pitch_align=2**30)).nbytes == 5000 * 2**30 * 12 + 4
+
+
+@pytest.mark.parametrize("base", [0, 1])
+def test_bsr_written_in_many_bands_is_scipys(tmp_path, monkeypatch, base):
+    monkeypatch.setattr(bsr, "SLOTS_AT_ONCE", 200)
+    dense = random_matrix(101, 64, seed=3).toarray()
+    dense[30:70] = 0
+    spio_cli.write(sp.csr_array(dense), tmp_path / "a.rsio", layout="bsr", block=(3, 2), base=base)
+    expected = padded(sp.csr_array(dense), 3, 2).tobsr((3, 2))
+    expected.sort_indices()
+    found = spio_cli.read(tmp_path / "a.rsio", layout="same")
+    assert found.pointers.tolist() == (expected.indptr + found.base).tolist()
+    assert found.indices.tolist() == (expected.indices + found.base).tolist()
+    assert found.values.tolist() == expected.data.ravel().tolist()
