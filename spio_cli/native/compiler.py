@@ -11,6 +11,7 @@ import llvmlite.binding as llvm
 from numba import config, types
 
 from spio_cli.native import announcements, mcjit
+from spio_cli.native.blas_probe import skip_blas_probe
 from spio_cli.native.elf import ENTRY, LoadError, library_symbol
 
 _MODEL_ATTRIBUTE = re.compile(r'"(?:target-cpu|target-features|tune-cpu)"="[^"]*"')
@@ -31,6 +32,7 @@ def _jit_enabled() -> Iterator[None]:
 def compile_kernel(module: str, name: str, given: dict[str, str]) -> tuple[Any, list[str]]:
     """Numba's compile result, and the kernel's parameters. Among the `given` types, "*int32" is a pointer."""
     announcements.announce(name)
+    skip_blas_probe()
     function = getattr(importlib.import_module(module), name)
     parameters = list(inspect.signature(function.py_func).parameters)
     if set(parameters) != set(given):
