@@ -18,36 +18,37 @@ from timing import OUT, Timing, print_heading, race, run_once, within
 ROOT = Path(__file__).parent.parent
 ALLOWED = 1.05
 
+# Single runs vary by far more than the 5% that is allowed, so a median needs many of them.
+ROUNDS = 31
+FEWER_ROUNDS = 15  # for jobs of about a second
+HUGE_ROUNDS = 5
+
 
 def jobs() -> Iterator[tuple[str, int, list[object]]]:
     """Every command that run.py times: its name, its rounds, and its arguments."""
     for size, name in NAMES.items():
         for kind in KINDS:
-            yield (
-                f"mtx → csr, {kind}, {name}",
-                7 if size == LARGE else 21,
-                ["convert", inputs.mtx(kind, size), OUT / "a.csr"],
-            )
+            yield f"mtx → csr, {kind}, {name}", ROUNDS, ["convert", inputs.mtx(kind, size), OUT / "a.csr"]
     stencil = inputs.mtx("stencil", LARGE)
-    yield "mtx.gz → csr", 5, ["convert", inputs.gzipped(stencil), OUT / "a.csr"]
+    yield "mtx.gz → csr", FEWER_ROUNDS, ["convert", inputs.gzipped(stencil), OUT / "a.csr"]
     for layout in ("hyb", "ell", "hell"):
-        yield f"mtx → {layout}", 7, ["convert", stencil, OUT / "a.rsio", "--format", layout]
-    yield "csr → mtx", 7, ["convert", converted(stencil, "stencil.csr"), OUT / "a.mtx"]
+        yield f"mtx → {layout}", FEWER_ROUNDS, ["convert", stencil, OUT / "a.rsio", "--format", layout]
+    yield "csr → mtx", FEWER_ROUNDS, ["convert", converted(stencil, "stencil.csr"), OUT / "a.mtx"]
     for name, layout in (("stencil.csr", "csr"), ("stencil-hyb.rsio", "hyb")):
         source = converted(stencil, name, "--format", layout)
-        yield f"{layout} → {layout}", 11, ["convert", source, OUT / "a.rsio", "--format", layout]
+        yield f"{layout} → {layout}", ROUNDS, ["convert", source, OUT / "a.rsio", "--format", layout]
     for layout in ("csc", "bsr"):
-        yield f"npz → {layout}", 7, ["convert", inputs.npz(LARGE), OUT / "a.npz", "--format", layout]
+        yield f"npz → {layout}", ROUNDS, ["convert", inputs.npz(LARGE), OUT / "a.npz", "--format", layout]
     for extension in ("tsv", "rb"):
-        yield f"{extension} → csr", 7, ["convert", converted(stencil, f"stencil.{extension}"), OUT / "a.csr"]
+        yield f"{extension} → csr", FEWER_ROUNDS, ["convert", converted(stencil, f"stencil.{extension}"), OUT / "a.csr"]
     for verb in ("info", "verify"):
         for kind in KINDS:
-            yield f"{verb}, {kind}", 5, [verb, inputs.mtx(kind, LARGE)]
-    yield "1,000 files", 5, ["convert", thousand_files(), "--out-dir", OUT, "--to", "rocalution"]
-    yield "scattered, 10 million", 5, ["convert", inputs.mtx("scattered", LARGE), OUT / "a.csr"]
+            yield f"{verb}, {kind}", FEWER_ROUNDS, [verb, inputs.mtx(kind, LARGE)]
+    yield "1,000 files", FEWER_ROUNDS, ["convert", thousand_files(), "--out-dir", OUT, "--to", "rocalution"]
+    yield "scattered, 10 million", FEWER_ROUNDS, ["convert", inputs.mtx("scattered", LARGE), OUT / "a.csr"]
     huge = ["convert", inputs.mtx("scattered", HUGE), OUT / "a.csr"]
-    yield "scattered, 100 million", 3, huge
-    yield "scattered, 100 million in 512 MB", 3, [*huge, "--memory-limit", "512MB"]
+    yield "scattered, 100 million", HUGE_ROUNDS, huge
+    yield "scattered, 100 million in 512 MB", HUGE_ROUNDS, [*huge, "--memory-limit", "512MB"]
 
 
 def command(tree: Path, arguments: list[object]) -> list[str]:
@@ -60,7 +61,7 @@ def first_runs(trees: list[Path]) -> list[Timing]:
         with tempfile.TemporaryDirectory() as cache:
             return run_once(command(tree, arguments), SPIO_CACHE_DIR=cache).seconds
 
-    rounds = [[cold(tree) for tree in trees] for _ in range(5)]
+    rounds = [[cold(tree) for tree in trees] for _ in range(FEWER_ROUNDS)]
     return [Timing(statistics.median(own)) for own in zip(*rounds, strict=True)]
 
 
