@@ -104,7 +104,12 @@ def unrecognised(source: Source) -> InputError:
 
 
 def _has_signature(codec: CodecSpec, head: bytes) -> bool:
-    return codec.signature is None or bool(re.match(codec.signature, head, re.DOTALL))
+    if codec.signature is None:
+        return True
+    is_text = b"\n" in head and b"\0" not in head
+    if is_text and not codec.signature_is_text:
+        return False
+    return bool(re.match(codec.signature, head, re.DOTALL))
 
 
 def _claimed_by_name(source: Source) -> CodecSpec | None:

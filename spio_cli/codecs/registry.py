@@ -56,6 +56,7 @@ CODECS = {
             "rocALUTION's binary CSR",
             (".csr",),
             signature=rb"#rocALUTION binary (csr|vector) file\n",
+            signature_is_text=True,
             layouts=("csr",),
             dtypes=("float64", "complex128"),
             index_types=("i32",),
@@ -187,6 +188,7 @@ CODECS = {
             "a folder with a bare file for each array, and a description in JSON",
             (".raw",),
             signature=rb'\s*\{.*"spio-raw"',
+            signature_is_text=True,
             write_options=(
                 Switch("Add x, y = Ax and a C header to a raw folder, for a kernel's unit test.", name="fixture"),
             ),

@@ -41,6 +41,7 @@ class CodecSpec(NamedTuple):
 
     # Reading
     signature: bytes | None = None  # a regular expression for the first bytes; without one, `recognise` decides
+    signature_is_text: bool = False  # other signatures are not tried on text, which may start with the same word
     # Regular expressions that spare other files the import of its module. --from passes over them.
     name_clue: str = ""  # for the whole name
     clue: bytes = b""  # for somewhere in the first bytes

@@ -137,3 +137,10 @@ def test_numpy_loads_what_is_written_and_spio_needs_no_option(spio, name, option
     np.testing.assert_array_equal(np.loadtxt(name, **options), np.c_[coo.row + 1, coo.col + 1, coo.data.astype(float)])
     assert "note" not in spio("convert", name, "out.mtx").err
     assert_same(read_quietly("out.mtx"), matrix)
+
+
+@pytest.mark.parametrize("word", ["PAR1", "GINKGO", "ROCSPARSEIO.1", "x" * 257 + "ustar"], ids=lambda word: word[-13:])
+def test_a_first_node_may_be_named_like_the_signature_of_a_binary_format(word):
+    path = save(f"{word} b 2\nb c 3\nc {word} 4\n")
+    assert read_quietly(path).row_labels == [word, "b", "c"]
+    assert entries_of(path) == [(0, 1, 2), (1, 2, 3), (2, 0, 4)]
