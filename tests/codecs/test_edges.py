@@ -139,6 +139,7 @@ def test_numpy_loads_what_is_written_and_spio_needs_no_option(spio, name, option
     assert_same(read_quietly("out.mtx"), matrix)
 
 
+@pytest.mark.usefixtures("spio")  # for its empty folder
 @pytest.mark.parametrize("word", ["PAR1", "GINKGO", "ROCSPARSEIO.1", "x" * 257 + "ustar"], ids=lambda word: word[-13:])
 def test_a_first_node_may_be_named_like_the_signature_of_a_binary_format(word):
     path = save(f"{word} b 2\nb c 3\nc {word} 4\n")
