@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 ALLOWED = 1.05
 
 # Single runs vary by far more than the 5% that is allowed, so a median needs many of them.
+MANY_ROUNDS = 151  # for jobs that are mostly start-up
 ROUNDS = 31
 FEWER_ROUNDS = 15  # for jobs of about a second
 HUGE_ROUNDS = 5
@@ -27,8 +28,9 @@ HUGE_ROUNDS = 5
 def jobs() -> Iterator[tuple[str, int, list[object]]]:
     """Every command that run.py times: its name, its rounds, and its arguments."""
     for size, name in NAMES.items():
+        rounds = MANY_ROUNDS if size < LARGE else ROUNDS
         for kind in KINDS:
-            yield f"mtx → csr, {kind}, {name}", ROUNDS, ["convert", inputs.mtx(kind, size), OUT / "a.csr"]
+            yield f"mtx → csr, {kind}, {name}", rounds, ["convert", inputs.mtx(kind, size), OUT / "a.csr"]
     stencil = inputs.mtx("stencil", LARGE)
     yield "mtx.gz → csr", FEWER_ROUNDS, ["convert", inputs.gzipped(stencil), OUT / "a.csr"]
     for layout in ("hyb", "ell", "hell"):
