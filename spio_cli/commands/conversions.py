@@ -1,9 +1,8 @@
 """Run one task that writes a matrix, and show its report."""
 
-import sys
 from typing import TYPE_CHECKING
 
-from spio_cli.commands.outcomes import Outcomes
+from spio_cli.commands.outcomes import Outcomes, report_stream
 from spio_cli.render import plain
 
 if TYPE_CHECKING:
@@ -12,10 +11,7 @@ if TYPE_CHECKING:
 
 def show_conversion(task: "Task", output: str, *, as_json: bool, verbosity: int) -> int:
     """Returns the exit code."""
-    from spio_cli.files.sinks import is_standard_output
-
-    # When the matrix goes to stdout, the report must not.
-    stream = sys.stderr if is_standard_output(output) else sys.stdout
+    stream = report_stream(output)
     outcomes = Outcomes([task], as_json=as_json, verbosity=verbosity, stream=stream)
     for path, report in outcomes:
         if report:

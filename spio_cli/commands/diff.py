@@ -1,6 +1,5 @@
 """spio diff"""
 
-import sys
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ from spio_cli.checks.diff_options import DiffOptions
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
 from spio_cli.commands.helping import Command, option
-from spio_cli.commands.outcomes import Outcomes
+from spio_cli.commands.outcomes import Outcomes, report_stream
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import EXIT_CHECK_FAILED
 from spio_cli.core.units import entries
@@ -43,15 +42,12 @@ def command(left: str, right: str, plot: str | None, as_json: bool, verbosity: i
     """
     from spio_cli import api
     from spio_cli.conversion.batch import Task
-    from spio_cli.files.sinks import is_standard_output
 
     if plot:
         from spio_cli.render.figures import check_figure_path
 
         check_figure_path(plot)
-    output = options["output"]
-    # When the difference goes to stdout, the report must not.
-    stream = sys.stderr if output and is_standard_output(output) else sys.stdout
+    stream = report_stream(options["output"])
     outcomes = Outcomes([Task(api.diff, (left, right), options)], as_json=as_json, verbosity=verbosity, stream=stream)
     ((_, report),) = outcomes
     if report is None:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections import Counter
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spio_cli.analysis.query import Query
 from spio_cli.analysis.report import Info
@@ -13,9 +13,6 @@ from spio_cli.core.paths import as_argument
 from spio_cli.core.units import counted, entries
 from spio_cli.render import plain
 from spio_cli.render.records import error_record, json_line
-
-if TYPE_CHECKING:
-    pass
 
 _LINE_BY_LINE = (None, "json", "names")  # the forms that need not wait for the last report
 _LONGEST_CAPTION = 32

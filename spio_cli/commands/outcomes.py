@@ -11,6 +11,13 @@ if TYPE_CHECKING:
     from spio_cli.conversion.batch import Task
 
 
+def report_stream(output: str | None) -> TextIO:
+    """Standard output, unless the command writes its `output` there."""
+    from spio_cli.files.sinks import is_standard_output
+
+    return sys.stderr if output and is_standard_output(output) else sys.stdout
+
+
 class Outcomes:
     """Iterate to get each task's input with its report, or with None after its error has been shown."""
 

@@ -1,7 +1,6 @@
 """spio verify"""
 
 import os
-import sys
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ from spio_cli.checks.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
 from spio_cli.commands.helping import Command, option
-from spio_cli.commands.outcomes import Outcomes
+from spio_cli.commands.outcomes import Outcomes, report_stream
 from spio_cli.core.context import Context, Resources
 from spio_cli.core.errors import EXIT_CHECK_FAILED, UsageError
 from spio_cli.core.rules import Rule
@@ -63,7 +62,7 @@ def command(
     from spio_cli.codecs.recognising import recognise_path
     from spio_cli.commands.inputs import matrix_files
     from spio_cli.conversion.batch import Task
-    from spio_cli.files.sinks import is_standard_output, is_stream
+    from spio_cli.files.sinks import is_stream
 
     if not (paths or manifest) or (manifest and options["fingerprint"]):
         raise UsageError("verify takes files, and at most one of --manifest and --fingerprint")
@@ -78,8 +77,7 @@ def command(
     else:
         tasks = [Task(api.verify, (file,), options) for file in files]
 
-    # When the XML goes to stdout, the report must not.
-    with redirect_stdout(sys.stderr if junit and is_standard_output(junit) else sys.stdout):
+    with redirect_stdout(report_stream(junit)):
         outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=jobs)
         reports = _shown_reports(outcomes, as_json=as_json, verbosity=verbosity)
         failed = sum(not report.ok for report in reports)
@@ -112,10 +110,12 @@ def _manifest_tasks(manifest: str, files: list[str], is_whole_set: bool, options
     from spio_cli.checks.manifest import pair, read_manifest, unpaired
     from spio_cli.conversion.batch import Task
 
-    pins, tasks = read_manifest(manifest), []
+    pins = read_manifest(manifest)
     files = files or [pin.file for pin in pins if os.path.exists(pin.file)]
     files = [file for file in files if os.path.realpath(file) != os.path.realpath(manifest)]
-    paired, ignoring = pair(files, pins), {"ignore": options["ignore"]}
+    paired = pair(files, pins)
+    ignoring = {"ignore": options["ignore"]}
+    tasks = []
     for file, pin in zip(files, paired, strict=True):
         if pin is None:
             tasks.append(Task(unpaired, (file, Rule.NOT_IN_MANIFEST), ignoring))

@@ -1,6 +1,8 @@
 """The kinds of value that an option can take, each with its checks."""
 
+import math
 import os
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -12,6 +14,9 @@ from spio_cli.core.units import parse_size
 Value = TypeVar("Value")
 
 _LONGEST_NUMBER = 18  # digits that are sure to fit int64
+_ORDERING = r"(?s)rcm|degree|random|nd|partition:[1-9][0-9]{0,8}|@.+"
+_INDEX = r"\s*(-?[0-9]{1,18})?\s*"
+_SLICE = rf"{_INDEX}(?::{_INDEX}(?::{_INDEX})?)?"
 
 
 class Switch(Option[bool]):
@@ -44,6 +49,9 @@ class File(Option[str | None]):
         if not isinstance(value, str | bytes | os.PathLike):
             raise self.refusal("a path", value)
         return os.fsdecode(value)
+
+    def with_absolute_path(self, value: Any) -> str:
+        return _absolute(value)
 
 
 class Folder(File):
@@ -154,6 +162,28 @@ class Amount(Option[Value]):
         return float(value)
 
 
+class Number(Option[Any]):
+    """A finite real number, or one of `names`."""
+
+    def __init__(self, help: str, *, names: tuple[str, ...] = (), allows_zero: bool = True, **details: Any) -> None:
+        super().__init__(help, **details)
+        self.annotation = "str | float" if names else "float"
+        self._names = names
+        self._allows_zero = allows_zero
+
+    def checked(self, value: Any) -> str | float:
+        if value in self._names:
+            return str(value)
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if not math.isfinite(number) or not (number or self._allows_zero):
+            wanted = "a finite real number" + ("" if self._allows_zero else " other than 0")
+            raise self.refusal(" or ".join(filter(None, [", ".join(self._names), wanted])), value)
+        return number
+
+
 class Size(Option[int | None]):
     """Bytes, as a number or as text such as 512M."""
 
@@ -205,6 +235,64 @@ class Sides(Option[Value]):
 
     def _no_pair(self, value: object) -> UsageError:
         return self.refusal("ROWSxCOLS", value, hint=f"for example {self.flag} 3x2")
+
+
+class _WordOrFile(Option[str | None]):
+    """With @ in front, the value is the path of a file that holds it."""
+
+    def with_absolute_path(self, value: Any) -> Any:
+        return f"@{_absolute(value[1:])}" if str(value).startswith("@") else value
+
+
+class Selection(_WordOrFile):
+    """In Python, a slice or a sequence of indices will do too."""
+
+    annotation = "str | slice | Sequence[int]"
+    metavar = "SEL"
+
+    def is_given(self, value: Any) -> bool:
+        """An empty list selects nothing."""
+        return value is not None
+
+    def checked(self, value: Any) -> str:
+        if isinstance(value, slice | range):
+            # A range that counts down to 0 stops at -1, which in a slice would be the last row.
+            stop = None if isinstance(value, range) and value and value.stop < 0 <= value[-1] else value.stop
+            text = ":".join("" if bound is None else str(bound) for bound in (value.start, stop, value.step))
+        elif isinstance(value, str) or not hasattr(value, "__iter__"):
+            text = str(value)
+        else:
+            text = ",".join(map(str, value)) or "0:0"
+        if not (re.match("@.", text) or parse_selection(text)):
+            hint = "count from 0, as in Python: 0:100 or ::2 or 3,7,10:20; @FILE has an index or a label a line"
+            raise self.refusal("a slice, a list or @FILE", value, hint)
+        return text
+
+
+class Ordering(_WordOrFile):
+    def checked(self, value: Any) -> str:
+        if not (isinstance(value, str) and re.fullmatch(_ORDERING, value)):
+            raise self.refusal("rcm, degree, random, nd, partition:K or @FILE", value)
+        return value
+
+
+def parse_selection(text: str) -> list[int | slice] | None:
+    """The indices and slices of a list such as 3,7,10:20; or None if it is none."""
+    parts: list[int | slice] = []
+    for word in text.split(","):
+        match = re.fullmatch(_SLICE, word)
+        if not (match and word.strip()):
+            return None
+        start, stop, step = (int(number) if number else None for number in match.groups())
+        if step == 0:
+            return None
+        parts.append(slice(start, stop, step) if ":" in word else int(word))
+    return parts
+
+
+def _absolute(path: str) -> str:
+    """`os.path.abspath` would resolve a .. without following the link in front of it."""
+    return os.path.join(os.getcwd(), path)
 
 
 def _is_whole(value: Any) -> bool:

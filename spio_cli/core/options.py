@@ -70,6 +70,10 @@ class Option(Generic[Value]):
         """The command-line words that give this value."""
         return [self.flag, str(value)]
 
+    def with_absolute_path(self, value: Any) -> Any:
+        """The value as it must be given in another working folder."""
+        return value
+
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
@@ -117,6 +121,11 @@ class Options:
 def refuse_unknown(keywords: Iterable[str], *groups: type[Options]) -> None:
     if unknown := set(keywords).difference(*(group.declared for group in groups)):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+
+
+def with_absolute_paths(keywords: Mapping[str, Any], *groups: type[Options]) -> dict[str, Any]:
+    declared = {name: option for group in groups for name, option in group.declared.items()}
+    return {name: value and declared[name].with_absolute_path(value) for name, value in keywords.items()}
 
 
 def _is_given(value: Any) -> bool:

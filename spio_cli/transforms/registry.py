@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
 import os
-import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -12,9 +10,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple
 
 from spio_cli.core.errors import UsageError
+from spio_cli.core.limits import INT64_MAX
 from spio_cli.core.lookup import reached_by
 from spio_cli.core.names import SYMMETRIES
-from spio_cli.core.option_kinds import Amount, File, OneOf, Switch, Whole
+from spio_cli.core.option_kinds import Amount, File, Number, OneOf, Ordering, Selection, Switch, Whole
 from spio_cli.core.options import Option, Options
 from spio_cli.layouts.registry import LayoutOptions
 
@@ -23,77 +22,6 @@ if TYPE_CHECKING:
 
 _SECTION = "Changes, in the order they apply"
 _SCALINGS = ("jacobi", "rows", "cols", "ruiz")
-_ORDERING = r"(?s)rcm|degree|random|nd|partition:[1-9][0-9]{0,8}|@.+"
-_INDEX = r"\s*(-?[0-9]{1,18})?\s*"
-_SLICE = rf"{_INDEX}(?::{_INDEX}(?::{_INDEX})?)?"
-
-
-def parse_selection(text: str) -> list[int | slice] | None:
-    """The indices and slices of a list such as 3,7,10:20; or None if it is none."""
-    parts: list[int | slice] = []
-    for word in text.split(","):
-        match = re.fullmatch(_SLICE, word)
-        if not (match and word.strip()):
-            return None
-        start, stop, step = (int(number) if number else None for number in match.groups())
-        if step == 0:
-            return None
-        parts.append(slice(start, stop, step) if ":" in word else int(word))
-    return parts
-
-
-class _Selection(Option[str | None]):
-    """In Python, a slice or a sequence of indices will do too."""
-
-    annotation = "str | slice | Sequence[int]"
-    metavar = "SEL"
-
-    def is_given(self, value: Any) -> bool:
-        """An empty list selects nothing."""
-        return value is not None
-
-    def checked(self, value: Any) -> str:
-        if isinstance(value, slice | range):
-            # A range that counts down to 0 stops at -1, which in a slice would be the last row.
-            stop = None if isinstance(value, range) and value and value.stop < 0 <= value[-1] else value.stop
-            text = ":".join("" if bound is None else str(bound) for bound in (value.start, stop, value.step))
-        elif isinstance(value, str) or not hasattr(value, "__iter__"):
-            text = str(value)
-        else:
-            text = ",".join(map(str, value)) or "0:0"
-        if not (re.match("@.", text) or parse_selection(text)):
-            hint = "count from 0, as in Python: 0:100 or ::2 or 3,7,10:20; @FILE has an index or a label a line"
-            raise self.refusal("a slice, a list or @FILE", value, hint)
-        return text
-
-
-class _Number(Option[Any]):
-    """A finite real number, or one of `names`."""
-
-    def __init__(self, help: str, *, names: tuple[str, ...] = (), allows_zero: bool = True, **details: Any) -> None:
-        super().__init__(help, **details)
-        self.annotation = "str | float" if names else "float"
-        self._names = names
-        self._allows_zero = allows_zero
-
-    def checked(self, value: Any) -> str | float:
-        if value in self._names:
-            return str(value)
-        try:
-            number = float(value)
-        except (TypeError, ValueError, OverflowError):
-            number = math.nan
-        if not math.isfinite(number) or not (number or self._allows_zero):
-            wanted = "a finite real number" + ("" if self._allows_zero else " other than 0")
-            raise self.refusal(" or ".join(filter(None, [", ".join(self._names), wanted])), value)
-        return number
-
-
-class _Ordering(Option[str | None]):
-    def checked(self, value: Any) -> str:
-        if not (isinstance(value, str) and re.fullmatch(_ORDERING, value)):
-            raise self.refusal("rcm, degree, random, nd, partition:K or @FILE", value)
-        return value
 
 
 class TransformSpec(NamedTuple):
@@ -124,8 +52,8 @@ def _declare(function: str, *options: Option[Any]) -> TransformSpec:
 RESHAPING = (
     _declare(
         "selection.selected",
-        _Selection("Keep these rows: a slice from 0, a list such as 3,7,10:20, or @FILE.", name="rows"),
-        _Selection("The same for columns.", name="cols"),
+        Selection("Keep these rows: a slice from 0, a list such as 3,7,10:20, or @FILE.", name="rows"),
+        Selection("The same for columns.", name="cols"),
     ),
     _declare(
         "symmetrize.symmetrized",
@@ -136,10 +64,10 @@ RESHAPING = (
             metavar="HOW",
         ),
     ),
-    _declare("shift.shifted", _Number("Add S to the diagonal.", name="shift", metavar="S")),
+    _declare("shift.shifted", Number("Add S to the diagonal.", name="shift", metavar="S")),
     _declare(
         "scale.scaled",
-        _Number(
+        Number(
             "jacobi, rows, cols, ruiz or a factor.", names=_SCALINGS, allows_zero=False, name="scale", metavar="HOW"
         ),
     ),
@@ -152,10 +80,10 @@ RESHAPING = (
     ),
     _declare(
         "reorder.reordered",
-        _Ordering(
+        Ordering(
             "Permute rows and columns: rcm, degree, random, nd, partition:K or @FILE.", name="reorder", metavar="HOW"
         ),
-        Whole("The seed of what is random.", least=0, most=2**63 - 1, default=0, shown_default="0", name="seed"),
+        Whole("The seed of what is random.", least=0, most=INT64_MAX, default=0, shown_default="0", name="seed"),
     ),
 )
 """The transforms that the vectors of a linear system follow."""

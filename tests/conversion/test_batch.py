@@ -6,7 +6,9 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
+import scipy.io
 
 import spio_cli
 from spio_cli.conversion.batch import Task, run_tasks
@@ -14,6 +16,7 @@ from tests.conversion.test_faults import STALLED_WRITER, wait_for
 from tests.support import SPIO, assert_same, mtx_text, random_matrix, save_mtx
 
 TREE = {"a.mtx": "a.csr", "sub/b.v2.mtx.gz": "sub/b.v2.csr", "sub/deep/a.mtx": "sub/deep/a.csr"}
+ON_LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 
 
 @pytest.fixture(autouse=True)
@@ -82,12 +85,7 @@ def test_batch_on_a_dask_cluster_survives_a_killed_worker(spio):
     for seed in range(200):
         save_mtx(f"in/{seed}.mtx", random_matrix(200, 200, seed=seed))
     spio("convert", "in", "--out-dir", "local", "--to", "rsio", "--format", "hyb")
-    settings = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster:
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **ON_LOOPBACK) as cluster:
         victim, done_at_kill = cluster.workers[0].pid, []
 
         def kill_midway():
@@ -102,6 +100,22 @@ def test_batch_on_a_dask_cluster_survives_a_killed_worker(spio):
     assert done_at_kill[0] < len(written("local"))
     assert [name for name in written() if ".spio-" not in name] == written("local")
     assert all(Path("out", name).read_bytes() == Path("local", name).read_bytes() for name in written("local"))
+
+
+def test_files_that_options_name_are_found_by_workers_in_another_folder(spio, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    matrix = random_matrix(4, 4, seed=1)
+    os.makedirs("job/in")
+    save_mtx("job/in/a.mtx", matrix)
+    Path("job/names.txt").write_text("a\nb\nc\nd\n")
+    Path("job/rows.txt").write_text("d\nb\n")
+    Path("job/order.txt").write_text("1\n0\n")
+    Path("order.txt").write_text("0\n1\n")  # in the workers' own folder
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **ON_LOOPBACK) as cluster:
+        monkeypatch.chdir("job")
+        options = ["--row-labels", "names.txt", "--rows", "@rows.txt", "--cols", ":2", "--reorder", "@order.txt"]
+        spio("convert", "in", "--out-dir", "out", "--to", "mtx", *options, "--scheduler", cluster.scheduler_address)
+    assert np.array_equal(scipy.io.mmread("out/a.mtx").toarray(), matrix.toarray()[[1, 3]][:, [1, 0]])
 
 
 def test_scheduler_without_dask_gives_the_install_line(spio, monkeypatch):

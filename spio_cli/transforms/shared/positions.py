@@ -12,15 +12,17 @@ from spio_cli.codecs.text.label_text import read_labels
 from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, RequestError, naming
+from spio_cli.core.option_kinds import parse_selection
 from spio_cli.files.sources import open_source
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.selecting import as_array
 from spio_cli.matrix.steps import Positions
-from spio_cli.transforms.registry import parse_selection
 
 _PLAIN_INDEX = re.compile(r"\s*[0-9]{1,19}\s*")
 _BYTES_A_POSITION = 24  # the positions, their order, and the positions sorted
-_MOST_LINES = 1 << 24  # or the length of the axis; it only bounds what a compressed file may unpack to
+# A list may be as long as its axis, within these bounds. They only limit what a compressed file may unpack to.
+_FREE_LINES = 1 << 24
+_MOST_LINES = 1 << 48
 
 
 class Axis(NamedTuple):
@@ -44,7 +46,8 @@ def positions_of(selection: str | None, axis: Axis, context: Context) -> Positio
 def read_positions(path: str, axis: Axis, context: Context) -> Array:
     """The lines are labels if the axis has them all, and otherwise indices."""
     with naming(path), open_source(path, context) as source:
-        lines = read_labels(source, max(min(axis.size, _MOST_LINES**2), _MOST_LINES), f"the list of {axis.noun}s").ids
+        most_lines = min(max(axis.size, _FREE_LINES), _MOST_LINES)
+        lines = read_labels(source, most_lines, f"the list of {axis.noun}s").ids
         indices = list(map(_index_on, lines))
         are_numbers = None not in indices
         if axis.labels is None or (are_numbers and not set(axis.labels).issuperset(lines)):
