@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from spio_cli.assembly.duplicates import Duplicates
-from spio_cli.assembly.mirror import Mirror, mirrored_values
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError
@@ -18,8 +16,10 @@ from spio_cli.matrix import sorting
 from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype, is_hypersparse
 from spio_cli.matrix.collector import Collected, Collector
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.transposing import transposed_band, with_mirrors
 from spio_cli.matrix.values import supported, supported_dtype
+
+if TYPE_CHECKING:
+    from spio_cli.assembly.mirror import Mirror
 
 # Room reserved when a header gives no count.
 _FIRST_GUESS = 1 << 24
@@ -45,14 +45,23 @@ def stored_entry_bytes(header: Header) -> int:
     return size if header.symmetry == "general" else 2 * size
 
 
+def _mirror_for(header: Header, context: Context) -> "Mirror | None":
+    if header.symmetry == "general":
+        return None
+    from spio_cli.assembly.mirror import Mirror
+
+    return Mirror(header, context.findings)
+
+
 class _Assembly:
     def __init__(self, stored: StoredObject, context: Context, duplicates: str) -> None:
         self._stored = stored
         self._header = stored.header
         self._shape = stored.header.shape or (0, 0)  # it grows with the entries, if the header has none
         self._context = context
-        self._mirror = None if stored.header.symmetry == "general" else Mirror(stored.header, context.findings)
-        self._duplicates = Duplicates(stored.header, duplicates, self._mirror, context.findings)
+        self._mirror = _mirror_for(stored.header, context)
+        self._duplicates = duplicates
+        self._has_duplicates = False
 
     def run(self) -> Assembled:
         header = self._header
@@ -113,8 +122,12 @@ class _Assembly:
         band = collected.entries
         needs_tags = mirror is not None and (mirror.saw_both_triangles or is_hypersparse(rows, band.nnz))
         if isinstance(band, Band) and band.indices.dtype == index:
+            if mirror is None and not collected.by_columns:
+                return band
+            from spio_cli.matrix.transposing import transposed_band, with_mirrors
+
             if mirror is None:
-                return transposed_band(band, rows, threads) if collected.by_columns else band
+                return transposed_band(band, rows, threads)
             if mirror.symmetry == "symmetric" and not needs_tags:
                 is_lower = mirror.stores_lower != collected.by_columns
                 return with_mirrors(band, rows, threads, is_lower=is_lower, room=collected.room)
@@ -131,6 +144,8 @@ class _Assembly:
             return sorting.group_rows(entries, 0, rows, threads)
         if needs_tags:
             return sorting.group_rows(mirror.tagged(entries, rows), 0, rows, threads)
+        from spio_cli.assembly.mirror import mirrored_values
+
         return sorting.group_rows(entries, 0, rows, threads, mirrored_values(entries.values, mirror.symmetry))
 
     def _spilled(self, parts: Iterable[Any]) -> Iterator[Band]:
@@ -153,7 +168,7 @@ class _Assembly:
             matrix,
             symmetry=self._header.symmetry,
             notes=self._stored.notes(self._shape, self._context.findings),
-            has_duplicates=self._duplicates.are_kept,
+            has_duplicates=self._has_duplicates,
         )
         return Assembled(matrix, self._header._replace(shape=self._shape))
 
@@ -162,7 +177,15 @@ class _Assembly:
         if not sorting.is_canonical(band, threads):
             band = sorting.sort_rows(band, threads)
             if not sorting.is_canonical(band, threads):
-                band = self._duplicates.settled(band)
+                band = self._settled(band)
         if self._mirror and self._mirror.is_tagging:
             band = self._mirror.untagged(band)
         return band._replace(indices=band.indices.astype(index_dtype(*self._shape), copy=False))
+
+    def _settled(self, band: Band) -> Band:
+        from spio_cli.assembly.duplicates import Duplicates
+
+        duplicates = Duplicates(self._header, self._duplicates, self._mirror, self._context.findings)
+        band = duplicates.settled(band)
+        self._has_duplicates |= duplicates.are_kept
+        return band

@@ -26,7 +26,7 @@ class Duplicates:
 
     def settled(self, band: Band) -> Band:
         """The band's rows are sorted."""
-        repeats = band.following_in_row(band.indices[1:] == band.indices[:-1])
+        repeats = band.repeats()
         if not len(repeats):
             return band
         if not self._header.is_assembled:
@@ -52,7 +52,7 @@ class Duplicates:
             raise RequestError(f"the {self._policy} of duplicates would not be skew-symmetric", hint=hint)
 
     def _report(self, band: Band, repeats: Array) -> None:
-        rows = band.row_ids()[np.searchsorted(band.pointers, repeats, "right") - 1]
+        rows = band.rows_of(repeats)
         cols = band.indices[repeats]
         if self._mirror:
             rows, cols = self._mirror.as_stored(rows, cols)

@@ -6,8 +6,7 @@ from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.findings import Findings
-
-_MOST_NAMED = 10
+from spio_cli.core.units import listed
 
 
 class Chosen(NamedTuple):
@@ -35,7 +34,6 @@ def choose(contents: Contents, wanted: str | int | None, codec: CodecSpec, findi
         else:
             left.append(stored.name or f"object {position}")
     if left:
-        names = ", ".join(left[:_MOST_NAMED]) + (", …" if len(left) > _MOST_NAMED else "")
-        message = f"took {contents.label(main[0])}; {codec.name} has no room for {names}"
+        message = f"took {contents.label(main[0])}; {codec.name} has no room for {listed(left)}"
         findings.note("objects_left", message, hint="--object picks another")
     return Chosen(main, companions)

@@ -1,7 +1,7 @@
 """What becomes of labels in a conversion: the codec holds them, --save-labels keeps them, or a notice names them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
@@ -13,10 +13,9 @@ from spio_cli.conversion.request import Request
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
 from spio_cli.core.findings import Findings
+from spio_cli.core.units import listed
 from spio_cli.files.sinks import open_sink
 from spio_cli.matrix.matrix import Matrix, Notes
-
-_MOST_NAMED = 10
 
 
 @contextmanager
@@ -74,16 +73,11 @@ def _report_left(notes: Notes, request: Request, is_held: bool, findings: Findin
             continue
         if not is_held:
             left.append(f"the {axis} labels")
-        elif names := [name for name in labels.columns if name not in held]:
-            left.append(f"the {axis} labels' {_listed(names)}")
+        elif names := [repr(name) for name in labels.columns if name not in held]:
+            left.append(f"the {axis} labels' {listed(names)}")
     if left:
         message = f"this {codec.name} file has no room for {' and '.join(left)}"
         findings.note("labels_left", message, hint="--save-labels PREFIX keeps them")
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = ", …" if len(names) > _MOST_NAMED else ""
-    return ", ".join(map(repr, names[:_MOST_NAMED])) + more
 
 
 def _report_lone_nodes(matrix: Matrix) -> None:
@@ -91,7 +85,7 @@ def _report_lone_nodes(matrix: Matrix) -> None:
     assert names is not None
     has_edge = np.zeros(len(names), bool)
     for band in matrix.small_bands():
-        has_edge[band.row_ids()[band.lengths() > 0]] = True
+        has_edge[band.occupied_rows()] = True
         has_edge[band.indices] = True
     if len(lone := np.flatnonzero(~has_edge)):
         message = f"a list of named edges has no room for a node without edges, such as {names[lone[0]][:40]!r}"

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spio_cli.assembly.assemble import assemble, stored_entry_bytes
+from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.contract import Output
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.opening import open_input, rereadable_path
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
 from spio_cli.codecs.spec import CodecSpec
-from spio_cli.conversion.choosing import choose
+from spio_cli.conversion.choosing import Chosen, choose
 from spio_cli.conversion.feasibility import require_piecewise
 from spio_cli.conversion.planning import completed, own_options, plan_output
 from spio_cli.conversion.report import Conversion
@@ -42,36 +43,14 @@ def convert_file(
         is_in_place = path != "-" and os.path.exists(request.path) and os.path.samefile(path, request.path)
         if not (replaces_own_codec or is_in_place or request.write.append):
             _refuse_sibling(request.path, contents.codec, context)
-        main = contents.main_matrix() if reading.object is None else contents.pick(reading.object)
-        if main:  # under --format same, its layout may change the codec
-            request = request.for_stored(main.header, context.findings)
-        choice = choose(contents, reading.object, request.codec, context.findings)
-        request.changes.check(inputs=len(choice.main))
-        report_unused_seed(request.changes, context.findings)
-        source_codec = contents.codec_of(choice.main[0])
-        if source_codec.swaps_with(request.codec):
-            from spio_cli.conversion.orienting import swapped
-
-            choice, request = swapped(choice, request, source_codec, context.findings)
-        is_same_codec = contents.codec is request.codec
+        choice, request = _chosen(contents, reading, request, context)
         written = None
-        if not choice.companions and len(choice.main) == 1 and may_stream(path, contents, choice.main[0], request):
-            with rows_of(rereadable_path(path), reading.words(), choice.main[0].header.base):
-                written = _stream(
-                    choice.main[0], request, context, is_same_codec=is_same_codec, is_in_place=is_in_place
-                )
+        if may_stream(path, contents, choice, request):
+            (stored,) = choice.main
+            with rows_of(rereadable_path(path), reading.words(), stored.header.base):
+                written = _stream(stored, contents, request, context, is_in_place=is_in_place)
         if written is None:
-            outputs = []
-            for stored in choice.main:
-                picking = reading.replace(object=contents.objects.index(stored)) if len(choice.main) > 1 else reading
-                with rows_of(rereadable_path(path), picking.words(), stored.header.base):
-                    outputs.append(_plan_main(stored, request, context, is_same_codec))
-            report_unused(request.layout, outputs[0].plan, request.codec, context.findings)
-            _report_separate_changes(outputs, request, context)
-            if choice.companions:
-                from spio_cli.conversion.companions import plan_companions
-
-                outputs += plan_companions(choice.companions, contents, outputs, request, context)
+            outputs = _plan_all(path, reading, contents, choice, request, context)
             written = _write(outputs, request, context, is_in_place=is_in_place)
     report = _report(written, request, context, seconds=time.perf_counter() - started)
     return replace(report, file=path, input_codec=contents.codec.name)
@@ -119,6 +98,40 @@ def convert_matrix(
     ]
     written = _write([main, *filter(None, planned)], request, context)
     return _report(written, request, context, seconds=time.perf_counter() - started)
+
+
+def _chosen(contents: Contents, reading: ReadOptions, request: Request, context: Context) -> tuple[Chosen, Request]:
+    """The objects to convert, and the request with what they settle."""
+    findings = context.findings
+    main = contents.main_matrix() if reading.object is None else contents.pick(reading.object)
+    if main:  # under --format same, its layout may change the codec
+        request = request.for_stored(main.header, findings)
+    choice = choose(contents, reading.object, request.codec, findings)
+    request.changes.check(inputs=len(choice.main))
+    report_unused_seed(request.changes, findings)
+    source_codec = contents.codec_of(choice.main[0])
+    if source_codec.swaps_with(request.codec):
+        from spio_cli.conversion.orienting import swapped
+
+        return swapped(choice, request, source_codec, findings)
+    return choice, request
+
+
+def _plan_all(
+    path: str, reading: ReadOptions, contents: Contents, choice: Chosen, request: Request, context: Context
+) -> list[Output]:
+    outputs = []
+    for stored in choice.main:
+        picking = reading.replace(object=contents.objects.index(stored)) if len(choice.main) > 1 else reading
+        with rows_of(rereadable_path(path), picking.words(), stored.header.base):
+            outputs.append(_plan_main(stored, request, context, is_same_codec=contents.codec is request.codec))
+    report_unused(request.layout, outputs[0].plan, request.codec, context.findings)
+    _report_separate_changes(outputs, request, context)
+    if choice.companions:
+        from spio_cli.conversion.companions import plan_companions
+
+        outputs += plan_companions(choice.companions, contents, outputs, request, context)
+    return outputs
 
 
 def _report_separate_changes(mains: list[Output], request: Request, context: Context) -> None:
@@ -171,8 +184,10 @@ def _planned(matrix: Matrix, *, header: Header, request: Request, is_same_codec:
 
 
 def _stream(
-    stored: StoredObject, request: Request, context: Context, *, is_same_codec: bool, is_in_place: bool
+    stored: StoredObject, contents: Contents, request: Request, context: Context, *, is_in_place: bool
 ) -> Written | None:
+    is_same_codec = contents.codec is request.codec
+
     def plan(matrix: Matrix) -> Output:
         output = _planned(matrix, header=stored.header, request=request, is_same_codec=is_same_codec)
         report_unused(request.layout, output.plan, request.codec, matrix.context.findings)

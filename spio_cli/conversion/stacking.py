@@ -10,6 +10,7 @@ import numpy as np
 
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, naming
+from spio_cli.core.limits import INT64_MAX
 from spio_cli.matrix import derive, sorting
 from spio_cli.matrix.band import Band, Shape, Triplets, entry_bytes, index_dtype
 from spio_cli.matrix.combining import as_one, summing_dtype, total
@@ -21,7 +22,6 @@ from spio_cli.transforms.value_type import retyped
 
 _NOUNS = ("row", "column")
 _GROWING_AXES = {"rows": (0,), "cols": (1,), "diagonal": (0, 1), "sum": ()}
-_LONGEST_SIDE = 2**63 - 1
 
 
 class Piece(NamedTuple):
@@ -96,7 +96,7 @@ def _offsets(sides: list[int], *, grows: bool) -> tuple[list[int], int]:
     if not grows:
         return [0] * len(sides), sides[0]
     *starts, length = accumulate(sides, initial=0)
-    if length > _LONGEST_SIDE:
+    if length > INT64_MAX:
         raise RequestError(f"a side of {length:,} does not fit 64-bit indices")
     return starts, length
 

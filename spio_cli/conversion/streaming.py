@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from spio_cli.assembly.streaming import can_stream, streamed
 from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.contract import Output
 from spio_cli.codecs.objects import StoredObject
+from spio_cli.conversion.choosing import Chosen
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.writing import Written
 from spio_cli.core.context import Context
@@ -21,15 +21,18 @@ LEAST_ENTRIES = 1 << 17
 _MOST_ENTRIES_A_BYTE = 16
 
 
-def may_stream(path: str, contents: Contents, stored: StoredObject, request: Request) -> bool:
-    """The header must give the shape and the count, and both ends must be able to start again."""
+def may_stream(path: str, contents: Contents, choice: Chosen, request: Request) -> bool:
+    """There must be one object, whose header gives the shape and the count, and both ends must be able to restart."""
+    stored, *others = [*choice.main, *choice.companions]
     header = stored.header
     reads_twice = request.write.verify or "fixture" in request.write.given
     needs_whole_matrix = reads_twice or request.is_in_parts or request.changes.reshapes
-    if not can_stream(header) or stored.is_held or needs_whole_matrix:
-        return False
     is_worth_it = LEAST_ENTRIES <= (header.nnz or 0) <= _MOST_ENTRIES_A_BYTE * (contents.source.file_bytes or 0)
-    return is_worth_it and not is_stream(path) and not is_stream(request.path)
+    if others or stored.is_held or needs_whole_matrix or not is_worth_it:
+        return False
+    from spio_cli.assembly.streaming import can_stream
+
+    return can_stream(header) and not is_stream(path) and not is_stream(request.path)
 
 
 def try_streaming(
@@ -40,6 +43,8 @@ def try_streaming(
     write: Callable[[Output], Written],
 ) -> Written | None:
     """None after a surprise, with nothing written and nothing reported."""
+    from spio_cli.assembly.streaming import streamed
+
     of_scan = Findings()
     of_output = Findings()
     ticket = Ticket()

@@ -1,1 +1,1 @@
-"""What every other room shares: errors, findings, options, limits, and bytes coming in and going out."""
+"""What every other room shares: errors, findings, options, limits, and the context of a run."""

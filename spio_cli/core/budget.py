@@ -12,6 +12,10 @@ _OVERHEAD = 96 << 20
 # In memory an entry is held as read, as sorted and as laid out.
 _COPIES = 3
 _BYTES_A_CHUNK = 32 << 20
+_LEAST_CAPACITY = 1024  # entries, however low the limit
+_BANDS_AT_ONCE = 3
+_LEAST_BAND_ENTRIES = 512
+_MOST_BAND_ENTRIES = 1 << 22  # larger bands would be no faster
 
 
 class Budget:
@@ -32,11 +36,12 @@ class Budget:
 
     def capacity(self, entry_bytes: int) -> int:
         """The most entries that are worked on as one band."""
-        return max(self.usable // (_COPIES * entry_bytes), 1024)
+        return max(self.usable // (_COPIES * entry_bytes), _LEAST_CAPACITY)
 
     def band_entries(self, entry_bytes: int) -> int:
-        """The entries of a band when there are several. Larger bands would be no faster."""
-        return min(max(self.capacity(entry_bytes) // 3, 512), 1 << 22)
+        """The entries of a band when there are several."""
+        share = self.capacity(entry_bytes) // _BANDS_AT_ONCE
+        return min(max(share, _LEAST_BAND_ENTRIES), _MOST_BAND_ENTRIES)
 
     @property
     def chunks_in_flight(self) -> int:

@@ -8,6 +8,11 @@ from typing import NamedTuple
 
 from spio_cli.native import control_groups
 
+_LEAST_BYTES = 16 << 20
+_GUESSED_BYTES = 4 << 30  # where the system does not tell
+# Libraries, thread stacks and malloc arenas take addresses without taking memory.
+_IDLE_ADDRESSES = 768 << 20
+
 
 class _Names(NamedTuple):
     """A control group's files, and the fields of its statistics."""
@@ -26,7 +31,8 @@ _NAMES = {
 
 def available_memory() -> int:
     """As it is now: a process that lives long asks again for each job."""
-    return max(min([_free_on_machine(), *_free_in_control_groups(), *_free_address_space()]), 1 << 24)
+    free = min([_free_on_machine(), *_free_in_control_groups(), *_free_address_space()])
+    return max(free, _LEAST_BYTES)
 
 
 def _free_on_machine() -> int:
@@ -34,7 +40,7 @@ def _free_on_machine() -> int:
         return _fields("/proc/meminfo")["MemAvailable:"] * 1024
     with suppress(AttributeError, ValueError, OSError):
         return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-    return 4 << 30
+    return _GUESSED_BYTES
 
 
 def _free_in_control_groups(
@@ -56,8 +62,7 @@ def _free_address_space() -> Iterator[int]:
 
         limit = resource.getrlimit(resource.RLIMIT_AS)[0]
         if limit != resource.RLIM_INFINITY:
-            # Libraries, thread stacks and malloc arenas take addresses without taking memory.
-            yield max(limit - (768 << 20), limit // 4)
+            yield max(limit - _IDLE_ADDRESSES, limit // 4)
 
 
 def _text(path: str) -> str:

@@ -1,10 +1,12 @@
-"""Sizes and counts, as people write and read them."""
+"""Sizes, counts and lists, as people write and read them."""
 
 import re
+from collections.abc import Sequence
 
 from spio_cli.core.errors import UsageError
 
 _PREFIXES = "kmgtpe"
+_MOST_NAMED = 10
 
 
 def parse_size(text: str) -> int:
@@ -32,3 +34,9 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def entries(count: int) -> str:
     return counted(count, "entry", "entries")
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few, and dots if there are more."""
+    more = ", …" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

@@ -1,7 +1,6 @@
 """gzip, bzip2, xz and zstd: known by content when read, and by the name's ending when written."""
 
 import io
-import re
 from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
@@ -9,12 +8,15 @@ from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
 
 _READ_BYTES = 1 << 18
+_BLOCK_BYTES = 1 << 19
+_BZIP2_MARKS = (b"1AY&SY", b"\x17rE8P\x90")  # of a block, and of the end
+_SKIPPABLE_ZSTD_FRAMES = [b"%c\x2a\x4d\x18" % kind for kind in range(0x50, 0x60)]
 
 
 class Compression(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
-    magic: bytes  # a regular expression
+    magics: tuple[bytes, ...]  # a file starts with one of them
     decompressor: Callable[[], Any]  # with the interface of bz2.BZ2Decompressor
     compressor: Callable[[], Any]  # with compress() and flush()
 
@@ -80,28 +82,28 @@ COMPRESSIONS = (
     Compression(
         name="gzip",
         suffixes=(".gz",),
-        magic=rb"\x1f\x8b\x08",
+        magics=(b"\x1f\x8b\x08",),
         decompressor=_gzip_decompressor,
         compressor=_gzip_compressor,
     ),
     Compression(
         name="bzip2",
         suffixes=(".bz2",),
-        magic=rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
+        magics=tuple(b"BZh%d%s" % (level, mark) for level in range(1, 10) for mark in _BZIP2_MARKS),
         decompressor=_bzip2_decompressor,
         compressor=_bzip2_compressor,
     ),
     Compression(
         name="xz",
         suffixes=(".xz",),
-        magic=rb"\xfd7zXZ\x00",
+        magics=(b"\xfd7zXZ\x00",),
         decompressor=_xz_decompressor,
         compressor=_xz_compressor,
     ),
     Compression(
         name="zstd",
         suffixes=(".zst", ".zstd"),
-        magic=rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+        magics=(b"\x28\xb5\x2f\xfd", *_SKIPPABLE_ZSTD_FRAMES),
         decompressor=_zstd_decompressor,
         compressor=_zstd_compressor,
     ),
@@ -109,7 +111,7 @@ COMPRESSIONS = (
 
 
 def of_content(head: bytes) -> Compression | None:
-    return next((kind for kind in COMPRESSIONS if re.match(kind.magic, head)), None)
+    return next((kind for kind in COMPRESSIONS if head.startswith(kind.magics)), None)
 
 
 def of_name(name: str) -> tuple[str, Compression | None]:
@@ -118,6 +120,27 @@ def of_name(name: str) -> tuple[str, Compression | None]:
         if name.lower().endswith(kind.suffixes):
             return name.rpartition(".")[0], kind
     return name, None
+
+
+class Packer:
+    """Compresses blocks of one size, so that the result does not depend on how the bytes were cut."""
+
+    def __init__(self, kind: Compression, emit: Callable[[bytes], None]) -> None:
+        self._compressor = kind.compressor()
+        self._emit = emit
+        self._block = bytearray()
+
+    def add(self, view: memoryview) -> None:
+        while view:
+            room = _BLOCK_BYTES - len(self._block)
+            self._block += view[:room]
+            view = view[room:]
+            if len(self._block) == _BLOCK_BYTES:
+                self._emit(self._compressor.compress(self._block))
+                self._block = bytearray()
+
+    def finish(self) -> None:
+        self._emit(self._compressor.compress(self._block) + self._compressor.flush())
 
 
 def decompressed(stream: BinaryIO, kind: Compression) -> BinaryIO:

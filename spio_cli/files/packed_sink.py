@@ -8,28 +8,21 @@ from spio_cli.files import compression, offsets
 from spio_cli.files.folders import FolderSink
 from spio_cli.files.sinks import Sink
 
-_BLOCK_BYTES = 1 << 19
-
 
 class _PackedSink(Sink):
-    """It only appends. Blocks have one size, so that the bytes do not depend on how the work was cut."""
+    """It only appends."""
 
     def __init__(self, file: Sink, kind: compression.Compression) -> None:
         super().__init__(file.name, file.context)
-        self._file = file
-        self._compressor = kind.compressor()
-        self._waiting = bytearray()
+        self._packer = compression.Packer(kind, file.write)
 
     def write_at(self, offset: int, data: Any) -> None:
         view = offsets.byte_view(data)
         assert offset + len(view) == self.size
-        self._waiting += view
-        while len(self._waiting) >= _BLOCK_BYTES:
-            self._file.write(self._compressor.compress(self._waiting[:_BLOCK_BYTES]))
-            del self._waiting[:_BLOCK_BYTES]
+        self._packer.add(view)
 
     def finish(self) -> None:
-        self._file.write(self._compressor.compress(self._waiting) + self._compressor.flush())
+        self._packer.finish()
 
 
 @contextmanager

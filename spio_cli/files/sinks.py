@@ -20,6 +20,9 @@ _STDOUT = 1
 _NAMED_DESCRIPTORS = {"/dev/stdout": _STDOUT, "/dev/stderr": 2}
 _MOST_LINKS = 40
 _MOST_DESCRIPTOR_DIGITS = 9
+_COPY_BYTES = 1 << 22
+_LEAST_BYTES_TO_ALLOCATE = 1 << 20
+_SHARE_OF_MEMORY = 16  # for what has to wait for its turn in a stream
 
 
 class Sink(ABC):
@@ -51,7 +54,7 @@ class Sink(ABC):
         with open(scratch.file.fileno(), "r+b", closefd=False) as file:
             yield file
             file.seek(0)
-            while data := file.read(1 << 22):
+            while data := file.read(_COPY_BYTES):
                 self.write(data)
 
     def finish(self) -> None:
@@ -65,7 +68,7 @@ class FileSink(Sink):
         self._written = 0
 
     def reserve(self, size: int) -> int:
-        if size > 1 << 20 and hasattr(os, "posix_fallocate"):
+        if size > _LEAST_BYTES_TO_ALLOCATE and hasattr(os, "posix_fallocate"):
             self._allocate(size)
         return super().reserve(size)
 
@@ -97,11 +100,11 @@ class _StreamSink(Sink):
     def __init__(self, name: str, context: Context, file: BinaryIO, kind: compression.Compression | None) -> None:
         super().__init__(name, context)
         self._file = file
-        self._compressor = kind.compressor() if kind else None
-        self._sent = self._held = 0
+        self._packer = compression.Packer(kind, self._emit) if kind else None
+        self._sent = 0
+        self._held = 0
         self._waiting: dict[int, memoryview | tuple[int, int]] = {}
         self._scratch: Scratch | None = None
-        self._block = bytearray()
 
     def write_at(self, offset: int, data: Any) -> None:
         view = offsets.byte_view(data)
@@ -116,12 +119,12 @@ class _StreamSink(Sink):
 
     def finish(self) -> None:
         assert self._sent == self.size, "reserved room was left unwritten"
-        if self._compressor:
-            self._emit(self._compressor.compress(self._block) + self._compressor.flush())
+        if self._packer:
+            self._packer.finish()
         self._file.flush()
 
     def _hold(self, view: memoryview) -> memoryview | tuple[int, int]:
-        if self._held + len(view) <= self.context.budget.usable // 16:
+        if self._held + len(view) <= self.context.budget.usable // _SHARE_OF_MEMORY:
             self._held += len(view)
             return memoryview(bytes(view))  # a view would keep its whole band alive
         self._scratch = self._scratch or Scratch(self.context)
@@ -138,17 +141,10 @@ class _StreamSink(Sink):
 
     def _send(self, view: memoryview) -> None:
         self._sent += len(view)
-        if not self._compressor:
+        if self._packer:
+            self._packer.add(view)
+        else:
             self._emit(view)
-            return
-        # Blocks of one size, so that the compressed bytes do not depend on how the work was cut.
-        while view:
-            room = (1 << 19) - len(self._block)
-            self._block += view[:room]
-            view = view[room:]
-            if len(self._block) == 1 << 19:
-                self._emit(self._compressor.compress(self._block))
-                self._block = bytearray()
 
     def _emit(self, data: bytes | memoryview) -> None:
         view = memoryview(data)

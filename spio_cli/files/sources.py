@@ -20,7 +20,12 @@ from spio_cli.core.rules import Rule
 from spio_cli.files import compression, offsets
 from spio_cli.files.scratch import Scratch
 
-_PULL = 1 << 16
+# What is read from a stream at a time.
+_LEAST_PULL = 1 << 16
+_MOST_PULL = 1 << 22
+# A stream's bytes go to disk once they take this share of the memory.
+_SHARE_OF_MEMORY = 8
+_LEAST_BYTES_IN_MEMORY = 1 << 20
 
 
 class Source(ABC):
@@ -131,7 +136,8 @@ class StreamSource(Source):
     def size_up_to(self, most: int) -> int:
         while self._kept < most and not self._ended:
             stream = self._upstream()
-            data = getattr(stream, "read1", stream.read)(min(max(most - self._kept, _PULL), 1 << 22))
+            size = min(max(most - self._kept, _LEAST_PULL), _MOST_PULL)
+            data = getattr(stream, "read1", stream.read)(size)
             self._ended = not data
             self._keep(data)
         return min(self._kept, most)
@@ -151,7 +157,8 @@ class StreamSource(Source):
 
     def _keep(self, data: bytes) -> None:
         self._kept += len(data)
-        if not self._disk and self._kept > max(self.context.budget.usable // 8, 1 << 20):
+        room = max(self.context.budget.usable // _SHARE_OF_MEMORY, _LEAST_BYTES_IN_MEMORY)
+        if not self._disk and self._kept > room:
             self._disk = Scratch(self.context)
             self._disk.append(self._memory)
             self._memory = bytearray()

@@ -14,6 +14,9 @@ from spio_cli.native.threads import Span, Threads
 Shape: TypeAlias = tuple[int, int]
 
 _SEARCH_COST = 8  # finding one entry's row takes about as long as writing out the rows of so many
+# A band is hypersparse if it has more rows than this, and so many more for each entry.
+_FREE_ROWS = 1 << 16
+_ROWS_AN_ENTRY = 4
 
 
 class Triplets(NamedTuple):
@@ -81,6 +84,10 @@ class Band(NamedTuple):
             return np.arange(self.first_row, self.first_row + self.height, dtype=np.int64)
         return self.listed_rows
 
+    def occupied_rows(self) -> Array:
+        """The matrix rows in which the band has an entry."""
+        return self.row_ids()[self.lengths() > 0]
+
     def row_id(self, own_row: int) -> int:
         """The matrix row that is the band's own row `own_row`."""
         return self.first_row + own_row if self.listed_rows is None else int(self.listed_rows[own_row])
@@ -143,6 +150,10 @@ class Band(NamedTuple):
         follows[row_starts - 1] = False
         return np.flatnonzero(follows) + 1
 
+    def repeats(self) -> Array:
+        """The entries that have the position of the one before them. The rows are sorted."""
+        return self.following_in_row(self.indices[1:] == self.indices[:-1])
+
     def without(self, dropped: Array) -> "Band":
         """`dropped` are the positions of entries, ascending."""
         keep = np.ones(self.nnz, bool)
@@ -171,9 +182,14 @@ def prefix_sums(counts: Array) -> Array:
     return pointers
 
 
+def owners(counts: Array) -> Array:
+    """For groups of these sizes laid end to end, the group that each element is in."""
+    return np.repeat(np.arange(len(counts)), counts)
+
+
 def is_hypersparse(height: int, nnz: int) -> bool:
     """Whether an array over the rows would cost far more than the entries."""
-    return height > 4 * nnz + (1 << 16)
+    return height > _FREE_ROWS + _ROWS_AN_ENTRY * nnz
 
 
 def index_dtype(*extents: int) -> DType:

@@ -14,7 +14,6 @@ from spio_cli.matrix import sorting, values
 from spio_cli.matrix.band import Band, Shape, Triplets
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
 from spio_cli.matrix.stores import ComputedStore
-from spio_cli.matrix.transposing import transposed_band
 
 if TYPE_CHECKING:
     from spio_cli.matrix.steps import Step
@@ -92,6 +91,8 @@ def transpose_of(matrix: Matrix) -> Matrix:
         return replace(matrix, shape=(cols, rows), rows=store, notes=matrix.notes.with_labels(labels))
     if not matrix.in_memory:
         return moved(matrix, Triplets.transposed, (cols, rows), symmetry=matrix.symmetry, labels=labels)
+    from spio_cli.matrix.transposing import transposed_band
+
     bands = (transposed_band(band, cols, matrix.context.threads) for band in matrix.bands())
     return rebuilt(matrix, bands, shape=(cols, rows), symmetry=matrix.symmetry, labels=labels)
 

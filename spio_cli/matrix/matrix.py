@@ -8,7 +8,7 @@ from spio_cli.core.arrays import DType
 from spio_cli.core.context import Context
 from spio_cli.matrix.band import Band, Shape, entry_bytes
 from spio_cli.matrix.cover import Cover
-from spio_cli.matrix.stores import MemoryStore, RowStore, ScratchStore
+from spio_cli.matrix.stores import MemoryStore, RowStore
 
 if TYPE_CHECKING:
     from spio_cli.matrix.labels import Labels
@@ -59,6 +59,8 @@ class Matrix:
     def of(cls, bands: Iterable[Band], *, shape: Shape, dtype: DType, context: Context, in_memory: bool) -> "Matrix":
         """A general matrix of these sorted bands: one at most, in memory. `dtype` stands only if there are none."""
         if not in_memory:
+            from spio_cli.matrix.scratch_store import ScratchStore
+
             store = ScratchStore(bands, context)
             dtype = dtype if store.dtype is None else store.dtype
             return cls(shape=shape, dtype=dtype, nnz=store.nnz, rows=store, context=context)

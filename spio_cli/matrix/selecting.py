@@ -4,7 +4,7 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.matrix import derive, sorting
-from spio_cli.matrix.band import Band, Triplets, index_dtype, is_hypersparse, prefix_sums
+from spio_cli.matrix.band import Band, Triplets, index_dtype, is_hypersparse, owners, prefix_sums
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.steps import Positions
 from spio_cli.native.kernels import Kernels, as_bits
@@ -53,7 +53,7 @@ def are_same(left: Positions, right: Positions) -> bool:
 def occupied(matrix: Matrix) -> tuple[Array, Array]:
     """The rows that have an entry, and the columns that have one."""
     nothing = np.empty(0, np.int64)
-    rows = np.concatenate([nothing, *(band.row_ids()[band.lengths() > 0] for band in matrix.bands(outline=True))])
+    rows = np.concatenate([nothing, *(band.occupied_rows() for band in matrix.bands(outline=True))])
     if is_hypersparse(matrix.shape[1], matrix.nnz):
         return rows, np.unique(np.concatenate([nothing, *(np.unique(band.indices) for band in matrix.bands())]))
     is_used = np.zeros(matrix.shape[1], bool)
@@ -119,6 +119,6 @@ class _Finder:
             return which, places[which]
         firsts = np.searchsorted(self._sorted, ids, "left")
         counts = np.searchsorted(self._sorted, ids, "right") - firsts
-        which = np.repeat(np.arange(len(ids)), counts)
+        which = owners(counts)
         repeat_numbers = np.arange(len(which)) - prefix_sums(counts)[which]
         return which, self._places[firsts[which] + repeat_numbers]

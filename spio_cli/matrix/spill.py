@@ -99,13 +99,15 @@ class Spill:
             return
         shift = self._shift()
         tables = [run.pointers_at(shift) for run in self._runs]
-        totals, low = np.sum(tables, axis=0), 0
+        totals = np.sum(tables, axis=0)
+        low = 0
         while totals[low] < totals[-1]:
             low = int(np.searchsorted(totals, totals[low], "right")) - 1
             high = max(int(np.searchsorted(totals, totals[low] + self._band_entries, "right")) - 1, low + 1)
             spans = [(run, int(table[low]), int(table[high])) for run, table in zip(self._runs, tables, strict=True)]
             spans = [span for span in spans if span[1] < span[2]]
-            count, first_row = int(totals[high] - totals[low]), self._origin + (low << shift)
+            count = int(totals[high] - totals[low])
+            first_row = self._origin + (low << shift)
             if count > self._band_entries and shift:
                 parts = (self._load([span]) for span in spans)
                 yield from Spill(self._context, self._entry_bytes, first_row).extend(parts).bands()

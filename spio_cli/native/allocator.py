@@ -4,7 +4,11 @@ import ctypes
 import sys
 from contextlib import suppress
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
+# The parameters of mallopt.
+_TRIM_THRESHOLD = -1
+_MMAP_THRESHOLD = -3
+_ARENA_MAX = -8
+_SETTINGS = {_MMAP_THRESHOLD: 4 << 20, _TRIM_THRESHOLD: 32 << 20, _ARENA_MAX: 1}
 
 
 def reuse_small_buffers() -> None:
@@ -12,5 +16,5 @@ def reuse_small_buffers() -> None:
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):
             libc = ctypes.CDLL(None)
-            for parameter, value in ((_MMAP_THRESHOLD, 4 << 20), (_TRIM_THRESHOLD, 32 << 20), (_ARENA_MAX, 1)):
+            for parameter, value in _SETTINGS.items():
                 libc.mallopt(parameter, value)

@@ -65,7 +65,8 @@ def object_code(compiled: Any) -> bytes:
         if not symbol.is_declaration and symbol.name != inner:
             symbol.linkage = "internal"
     entry = module.get_function(inner)
-    entry.name, entry.linkage = ENTRY, "external"
+    entry.name = ENTRY
+    entry.linkage = "external"
     machine = mcjit.target_machine()
     passes = llvm.create_new_module_pass_manager()
     passes.add_global_dead_code_eliminate_pass()

@@ -74,7 +74,7 @@ def bands_with_blocks(matrix: Matrix, height: int, most_rows: int | None = None)
 
 
 def _without_empty_block_rows(matrix: Matrix, height: int) -> Matrix:
-    bands = [band.row_ids()[band.lengths() > 0] // height for band in matrix.bands(outline=True)]
+    bands = [band.occupied_rows() // height for band in matrix.bands(outline=True)]
     occupied = np.unique(np.concatenate([np.empty(0, np.int64), *bands]))
 
     def squeezed(band: Band) -> Band:

@@ -15,7 +15,7 @@ from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.grid import PADDING_INDEX, Grid, kernels
 from spio_cli.layouts.shared.scanning import Entries, Locate, Reading, first_places, in_array
 from spio_cli.layouts.shared.validation import check_order, checked_indices, report_padding
-from spio_cli.matrix.band import Band, prefix_sums
+from spio_cli.matrix.band import Band, owners, prefix_sums
 from spio_cli.matrix.values import is_not_fill
 from spio_cli.native.kernels import as_bits
 from spio_cli.native.threads import Threads
@@ -127,7 +127,7 @@ def _walk(stored: StoredGrid) -> dict[str, Any]:
 
 def _check_padding(stored: StoredGrid, pointers: Array, slots: Array, findings: Findings) -> None:
     grid = stored.grid
-    rows = np.repeat(np.arange(stored.rows), np.diff(pointers))
+    rows = owners(np.diff(pointers))
     rank_in_row = np.arange(len(rows)) - pointers[rows]
     packed = grid.starts[rows // grid.height] + rows % grid.height + rank_in_row * grid.step
     late = slots[slots != packed]

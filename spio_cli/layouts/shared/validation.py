@@ -8,7 +8,7 @@ from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.scanning import Locate, first_places, in_array
-from spio_cli.matrix.band import Shape, index_dtype
+from spio_cli.matrix.band import Shape, index_dtype, owners
 
 INVALID = -1
 """Stands for a bad index once a thorough reading has reported it."""
@@ -77,7 +77,7 @@ def check_order(pointers: Array, indices: Array, findings: Findings, locate: Loc
 
 
 def _check_repeated_blocks(pointers: Array, indices: Array, findings: Findings, locate: Locate) -> None:
-    rows = np.repeat(np.arange(len(pointers) - 1), np.diff(pointers))
+    rows = owners(np.diff(pointers))
     order = np.lexsort((indices, rows))
     repeats = order[1:][(np.diff(rows[order]) == 0) & (np.diff(indices[order]) == 0)]
     if len(repeats):

@@ -40,7 +40,7 @@ def graph_of(matrix: Matrix) -> Graph:
 
 
 def _without_repeats(band: Band) -> Band:
-    return band.without(band.following_in_row(band.indices[1:] == band.indices[:-1]))
+    return band.without(band.repeats())
 
 
 def _held(pattern: Matrix) -> Band:

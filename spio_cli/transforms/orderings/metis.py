@@ -6,7 +6,7 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError, missing_extra
-from spio_cli.matrix.band import prefix_sums
+from spio_cli.matrix.band import owners, prefix_sums
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.transforms.orderings.graph import graph_of
 
@@ -41,7 +41,7 @@ def _pymetis(purpose: str) -> Any:
 def _adjacency(matrix: Matrix, pymetis: Any) -> Any:
     """METIS allows no edge from a node to itself."""
     graph = graph_of(matrix)
-    nodes = np.repeat(np.arange(matrix.shape[0]), np.diff(graph.pointers))
+    nodes = owners(np.diff(graph.pointers))
     neighbours = graph.neighbours[graph.neighbours != nodes]
     index = pymetis.zero_copy_dtype()
     return pymetis.CSRAdjacency(prefix_sums(graph.degrees).astype(index), neighbours.astype(index))
