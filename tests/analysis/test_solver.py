@@ -155,6 +155,31 @@ def test_the_screen_names_the_fault_in_the_files_own_base(spio, name):
     assert "hell-32" not in screen
 
 
+@pytest.mark.parametrize("side, entries", [(0, 0), (100_000, 0), (100_000, 1)])
+def test_a_matrix_with_next_to_no_entries_has_its_figures(side, entries):
+    matrix = sp.coo_array(([2.0] * entries, ([7] * entries, [3] * entries)), shape=(side, side))
+    solver = solver_of(matrix)
+    assert (solver.structural_rank, solver.asymmetric_entries) == (entries, 2 * entries)
+    assert (solver.components, solver.fill) == (side - entries, side + entries)
+
+
+def test_a_hermitian_matrix_is_not_told_to_become_symmetric():
+    matrix = laplacian(6).astype(complex)
+    matrix[8, 7] += 0.5j
+    assert "--symmetrize" in " ".join(solver_of(matrix).diagnosis)
+    matrix[7, 8] -= 0.5j
+    assert solver_of(matrix).diagnosis == ["The matrix is positive definite."]
+
+
+def test_the_hint_removes_a_row_of_stored_zeros(spio):
+    matrix = sp.csr_array(([1.0, 0.0, 1.0], [0, 1, 2], [0, 1, 2, 3]))
+    hint = "`spio convert --drop-empty both` on the output of `spio convert --drop-zeros`"
+    assert hint in solver_of(matrix).diagnosis[0]
+    spio("convert", "a.npz", "-o", "b.npz", "--drop-zeros")
+    spio("convert", "b.npz", "-o", "c.npz", "--drop-empty", "both")
+    assert sp.load_npz("c.npz").toarray().tolist() == [[1, 0], [0, 1]]
+
+
 def test_a_factorisation_that_is_too_large_leaves_its_figures_unknown(spio):
     spio("generate", "poisson", "a.npz", "--size", "25x25x25")
     for limit, words in (("--factor-time=0.1", "could take"), ("--memory-limit=64M", "of memory")):

@@ -57,9 +57,12 @@ class _Sentences:
         solver = self._solver
         if solver.zero_rows:
             rows = self._numbers("row", solver.first_zero_rows, solver.zero_rows)
+            remedy = "`spio convert --drop-empty both`"
+            if self._system.nonzeros.nnz < self._system.stored.nnz:  # a row of stored zeros is not empty
+                remedy += " on the output of `spio convert --drop-zeros`"
             yield (
                 f"There is nothing but zeros in {rows}. An equation may be missing. If its unknown is not used "
-                "either, `spio convert --drop-empty both` removes the two."
+                f"either, {remedy} removes the two."
             )
         if solver.zero_cols:
             cols = self._numbers("column", solver.first_zero_cols, solver.zero_cols)
@@ -110,6 +113,8 @@ class _Sentences:
         if solver.asymmetry <= _ROUNDINGS * self._system.rounding and (solver.row_scale or 1) < _BAD_SCALE:
             yield f"The matrix is symmetric only up to rounding. {remedy}"
         elif solver.asymmetric_entries <= max(_NEARLY_SYMMETRIC * self._system.nonzeros.nnz, 2):
+            if self._system.is_hermitian:  # that is no fault, and the mean would drop the imaginary parts
+                return
             row, col = solver.most_asymmetric
             yield (
                 f"The matrix is symmetric apart from {counted(solver.asymmetric_entries // 2, 'pair')} of entries. The "

@@ -11,7 +11,7 @@ from spio_cli.analysis.solver.pairing import paired_cols
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.limits import INT32_MAX
-from spio_cli.matrix.band import Band, entry_bytes
+from spio_cli.matrix.band import Band, entry_bytes, is_hypersparse
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.transposing import transposed_band
 from spio_cli.native.kernels import Kernels
@@ -49,7 +49,10 @@ class System:
         """Of `stored`, for a square matrix."""
         if self._is_own_transpose:
             return self.stored
-        return _csr_of(transposed_band(self._band, self.shape[1], self.context.threads), self.shape)
+        side = self.shape[1]
+        if not self.stored.nnz or is_hypersparse(side, self.stored.nnz):  # a band may then leave out empty rows
+            return self.stored.T.tocsr()
+        return _csr_of(transposed_band(self._band, side, self.context.threads), self.shape)
 
     @cached_property
     def has_symmetric_pattern(self) -> bool:
@@ -57,6 +60,11 @@ class System:
         own = self.stored
         other = self.transposed
         return own is other or (np.array_equal(own.indptr, other.indptr) and np.array_equal(own.indices, other.indices))
+
+    @cached_property
+    def is_hermitian(self) -> bool:
+        """For a square matrix of finite values. A real one is never called so."""
+        return self.dtype.kind == "c" and not (self.stored - self.transposed.conj()).nnz
 
     @cached_property
     def nonzeros(self) -> Any:
