@@ -28,7 +28,7 @@ class Surveyed(NamedTuple):
     spy: Spy | None
 
 
-class _Stretch(NamedTuple):
+class _Part(NamedTuple):
     """Of some rows."""
 
     differing: Unequal
@@ -113,7 +113,7 @@ def _common_shape(left: Matrix, right: Matrix) -> Shape:
     return max(left.shape[0], right.shape[0]), max(left.shape[1], right.shape[1])
 
 
-def _survey_rows(match: Match, tolerance: Tolerance, limit: int, grid: Grid) -> _Stretch:
+def _survey_rows(match: Match, tolerance: Tolerance, limit: int, grid: Grid) -> _Part:
     found = unequal(match, tolerance)
     differing = found.beyond(tolerance)
     cells = None
@@ -121,7 +121,7 @@ def _survey_rows(match: Match, tolerance: Tolerance, limit: int, grid: Grid) -> 
         wide = np.result_type(differing.lefts, differing.rights, np.float64)
         with np.errstate(all="ignore"):
             cells = grid.cells_of(_as_band(differing, differing.lefts.astype(wide) - differing.rights))
-    return _Stretch(
+    return _Part(
         differing=differing,
         largest=[differing.difference(number) for number in _greatest(differing.distances, limit)],
         cells=cells,

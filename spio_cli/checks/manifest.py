@@ -57,12 +57,19 @@ def _pin_of(record: Any) -> Pinned | None:
     objects = record.get("objects", ())
     main = record.get("object")
     return Pinned(
-        file=os.fspath(record["file"]),
+        file=_file_name(record["file"]),
         fingerprint=normalised(record["fingerprint"]),
         object=main if len(objects) > 1 else None,
         outlines=tuple(_outline_of(each, is_main=position == main) for position, each in enumerate(objects)),
         fingerprints=tuple(normalised(each["fingerprint"]) if each.get("fingerprint") else None for each in objects),
     )
+
+
+def _file_name(name: Any) -> str:
+    """Raises for what no file can be called."""
+    if b"\0" in os.fsencode(name):
+        raise ValueError("a name holds a null character")
+    return str(name)
 
 
 def _outline_of(summary: Any, is_main: bool) -> Outline:

@@ -1,5 +1,6 @@
 """The usual reasons why two files that should hold one matrix do not."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -37,7 +38,8 @@ def _fits_mirror(sample: Difference, other: Matrix, tolerance: Tolerance) -> boo
     if tolerance.ignore_values:
         return True
     mirror = _value_at(other, row=sample.col, col=sample.row)
-    bound = (tolerance.atol or 0) + (tolerance.rtol or 0) * abs(mirror)
+    size = math.hypot(mirror.real, mirror.imag)  # `abs` raises an error where this overflows
+    bound = (tolerance.atol or 0) + (tolerance.rtol or 0) * size
     is_apart = abs((sample.left or 0).real - mirror.real) > bound  # which a NaN is not
     return not is_apart
 

@@ -113,6 +113,11 @@ def test_a_right_hand_side_that_differs_is_found(spio):
     spio("diff", "a.rsio", "b.rsio", "--object", "A")
 
 
+def test_a_complex_value_whose_magnitude_overflows_is_a_difference():
+    found = spio_cli.diff(np.array([[1j]]), np.array([[1.7e308 + 1.7e308j]]))
+    assert (found.changed, found.largest[0].distance) == (1, math.inf)
+
+
 def test_shapes_and_mix_ups_are_named(spio):
     matrix = random_matrix(9, 6, 0.5)
     assert "transpose" in spio_cli.diff(matrix, matrix.T).hint

@@ -88,6 +88,12 @@ def test_old_manifest_passes_and_says_what_it_does_not_cover(spio):
     assert "no fingerprint for b" in spio("verify", "--manifest", "pins", "--strict").err
 
 
+@pytest.mark.parametrize("name", [r"a\u0000b", r"\ud800"])
+def test_manifest_with_a_name_that_no_file_can_have_is_malformed(spio, name):
+    Path("pins").write_text(f'{{"file": "{name}", "fingerprint": "{"0" * 64}"}}\n')
+    assert "pins:1: this line has no file" in spio("verify", "--manifest", "pins", code=3).err
+
+
 def test_name_that_is_not_utf8_survives_a_manifest(spio):
     os.mkdir("set")
     save_mtx(os.fsdecode(b"set/caf\xe9.mtx"), A)
