@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from spio_cli.core.units import entries, format_size
+from spio_cli.core.units import counted, entries, format_size
 from spio_cli.render import plain
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def selection_lines(selection: Sequence["Listing"]) -> Iterator[str]:
 
 
 def selection_size(selection: Sequence["Listing"]) -> str:
-    matrices = "1 matrix" if len(selection) == 1 else f"{len(selection):,} matrices"
+    matrices = counted(len(selection), "matrix", "matrices")
     size = format_size(sum(each.csr_bytes for each in selection))
     return f"{matrices}, {entries(sum(each.nnz for each in selection))}, about {size} as CSR"
 

@@ -131,7 +131,7 @@ def _draw_marks(axes: Any, spy: Spy) -> dict[str, Any]:
     style = {"color": _ALARM, "linestyle": "none", "clip_on": False, "zorder": 3}
     marked = {"infinite": ("o", spy.kinds & INFINITE != 0), "NaN": ("x", spy.kinds & NAN != 0)}
     if spy.shade == "magnitude" and spy.largest.any():
-        usual = np.median(spy.largest[spy.largest > 0])
+        usual = np.quantile(spy.largest[spy.largest > 0], 0.5)  # `median` overflows near the end of float64
         marked["over a million times the usual"] = ("D", spy.largest / _OUTLIER > usual)
     marks = {}
     for meaning, (marker, is_marked) in marked.items():
