@@ -23,7 +23,8 @@ class Baseline:
     """Files are known by name without the folder, so that a checkout can move."""
 
     def __init__(self, path: str, allowed_slowdown: float) -> None:
-        self._allowed, self._runs = allowed_slowdown, dict[tuple[str, str], dict[str, _Earlier]]()
+        self._allowed = allowed_slowdown
+        self._runs: dict[tuple[str, str], dict[str, _Earlier]] = {}
         try:
             with open(path, encoding="utf-8-sig") as file:
                 text = file.read().strip()
@@ -52,7 +53,8 @@ class Baseline:
                 report.failures.append(f"{before.label}: in the baseline, but not timed now")
             elif devices[row.device] != before.device:
                 failure = f"the baseline is from {before.device}, not {devices[row.device]}"
-                report.failures += [] if failure in report.failures else [failure]
+                if failure not in report.failures:
+                    report.failures.append(failure)
             else:
                 row.slowdown = row.seconds / before.seconds - 1
                 if row.slowdown > self._allowed:

@@ -64,10 +64,12 @@ def widened(values: Any) -> Any:
 def product(matrix: Any, x: Array) -> Array:
     """A SciPy CSR array times a vector or a table, by NumPy alone."""
     result = np.zeros((matrix.shape[0], *x.shape[1:]), np.result_type(matrix.dtype, x.dtype, np.float64))
-    x, across = widened(x), (slice(None), *[None] * (x.ndim - 1))
+    x = widened(x)
+    across = (slice(None), *[None] * (x.ndim - 1))  # so that a value meets every column of a table
     for first, last in cut(matrix.indptr, max(_CHUNK // x[:1].size, 1)):
         pointers = matrix.indptr[first : last + 1]
-        stored, filled = slice(pointers[0], pointers[-1]), np.flatnonzero(np.diff(pointers))
+        stored = slice(pointers[0], pointers[-1])
+        filled = np.flatnonzero(np.diff(pointers))
         if len(filled):
             terms = matrix.data[stored][across] * x[matrix.indices[stored]]
             result[first + filled] = np.add.reduceat(terms, pointers[filled] - pointers[0])
@@ -84,8 +86,12 @@ def dense_product(matrix: Any, x: Array, y: Array, alpha: complex, beta: complex
 
 
 def sampled_product(matrix: Any, left: Array, right: Array, y: Array, alpha: complex, beta: complex) -> Expected:
-    rows, step = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)), max(_CHUNK // left.shape[1], 1)
-    left, right, values, magnitudes = widened(left), widened(right), [], []
+    rows = matrix.tocoo(copy=False).row
+    step = max(_CHUNK // left.shape[1], 1)
+    left = widened(left)
+    right = widened(right)
+    values = []
+    magnitudes = []
     for start in range(0, matrix.nnz, step):
         terms = left[rows[start : start + step]] * right[matrix.indices[start : start + step]]
         values.append(alpha * terms.sum(1))

@@ -3,10 +3,11 @@
 import os
 import shlex
 
+from spio_cli.core.paths import as_argument
+
 
 def command_line(verb: str, paths: list[str], *words: str) -> str:
-    safe_paths = [f"./{path}" if path.startswith("-") and path != "-" else path for path in paths]
-    return " ".join(map(_quoted, ["spio", verb, *safe_paths, *words]))
+    return " ".join(map(_quoted, ["spio", verb, *map(as_argument, paths), *words]))
 
 
 def output_name(path: str, layout: str, extension: str) -> str:

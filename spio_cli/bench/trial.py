@@ -51,7 +51,8 @@ def checked_job(backend: Backend, problem: Problem, workload: Workload, is_rehea
     """`is_rehearsed` is for a caller that wants the time of the analysis, without its one-off costs."""
 
     def finished(action: Callable[[], Result]) -> tuple[Result, float]:
-        started, result = time.perf_counter(), action()
+        started = time.perf_counter()
+        result = action()
         backend.clock(lambda: None, 0)  # waits for the device
         return result, time.perf_counter() - started
 
@@ -87,10 +88,16 @@ def run_trial(row: Row, backend: Backend, problem: Problem, workload: Workload, 
     except (Exception, SystemExit) as failure:
         row.status, row.reason = "failed", plugin_files.described(failure, row.backend)
     else:
-        row.seconds, row.least_seconds, row.spread, row.runs = measured
-        row.error, row.transfer_seconds, row.analysis_seconds = error, ready.transfer_seconds, ready.analysis_seconds
+        row.seconds = measured.seconds
+        row.least_seconds = measured.least
+        row.spread = measured.spread
+        row.runs = measured.runs
+        row.error = error
+        row.transfer_seconds = ready.transfer_seconds
+        row.analysis_seconds = ready.analysis_seconds
         padding = plan.padding if ready.job.padding is None else ready.job.padding
-        row.bytes, row.padding = ready.job.matrix_bytes or plan.nbytes, padding / max(padding + plan.nnz, 1)
+        row.padding = padding / max(padding + plan.nnz, 1)
+        row.bytes = ready.job.matrix_bytes or plan.nbytes
         row.narrowed = ready.job.narrowed
         row.gflops = workload.flops and workload.flops / measured.seconds / 1e9
         row.gbytes_per_second = (row.bytes + workload.dense_bytes) / measured.seconds / 1e9
