@@ -22,6 +22,7 @@ C_TYPES = {
     "complex64": "float2",
     "complex128": "double2",
 }
+_MOST_LOADS = 6  # that a thread keeps in flight
 
 
 class Vectors(NamedTuple):
@@ -86,7 +87,8 @@ def resident_threads() -> int:
 def unroll_for(steps: float) -> int:
     """The loads to keep in flight for a loop of about so many steps: enough to hide latency, in few, full rounds."""
     steps = max(round(steps), 1)
-    return -(-steps // -(-steps // 6))
+    rounds = ceil_div(steps, _MOST_LOADS)
+    return ceil_div(steps, rounds)
 
 
 def source(name: str) -> str:

@@ -5,8 +5,10 @@ from typing import Any
 from spio_cli.bench.backends.cuda.program import Launch, Program, resident_threads, unroll_for
 from spio_cli.bench.backends.gpu import cupy, device_properties
 from spio_cli.bench.protocol import Problem
+from spio_cli.core.integers import ceil_div
 
 _TILE_STEPS = 8
+_COO_RUN = 4  # the entries of one thread: RUN in coo.cu
 _LARGEST_BLOCK = 1024
 _SHARED_SHARE = 0.84  # the rest is the cache, which loads in flight need
 _FEWEST_SLOTS = 32  # that are worth a thread of their own
@@ -43,7 +45,7 @@ def _adaptive(problem: Problem) -> list[Launch]:
     matrix, rows = problem.matrix, problem.matrix.shape[0]
     arrays = (matrix.pointers, matrix.indices, matrix.values)
     xp, size = cupy(), 32 * _TILE_STEPS
-    tiles = -(-(rows + problem.nnz) // size)
+    tiles = ceil_div(rows + problem.nnz, size)
     # Entries and row ends form one sequence. A tile's first row is the number of ends before the tile.
     ends = matrix.pointers[1:] + xp.arange(-matrix.base, rows - matrix.base)
     tile_rows, carries = xp.searchsorted(ends, xp.arange(tiles + 1) * size), xp.empty(tiles, matrix.values.dtype)
@@ -122,7 +124,7 @@ def _lanes(most: float) -> int:
 
 
 def _add_coo(problem: Problem, rows: Any, cols: Any, values: Any) -> Launch:
-    kernel, threads = ("scatter", len(values)) if problem.transpose else ("coo", -(-len(values) // 4))
+    kernel, threads = ("scatter", len(values)) if problem.transpose else ("coo", ceil_div(len(values), _COO_RUN))
     return Program("coo", problem).product(kernel, threads, len(values), rows, cols, values)
 
 
@@ -133,7 +135,7 @@ def _ell(problem: Problem, pitch: int, indices: Any, values: Any) -> list[Launch
 
 def _by_rows(problem: Problem, kernel: str, rows: int, width: int, *arguments: Any) -> list[Launch]:
     shares = max(min(resident_threads() // rows, width // _FEWEST_SLOTS, 65535), 1)
-    span = -(-width // shares)
+    span = ceil_div(width, shares)
     program = Program("ell", problem, HACK=32, UNROLL=unroll_for(span))
     launch = program.product(kernel, rows, rows, width, span, *arguments, shares=shares)
     return [program.scale(), launch] if shares > 1 or kernel == "ell_scatter" else [launch]

@@ -21,6 +21,7 @@ from spio_cli.bench.backends.cusparse.library import (
 from spio_cli.bench.backends.gpu import cupy, downloaded
 from spio_cli.bench.protocol import Job, Problem
 from spio_cli.core.arrays import DType
+from spio_cli.core.integers import ceil_div
 from spio_cli.layouts.bsr import Bsr
 from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
@@ -166,7 +167,7 @@ def _to_bsr(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
     )
     start, pattern = (handle(), order == "column", *csr.shape, kind), (csr.pointers, csr.indices)
     space = workspace(f"{name}_bufferSize", *start, csr.values, *pattern, height, width)
-    down, across = -(-csr.shape[0] // height), -(-csr.shape[1] // width)
+    down, across = ceil_div(csr.shape[0], height), ceil_div(csr.shape[1], width)
 
     def make() -> Layout:
         pointers, count = xp.empty(down + 1, np.int32), ctypes.c_int()
