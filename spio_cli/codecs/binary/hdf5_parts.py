@@ -1,14 +1,14 @@
 """What 10x's HDF5 and AnnData share: arrays of text, and a group with `data`, `indices` and `indptr`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any
 
 import h5py
 import numpy as np
 
 from spio_cli.codecs.binary import hdf5
-from spio_cli.codecs.binary.placing import stored_pieces
+from spio_cli.codecs.binary.hdf5_writing import reserve
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.codecs.text.encoding import as_bytes
 from spio_cli.codecs.text.lenient import as_unicode
@@ -17,7 +17,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
-from spio_cli.layouts.shared.plan import ArraySpec, Plan
+from spio_cli.layouts.shared.plan import Plan
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
@@ -74,21 +74,5 @@ def encoded(texts: Sequence[str]) -> list[bytes]:
     return list(map(as_bytes, texts))
 
 
-def reserve(group: Any, name: str, spec: ArraySpec, shape: tuple[int, ...]) -> int:
-    """Make room for an array, and return where it starts in the file."""
-    settings = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
-    settings.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
-    created = group.create_dataset(name, shape, spec.dtype.newbyteorder("<"), dcpl=settings, track_times=False)
-    return created.id.get_offset() if spec.size else 0
-
-
 def reserve_compressed(group: Any, plan: Plan) -> dict[str, int]:
-    return {name: reserve(group, _DATASETS[name], spec, (spec.size,)) for name, spec in plan.arrays.items()}
-
-
-def fill(file: BinaryIO, plan: Plan, starts: Mapping[str, int]) -> None:
-    """h5py only lays the file out. The arrays go straight to their places, in whatever pieces they come."""
-    for name, offset, data in stored_pieces(plan):
-        if len(data):
-            file.seek(starts[name] + offset)
-            file.write(data.data)
+    return {name: reserve(group, _DATASETS[name], spec.dtype, (spec.size,)) for name, spec in plan.arrays.items()}

@@ -9,7 +9,7 @@ from typing import Any
 import h5py
 import numpy as np
 
-from spio_cli.codecs.binary import hdf5, hdf5_parts
+from spio_cli.codecs.binary import hdf5, hdf5_parts, hdf5_writing
 from spio_cli.codecs.contract import Codec, Output, Writing
 from spio_cli.codecs.features import as_features, labels_or_numbers
 from spio_cli.codecs.objects import StoredObject
@@ -88,7 +88,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
             for column, dataset in _FEATURES.items():
                 _write_texts(table, dataset, features.columns.get(column, [""] * len(features)))
             starts = hdf5_parts.reserve_compressed(group, plan)
-        hdf5_parts.fill(file, plan, starts)
+        hdf5_writing.fill(file, plan, starts)
 
 
 def _write_texts(group: Any, name: str, texts: Sequence[str]) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 import h5py
 import numpy as np
 
+from spio_cli.codecs.binary import hdf5_writing
 from spio_cli.codecs.binary.binsparse_description import STRUCTURES
-from spio_cli.codecs.binary.placing import stored_pieces
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink
@@ -30,17 +30,13 @@ _NAME_CHARACTERS = 500
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     with sink.seekable() as file:
-        # h5py only lays the file out. The arrays go straight to their places, in whatever pieces they come.
         with h5py.File(file, "w") as root:
             offsets = []
             for position, output in enumerate(outputs):
                 group = root.create_group(_group_name(root, output.name, position)) if position else root
                 offsets.append(_lay_out(group, output, position, writing.findings))
         for output, starts in zip(outputs, offsets, strict=True):
-            for name, offset, data in stored_pieces(output.plan):
-                if name in starts and len(data):
-                    file.seek(starts[name] + offset)
-                    file.write(data.data)
+            hdf5_writing.fill(file, output.plan, starts)
 
 
 def _group_name(root: Any, name: str | None, position: int) -> str:
@@ -72,11 +68,8 @@ def _lay_out(group: Any, output: Output, position: int, findings: Findings) -> d
             continue
         part = np.empty(0, dtype).real.dtype
         types[dataset] = f"complex[{part}]" if dtype.kind == "c" else dtype.name
-        settings = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
-        settings.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
         shape = (spec.size * dtype.itemsize // part.itemsize,)
-        created = group.create_dataset(dataset, shape, part.newbyteorder("<"), dcpl=settings, track_times=False)
-        starts[name] = created.id.get_offset() if spec.size else 0
+        starts[name] = hdf5_writing.reserve(group, dataset, part, shape)
     sides = plan.shape[:1] if output.is_vector else plan.shape
     keys = {
         "version": _VERSION,

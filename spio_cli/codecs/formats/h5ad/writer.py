@@ -6,7 +6,7 @@ from typing import Any
 import h5py
 import numpy as np
 
-from spio_cli.codecs.binary import hdf5_parts
+from spio_cli.codecs.binary import hdf5_parts, hdf5_writing
 from spio_cli.codecs.binary.placing import in_order
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.features import labels_or_numbers
@@ -44,7 +44,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
                     _write_frame(root, "raw/var", _in_scanpy_words(labels_or_numbers(other.matrix)[1]))
                 offsets.append(_lay_out(root, str(other.name), plan))
         for plan, starts in zip(plans, offsets, strict=True):
-            hdf5_parts.fill(file, plan, starts)
+            hdf5_writing.fill(file, plan, starts)
 
 
 def _has_place(name: str | None) -> bool:
@@ -93,7 +93,7 @@ def _strings(texts: Sequence[str]) -> Any:
 
 def _lay_out(root: Any, path: str, plan: Plan) -> dict[str, int]:
     if plan.layout == "dense":
-        start = hdf5_parts.reserve(root, path, plan.arrays["values"], plan.shape)
+        start = hdf5_writing.reserve(root, path, plan.arrays["values"].dtype, plan.shape)
         _mark(root[path], "array", "0.2.0")
         return {"values": start}
     group = root.create_group(path)
