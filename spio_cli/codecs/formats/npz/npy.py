@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.codecs.binary.computed_arrays import computed_array
+from spio_cli.codecs.binary.computed_arrays import computed_array, constant, section
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.binary.npy_header import read_header
 from spio_cli.core.arrays import Array
@@ -14,6 +14,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.files.arrays import FileArray
 from spio_cli.files.sources import Source
 from spio_cli.files.zip_archive import Zip
+from spio_cli.layouts.shared.validation import require_size
 
 _SMALL_BYTES = 1024
 
@@ -62,6 +63,15 @@ class Npy:
             return by_rows.ravel()[start:stop]
 
         return computed_array(stored.dtype, self.size, read)
+
+    def coordinates(self, is_vector: bool) -> tuple[Any, Any]:
+        """The rows and the columns in `coords`, which has a row for each axis."""
+        coords = self.flat(2)
+        count = self.shape[1]
+        require_size("coords", coords, count if is_vector else 2 * count)
+        rows = section(coords, 0, count)
+        cols = constant(0, coords.dtype, count) if is_vector else section(coords, count, count)
+        return rows, cols
 
     def small(self, most_bytes: int = _SMALL_BYTES) -> Any:
         """A number, a word or a short list, as Python has it."""

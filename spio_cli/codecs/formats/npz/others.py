@@ -19,7 +19,7 @@ from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.dense import Dense
 from spio_cli.layouts.shared.scanning import stretches
-from spio_cli.layouts.shared.validation import require_shape, require_size
+from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
 _INDEX_NAMES = (("indptr", "indices"), ("row", "col"), ("rows", "cols"), ("coords",))
@@ -76,7 +76,7 @@ class _Sparse:
         shape, is_vector = (None, False) if sides is None else shape_of(sides)
         values = self._flat("data")
         if index_names == ("coords",):
-            rows, cols = self._coords(is_vector)
+            rows, cols = self._members[self._prefix + "coords"].coordinates(is_vector)
         elif "indptr" not in index_names:
             rows, cols = map(self._flat, index_names)
         elif is_vector:  # pydata/sparse compresses no axis of a vector
@@ -99,15 +99,6 @@ class _Sparse:
             self._findings.alert("assumed", message, hint="if they came from a CSC matrix, pass --transpose")
         layout_class = Csc if by_columns else Csr
         return stored_layout(layout_class(shape=shape, pointers=pointers, indices=indices, values=values))
-
-    def _coords(self, is_vector: bool) -> tuple[Any, Any]:
-        member = self._members[self._prefix + "coords"]
-        coords = member.flat(2)
-        count = member.shape[1]
-        require_size("coords", coords, count if is_vector else 2 * count)
-        return section(coords, 0, count), constant(0, coords.dtype, count) if is_vector else section(
-            coords, count, count
-        )
 
     def _assumed(self, shape: Shape) -> Shape:
         require_shape(shape)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from spio_cli.codecs.binary import layout_description
-from spio_cli.codecs.binary.computed_arrays import constant, section
 from spio_cli.codecs.formats.npz.members import Members
 from spio_cli.codecs.formats.npz.npy import Npy
 from spio_cli.codecs.objects import Header, StoredObject, stored_layout
@@ -94,16 +93,11 @@ def _scipy_object(members: Members) -> StoredObject:
 
 
 def _coordinates(members: Members, is_vector: bool) -> tuple[Any, Any]:
-    if "coords" not in members:
-        rows = members["row"].flat()
-        cols = members["col"].flat()
-        return (cols, rows) if is_vector else (rows, cols)
-    coords = members["coords"].flat(2)
-    count = members["coords"].shape[1]
-    require_size("coords", coords, count if is_vector else 2 * count)
-    rows = section(coords, 0, count)
-    cols = constant(0, coords.dtype, count) if is_vector else section(coords, count, count)
-    return rows, cols
+    if "coords" in members:
+        return members["coords"].coordinates(is_vector)
+    rows = members["row"].flat()
+    cols = members["col"].flat()
+    return (cols, rows) if is_vector else (rows, cols)
 
 
 def _diagonals(shape: tuple[int, int], offsets: Any, data: Npy) -> StoredObject:
