@@ -302,3 +302,15 @@ def test_header_alone_states_the_guess_and_shows_labels_that_are_kept_apart(spio
     save('*Vertices 2\n1 "ann"\n2 "bob"\n*Arcs\n1 2\n', "a.net")
     assert spio("info", "a.net", "--header", "--json").record["row_labels"]["last"] == "bob"
     assert "bob" in spio("info", "a.net", "--header").out
+
+
+def test_every_line_with_a_rounded_integer_is_counted(spio):
+    save(",a,b\nfirst,0.5,1\n" + "".join(f"r{row},{2**53 + 1},1\n" for row in range(30)))
+    assert "is rounded (30 in all)" in spio("verify", "in.csv").out
+
+
+@pytest.mark.parametrize("text", [",a,b\nx,{},{}\n", "row,col,value\n0,0,{}\n0,1,{}\n"])
+@pytest.mark.parametrize(("values", "dtype"), [([-(2**63), 2**53 + 1], "int64"), ([2**63, 1], "float64")])
+def test_long_integers_are_int64_just_if_all_fit(text, values, dtype):
+    found = read_quietly(save(text.format(*values))).values
+    assert (found.dtype, found.tolist()) == (dtype, values)

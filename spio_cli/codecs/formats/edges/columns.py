@@ -88,7 +88,7 @@ def header_of(table: Table) -> tuple[list[str], Row | None]:
         spans_data = len(names) >= table.width if row else len(names) == table.width
         # A comment such as "source -> target" is prose, unless it keeps the usual order or is nothing but names.
         is_header = row or roles[:2] == ["row", "column"] or all(roles)
-        if spans_data and is_header and roles.count("row") == roles.count("column") == 1:
+        if spans_data and is_header and names_nodes(names):
             return names, row
     # The line just above the data is a header whatever its words, if it has one for each column.
     if table.titles:
@@ -112,7 +112,7 @@ def choose(table: Table, is_complex: bool | None) -> Columns:
         place = Place(line=row.line.number)
         return InputError(message, rule=Rule.INVALID_HEADER, place=place, excerpt=(row.text, 0), hint=hint)
 
-    if roles.count("row") == roles.count("column") == 1:
+    if names_nodes(names):
         indices = (roles.index("row"), roles.index("column"))
     elif names and (roles[0] not in ("row", None) or roles[1] not in ("column", None) or not all(names[:2])):
         raise fault(

@@ -1,12 +1,11 @@
 """All that the options and the first lines settle about an edge list."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from spio_cli.codecs.formats.edges import columns, dialects, guessing, named
-from spio_cli.codecs.formats.edges.table import Table, read_table
+from spio_cli.codecs.formats.edges.table import Table, need_int64, read_table
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.text.decimal_mark import decimal_mark
 from spio_cli.core.arrays import DType
@@ -160,9 +159,8 @@ class Head:
                 "the columns do not suit the dtype in spio's comment", rule=Rule.INVALID_HEADER, place=place
             )
         cells = [row.cells[k] for row in sample for k in picked if k < len(row.cells)]
-        is_integer = found == "float64" and all(re.fullmatch(r"[+-]?[0-9]{1,19}", cell) for cell in cells)
-        if is_integer and 2**53 < max((abs(int(cell)) for cell in cells), default=0) < 2**63:
-            found = "int64"  # a double would round them
+        if found == "float64" and need_int64(cells):
+            found = "int64"
         return np.dtype(asked or declared or found)
 
 

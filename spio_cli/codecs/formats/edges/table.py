@@ -47,6 +47,15 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def need_int64(cells: list[str]) -> bool:
+    """Whether all are integers that fit an int64, and some are so long that a double could round them."""
+    if not all(re.fullmatch(r"[+-]?[0-9]{1,19}", cell) for cell in cells):
+        return False
+    integers = [int(cell) for cell in cells]
+    do_fit = all(-(2**63) <= integer < 2**63 for integer in integers)
+    return do_fit and any(abs(integer) > 2**53 for integer in integers)
+
+
 def is_data(cells: list[str]) -> bool:
     numbers = [is_number(cell) for cell in cells if cell]
     return numbers[:2] == [True, True] or sum(numbers) >= max(2, len(numbers) / 2)

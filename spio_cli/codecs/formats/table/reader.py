@@ -1,11 +1,11 @@
 """Read a dense table on threads. Only its last line shows how many rows it has."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
+from spio_cli.codecs.formats.edges.table import need_int64
 from spio_cli.codecs.formats.table import guessing
 from spio_cli.codecs.formats.table.head import Head, read_head
 from spio_cli.codecs.formats.table.rows import RowParser, Rows
@@ -14,6 +14,7 @@ from spio_cli.codecs.text import body
 from spio_cli.codecs.text.chunks import chunk_loaders
 from spio_cli.codecs.text.decimal_mark import decimal_mark
 from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.codecs.text.form import ROUNDED
 from spio_cli.core import limits
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
@@ -107,13 +108,12 @@ def _report(rows: Rows, first_line: int, findings: Findings) -> None:
         findings.alert("assumed", message, hint="if it is a row of missing values, write nan in its cells")
     if rows.rounded_lines:
         places = [Place(line=first_line + line) for line in rows.rounded_lines[:PLACES_KEPT]]
-        findings.warn(Rule.INTEGER_ROUNDED, "an integer is too long for float64, and is rounded", places, len(places))
+        rule, message = body.ROUNDING[ROUNDED]
+        findings.warn(rule, message, places, len(rows.rounded_lines))
 
 
 def _dtype(head: Head, asked: str | None) -> DType:
     if asked == "float128" or "complex" in (asked or ""):
         raise UsageError(f"a table cannot be read as {asked}", hint="--dtype changes the type after reading")
-    cells = head.first_numbers()
-    are_integers = all(re.fullmatch(r"[+-]?[0-9]{1,19}", cell) for cell in cells)
-    would_round = are_integers and 2**53 < max((abs(int(cell)) for cell in cells), default=0) <= 2**63
-    return np.dtype(asked or ("int64" if would_round else "float64"))
+    found = "int64" if need_int64(head.first_numbers()) else "float64"
+    return np.dtype(asked or found)

@@ -4,11 +4,10 @@ from spio_cli.codecs.text.cell_kernels import UNCLOSED, find_cell, skip_empty_ce
 from spio_cli.codecs.text.characters import BLANK, HASH, NEWLINE, QUOTE, UPPER_A, ZERO
 from spio_cli.codecs.text.form import ROUNDED
 from spio_cli.codecs.text.number_kernels import read_real, read_whole
-from spio_cli.codecs.text.spelling_kernels import FAILED
+from spio_cli.codecs.text.spelling_kernels import FAILED, NAN
 from spio_cli.native.jit import Pointer, inlined, kernel
 
 _PERCENT = ord("%")
-_NAN = 0x7FF8_0000_0000_0000
 _UPPER_N = ord("N")
 
 
@@ -29,9 +28,9 @@ def _read_cell(text: Pointer, at: int, separator: int, point: int, is_integer: i
         if is_integer or is_quoted:
             return FAILED, 0, 0
         if text[at] == _UPPER_N and text[at + 1] == UPPER_A:
-            return at + 2, _NAN, 1
+            return at + 2, NAN, 1
         is_empty = separator != BLANK and (text[at] == separator or text[at] == NEWLINE)
-        return at if is_empty else FAILED, _NAN, 1
+        return at if is_empty else FAILED, NAN, 1
     if is_quoted:
         return end + 1 if text[end] == QUOTE else FAILED, number, 0
     return end, number, 0
