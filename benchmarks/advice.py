@@ -65,7 +65,8 @@ def written(task: tuple[str, str]) -> str:
 
 
 def score(bench: Bench, path: str) -> dict:
-    report, described = bench.run_file(path), spio_cli.info(path)
+    report = bench.run_file(path)
+    described = spio_cli.info(path)
     if report.failures:
         sys.exit(f"{path}: {report.failures}")
     times = {row.label: row.seconds for row in report.results if row.seconds and not row.repacks}

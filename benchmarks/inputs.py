@@ -28,7 +28,8 @@ def stencil(entries: int) -> sp.coo_array:
 
 def graph(entries: int) -> sp.coo_array:
     """A power-law graph without repeated edges, in random order."""
-    random, nodes = np.random.default_rng(2), entries // 10
+    random = np.random.default_rng(2)
+    nodes = entries // 10
     names = random.permutation(nodes)
     rows, cols = (names[(nodes * random.random(entries * 5 // 4) ** 3).astype(np.int64)] for _ in range(2))
     edges = random.permutation(np.unique(rows * nodes + cols))[:entries]
@@ -42,7 +43,8 @@ def symmetric(entries: int) -> sp.coo_array:
 
 def scattered(entries: int) -> sp.coo_array:
     """Uniformly random positions in random order, twenty a row."""
-    random, size = np.random.default_rng(3), entries // 20
+    random = np.random.default_rng(3)
+    size = entries // 20
     rows, cols = (random.integers(0, size, entries, dtype=np.int32) for _ in range(2))
     return sp.coo_array((random.uniform(-1, 1, entries), (rows, cols)), shape=(size, size))
 
@@ -60,7 +62,8 @@ def made(name: str, make: Callable[[Path], object]) -> Path:
 def mtx(kind: str, entries: int) -> Path:
     def write(path: Path) -> None:
         matrix = {"stencil": stencil, "graph": graph, "symmetric": symmetric, "scattered": scattered}[kind](entries)
-        field, symmetry = "pattern" if kind == "graph" else "real", "symmetric" if kind == "symmetric" else "general"
+        field = "pattern" if kind == "graph" else "real"
+        symmetry = "symmetric" if kind == "symmetric" else "general"
         scipy.io.mmwrite(path, matrix, field=field, precision=17, symmetry=symmetry)
 
     return made(f"{kind}-{entries}.mtx", write)

@@ -16,7 +16,10 @@ from timing import OUT, Timing, faster, megabytes, print_heading, race, row, run
 import spio_cli
 
 KINDS = ("stencil", "graph", "symmetric")
-SMALL, MEDIUM, LARGE, HUGE = 20_000, 10**6, 10**7, 10**8
+SMALL = 20_000
+MEDIUM = 10**6
+LARGE = 10**7
+HUGE = 10**8
 BATCH = 1000
 NAMES = {SMALL: "20 thousand", MEDIUM: "1 million", LARGE: "10 million"}
 
@@ -36,7 +39,8 @@ def reading() -> None:
 
 
 def writing() -> None:
-    source, layouts = inputs.mtx("stencil", LARGE), ("hyb", "ell", "hell")
+    source = inputs.mtx("stencil", LARGE)
+    layouts = ("hyb", "ell", "hell")
     plain, *padded = race(
         to_csr(source), *(spio("convert", source, OUT / "a.rsio", "--format", name) for name in layouts)
     )
@@ -48,7 +52,8 @@ def writing() -> None:
 
 def first_run() -> None:
     command = to_csr(inputs.mtx("symmetric", SMALL), "--format", "hyb")
-    (warm,), colds = race(command), []
+    (warm,) = race(command)
+    colds = []
     for _ in range(3):
         with tempfile.TemporaryDirectory() as folder:
             colds.append(run_once(command, SPIO_CACHE_DIR=folder).seconds)
@@ -57,7 +62,8 @@ def first_run() -> None:
 
 
 def codecs() -> None:
-    source, packed = inputs.mtx("stencil", LARGE), inputs.npz(LARGE)
+    source = inputs.mtx("stencil", LARGE)
+    packed = inputs.npz(LARGE)
     tiny = converted(inputs.mtx("stencil", SMALL), "small.csr")
     for name, layout in (("stencil.csr", "csr"), ("stencil-hyb.rsio", "hyb")):
         binary = converted(source, name, "--format", layout)
@@ -88,7 +94,8 @@ def inspecting() -> None:
 
 
 def scaling() -> None:
-    huge, limit = inputs.mtx("scattered", HUGE), 512 * 10**6
+    huge = inputs.mtx("scattered", HUGE)
+    limit = 512 * 10**6
     commands = (to_csr(inputs.mtx("scattered", LARGE)), to_csr(huge), to_csr(huge, "--memory-limit", "512MB"))
     tenth, whole, limited = race(*commands, rounds=3)
     within("100 million entries, against 10 million", whole, tenth, 12)

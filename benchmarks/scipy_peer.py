@@ -37,7 +37,8 @@ def csr_to_mtx(source: str, target: str) -> None:
     with open(source, "rb") as file:
         file.read(len(MAGIC))
         _, rows, cols, nnz = np.fromfile(file, "<i4", 4)
-        pointers, indices = np.fromfile(file, "<i4", rows + 1), np.fromfile(file, "<i4", nnz)
+        pointers = np.fromfile(file, "<i4", rows + 1)
+        indices = np.fromfile(file, "<i4", nnz)
         matrix = sp.csr_array((np.fromfile(file, "<f8", nnz), indices, pointers), shape=(rows, cols))
     mmwrite(target, matrix, symmetry="general")
 
@@ -82,15 +83,15 @@ def statistics(source: str, _target: str) -> None:
     from scipy.io import mmread
 
     matrix = mmread(source, spmatrix=False).tocsr()
-    (rows, cols), data = matrix.shape, matrix.data
-    row_lengths, col_lengths = np.diff(matrix.indptr), np.bincount(matrix.indices, minlength=cols)
+    rows, cols = matrix.shape
+    data = matrix.data
+    row_lengths = np.diff(matrix.indptr)
+    col_lengths = np.bincount(matrix.indices, minlength=cols)
     entry_rows = np.repeat(np.arange(rows, dtype=np.int32), row_lengths)
-    offsets, magnitudes, diagonal, transpose = (
-        matrix.indices - entry_rows,
-        abs(matrix),
-        matrix.diagonal(),
-        matrix.T.tocsr(),
-    )
+    offsets = matrix.indices - entry_rows
+    magnitudes = abs(matrix)
+    diagonal = matrix.diagonal()
+    transpose = matrix.T.tocsr()
     pattern, mirrored = (
         sp.csr_array((np.ones(m.nnz, bool), m.indices, m.indptr), m.shape) for m in (matrix, transpose)
     )

@@ -150,7 +150,8 @@ def measured(name: str, asked: argparse.Namespace, turn: AbstractContextManager)
     contest = CONTESTS[asked.device]
     pattern = spmv_set.pattern(name, asked.scale, asked.real_matrices)
     with turn:
-        own, peer = discovery.load(contest.own), discovery.load(contest.peer)
+        own = discovery.load(contest.own)
+        peer = discovery.load(contest.peer)
     workload = workload_with(pattern, "random")
     ranking = ranked(workload, [own, peer], tune=asked.device == "gpu", turn=turn)
     order = [entrant for _, entrant in ranking]

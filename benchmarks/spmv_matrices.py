@@ -46,7 +46,8 @@ def in_blocks(matrix: sp.sparray, side: int) -> sp.csr_array:
 
 def scattered(lengths: np.ndarray, reach: int | None = None, cols: int | None = None) -> sp.csr_array:
     """Rows of about these lengths, with columns within `reach` of the diagonal, or anywhere."""
-    random, cols = np.random.default_rng(1), cols or len(lengths)
+    random = np.random.default_rng(1)
+    cols = cols or len(lengths)
     rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
     offsets = random.integers(*((-reach, reach) if reach else (0, cols)), len(rows), dtype=np.int32)
     indices = np.clip(rows + offsets, 0, cols - 1) if reach else offsets
@@ -59,8 +60,11 @@ def uneven(rows: float, least: int = 4, most: int = 40, reach: int | None = 3000
 
 def power_law(scale: float) -> sp.csr_array:
     """R-MAT with Graph500's probabilities; at scale 1, 2²¹ vertices and 32 million edges."""
-    random, levels, edges = np.random.default_rng(3), 21 + round(np.log2(scale)), round(32e6 * scale)
-    rows, cols = np.zeros(edges, np.int32), np.zeros(edges, np.int32)
+    random = np.random.default_rng(3)
+    levels = 21 + round(np.log2(scale))
+    edges = round(32e6 * scale)
+    rows = np.zeros(edges, np.int32)
+    cols = np.zeros(edges, np.int32)
     quadrants = np.repeat(np.arange(4, dtype=np.uint8), [57, 19, 19, 5])
     for _ in range(levels):
         quadrant = quadrants[random.integers(0, 100, edges, dtype=np.uint8)]

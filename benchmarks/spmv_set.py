@@ -71,7 +71,8 @@ def popular_columns(rows: float, cols: int, median_length: int, spread: float, s
 
 def web(pages: float) -> sp.csr_array:
     """Four links in five stay near their page, and the rest go to popular pages anywhere."""
-    random, pages = np.random.default_rng(11), round(pages)
+    random = np.random.default_rng(11)
+    pages = round(pages)
     lengths = np.minimum(random.pareto(1.7, pages) * 8, pages // 100).astype(np.int64)
     rows = np.repeat(np.arange(pages), lengths)
     near = np.clip(rows + random.laplace(0, 200, len(rows)).astype(np.int64), 0, pages - 1)

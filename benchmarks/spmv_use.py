@@ -41,14 +41,16 @@ def conjugate_gradients() -> None:
     set_up = time.perf_counter() - started
     own_csr = csr_matrix(sp.csr_matrix(poisson))
     right_side = cupy.random.default_rng(0).random(poisson.shape[0])
-    own_times, our_times = [], []
+    own_times = []
+    our_times = []
     for _ in range(ROUNDS):
         expected, seconds = solved(own_csr, right_side)
         own_times.append(seconds)
         found, seconds = solved(operator, right_side)
         our_times.append(seconds)
         cupy.testing.assert_allclose(found, expected, rtol=1e-6)
-    own, ours = statistics.median(own_times), statistics.median(our_times)
+    own = statistics.median(own_times)
+    ours = statistics.median(our_times)
     print(f"cg on {poisson.nnz:,} entries: CuPy's CSR {own:.3f} s, {operator!r} {ours:.3f} s, {own / ours:.2f}×")
     print(f"making the operator: {set_up:.1f} s")
 

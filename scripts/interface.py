@@ -46,7 +46,8 @@ def _option(option: click.Option, group: str, context: click.Context) -> Option:
 
 
 def commands() -> list[Command]:
-    root, found = click.Context(spio, info_name="spio", **spio.context_settings), []
+    root = click.Context(spio, info_name="spio", **spio.context_settings)
+    found = []
     for name in COMMANDS:
         command = spio.get_command(root, name)
         context = click.Context(command, root, name)

@@ -8,12 +8,13 @@ import sys
 from importlib import import_module
 
 import grimp
+import numpy as np
 import pytest
 
 from spio_cli.codecs.registry import CODECS
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.transforms.registry import TRANSFORMS
-from tests.support import ROOT
+from tests.support import ROOT, save_mtx
 
 FORMATS = [codec for codec in CODECS.values() if not codec.is_archive]
 
@@ -35,6 +36,14 @@ def test_no_modules_import_each_other_in_a_circle():
     graph = grimp.build_graph("spio_cli", cache_dir=None, exclude_type_checking_imports=True)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert len(list(graphlib.TopologicalSorter(imports).static_order())) == len(imports)
+
+
+def test_a_plain_small_conversion_loads_nothing_for_other_jobs(spio):
+    save_mtx("a.mtx", np.array([[1.0, 2], [0, 3]]))
+    script = "import sys, spio_cli; spio_cli.convert('a.mtx', 'a.csr'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    unused = ("assembly.duplicates", "assembly.mirror", "assembly.streaming", "matrix.transposing", "matrix.spill")
+    assert [name for name in unused if f"spio_cli.{name}" in loaded] == []
 
 
 def test_folders_list_what_is_declared_and_nothing_else():

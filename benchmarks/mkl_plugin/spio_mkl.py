@@ -8,8 +8,12 @@ import numpy as np
 
 from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, Skip, Unavailable, host_device
 
-NON_TRANSPOSE, TRANSPOSE, GENERAL = 10, 11, 20
-ROW_MAJOR, COLUMN_MAJOR, AGGRESSIVE = 101, 102, 81
+NON_TRANSPOSE = 10
+TRANSPOSE = 11
+GENERAL = 20
+ROW_MAJOR = 101
+COLUMN_MAJOR = 102
+AGGRESSIVE = 81
 EXPECTED_CALLS = 1_000_000
 
 
@@ -46,7 +50,9 @@ class Mkl(Backend):
         return [Method("csr", "plain"), *optimised]
 
     def prepare(self, problem: Problem) -> Job:
-        matrix, handle, general = problem.matrix, ctypes.c_void_p(), Description(GENERAL, 0, 0)
+        matrix = problem.matrix
+        handle = ctypes.c_void_p()
+        general = Description(GENERAL, 0, 0)
         if matrix.values.dtype.kind != "f" or {matrix.pointers.dtype.name, matrix.indices.dtype.name} != {"int32"}:
             raise Skip("this plugin takes real values and 32-bit indices")
         letter, real = ("d", ctypes.c_double) if matrix.values.itemsize == 8 else ("s", ctypes.c_float)
@@ -63,7 +69,8 @@ class Mkl(Backend):
             call("set_mv_hint", handle, operation, general, EXPECTED_CALLS)
             call("set_memory_hint", handle, AGGRESSIVE)
             call("optimize", handle)
-        x, y = address(problem.x), address(problem.y)
+        x = address(problem.x)
+        y = address(problem.y)
         arguments = (operation, real(problem.alpha), handle, general, x, real(problem.beta), y)
         return Job(lambda: call(f"{letter}_mv", *arguments), lambda: problem.y, close=lambda: call("destroy", handle))
 

@@ -17,7 +17,8 @@ _SORT_WINDOWS = (512, 2048)
 _BLOCK_SIDES = (2, 3, 4, 5, 6, 8)
 _TYPES = ("dtype", "index_type", "pointer_type", "base")
 # Unless it was asked for by name, a large layout with this many slots an entry is not worth building.
-_HOPELESS_SLOTS, _SMALL_BYTES = 8, 1 << 24
+_HOPELESS_SLOTS = 8
+_SMALL_BYTES = 1 << 24
 
 
 def candidates(matrix: Matrix, layout: str, asked: LayoutOptions, tune: bool) -> list[LayoutOptions]:

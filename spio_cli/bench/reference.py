@@ -81,7 +81,8 @@ def row_lengths(matrix: Any, like: Array) -> Array:
 
 
 def dense_product(matrix: Any, x: Array, y: Array, alpha: complex, beta: complex) -> Expected:
-    values, magnitudes = alpha * product(matrix, x), abs(alpha) * product(abs(matrix), abs(x))
+    values = alpha * product(matrix, x)
+    magnitudes = abs(alpha) * product(abs(matrix), abs(x))
     return _plus(Expected(values, magnitudes, np.sqrt(row_lengths(matrix, x))), beta, y)
 
 
@@ -115,9 +116,11 @@ def worst_of_factors(matrix: Any, found: Array, op: str, dtype: DType) -> Worst:
         return WRONG_SHAPE
     factors = sp.csr_array((widened(found), matrix.indices, matrix.indptr), matrix.shape)
     if op == "ilu0":
-        left, right = sp.tril(factors, -1, "csr") + sp.eye_array(matrix.shape[0]), sp.triu(factors, 0, "csr")
+        left = sp.tril(factors, -1, "csr") + sp.eye_array(matrix.shape[0])
+        right = sp.triu(factors, 0, "csr")
     else:
-        left, matrix = sp.tril(factors, 0, "csr"), sp.tril(matrix, 0, "csr")
+        left = sp.tril(factors, 0, "csr")
+        matrix = sp.tril(matrix, 0, "csr")
         right = left.conj().T.tocsr()
     if not (np.isfinite(left.data).all() and np.isfinite(right.data).all()):
         entry = int(np.isfinite(found).argmin())
@@ -125,7 +128,8 @@ def worst_of_factors(matrix: Any, found: Array, op: str, dtype: DType) -> Worst:
     rows = np.random.default_rng(0).permutation(matrix.shape[0])
     work = np.cumsum(products_by_row(left, right)[rows])
     rows = np.sort(rows[: np.searchsorted(work, _MOST_PRODUCTS) + 1])
-    left, wanted = sp.csr_array(left)[rows], matrix[rows].tocoo()
+    left = sp.csr_array(left)[rows]
+    wanted = matrix[rows].tocoo()
 
     def on_pattern(whole: Any) -> Array:
         whole.sort_indices()

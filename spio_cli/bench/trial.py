@@ -80,13 +80,17 @@ def run_trial(row: Row, backend: Backend, problem: Problem, workload: Workload, 
             is_repeatable = not workload.beta or problem.op == "spgeam"
             error = max(ready.error, _error(ready.job, workload) if is_repeatable else 0)
     except WrongResult as wrong:
-        row.status, row.reason = "wrong", str(wrong)
+        row.status = "wrong"
+        row.reason = str(wrong)
     except (Skip, RequestError) as skip:
-        row.status, row.reason = "skipped", str(skip)
+        row.status = "skipped"
+        row.reason = str(skip)
     except MemoryError:
-        row.status, row.reason = "skipped", "out of memory"
+        row.status = "skipped"
+        row.reason = "out of memory"
     except (Exception, SystemExit) as failure:
-        row.status, row.reason = "failed", plugin_files.described(failure, row.backend)
+        row.status = "failed"
+        row.reason = plugin_files.described(failure, row.backend)
     else:
         row.seconds = measured.seconds
         row.least_seconds = measured.least

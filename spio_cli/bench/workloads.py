@@ -60,10 +60,6 @@ class Workload(ABC):
             **self._operands(layout),
         )  # fmt: skip
 
-    def error(self, result: Any) -> float:
-        """The largest error, as a share of what rounding may cause."""
-        return self.worst(result).error
-
     @abstractmethod
     def worst(self, result: Any) -> Worst:
         """Its place is a row, or a row and a column, of what is `checked`."""

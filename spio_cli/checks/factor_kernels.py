@@ -6,21 +6,11 @@
 import numpy as np
 
 from spio_cli.checks.factor_states import BLOCKED, FINE, MISSING, NEGATIVE, OVERFLOW, ZERO
+from spio_cli.matrix.search_kernels import first_at_least
 from spio_cli.native.jit import Pointer, Scalar, inlined, kernel
 
 # Searching a row beats walking it when it is this many times longer than what is looked for.
 _LOPSIDED = 16
-
-
-@inlined
-def _first_at_least(indices: Pointer, low: int, high: int, col: int) -> int:
-    while low < high:
-        middle = (low + high) >> 1
-        if indices[middle] < col:
-            low = middle + 1
-        else:
-            high = middle
-    return low
 
 
 @inlined
@@ -59,7 +49,7 @@ def _off_diagonal(pointers: Pointer, indices: Pointer, diagonal: Pointer, row: i
 @kernel
 def find_diagonal(pointers: Pointer, indices: Pointer, rows: int, diagonal: Pointer) -> None:
     for row in range(rows):
-        diagonal[row] = _first_at_least(indices, pointers[row], pointers[row + 1], row)
+        diagonal[row] = first_at_least(indices, pointers[row], pointers[row + 1], row)
 
 
 @kernel
@@ -137,7 +127,7 @@ def ilu0(
             values[entry] = factor
             if end - pivot > _LOPSIDED * (stop - entry):
                 for own in range(entry + 1, stop):
-                    other = _first_at_least(indices, pivot + 1, end, indices[own])
+                    other = first_at_least(indices, pivot + 1, end, indices[own])
                     if other < end and indices[other] == indices[own]:
                         values[own] -= factor * values[other]
             else:
@@ -171,7 +161,7 @@ def ic0(
             rest = values[entry]
             if pivot - first > _LOPSIDED * (entry - start):
                 for own in range(start, entry):
-                    other = _first_at_least(indices, first, pivot, indices[own])
+                    other = first_at_least(indices, first, pivot, indices[own])
                     if other < pivot and indices[other] == indices[own]:
                         rest -= values[own] * np.conj(values[other])
             else:

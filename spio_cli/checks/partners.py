@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs.contents import Contents
 from spio_cli.core.findings import Findings
-
-_MOST_NAMED = 10
+from spio_cli.core.units import listed
 
 
 class Outline(NamedTuple):
@@ -53,10 +52,7 @@ def main_of(objects: Sequence[Outline]) -> int | None:
 
 
 def labels(objects: Sequence[Outline], positions: Sequence[int]) -> str:
-    names = [objects[position].name or f"object {position}" for position in positions[:_MOST_NAMED]]
-    if len(positions) > _MOST_NAMED:
-        names.append("…")
-    return ", ".join(names)
+    return listed([objects[position].name or f"object {position}" for position in positions])
 
 
 def note_unpaired(

@@ -98,7 +98,7 @@ def _unit_diagonal(matrix: Matrix) -> Iterator[Fault]:
 
 def _no_empty_rows(matrix: Matrix) -> Iterator[Fault]:
     def good_rows(band: Band) -> Array:
-        return band.row_ids()[band.lengths() > 0]
+        return band.occupied_rows()
 
     return _every_row("a row is empty", good_rows, matrix.shape[0], matrix)
 

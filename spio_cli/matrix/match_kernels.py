@@ -13,9 +13,11 @@ def match_entries(
     for row in range(height):
         while other_row < other_height and other_row_ids[other_row] < row_ids[row]:
             other_row += 1
-        other, end = 0, 0
+        other = 0
+        end = 0
         if other_row < other_height and other_row_ids[other_row] == row_ids[row]:
-            other, end = other_pointers[other_row], other_pointers[other_row + 1]
+            other = other_pointers[other_row]
+            end = other_pointers[other_row + 1]
         for entry in range(pointers[row], pointers[row + 1]):
             while other < end and other_indices[other] < indices[entry]:
                 other += 1

@@ -1,18 +1,7 @@
 """The values of the transpose of a square matrix, where that has the matrix's own positions."""
 
-from spio_cli.native.jit import Pointer, inlined, kernel
-
-
-@inlined
-def _first_from(indices: Pointer, start: int, stop: int, wanted: int) -> int:
-    """The first of these ascending indices that is not below `wanted`."""
-    while start < stop:
-        middle = (start + stop) >> 1
-        if indices[middle] < wanted:
-            start = middle + 1
-        else:
-            stop = middle
-    return start
+from spio_cli.matrix.search_kernels import first_at_least
+from spio_cli.native.jit import Pointer, kernel
 
 
 @kernel
@@ -28,7 +17,7 @@ def gather_mirrors(
             col = indices[entry]
             mirror = cursors[col]
             if not mirror:
-                mirror = _first_from(indices, pointers[col], pointers[col + 1], row)
+                mirror = first_at_least(indices, pointers[col], pointers[col + 1], row)
             if mirror == pointers[col + 1] or indices[mirror] != row:
                 return 0
             mirrors[entry] = values[mirror]

@@ -28,7 +28,7 @@ class _Share(NamedTuple):
 
 
 def transposed_band(band: Band, cols: int, threads: Threads) -> Band:
-    """All `cols` rows of the transpose. They are sorted, and duplicates keep their order."""
+    """The `cols` rows of the transpose, or only the filled ones if those are few. Duplicates keep their order."""
     if is_hypersparse(cols, band.nnz):
         return sorting.group_rows(band.triplets().transposed(), 0, cols, threads)
     shares = _counted(band, cols, threads, skips_diagonal=False)

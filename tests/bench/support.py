@@ -162,7 +162,7 @@ def run_all(name, matrix, second=None, types=None, layouts=None, **operation):
                 for _ in range(1 if workload.beta else 2):
                     job.reset and job.reset()
                     job.run()
-                    assert workload.error(job.result()) <= 1
+                    assert workload.worst(job.result()).error <= 1
                 job.close and job.close()
                 ran.add((method.layout, method.algorithm))
             except Skip as skip:

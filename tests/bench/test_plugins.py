@@ -104,9 +104,9 @@ def test_the_check_notices_one_element_that_is_slightly_off(op):
     job.reset and job.reset()
     job.run()
     result = job.result()
-    assert workload.error(result) <= 1
+    assert workload.worst(result).error <= 1
     (result if isinstance(result, np.ndarray) else result.data).flat[-1] *= 1 + 1e-9
-    assert workload.error(result) > 1
+    assert workload.worst(result).error > 1
     assert workload.worst(result).place[0] == 39
 
 

@@ -36,7 +36,8 @@ class GpuBackend(Backend):
             reason = "CuPy is not installed" if error.name == "cupy" else "CuPy cannot be loaded"
             raise Unavailable(reason, _INSTALL) from error
         try:
-            properties, free = device_properties(), runtime.memGetInfo()[0]
+            properties = device_properties()
+            free = runtime.memGetInfo()[0]
             self.clock(lambda: None, 1)
         except Exception as error:  # CuPy has an exception for each of the driver, the runtime and the compiler
             hint = f"it needs an NVIDIA GPU, its driver and the CUDA toolkit's libraries, and: {_INSTALL}"
@@ -53,7 +54,8 @@ class GpuBackend(Backend):
 
     def clock(self, run: Callable[[], object], count: int) -> float:
         """The device is held while the launches queue up, or a short kernel would be timed at Python's pace."""
-        start, stop = cupy().cuda.Event(), cupy().cuda.Event()
+        start = cupy().cuda.Event()
+        stop = cupy().cuda.Event()
         _hold()((1,), (1,), (np.int64(count * _CYCLES_A_LAUNCH),))
         start.record()
         for _ in range(count):

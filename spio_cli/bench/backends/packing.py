@@ -27,7 +27,8 @@ class Units(NamedTuple):
 def plan_units(xp: Any, csr: Any, *, lanes: int, longest: int, windows: tuple[int, ...], tolerance: float) -> Units:
     """Rows are sorted within the first of `windows` that leaves a share of padding within `tolerance`."""
     pointers = csr.pointers.astype(xp.int64) - csr.base
-    rows, lengths = len(pointers) - 1, xp.diff(pointers)
+    rows = len(pointers) - 1
+    lengths = xp.diff(pointers)
     long_rows = xp.flatnonzero(lengths > longest)
     short = xp.zeros(rows + -rows % lanes, xp.int64)
     short[:rows] = lengths
@@ -52,7 +53,8 @@ def plan_units(xp: Any, csr: Any, *, lanes: int, longest: int, windows: tuple[in
     counts = xp.concatenate([piece_counts.ravel(), short[order]])
     offsets = lanes * prefix_sums(xp, counts.reshape(-1, lanes).max(1))
 
-    last_entry, steps = len(csr.indices) - 1, xp.where(xp.arange(len(counts)) < pieces * lanes, lanes, 1)
+    last_entry = len(csr.indices) - 1
+    steps = xp.where(xp.arange(len(counts)) < pieces * lanes, lanes, 1)
     ends_of_lanes = (starts, starts + (counts - 1) * steps)
     low, high = (csr.indices[xp.clip(at, 0, last_entry)].astype(xp.int64) for at in ends_of_lanes)
     highest = xp.where(counts > 0, high, csr.base).reshape(-1, lanes).max(1)
@@ -66,7 +68,8 @@ def _order(
     xp: Any, lengths: Any, lanes: int, longest: int, windows: tuple[int, ...], most_padding: float
 ) -> tuple[Any, int]:
     """Rows near each other read the same part of x, so they are moved no further than they must be."""
-    places, entries = xp.arange(len(lengths)), int(lengths.sum())
+    places = xp.arange(len(lengths))
+    entries = int(lengths.sum())
     for within in (1, *windows, len(lengths)):
         order = places if within == 1 else xp.argsort(places // within * (longest + 1) - lengths, kind="stable")
         if lanes * int(lengths[order].reshape(-1, lanes).max(1).sum()) - entries <= most_padding:

@@ -30,7 +30,8 @@ class Scipy(Backend):
         return [*methods, Method("csr", FROM_DENSE)] if op == "convert" else methods
 
     def prepare(self, problem: Problem) -> Job:
-        compute, latest = _computation(problem), list[Any]([None])
+        compute = _computation(problem)
+        latest: list[Any] = [None]
 
         def run() -> None:
             latest[0] = None  # so that two results are never held at once
@@ -44,7 +45,10 @@ def _computation(problem: Problem) -> Callable[[], Any]:
     if problem.matrix.name == "dense":
         table = problem.matrix.values.reshape(problem.matrix.shape)
         return lambda: sp.csr_array(table)
-    matrix, x, alpha, beta = _as_scipy(problem.matrix), problem.x, problem.alpha, problem.beta
+    matrix = _as_scipy(problem.matrix)
+    x = problem.x
+    alpha = problem.alpha
+    beta = problem.beta
     matrix = matrix.T if problem.transpose else matrix
 
     def scaled(term: Any, factor: Any = alpha) -> Any:
@@ -55,7 +59,8 @@ def _computation(problem: Problem) -> Callable[[], Any]:
     if problem.op in ("spsv", "spsm"):
         from scipy.sparse.linalg import spsolve_triangular
 
-        lower, unit = problem.lower != problem.transpose, problem.unit_diagonal
+        lower = problem.lower != problem.transpose
+        unit = problem.unit_diagonal
         return lambda: spsolve_triangular(matrix, scaled(x), lower=lower, unit_diagonal=unit)
     if problem.op == "convert":
         if problem.target["layout"] == "dense":
@@ -73,10 +78,12 @@ def _as_scipy(layout: Any) -> Any:
     if layout.name != "dia":
         return layout.to_scipy()
     # SciPy finds a diagonal's elements by column, and spio by row.
-    (rows, cols), by_rows = layout.shape, layout.values.reshape(len(layout.offsets), -1)
+    rows, cols = layout.shape
+    by_rows = layout.values.reshape(len(layout.offsets), -1)
     by_columns = np.zeros((len(by_rows), cols), by_rows.dtype)
     for target, source, offset in zip(by_columns, by_rows, layout.offsets.tolist(), strict=True):
-        first, last = max(-offset, 0), min(rows, cols - offset)
+        first = max(-offset, 0)
+        last = min(rows, cols - offset)
         target[first + offset : last + offset] = source[first:last]
     return sp.dia_array((by_columns, layout.offsets), layout.shape)
 

@@ -40,7 +40,9 @@ class Cuda(GpuBackend):
 def multiplier(problem: Problem) -> Multiplier:
     product = _product_for(problem)
     rows = len(problem.y)
-    alpha, beta = problem.alpha, problem.beta  # the function must not keep the problem's arrays alive
+    # The function must not keep the problem's arrays alive.
+    alpha = problem.alpha
+    beta = problem.beta
 
     def multiply(x: Any) -> Any:
         vectors = Vectors(x, cupy().empty(rows, x.dtype), alpha, beta)

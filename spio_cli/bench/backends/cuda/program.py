@@ -40,7 +40,8 @@ Launch: TypeAlias = Callable[[Vectors], object]
 class Program:
     def __init__(self, name: str, problem: Problem, **constants: int | str) -> None:
         """`name` lists the .cu files that follow common.cu, with spaces between."""
-        dtype, (index, pointer) = problem.alpha.dtype, index_types(arrays_of(problem.matrix))
+        dtype = problem.alpha.dtype
+        index, pointer = index_types(arrays_of(problem.matrix))
         defaults = {
             "REAL": C_TYPES[np.finfo(dtype).dtype.name],
             "COMPLEX": int(dtype.kind == "c"),

@@ -14,10 +14,12 @@ from spio_cli.core.integers import ceil_div
 _WINDOW_ROWS = 2048
 _SORT_WINDOWS = (128, 512, _WINDOW_ROWS, 16384)
 # The padding that is better than sorting further, as a share of the entries. Narrow values make it cheap.
-_DEAR_PADDING, _CHEAP_PADDING = 0.04, 0.15
+_DEAR_PADDING = 0.04
+_CHEAP_PADDING = 0.15
 _THREADS = {"NO_TABLE": 256, "WINDOW": 512, "POPULAR": 1024}
 # Of a multiprocessor's shared memory. The rest is its cache, which loads in flight need.
-_WINDOW_SHARE, _POPULAR_SHARE = 0.48, 0.84
+_WINDOW_SHARE = 0.48
+_POPULAR_SHARE = 0.84
 _POPULAR_UNROLL = 8
 _WORTHWHILE_HITS = 0.1
 _NEAR_CODES = (1 << 16) - 1  # the last is taken by padding
@@ -41,7 +43,9 @@ class _Packed(NamedTuple):
 
 
 def repack(problem: Problem) -> Product:
-    xp, matrix, dtype = cupy(), problem.matrix, problem.alpha.dtype
+    xp = cupy()
+    matrix = problem.matrix
+    dtype = problem.alpha.dtype
     is_staged = problem.algorithm == "staged"
     values = narrowed(xp, matrix.values, MOST_SHARED_CODES if is_staged else MOST_CODES)
     tolerance = _CHEAP_PADDING if values.has_table and not is_staged else _DEAR_PADDING
@@ -116,7 +120,8 @@ def _whole_pieces(units: Units) -> tuple[Any, Any]:
 
 
 def _pack(program: Program, units: Units, coding: _Coding, values: Narrowed, far_type: str) -> _Packed:
-    xp, count = cupy(), len(units.lowest)
+    xp = cupy()
+    count = len(units.lowest)
     lanes = (count, units.pieces, units.starts, units.counts, coding.origins, coding.indices)
     is_far = xp.full(count, coding.table == "POPULAR")
     if coding.table == "NO_TABLE":
@@ -137,7 +142,9 @@ def _pack(program: Program, units: Units, coding: _Coding, values: Narrowed, far
 def _window(matrix: Any, units: Units) -> _Coding | None:
     if units.pieces or units.sorted_within > _WINDOW_ROWS:
         return None
-    xp, count, group = cupy(), len(units.lowest), _WINDOW_ROWS // 32
+    xp = cupy()
+    count = len(units.lowest)
+    group = _WINDOW_ROWS // 32
     filled_lowest = xp.where(xp.diff(units.offsets) > 0, units.lowest, matrix.shape[1] - 1 + matrix.base)
     lowest, highest = (
         xp.pad(bounds, (0, -count % group), "edge").reshape(-1, group) for bounds in (filled_lowest, units.highest)
@@ -150,7 +157,8 @@ def _window(matrix: Any, units: Units) -> _Coding | None:
 
 
 def _popular(matrix: Any, units: Units) -> _Coding:
-    xp, cols = cupy(), matrix.shape[1]
+    xp = cupy()
+    cols = matrix.shape[1]
     uses = xp.bincount(matrix.indices, minlength=cols + matrix.base)[matrix.base :]
     size = min(_table_capacity(matrix, _POPULAR_SHARE), cols)
     popular = xp.sort(xp.argsort(-uses.astype(xp.int64))[:size])

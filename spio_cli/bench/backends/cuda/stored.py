@@ -26,8 +26,10 @@ def csc(problem: Problem) -> list[Launch]:
 
 
 def _compressed(problem: Problem, shape: tuple[int, int], *, scatters: bool) -> list[Launch]:
-    matrix, (rows, cols) = problem.matrix, shape
-    arrays, mean = (matrix.pointers, matrix.indices, matrix.values), problem.nnz / rows
+    matrix = problem.matrix
+    rows, cols = shape
+    arrays = (matrix.pointers, matrix.indices, matrix.values)
+    mean = problem.nnz / rows
     lanes = _lanes(mean / 4)
     constants = {"LANES": lanes, "UNROLL": unroll_for(mean / lanes + 0.49)}
     y_bytes = cols * matrix.values.itemsize
@@ -42,13 +44,16 @@ def _compressed(problem: Problem, shape: tuple[int, int], *, scatters: bool) -> 
 
 
 def _adaptive(problem: Problem) -> list[Launch]:
-    matrix, rows = problem.matrix, problem.matrix.shape[0]
+    matrix = problem.matrix
+    rows = matrix.shape[0]
     arrays = (matrix.pointers, matrix.indices, matrix.values)
-    xp, size = cupy(), 32 * _TILE_STEPS
+    xp = cupy()
+    size = 32 * _TILE_STEPS
     tiles = ceil_div(rows + problem.nnz, size)
     # Entries and row ends form one sequence. A tile's first row is the number of ends before the tile.
     ends = matrix.pointers[1:] + xp.arange(-matrix.base, rows - matrix.base)
-    tile_rows, carries = xp.searchsorted(ends, xp.arange(tiles + 1) * size), xp.empty(tiles, matrix.values.dtype)
+    tile_rows = xp.searchsorted(ends, xp.arange(tiles + 1) * size)
+    carries = xp.empty(tiles, matrix.values.dtype)
     program = Program("csr", problem, LANES=1, UNROLL=_TILE_STEPS, THREADS=128)
     return [
         program.product("adaptive", 32 * tiles, tiles, rows, tile_rows, *arrays, carries),
@@ -75,7 +80,9 @@ def hyb(problem: Problem) -> list[Launch]:
 
 
 def hell(problem: Problem) -> list[Launch]:
-    xp, matrix, rows = cupy(), problem.matrix, problem.matrix.shape[0]
+    xp = cupy()
+    matrix = problem.matrix
+    rows = matrix.shape[0]
     arrays = (matrix.hack_offsets, matrix.row_lengths, matrix.row_order, matrix.indices, matrix.values)
     program = Program("ell", problem, HACK=matrix.hack_size, UNROLL=unroll_for(len(matrix.values) / rows))
     if problem.transpose:
@@ -100,17 +107,30 @@ def dia(problem: Problem) -> list[Launch]:
 
 
 def bsr(problem: Problem) -> list[Launch]:
-    matrix, block_rows = problem.matrix, len(problem.matrix.pointers) - 1
-    height, width, mean = matrix.block_rows, matrix.block_cols, len(matrix.indices) / block_rows
-    area, unroll = height * width, 4
+    matrix = problem.matrix
+    block_rows = len(matrix.pointers) - 1
+    height = matrix.block_rows
+    width = matrix.block_cols
+    mean = len(matrix.indices) / block_rows
+    area = height * width
+    unroll = 4
     if problem.transpose:
-        kernel, lanes, groups = "scatter", _lanes(mean * width / 2), block_rows
+        kernel = "scatter"
+        lanes = _lanes(mean * width / 2)
+        groups = block_rows
     elif area > 256:
-        kernel, lanes, groups = "large_blocks", _lanes(mean * width / 4), block_rows * height
+        kernel = "large_blocks"
+        lanes = _lanes(mean * width / 4)
+        groups = block_rows * height
     elif area > 32:
-        kernel, lanes, groups, unroll = "medium_blocks", 32, block_rows, max(192 // area, 1)
+        kernel = "medium_blocks"
+        lanes = 32
+        groups = block_rows
+        unroll = max(192 // area, 1)
     else:
-        kernel, lanes, groups = "small_blocks", max(_lanes(mean * area / 4), _lanes(2 * area - 1)), block_rows
+        kernel = "small_blocks"
+        lanes = max(_lanes(mean * area / 4), _lanes(2 * area - 1))
+        groups = block_rows
         unroll = unroll_for(mean / (lanes // area) + 0.49)
     shape = {"HEIGHT": height, "WIDTH": width, "BY_ROWS": int(matrix.order == "row")}
     program = Program("bsr", problem, LANES=lanes, UNROLL=unroll, **shape)

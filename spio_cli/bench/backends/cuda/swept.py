@@ -47,7 +47,8 @@ class _Groups(NamedTuple):
 
 
 def sweep(problem: Problem) -> Product:
-    xp, csr = cupy(), problem.matrix
+    xp = cupy()
+    csr = problem.matrix
     values = narrowed(xp, csr.values, MOST_SHARED_CODES)
     pointers = csr.pointers.astype(xp.int64) - csr.base
     panels = _panels(pointers, csr.values.itemsize)
@@ -94,7 +95,8 @@ def sweep(problem: Problem) -> Product:
 
 
 def _panels(pointers: Any, value_bytes: int) -> _Panels:
-    xp, lengths = cupy(), cupy().diff(pointers)
+    xp = cupy()
+    lengths = xp.diff(pointers)
     room = min(int(_SHARED_SHARE * device_properties()["sharedMemPerBlockOptin"]) // value_bytes, _MOST_SUMS)
     sums = room - _MOST_SUMS_A_ROW
     # Rows that fit in one panel are not split so finely that they need a second.
@@ -106,11 +108,13 @@ def _panels(pointers: Any, value_bytes: int) -> _Panels:
 
 def _rows_of_sums(panels: _Panels, row_type: str) -> tuple[Any, Any]:
     """At each row's first sum, the number of its sums and the row. Neither is needed if every row has one."""
-    xp, counts = cupy(), cupy().diff(panels.first_sums)
+    xp = cupy()
+    counts = xp.diff(panels.first_sums)
     if bool((counts == 1).all()):
         return None, None
     filled = xp.flatnonzero(counts)
-    runs, rows = xp.zeros(panels.total, xp.uint8), xp.zeros(panels.total, row_type)
+    runs = xp.zeros(panels.total, xp.uint8)
+    rows = xp.zeros(panels.total, row_type)
     runs[panels.first_sums[filled]] = counts[filled].astype(xp.uint8)
     rows[panels.first_sums[filled]] = filled.astype(row_type)
     return runs, rows
@@ -127,7 +131,9 @@ def _sums_of_entries(pointers: Any, panels: _Panels) -> tuple[Any, Any]:
 
 
 def _groups(panel_of_entry: Any, columns: Any, stripes: int) -> _Groups:
-    xp, nnz, size = cupy(), len(columns), 32 * _UNROLL
+    xp = cupy()
+    nnz = len(columns)
+    size = 32 * _UNROLL
     keys = panel_of_entry * (stripes << _COLUMN_BITS) + columns
     order = xp.argsort(keys)
     tiles = keys[order] >> _COLUMN_BITS

@@ -25,13 +25,16 @@ ALGORITHMS = {
              ("bell", "default"): 0, ("csc", "default"): 0},
 }  # fmt: skip
 
-_FILL_MODE, _DIAGONAL_TYPE = 0, 1
+_FILL_MODE = 0
+_DIAGONAL_TYPE = 1
 _USE_LEVELS = 1
 
 
 def product(problem: Problem, made: Descriptors) -> Job:
     name, flips = ("SpMV", [problem.transpose]) if problem.op == "spmv" else ("SpMM", [problem.transpose, False])
-    matrix, x, y = made.sparse(problem.matrix, problem.nnz), made.dense(problem.x), made.dense(problem.y)
+    matrix = made.sparse(problem.matrix, problem.nnz)
+    x = made.dense(problem.x)
+    y = made.dense(problem.y)
     algorithm = ALGORITHMS[problem.op][problem.matrix.name, problem.algorithm]
     arguments = (handle(), *flips, problem.alpha, matrix, x, problem.beta, y, _value_type(problem), algorithm)
     space = workspace(f"{name}_bufferSize", *arguments)
@@ -67,10 +70,12 @@ class Factorisation:
     """csrilu02 or csric02, analysed and ready to work in place on `problem.y`."""
 
     def __init__(self, problem: Problem, made: Descriptors) -> None:
-        matrix, self._routine = problem.matrix, f"csr{problem.op}2"
+        matrix = problem.matrix
+        self._routine = f"csr{problem.op}2"
         require_i32(matrix)
         self._info = made.create(f"Create{self._routine.capitalize()}Info", f"Destroy{self._routine.capitalize()}Info")
-        arrays, name = (problem.y, matrix.pointers, matrix.indices), LETTERS[problem.y.dtype.name] + self._routine
+        arrays = (problem.y, matrix.pointers, matrix.indices)
+        name = LETTERS[problem.y.dtype.name] + self._routine
         arguments = (handle(), matrix.shape[0], problem.nnz, made.legacy(matrix.base), *arrays, self._info)
         space = workspace(f"{name}_bufferSize", *arguments)
         call(f"{name}_analysis", *arguments, _USE_LEVELS, space)

@@ -12,10 +12,14 @@ from spio_cli.bench.protocol import Skip
 
 VALUE_TYPES = {"float32": 0, "float64": 1, "complex64": 4, "complex128": 5}
 LETTERS = {"float32": "S", "float64": "D", "complex64": "C", "complex128": "Z"}
-BY_COLUMNS, BY_ROWS = 1, 2
+BY_COLUMNS = 1
+BY_ROWS = 2
 
 _INDEX_TYPES = {"int32": 2, "int64": 3}
-_ALLOCATION_FAILED, _ZERO_PIVOT, _NOT_SUPPORTED, _INSUFFICIENT_RESOURCES = 2, 9, 10, 11
+_ALLOCATION_FAILED = 2
+_ZERO_PIVOT = 9
+_NOT_SUPPORTED = 10
+_INSUFFICIENT_RESOURCES = 11
 
 
 class CusparseError(Exception):
@@ -113,25 +117,33 @@ class Descriptors:
         return self.create("CreateDnMat", "DestroyDnMat", rows, cols, pitch, dense.values, kind, order)
 
     def sparse(self, matrix: Any, nnz: int) -> ctypes.c_void_p:
-        (rows, cols), values = matrix.shape, matrix.values
+        rows, cols = matrix.shape
+        values = matrix.values
         ending: tuple[int, ...] = (matrix.base, VALUE_TYPES[values.dtype.name])
         if matrix.name == "coo":
-            creator, sizes, indices = "Coo", [rows, cols, nnz], [matrix.rows, matrix.cols]
+            creator = "Coo"
+            sizes = [rows, cols, nnz]
+            indices = [matrix.rows, matrix.cols]
         elif matrix.name == "sell":
             sizes = [rows, cols, nnz, len(values), matrix.slice_size]
-            creator, indices = "SlicedEll", [matrix.slice_offsets, matrix.indices]
+            creator = "SlicedEll"
+            indices = [matrix.slice_offsets, matrix.indices]
         elif matrix.name == "bell":
             sizes = [rows, cols, matrix.block_size, matrix.width * matrix.block_size]
-            creator, indices = "BlockedEll", [matrix.indices]
+            creator = "BlockedEll"
+            indices = [matrix.indices]
         elif matrix.name == "bsr":
             block = (matrix.block_rows, matrix.block_cols)
             if block[0] != block[1]:
                 raise Skip("cuSPARSE multiplies only square blocks")
             sizes = [rows // block[0], cols // block[1], len(matrix.indices), *block]
-            creator, indices = "Bsr", [matrix.pointers, matrix.indices]
+            creator = "Bsr"
+            indices = [matrix.pointers, matrix.indices]
             ending += (BY_ROWS if matrix.order == "row" else BY_COLUMNS,)
         else:
-            creator, sizes, indices = matrix.name.title(), [rows, cols, nnz], [matrix.pointers, matrix.indices]
+            creator = matrix.name.title()
+            sizes = [rows, cols, nnz]
+            indices = [matrix.pointers, matrix.indices]
         types = [index_type(array) for array in (indices[:1] if matrix.name == "coo" else indices)]
         if len(set(types)) > 1:
             raise Skip("cuSPARSE needs pointers and indices of one width")

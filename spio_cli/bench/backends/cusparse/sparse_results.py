@@ -33,18 +33,24 @@ _DEFAULT_ALGORITHM = 0
 
 
 def multiply(problem: Problem, made: Descriptors) -> Job:
-    xp, first, second, dtype = cupy(), problem.matrix, problem.second, problem.alpha.dtype
+    xp = cupy()
+    first = problem.matrix
+    second = problem.second
+    dtype = problem.alpha.dtype
     require_i32(first, second)
     factors = (made.sparse(first, problem.nnz), made.sparse(second, len(second.values)))
     shape = (first.shape[0], second.shape[1])
 
     def make() -> Layout:
         with closing(Descriptors()) as own:
-            pointers, nothing = xp.empty(shape[0] + 1, np.int32), xp.empty(0, np.int32)
+            pointers = xp.empty(shape[0] + 1, np.int32)
+            nothing = xp.empty(0, np.int32)
             empty = Csr(shape=shape, base=first.base, pointers=pointers, indices=nothing, values=xp.empty(0, dtype))
-            output, plan = own.sparse(empty, 0), own.create("SpGEMM_createDescr", "SpGEMM_destroyDescr")
+            output = own.sparse(empty, 0)
+            plan = own.create("SpGEMM_createDescr", "SpGEMM_destroyDescr")
             operands = (problem.alpha, *factors, dtype.type(0), output)
-            arguments, spaces = (handle(), 0, 0, *operands, VALUE_TYPES[dtype.name], 0, plan), []
+            arguments = (handle(), 0, 0, *operands, VALUE_TYPES[dtype.name], 0, plan)
+            spaces = []
             for step in ("SpGEMM_workEstimation", "SpGEMM_compute"):
                 size = ctypes.c_size_t()
                 call(step, *arguments, ctypes.byref(size), None)
@@ -58,9 +64,14 @@ def multiply(problem: Problem, made: Descriptors) -> Job:
 
 
 def add(problem: Problem, made: Descriptors) -> Job:
-    xp, first, second, dtype = cupy(), problem.matrix, problem.second, problem.alpha.dtype
+    xp = cupy()
+    first = problem.matrix
+    second = problem.second
+    dtype = problem.alpha.dtype
     require_i32(first, second)
-    kind, name, start = made.legacy(first.base), f"{LETTERS[dtype.name]}csrgeam2", (handle(), *first.shape)
+    kind = made.legacy(first.base)
+    name = f"{LETTERS[dtype.name]}csrgeam2"
+    start = (handle(), *first.shape)
     terms = [
         part
         for scalar, matrix in ((problem.alpha, first), (problem.beta, second))
@@ -73,7 +84,8 @@ def add(problem: Problem, made: Descriptors) -> Job:
     def make() -> Layout:
         count = ctypes.c_int()
         call("Xcsrgeam2Nnz", *start, *patterns, kind, pointers, ctypes.byref(count), space)
-        indices, values = xp.empty(count.value, np.int32), xp.empty(count.value, dtype)
+        indices = xp.empty(count.value, np.int32)
+        values = xp.empty(count.value, dtype)
         call(name, *start, *terms, kind, values, pointers, indices, space)
         return Csr(shape=first.shape, base=first.base, pointers=pointers, indices=indices, values=values)
 
@@ -89,7 +101,8 @@ def convert(problem: Problem, made: Descriptors) -> Job:
 
 
 def _to_dense(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
-    csr, order = problem.matrix, problem.target.get("order", "row")
+    csr = problem.matrix
+    order = problem.target.get("order", "row")
     dense = Dense(shape=csr.shape, order=order, values=cupy().empty(csr.shape[0] * csr.shape[1], csr.values.dtype))
     arguments = (handle(), made.sparse(csr, problem.nnz), made.dense_layout(dense), _DEFAULT_ALGORITHM)
     run = bind("SparseToDense", *arguments, workspace("SparseToDense_bufferSize", *arguments))
@@ -102,12 +115,16 @@ def _to_dense(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
 
 
 def _from_dense(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
-    xp, dense, base = cupy(), problem.matrix, problem.target.get("base", 0)
-    source, dtype = made.dense_layout(dense), dense.values.dtype
+    xp = cupy()
+    dense = problem.matrix
+    base = problem.target.get("base", 0)
+    source = made.dense_layout(dense)
+    dtype = dense.values.dtype
 
     def make() -> Layout:
         with closing(Descriptors()) as own:
-            pointers, nothing = xp.empty(dense.shape[0] + 1, np.int32), xp.empty(0, np.int32)
+            pointers = xp.empty(dense.shape[0] + 1, np.int32)
+            nothing = xp.empty(0, np.int32)
             empty = Csr(shape=dense.shape, base=base, pointers=pointers, indices=nothing, values=xp.empty(0, dtype))
             output = own.sparse(empty, 0)
             arguments = (handle(), source, output, _DEFAULT_ALGORITHM)
@@ -124,7 +141,8 @@ def _allocate_entries(csr: ctypes.c_void_p, pointers: Any, dtype: DType) -> tupl
     """Give a descriptor the indices and values for as many entries as cuSPARSE has counted."""
     rows, cols, nnz = (ctypes.c_int64() for _ in range(3))
     call("SpMatGetSize", csr, ctypes.byref(rows), ctypes.byref(cols), ctypes.byref(nnz))
-    indices, values = cupy().empty(nnz.value, np.int32), cupy().empty(nnz.value, dtype)
+    indices = cupy().empty(nnz.value, np.int32)
+    values = cupy().empty(nnz.value, dtype)
     call("CsrSetPointers", csr, pointers, indices, values)
     return indices, values
 
@@ -141,13 +159,14 @@ def _to_coo(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
 
 
 def _to_csc(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
-    xp, csr = cupy(), problem.matrix
-    values, pointers, indices = (
-        xp.empty_like(csr.values),
-        xp.empty(csr.shape[1] + 1, np.int32),
-        xp.empty_like(csr.indices),
-    )
-    arrays, copies_values, algorithm = (csr.values, csr.pointers, csr.indices, values, pointers, indices), 1, 1
+    xp = cupy()
+    csr = problem.matrix
+    values = xp.empty_like(csr.values)
+    pointers = xp.empty(csr.shape[1] + 1, np.int32)
+    indices = xp.empty_like(csr.indices)
+    arrays = (csr.values, csr.pointers, csr.indices, values, pointers, indices)
+    copies_values = 1
+    algorithm = 1
     arguments = (handle(), *csr.shape, problem.nnz, *arrays, VALUE_TYPES[values.dtype.name], copies_values, csr.base)
     run = bind("Csr2cscEx2", *arguments, algorithm, workspace("Csr2cscEx2_bufferSize", *arguments, algorithm))
 
@@ -159,20 +178,24 @@ def _to_csc(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
 
 
 def _to_bsr(problem: Problem, made: Descriptors) -> Callable[[], Layout]:
-    xp, csr, (height, width) = cupy(), problem.matrix, problem.target["block"]
-    order, kind, name = (
-        problem.target.get("order", "row"),
-        made.legacy(csr.base),
-        f"{LETTERS[csr.values.dtype.name]}csr2gebsr",
-    )
-    start, pattern = (handle(), order == "column", *csr.shape, kind), (csr.pointers, csr.indices)
+    xp = cupy()
+    csr = problem.matrix
+    height, width = problem.target["block"]
+    order = problem.target.get("order", "row")
+    kind = made.legacy(csr.base)
+    name = f"{LETTERS[csr.values.dtype.name]}csr2gebsr"
+    start = (handle(), order == "column", *csr.shape, kind)
+    pattern = (csr.pointers, csr.indices)
     space = workspace(f"{name}_bufferSize", *start, csr.values, *pattern, height, width)
-    down, across = ceil_div(csr.shape[0], height), ceil_div(csr.shape[1], width)
+    down = ceil_div(csr.shape[0], height)
+    across = ceil_div(csr.shape[1], width)
 
     def make() -> Layout:
-        pointers, count = xp.empty(down + 1, np.int32), ctypes.c_int()
+        pointers = xp.empty(down + 1, np.int32)
+        count = ctypes.c_int()
         call("Xcsr2gebsrNnz", *start, *pattern, kind, pointers, height, width, ctypes.byref(count), space)
-        indices, values = xp.empty(count.value, np.int32), xp.empty(count.value * height * width, csr.values.dtype)
+        indices = xp.empty(count.value, np.int32)
+        values = xp.empty(count.value * height * width, csr.values.dtype)
         call(name, *start, csr.values, *pattern, kind, values, pointers, indices, height, width, space)
         return Bsr(
             shape=(down * height, across * width), base=csr.base, block_rows=height, block_cols=width, order=order,
