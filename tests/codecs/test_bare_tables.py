@@ -107,6 +107,12 @@ def test_mfem_line_that_fixes_the_shape_is_no_entry():
     assert entries_of(save("% size 2 3\n% Non Zeros 2\n1 1 5\n2 3 7\n2 3 0.0\n")) == [(0, 0, 5), (1, 2, 7)]
 
 
+@pytest.mark.parametrize("shape", ["fit", "square", (4, 5)])
+def test_mfem_closing_line_is_no_entry_under_another_shape(shape):
+    assert entries_of(save("% size 2 3\n% Non Zeros 1\n1 2 5\n2 3 0.0\n"), input_shape=shape) == [(0, 1, 5)]
+    assert entries_of(save("% size 2 3\n% Non Zeros 0\n2 3 0.0\n"), input_shape=shape) == []
+
+
 def test_cholmod_mirrors_a_lone_triangle_unless_stype_is_zero():
     assert len(entries_of(save("2 2 2\n1 1 4\n1 2 3\n"), input_dialect="cholmod")) == 3
     assert len(entries_of(save("2 2 2 0\n1 1 4\n1 2 3\n"), input_dialect="cholmod")) == 2

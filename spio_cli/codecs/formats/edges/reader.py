@@ -129,6 +129,8 @@ class _Reader:
             for part in self._lines(findings):
                 if head.known.has_closing_zero:
                     part = self._without_closing_zero(part, count)
+                    if not part.data.nnz:
+                        continue
                 rows, cols, _ = part.data.triplets()
                 if head.is_base_assumed and not has_zero:
                     has_zero = not (rows.all() and cols.all())
@@ -213,11 +215,11 @@ class _Reader:
         )
 
     def _without_closing_zero(self, part: Entries, before: int) -> Entries:
-        header = self._head.header
+        """It stands in the corner that the comments declare, whatever --input-shape says."""
+        known = self._head.known
         data = part.data.triplets()
-        assert header.shape
-        is_one_more = before + data.nnz - 1 == header.stored
-        is_corner = (data.rows[-1] + 1, data.cols[-1] + 1) == header.shape
+        is_one_more = before + data.nnz - 1 == known.entries
+        is_corner = (data.rows[-1] + 1, data.cols[-1] + 1) == known.shape
         if is_one_more and is_corner and data.values[-1] == 0:
             return part._replace(data=data.select(slice(-1)))
         return part
