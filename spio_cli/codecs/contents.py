@@ -52,7 +52,7 @@ class Contents(NamedTuple):
     def _listing(self) -> str:
         parts = []
         for position, stored in enumerate(self.objects[:_MOST_LISTED]):
-            shape = " × ".join(map(str, stored.header.shape or "??"))
+            shape = " × ".join(map(str, stored.header.shape or ("?", "?")))
             name = f" {stored.name}" if stored.name else ""
             parts.append(f"[{position}]{name} ({stored.header.layout}, {shape})")
         if len(self.objects) > _MOST_LISTED:

@@ -298,6 +298,20 @@ def test_missing_values_and_further_headers_that_change_the_shape_get_an_alert(t
     assert said in spio("convert", save(text), "out.npy", "--from", "table", "-q").err
 
 
+def test_table_that_may_lack_its_corner_and_its_last_column_gets_an_alert_whose_hint_works(spio):
+    text = '"a","b","c"\n"x",1,2,\n"y",3,4,\n'
+    assert "start the line with a separator" in spio("convert", save(text), "a.npy", "-q").err
+    assert not spio("convert", save(f'"id",{text}'), "-o", "a.npy", "-q").err
+    assert not spio("convert", save(f",{text}"), "-o", "a.npy", "-q").err
+    np.testing.assert_array_equal(np.load("a.npy"), [[1, 2, np.nan], [3, 4, np.nan]])
+    assert not spio("convert", save(text.replace('"c"', '"c",')), "-o", "a.npy", "-q").err
+
+
+def test_long_integer_in_a_complex_parquet_column_is_not_rounded_in_silence(spio):
+    pd.DataFrame({"row": [0], "col": [0], "real": [2**53 + 1], "imag": [0.5]}).to_parquet("a.parquet")
+    assert "is rounded" in spio("convert", "a.parquet", "a.npz").err
+
+
 def test_spoilt_row_whose_label_starts_like_a_comment_is_refused(spio):
     assert ":3: '2x' is not a number" in spio("info", save(",a,b\nx,1,2\n#7,1,2x\n"), code=3).err
 

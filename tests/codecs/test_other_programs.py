@@ -182,6 +182,19 @@ def test_count_after_a_pajek_keyword_is_checked(spio):
     assert not spio("info", saved("a.net", "*Vertices 2\n*Edges 1\n1 2\n")).err
 
 
+@pytest.mark.parametrize(("weight", "is_rounded"), [(2**53 + 1, True), (2**53 + 2, False)])
+def test_long_integer_among_real_weights_is_not_rounded_in_silence(spio, weight, is_rounded):
+    said = spio("convert", saved("a.gr", f"p sp 2 2\na 1 2 0.5\na 2 1 {weight}\n"), "a.npz").err
+    assert ("a.gr:3: an integer is too long for float64" in said) == is_rounded
+
+
+def test_npz_without_a_shape_names_what_is_wrong_with_its_arrays(spio):
+    np.savez("a.npz", data=[1.0], row=[-3], col=[0])
+    assert "index -3" in spio("info", "a.npz", code=3).err
+    np.savez("a.npz", data=[1.0], indices=[0], indptr=np.empty(0, int))
+    assert "indptr is empty" in spio("info", "a.npz", code=3).err
+
+
 def test_libsvm_without_entries_is_known_by_its_name():
     assert dense(saved("a.svm", "1\n-1\n"), input_shape=(2, 3)).tolist() == [[0] * 3] * 2
 

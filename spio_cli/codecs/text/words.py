@@ -25,6 +25,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
 from spio_cli.files.sources import FileSource
 from spio_cli.layouts.shared.scanning import Locate
+from spio_cli.matrix.values import losses
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.text.word_kernels")
@@ -76,6 +77,7 @@ class Lines:
     def __init__(self, chunk: Chunk, syntax: Syntax, rooms: _Room) -> None:
         self.chunk = chunk
         self.first_line = 0
+        self.rounded: list[int] = []  # the words whose integers `weights` has rounded
         self.text = np.frombuffer(chunk.text, np.uint8)
         self._is_letter = syntax.letters()
         room = rooms.for_text(chunk.end - chunk.start)
@@ -170,8 +172,13 @@ class Lines:
 
     def weights(self, words: Words) -> Array:
         """Integers, unless one of them is written as a real number."""
-        are_whole = (self.kinds[words] == WHOLE).all()
-        return self.wholes(words, "weight") if are_whole else self.reals(words)
+        is_whole = self.kinds[words] == WHOLE
+        if is_whole.all():
+            return self.wholes(words, "weight")
+        wholes = np.flatnonzero(is_whole)
+        is_rounded = losses(self._numbers[words][wholes], np.dtype(np.float64)).rounded
+        self.rounded += [self._nth(words, position) for position in wholes[is_rounded]]
+        return self.reals(words)
 
     def require(
         self, words: Words, is_fit: Array, message: str, *, rule: Rule = Rule.INVALID_ENTRY, hint: str | None = None
@@ -229,6 +236,9 @@ def parse_words(
             raise result
         lines.first_line = line
         line += len(lines.lengths)
+        if lines.rounded:
+            message = "an integer is too long for float64, and is rounded"
+            findings.warn(Rule.INTEGER_ROUNDED, message, map(lines.place_of, lines.rounded), len(lines.rounded))
         if lines.chunk.ends_inside_word:
             last_line.report_unended(line - 1, findings)
         done += lines.chunk.end - lines.chunk.start

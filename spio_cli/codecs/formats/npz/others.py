@@ -90,6 +90,9 @@ class _Sparse:
     def _compressed(self, shape: Shape | None, values: Any) -> StoredObject:
         pointers = self._flat("indptr")
         indices = self._flat("indices")
+        if not len(pointers):
+            message = "indptr is empty, but must have one element more than the matrix has rows"
+            raise InputError(message, rule=Rule.COUNT_MISMATCH, hint="save the matrix with scipy.sparse.save_npz")
         compressed = len(pointers) - 1
         shape = shape or self._assumed((compressed, self._extent(indices)))
         axes = self._small("compressed_axes")
@@ -112,7 +115,8 @@ class _Sparse:
         for member in self._members.opened.values():
             member.check()
         spans = stretches(len(indices), _INDICES_AT_ONCE)
-        return max((int(indices[start:stop].max()) for start, stop in spans), default=-1) + 1
+        # A negative index takes no room. The scan refuses it.
+        return max([-1, *(int(indices[start:stop].max()) for start, stop in spans)]) + 1
 
     def _flat(self, name: str) -> Any:
         return self._members[self._prefix + name].flat()

@@ -21,7 +21,7 @@ from spio_cli.layouts.shared.scanning import Entries, Extent, Locate, Reading, i
 from spio_cli.layouts.shared.validation import checked_indices, require_shape
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair
-from spio_cli.matrix.values import supported_dtype
+from spio_cli.matrix.values import promoted, supported_dtype
 
 _WHAT = "the Parquet data"
 _MAGIC = b"PAR1"
@@ -161,7 +161,7 @@ class _Reader:
         if len(parts) < 2:
             return Triplets(rows, cols, parts[0] if parts else np.ones(len(rows), bool))
         values = np.empty(len(rows), self._header.dtype)
-        values.real, values.imag = parts
+        values.real, values.imag = (promoted(part, values.real.dtype, findings) for part in parts)
         return Triplets(rows, cols, values)
 
     def _indices(self, column: Any, axis: int, locate: Locate, findings: Findings) -> Array:

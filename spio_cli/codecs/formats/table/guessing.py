@@ -20,6 +20,10 @@ def state_assumptions(head: Head, findings: Findings, *, is_guessed: bool, may_s
     if head.header and _could_be_row(head, head.header):
         message = f"line {head.header.place.number} and the first column are read as labels"
         findings.alert("assumed", message, hint="if they are values, write nan in the empty first cell")
+    if head.header and _could_lack_corner(head, head.header):
+        message = f"the first cell of line {head.header.place.number} is read as the corner above the row labels"
+        hint = "if it names a column, and the last column is empty, start the line with a separator"
+        findings.alert("assumed", message, hint=hint)
     if is_guessed and head.header and _could_list_edges(head):
         options = f"--from edges --input-skip {head.header.place.number} --input-columns {_EDGE_ROLES[head.width]}"
         findings.alert("assumed", "read as a dense table with labels", hint=f"pass {options} if it lists edges")
@@ -52,6 +56,18 @@ def _could_be_row(head: Head, header: Line) -> bool:
     labels = [*header.cells[1:], *(line.cells[0] for line in head.sample)]
     is_bare = not any(line.starts_quoted for line in (header, *head.sample))
     return header.cells[0] == "" and is_bare and all(map(is_number, labels)) and not _are_numbered(header.cells[1:])
+
+
+def _could_lack_corner(head: Head, header: Line) -> bool:
+    """R writes no corner. If the last column is empty too, the rows seem as wide as the header."""
+
+    def ends_in_separator(line: Line) -> bool:
+        return line.place.raw.rstrip(b" ").endswith(head.separator.encode())
+
+    has_named_corner = head.has_row_labels and header.cells[0] != ""
+    seems_as_wide = max(len(line.cells) for line in head.sample) == len(header.cells)
+    is_wider = all(map(ends_in_separator, head.sample)) and not ends_in_separator(header)
+    return has_named_corner and seems_as_wide and is_wider
 
 
 def _could_list_edges(head: Head) -> bool:
