@@ -3,7 +3,6 @@
 from importlib import import_module
 
 from spio_cli.core.version import __version__ as __version__
-from spio_cli.layouts.registry import LAYOUTS as _LAYOUTS
 
 _ERRORS = ("CheckError", "InputError", "OutputError", "RequestError", "SpioError", "SpioWarning", "UsageError")
 _FUNCTIONS = (
@@ -22,22 +21,29 @@ _FUNCTIONS = (
 _HOMES = {
     **dict.fromkeys(_FUNCTIONS, "spio_cli.api"),
     **dict.fromkeys(_ERRORS, "spio_cli.core.errors"),
-    **{spec.class_name: spec.module_name for spec in _LAYOUTS.values()},
     "Layout": "spio_cli.layouts.shared.base",
     "Conversion": "spio_cli.conversion.report",
     "Diff": "spio_cli.checks.diff_report",
     "Info": "spio_cli.analysis.report",
     "Verification": "spio_cli.checks.report",
 }
-__all__ = sorted(_HOMES)
+
+
+def _homes() -> dict[str, str]:
+    """The module of each public name."""
+    from spio_cli.layouts.registry import LAYOUTS
+
+    return _HOMES | {spec.class_name: spec.module_name for spec in LAYOUTS.values()}
 
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that `spio --help` loads no NumPy."""
-    if name not in _HOMES:
+    if name == "__all__":
+        return __dir__()
+    if name not in _homes():
         raise AttributeError(f"module 'spio_cli' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_homes()[name]), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_homes())

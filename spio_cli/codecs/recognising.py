@@ -43,9 +43,7 @@ def _fits(codec: CodecSpec, source: Source, head: bytes) -> bool:
         return False
     if codec.name_ending and not compression.of_name(source.name)[0].endswith(codec.name_ending):
         return False
-    if codec.name_clue and not re.fullmatch(codec.name_clue, source.name):
-        return False
-    if codec.clue and not re.search(codec.clue, head.replace(b"\0", b"")):  # UTF-16 has zeros between its letters
+    if codec.clue and not codec.clue(source.name, head.replace(b"\0", b"")):  # UTF-16 has zeros between its letters
         return False
     return _has_signature(codec, head) and (codec.is_archive or codec.code.recognise(source))
 

@@ -1,5 +1,8 @@
 """Every codec and what it can hold, declared without importing NumPy or the codec itself."""
 
+import re
+from collections.abc import Callable
+
 from spio_cli.codecs.spec import (
     INPUT_BASE,
     INPUT_COLUMNS,
@@ -31,6 +34,21 @@ RANKED_NAME = r"(?s)(.*)\.([0-9]{5})((?:\.bin)?(?:\.(?:gz|bz2|xz|zstd?))?)"
 _HDF5 = rb"(.{512})?\x89HDF\r\n\x1a\n"
 
 
+def _mentions(*words: bytes) -> Callable[[str, bytes], bool]:
+    return lambda name, head: any(word in head.lower() for word in words)
+
+
+def _is_named_after_a_rank(name: str, head: bytes) -> bool:
+    has_number = any(word.isdigit() for word in name.split("."))
+    return has_number and bool(re.fullmatch(RANKED_NAME, name))
+
+
+def _starts_with_a_number(name: str, head: bytes) -> bool:
+    """Blanks and signs may come before it, but no letter and no comment."""
+    first = next((char for char in map(chr, head) if char.isascii() and (char.isalnum() or char in "%_")), "")
+    return first.isdigit()
+
+
 # In the order in which they are tried on a file's content.
 CODECS = {
     codec.name: codec
@@ -56,6 +74,7 @@ CODECS = {
             "rocALUTION's binary CSR",
             (".csr",),
             signature=rb"#rocALUTION binary (csr|vector) file\n",
+            clue=_mentions(b"#rocalution"),
             signature_is_text=True,
             layouts=("csr",),
             dtypes=("float64", "complex128"),
@@ -90,7 +109,7 @@ CODECS = {
             "hypre",
             "hypre's IJ matrices and vectors, as text or binary, with a file for each rank",
             (".00000",),
-            name_clue=RANKED_NAME,
+            clue=_is_named_after_a_rank,
             claims_by_name=False,
             layouts=("coo", "dense"),
             dtypes=("float64",),
@@ -188,6 +207,7 @@ CODECS = {
             "a folder with a bare file for each array, and a description in JSON",
             (".raw",),
             signature=rb'\s*\{.*"spio-raw"',
+            clue=_mentions(b"spio-raw"),
             signature_is_text=True,
             write_options=(
                 Switch("Add x, y = Ax and a C header to a raw folder, for a kernel's unit test.", name="fixture"),
@@ -220,14 +240,14 @@ CODECS = {
             "amgx",
             "AMGX's Matrix Market, with its diagonal, right-hand side and solution",
             (),
-            clue=rb"(?i)%%(AMGX|NVAMG)",
+            clue=_mentions(b"%%amgx", b"%%nvamg"),
             any_order=True,
         ),
         CodecSpec(
             "abaqus",
             "the stiffness and mass matrices of Abaqus",
             (),
-            clue=rb"\A[^%\w]*[0-9]",
+            clue=_starts_with_a_number,
             any_order=True,
         ),
         CodecSpec(

@@ -1,6 +1,6 @@
 """The declaration of a codec: all that can be said of it without importing NumPy or the codec itself."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -42,9 +42,8 @@ class CodecSpec(NamedTuple):
     # Reading
     signature: bytes | None = None  # a regular expression for the first bytes; without one, `recognise` decides
     signature_is_text: bool = False  # other signatures are not tried on text, which may start with the same word
-    # Regular expressions that spare other files the import of its module. --from passes over them.
-    name_clue: str = ""  # for the whole name
-    clue: bytes = b""  # for somewhere in the first bytes
+    # A glance at the name and the first bytes, which spares other files the closer look. --from passes over it.
+    clue: Callable[[str, bytes], bool] | None = None
     reads: bool = True
     claims_by_name: bool = True  # without a signature, its extension is enough to keep a file from the last resort
     read_options: tuple[Option[Any], ...] = ()

@@ -12,6 +12,7 @@ _LEAST_BYTES = 16 << 20
 _GUESSED_BYTES = 4 << 30  # where the system does not tell
 # Libraries, thread stacks and malloc arenas take addresses without taking memory.
 _IDLE_ADDRESSES = 768 << 20
+_NO_LIMIT = 1 << 62  # or more, in the first version of control groups
 
 
 class _Names(NamedTuple):
@@ -48,9 +49,12 @@ def _free_in_control_groups(
 ) -> Iterator[int]:
     for group in control_groups.groups("memory", membership, root):
         names = _NAMES[group.version]
-        for limit in names.limits:
+        for name in names.limits:
             with suppress(OSError, ValueError):  # "max" is no limit
-                free = int(group.read(limit)) - int(group.read(names.usage))
+                limit = int(group.read(name))
+                if limit >= _NO_LIMIT:
+                    continue
+                free = limit - int(group.read(names.usage))
                 statistics = _fields(f"{group.folder}/memory.stat")
                 # Shared memory and tmpfs are counted among the cached files, but cannot be dropped as those can.
                 yield free + statistics.get(names.cached, 0) - statistics.get(names.shared, 0)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.native import cache, elf, executable_memory
+from spio_cli.native import cache, elf
 from spio_cli.native.key import kernel_key
 
 _SCALARS = {"int64": ctypes.c_int64, "float64": ctypes.c_double}
@@ -119,6 +119,7 @@ def cache_entry(module: str, name: str, types: dict[str, str]) -> bytes:
     key = _key(module, name, types)
     if entry := cache.fetch(name, key):
         return entry
+    _require_executable_memory()
     from spio_cli.native import compiler
 
     compiled, parameters = compiler.compile_kernel(module, name, types)
@@ -137,7 +138,6 @@ def _entry(parameters: list[str], code: bytes) -> bytes:
 
 def _loaded(module: str, name: str, types: dict[str, str]) -> tuple[int, list[str]]:
     """The kernel's address, and its parameters in their order. A cache entry has those on its first line."""
-    executable_memory.require()
     key = _key(module, name, types)
     entry = cache.fetch(name, key)
     for ask in _other_compilers:
@@ -146,6 +146,7 @@ def _loaded(module: str, name: str, types: dict[str, str]) -> tuple[int, list[st
         first_line, _, code = entry.partition(b"\n")
         with contextlib.suppress(elf.LoadError):
             return _load(code), first_line.decode().split()
+    _require_executable_memory()
     from spio_cli.native import compiler
 
     compiled, parameters = compiler.compile_kernel(module, name, types)
@@ -162,6 +163,14 @@ def _load(code: bytes) -> int:
     if elf.SUPPORTED:
         with contextlib.suppress(elf.LoadError):
             return elf.load(code)
+    _require_executable_memory()
     from spio_cli.native import mcjit
 
     return mcjit.load(code)
+
+
+def _require_executable_memory() -> None:
+    """Before LLVM gets to work. `elf` notices a refusal by itself."""
+    from spio_cli.native import executable_memory
+
+    executable_memory.require()

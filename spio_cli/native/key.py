@@ -1,7 +1,6 @@
 """Everything that a kernel's machine code depends on, found without importing numba."""
 
 import os
-import re
 import sys
 from functools import cache
 from importlib.util import find_spec, source_hash
@@ -9,7 +8,6 @@ from importlib.util import find_spec, source_hash
 from spio_cli.native import processor
 
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-_PROJECT_IMPORT = re.compile(rb"^from (?P<parent>spio_cli[\w.]*) import (?P<names>\([^)]*\)|.*)", re.MULTILINE)
 _WITHOUT_EFFECT = ("NUMBA_CACHE_DIR", "NUMBA_DISABLE_JIT", "NUMBA_NUM_THREADS")
 
 
@@ -34,12 +32,13 @@ def _sources(module: str) -> str:
 
 def _imported_by(source: bytes) -> list[str]:
     modules = []
-    for match in _PROJECT_IMPORT.finditer(source):
-        parent = match["parent"].decode()
+    for statement in f"\n{source.decode()}".split("\nfrom spio_cli")[1:]:
+        below, _, rest = statement.partition(" import ")
+        parent = f"spio_cli{below}"
         modules.append(parent)
         if os.path.isdir(_path_of(parent)):  # what comes from a package may be a module
-            names = re.findall(r"\w+", match["names"].decode())
-            modules += [f"{parent}.{name}" for name in names]
+            names = rest[1 : rest.index(")")] if rest.startswith("(") else rest.partition("\n")[0]
+            modules += [f"{parent}.{name}" for name in names.replace(",", " ").split()]
     return modules
 
 

@@ -126,7 +126,7 @@ def _banner(line: TextLine, findings: Findings) -> Banner:
     if start[0].lower() != "%%matrixmarket" or line.number > 1:
         message = "the banner should be the first line, and start with %%MatrixMarket"
         findings.warn(Rule.NONSTANDARD_BANNER, message, [place])
-    words = list(re.finditer(r"[^\s,]+", text[start.end() :]))
+    words = list(re.finditer(r"\S+", text[start.end() :].replace(",", " ")))
 
     def keyword(position: int, what: str, valid: Mapping[str, str], others: Mapping[str, str]) -> str:
         hint = f"the valid ones are {', '.join(valid)}"
@@ -167,7 +167,7 @@ def _sizes(line: TextLine, banner: Banner, findings: Findings) -> tuple[tuple[in
     if not banner.is_array:
         names.append("entries")
     before_comment = re.split(r"\s%", text)[0]
-    words = re.findall(r"[^\s,]+", before_comment)
+    words = before_comment.replace(",", " ").split()
     sizes = [size for size in map(lenient.whole, words) if size is not None and 0 <= size <= limits.DIMENSION]
 
     def fault(message: str) -> InputError:
