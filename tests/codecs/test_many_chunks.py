@@ -36,6 +36,52 @@ def test_the_last_value_at_a_position_of_hypre_wins(listed, is_by_rows):
     assert np.array_equal(spio_cli.read("A.00000").to_scipy().toarray(), expected)
 
 
+# The lines above the entries, and an entry's line.
+COORDINATE_FORMATS = {
+    "a.mtx": ("%%MatrixMarket matrix coordinate real general\n%%AMGX 1 1\n12 12 {count}\n", "{row} {col} {value}"),
+    "a.txt": ("# name: A\n# type: sparse matrix\n# nnz: {count}\n# rows: 12\n# columns: 12\n", "{row} {col} {value}"),
+    "a.net": ("*Vertices 12\n*Arcs\n", "{row} {col} {value}"),
+    "a.gr": ("p sp 12 {count}\n", "a {row} {col} {value}"),
+}
+
+
+def coordinate_lines(name, listed):
+    head, line = COORDINATE_FORMATS[name]
+    lines = [line.format(row=row + 1, col=col + 1, value=value) for (row, col), value in listed.items()]
+    return head.format(count=len(lines)).splitlines() + lines
+
+
+@pytest.mark.parametrize("name", COORDINATE_FORMATS)
+@given(st.dictionaries(positions, st.sampled_from(["3", "-7", "12", "+4", "  5", "0.5", "-2e-3", "1D2"]), min_size=1))
+def test_plain_chunks_and_odd_ones_make_one_matrix(name, listed):
+    expected = np.zeros((SIDE, SIDE))
+    for position, value in listed.items():
+        expected[position] = float(value.replace("D", "e"))
+    Path(name).write_text("\n".join([*coordinate_lines(name, listed), ""]))
+    assert np.array_equal(spio_cli.read(name).to_scipy().toarray(), expected)
+
+
+@pytest.mark.parametrize("name", COORDINATE_FORMATS)
+def test_plain_chunks_are_not_split_into_words_and_keep_their_line_numbers(name, monkeypatch):
+    lines = coordinate_lines(name, {(row, col): "9" for row in range(SIDE) for col in range(3)})
+    Path(name).write_text("\n".join([*lines[:-1], f"{lines[-1]}?", ""]))
+    with pytest.raises(spio_cli.InputError) as refusal:
+        spio_cli.read(name)
+    assert refusal.value.place.line == len(lines)
+    Path(name).write_text("\n".join([*lines, ""]))
+    monkeypatch.setattr(words, "Lines", type("Lines", (), {}))
+    assert spio_cli.read(name).nnz == 3 * SIDE
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.gr"])
+def test_an_entry_too_many_in_a_plain_chunk_has_its_line(name):
+    lines = coordinate_lines(name, {(row, col): "9" for row in range(SIDE) for col in range(3)})
+    Path(name).write_text("\n".join([*lines, ""]).replace(str(3 * SIDE), str(3 * SIDE - 2), 1))
+    with pytest.raises(spio_cli.InputError, match="more than") as refusal:
+        spio_cli.read(name)
+    assert refusal.value.place.line == len(lines) - 1
+
+
 @given(st.lists(st.tuples(pairs, pairs), max_size=40, unique=True))
 def test_the_pairs_of_abaqus_are_numbered_in_ascending_order(listed):
     listed = [((50, 1), (51, 1)), ((51, 1), (50, 1)), *listed]  # both triangles, so nothing is mirrored

@@ -138,7 +138,8 @@ def _numbers(passage: Passage, most: int, findings: Findings) -> Array:
 
 def _scan(data: Passage, diagonal: Array, preamble: _Preamble, base: int, reading: Reading) -> Iterator[Entries]:
     interpret = partial(word_entries.coordinates, shape=preamble.shape, dtype=preamble.dtype, base=base)
-    parts = parse_words(data, _SYNTAX, interpret, reading.findings)
+    shortcut = word_entries.plain_coordinates(shape=preamble.shape, dtype=preamble.dtype, base=base)
+    parts = parse_words(data, _SYNTAX, interpret, reading.findings, shortcut)
     yield from word_entries.as_declared(parts, preamble.entries, preamble.size_line, reading.findings)
     if len(diagonal):
         block = preamble.block

@@ -10,7 +10,7 @@ from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.codecs.text.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.word_entries import CUT_SHORT, triplets_of
+from spio_cli.codecs.text.word_entries import CUT_SHORT, plain_coordinates, triplets_of
 from spio_cli.codecs.text.words import Lines, Syntax, parse_words
 from spio_cli.core.errors import Place
 from spio_cli.core.findings import Findings
@@ -52,9 +52,13 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     return [StoredObject(header, partial(_scan, data, header, problem_line), comments=comments)]
 
 
+def _letter_of_edges(header: Header) -> str:
+    return "a" if header.symmetry == "general" else "e"
+
+
 def _edges(lines: Lines, header: Header) -> Entries:
     assert header.shape
-    letter = "a" if header.symmetry == "general" else "e"
+    letter = _letter_of_edges(header)
     has_weights = header.dtype.kind != "b"
     firsts, lengths = lines.filled()
     kinds = lines.letters(firsts)
@@ -70,10 +74,12 @@ def _edges(lines: Lines, header: Header) -> Entries:
 
 
 def _scan(data: Passage, header: Header, problem_line: int, reading: Reading) -> Iterator[Entries]:
+    assert header.shape
     findings = reading.findings
     declared = header.stored or 0
+    shortcut = plain_coordinates(shape=header.shape, dtype=header.dtype, base=1, lead=_letter_of_edges(header))
     found = 0
-    for part in parse_words(data, Syntax(), partial(_edges, header=header), findings):
+    for part in parse_words(data, Syntax(), partial(_edges, header=header), findings, shortcut):
         found += part.data.nnz
         if found > declared:
             message = f"there are more than the {declared:,} edges that line {problem_line} declares"

@@ -198,13 +198,15 @@ def _shape(header: Header) -> Shape:
 
 
 def _scan_sparse(variable: _Variable, data: Passage, header: Header, reading: Reading) -> Iterator[Entries]:
+    is_bool = header.dtype.kind == "b"
+    written = np.dtype(np.int8) if is_bool else header.dtype  # a true is written as 1
+
     def interpret(lines: Lines) -> Entries:
-        is_bool = header.dtype.kind == "b"
-        written = np.dtype(np.int8) if is_bool else header.dtype  # a true is written as 1
         part = word_entries.coordinates(lines, shape=_shape(header), dtype=written, base=1)
         return part._replace(data=part.data._replace(values=part.data.values != 0)) if is_bool else part
 
-    parts = parse_words(data, _SYNTAX, interpret, reading.findings)
+    shortcut = word_entries.plain_coordinates(shape=_shape(header), dtype=written, base=1)
+    parts = parse_words(data, _SYNTAX, interpret, reading.findings, shortcut)
     return word_entries.as_declared(parts, variable.count("nnz"), variable.line, reading.findings)
 
 

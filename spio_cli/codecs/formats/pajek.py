@@ -113,9 +113,14 @@ def _scan(network: _Network, sections: list[_Section], reading: Reading) -> Iter
 
 def _scan_links(network: _Network, section: _Section, findings: Findings) -> Iterator[Entries]:
     keyword, data, declared = section
-    interpret = partial(_lists if keyword.endswith("list") else _pairs, side=network.side)
+    side = network.side
+    if keyword.endswith("list"):
+        parts = parse_words(data, _SYNTAX, partial(_lists, side=side), findings)
+    else:
+        shortcut = word_entries.plain_coordinates(shape=(side, side), dtype=_FLOAT, base=1)
+        parts = parse_words(data, _SYNTAX, partial(_pairs, side=side), findings, shortcut)
     found = 0
-    for part in parse_words(data, _SYNTAX, interpret, findings):
+    for part in parts:
         found += part.data.nnz
         yield part
         if keyword.startswith("edges"):

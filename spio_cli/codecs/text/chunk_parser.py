@@ -49,6 +49,11 @@ def parse_chunk(load: Callable[[], Chunk], *, form: Form, most_faults: int, is_o
         return as_real._replace(first_fraction=parser.lines)
 
 
+def plain_entries(chunk: Chunk, form: Form) -> Triplets | None:
+    """An entry for each line, if the plain kernel takes them all."""
+    return _Parser(chunk, form, is_odd=Event()).parse_plain()
+
+
 class _Parser:
     def __init__(self, chunk: Chunk, form: Form, is_odd: Event) -> None:
         self._chunk = chunk
@@ -93,6 +98,13 @@ class _Parser:
             may_be_cut=self._ends_inside_entry(),
         )
 
+    def parse_plain(self) -> Triplets | None:
+        self._run_plain()
+        while self._at < self._chunk.end and self.lines == len(self._marks):
+            self._grow()
+            self._run_plain()
+        return self._triplets() if self._at == self._chunk.end else None
+
     def _ends_inside_entry(self) -> bool:
         if not self._chunk.ends_inside_word or self._at < self._chunk.end:
             return False
@@ -128,6 +140,7 @@ class _Parser:
         blank = TAB if has_tab else BLANK
         reached = np.array([self.entries], np.int64)
         self._at = plain.parse_lines(
+            lead=form.lead,
             gap=form.separator or blank,
             is_integer=form.kind == INTEGER,
             entries=reached,

@@ -35,3 +35,4 @@ class Form(NamedTuple):
     ignores_rest: bool = False  # further fields may follow
     comment: int = ord("%")
     other_comment: int = ord("%")
+    lead: int = 0  # a letter that starts each line, which only `plain_entries` looks for

@@ -82,13 +82,15 @@ def read_plain_value(text: Pointer, at: int, is_integer: int) -> tuple[int, int]
 
 @kernel
 def parse_lines(
-    text: Pointer, start: int, end: int, gap: int, value_fields: int, is_integer: int, base: int, height: int,
-    width: int, rows: Pointer, cols: Pointer, values: Pointer, entries: Pointer, room: int,
+    text: Pointer, start: int, end: int, lead: int, gap: int, value_fields: int, is_integer: int, base: int,
+    height: int, width: int, rows: Pointer, cols: Pointer, values: Pointer, entries: Pointer, room: int,
 ) -> int:  # fmt: skip
     """Go on from entry `entries[0]`, up to entry `room`. Returns the start of the line that stopped it, or `end`."""
     entry = entries[0]
     while start < end and entry < room:
-        at, row = _read_index(text, start)
+        if lead and (text[start] != lead or text[start + 1] != gap):
+            break
+        at, row = _read_index(text, start + 2 * (lead != 0))
         if text[at] != gap:
             break
         at, col = _read_index(text, at + 1)

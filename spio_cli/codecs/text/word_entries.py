@@ -5,18 +5,23 @@ from functools import partial
 
 import numpy as np
 
+from spio_cli.codecs.text.chunk_parser import plain_entries
+from spio_cli.codecs.text.chunks import Chunk
+from spio_cli.codecs.text.form import INTEGER, REAL, Form
 from spio_cli.codecs.text.line_cursor import Passage
-from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.words import Counted, Lines, Shortcut, Syntax, parse_words
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import entries
 from spio_cli.layouts.shared.scanning import Entries, Locate, Reading, through
-from spio_cli.matrix.band import Shape, Triplets, index_dtype
+from spio_cli.matrix.band import Shape, Triplets, index_dtype, owners
 from spio_cli.matrix.values import is_not_fill
 
 CUT_SHORT = "the file may be cut short"
+
+_WIDE_TYPES = ("bool", "int64", "float64", "complex128")
 
 
 def value_fields(dtype: DType) -> int:
@@ -54,6 +59,34 @@ def coordinates(lines: Lines, *, shape: Shape, dtype: DType, base: int) -> Entri
     return Entries(triplets_of(rows, cols, values, shape), lines.locate(row_words))
 
 
+def plain_coordinates(*, shape: Shape, dtype: DType, base: int, lead: str = "") -> Shortcut[Entries] | None:
+    """For chunks with nothing but `row column value`, which Matrix Market's kernel reads in one pass instead of two.
+
+    `lead` is a letter in front of each line. Narrow types have no shortcut, since their values need a check.
+    """
+    if dtype.name not in _WIDE_TYPES:
+        return None
+    form = Form(
+        index_fields=2,
+        value_fields=value_fields(dtype),
+        kind=INTEGER if dtype.kind == "i" else REAL,
+        base=base,
+        rows=shape[0],
+        cols=shape[1],
+        lead=ord(lead) if lead else 0,
+    )
+    words_a_line = len(lead) + form.index_fields + form.value_fields
+
+    def shortcut(chunk: Chunk) -> tuple[Counted, Entries] | None:
+        found = plain_entries(chunk, form)
+        if found is None:
+            return None
+        counted = Counted(chunk, line_count=found.nnz, word_count=words_a_line * found.nnz)
+        return counted, Entries(found, lambda entry: Place(line=counted.first_line + entry))
+
+    return shortcut
+
+
 def ranges(starts: Array, counts: Array, step: int = 1) -> Array:
     """For each start in turn, so many words from there on."""
     before = np.cumsum(counts) - counts
@@ -63,7 +96,7 @@ def ranges(starts: Array, counts: Array, step: int = 1) -> Array:
 def rows_of_words(words: Array, pointers: Array) -> Array:
     """The row of each of these ascending words. `pointers` has the first word of each row, and then the end."""
     counts = np.diff(np.searchsorted(words, pointers))
-    return np.repeat(np.arange(len(counts)), counts)
+    return owners(counts)
 
 
 def without_fill(part: Entries) -> Entries:

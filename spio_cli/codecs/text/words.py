@@ -71,12 +71,24 @@ class _Room(threading.local):
         return self._arrays
 
 
-class Lines:
+class Counted:
+    """A chunk with the number of its lines and words. `parse_words` sets the first line's number once it is known."""
+
+    def __init__(self, chunk: Chunk, *, line_count: int, word_count: int) -> None:
+        self.chunk = chunk
+        self.line_count = line_count
+        self.word_count = word_count
+        self.first_line = 0
+
+
+Shortcut: TypeAlias = Callable[[Chunk], tuple[Counted, Result] | None]
+"""A quicker way to what `interpret` would make of a chunk. It gives None for a chunk that it does not suit."""
+
+
+class Lines(Counted):
     """One chunk, split into words. A method that finds a word unfit raises the error for its line."""
 
     def __init__(self, chunk: Chunk, syntax: Syntax, rooms: _Room) -> None:
-        self.chunk = chunk
-        self.first_line = 0
         self.rounded: list[int] = []  # the words whose integers `weights` has rounded
         self.text = np.frombuffer(chunk.text, np.uint8)
         self._is_letter = syntax.letters()
@@ -95,7 +107,7 @@ class Lines:
         )
         self.pointers = room["pointers"][: count + 1].astype(np.intp)
         self.has_comment = room["has_comment"][:count].astype(bool)
-        self.word_count = int(self.pointers[count])
+        super().__init__(chunk, line_count=count, word_count=int(self.pointers[count]))
         self.starts = room["starts"][: self.word_count].copy()
         self.kinds = np.empty(self.word_count, np.uint8)
         self._numbers = np.empty(self.word_count, np.int64)
@@ -213,12 +225,19 @@ class Lines:
 
 
 def parse_words(
-    passage: Passage, syntax: Syntax, interpret: Callable[[Lines], Result], findings: Findings
+    passage: Passage,
+    syntax: Syntax,
+    interpret: Callable[[Lines], Result],
+    findings: Findings,
+    shortcut: Shortcut[Result] | None = None,
 ) -> Iterator[Result]:
     """What `interpret` makes of each chunk of the passage, in order."""
 
-    def parse(load: Callable[[], Chunk]) -> tuple[Lines, Result | InputError]:
-        lines = Lines(load(), syntax, rooms)
+    def parse(load: Callable[[], Chunk]) -> tuple[Counted, Result | InputError]:
+        chunk = load()
+        if shortcut and (parsed := shortcut(chunk)):
+            return parsed
+        lines = Lines(chunk, syntax, rooms)
         try:
             return lines, interpret(lines)
         except InputError as error:
@@ -235,8 +254,8 @@ def parse_words(
             result.place = Place(line=line + result.place.line)
             raise result
         lines.first_line = line
-        line += len(lines.lengths)
-        if lines.rounded:
+        line += lines.line_count
+        if isinstance(lines, Lines) and lines.rounded:
             message = "an integer is too long for float64, and is rounded"
             findings.warn(Rule.INTEGER_ROUNDED, message, map(lines.place_of, lines.rounded), len(lines.rounded))
         if lines.chunk.ends_inside_word:

@@ -13,6 +13,7 @@ from spio_cli.codecs.text import word_entries
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.codecs.text.line_cursor import LineCursor, sample_of
 from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.core import limits
 from spio_cli.core.arrays import DType
 from spio_cli.core.findings import Findings
 from spio_cli.files.sources import Source
@@ -67,7 +68,9 @@ def scan_part(source: Source, part: Part, reading: Reading) -> Iterator[Entries]
     cursor = LineCursor(plain_text(source, reading.findings))
     _text_part(cursor)
     interpret = partial(_text_entries, is_vector=part.cols is None, dtype=part.dtype)
-    return parse_words(cursor.rest(), _SYNTAX, interpret, reading.findings)
+    any_shape = (limits.DIMENSION, limits.DIMENSION)
+    shortcut = None if part.cols is None else word_entries.plain_coordinates(shape=any_shape, dtype=part.dtype, base=0)
+    return parse_words(cursor.rest(), _SYNTAX, interpret, reading.findings, shortcut)
 
 
 def _is_binary(source: Source) -> bool:

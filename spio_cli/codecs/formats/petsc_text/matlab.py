@@ -53,11 +53,12 @@ def _scan(data: Passage, header: Header, count_line: int, reading: Reading) -> I
     shape = header.shape
     declared = header.stored
     interpret = partial(word_entries.coordinates, shape=shape, dtype=header.dtype, base=1)
+    shortcut = word_entries.plain_coordinates(shape=shape, dtype=header.dtype, base=1)
 
     def without_corner() -> Iterator[Entries]:
         """A zero in the last position, after the declared entries, only fixes the shape for MATLAB."""
         found = 0
-        for part in parse_words(data, bare_rows.SYNTAX, interpret, reading.findings):
+        for part in parse_words(data, bare_rows.SYNTAX, interpret, reading.findings, shortcut):
             entries = part.data.triplets()
             found += entries.nnz
             if found == declared + 1 and entries.nnz and _ends_in_corner_zero(entries, shape):
