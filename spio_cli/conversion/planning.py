@@ -13,7 +13,6 @@ from spio_cli.core.errors import RequestError
 from spio_cli.core.names import PATTERN
 from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.transforms.triangle import one_triangle
 from spio_cli.transforms.value_type import exactly_in, retyped
 
 # For a type that a codec lacks, the types to try in its place.
@@ -37,7 +36,11 @@ def plan_output(
     if not options.dtype:
         matrix = _in_type_of(codec, matrix, is_same_codec=is_same_codec, fills=LAYOUTS[options.layout].fills)
     symmetry = _stored_symmetry(matrix, codec)
-    stored = matrix if symmetry == "general" else one_triangle(matrix, "lower")
+    stored = matrix
+    if symmetry != "general":
+        from spio_cli.transforms.triangle import one_triangle
+
+        stored = one_triangle(matrix, "lower")
     is_laid_out_in_full = options.layout == "dense" and codec.dense_in_full
     plan = checked_plan(matrix if is_laid_out_in_full else stored, options)
     is_vector = header.is_vector and plan.layout == "dense" and plan.shape[1] == 1

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from spio_cli.core.errors import Place, RequestError
 from spio_cli.core.findings import Finding
-from spio_cli.core.paths import as_argument
 
 
 def with_lookup(hint: str | None, place: Place, path: str, words: Sequence[str]) -> str:
     """`words` are the options that give the matrix which the place is in."""
     import shlex
+
+    from spio_cli.core.paths import as_argument
 
     row = (place.row or 0) - (place.base or 0)
     command = shlex.join(["spio", "info", as_argument(path), *words, "--entries", f"{row},:"])

@@ -5,6 +5,7 @@ import mmap
 import os
 import struct
 import sys
+from functools import cache
 from typing import NamedTuple
 
 ENTRY = "spio_kernel"
@@ -68,7 +69,7 @@ def library_symbol(name: str) -> int:
     """The address of a function of libc or libm."""
     for library in _C_LIBRARIES.get(sys.platform, ("libSystem.dylib",)):
         try:
-            return ctypes.cast(ctypes.CDLL(library)[name], ctypes.c_void_p).value or 0
+            return ctypes.cast(_library(library)[name], ctypes.c_void_p).value or 0
         except (OSError, AttributeError):
             continue
     raise LoadError(f"{name} is in neither libc nor libm")
@@ -108,10 +109,15 @@ def load(code: bytes) -> int:
             _relocate(image, origin, starts[section.target], _contents(code, section), addresses)
 
     protection = mmap.PROT_READ | mmap.PROT_EXEC
-    if not entry or ctypes.CDLL(None).mprotect(ctypes.c_void_p(origin), ctypes.c_size_t(size), protection):
+    if not entry or _library(None).mprotect(ctypes.c_void_p(origin), ctypes.c_size_t(size), protection):
         raise LoadError("the code cannot be made executable")
     _images.append(image)
     return entry
+
+
+@cache
+def _library(name: str | None) -> ctypes.CDLL:
+    return ctypes.CDLL(name)
 
 
 def _sections(code: bytes) -> list[_Section]:

@@ -23,7 +23,8 @@ _LONGEST_EXPONENT = 9
 
 _LOOKALIKES = str.maketrans({"\u2212": "-", "\ufeff": " ", "\u200b": " ", "\x1a": " "})
 # A byte that is not UTF-8 counts as Latin-1, so that a no-break space from Windows is a blank.
-_STRAY_BYTES = {ord(as_text(bytes([byte]))): chr(byte) for byte in range(0x80, 0x100)}
+_HIGH_BYTES = bytes(range(0x80, 0x100))
+_STRAY_BYTES = str.maketrans(_HIGH_BYTES.decode("ascii", "surrogateescape"), _HIGH_BYTES.decode("latin-1"))
 _PLAIN_CHARACTERS = _LOOKALIKES | _STRAY_BYTES
 
 
