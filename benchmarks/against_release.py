@@ -13,7 +13,7 @@ from pathlib import Path
 
 import inputs
 from run import HUGE, KINDS, LARGE, NAMES, SMALL, converted, thousand_files
-from timing import OUT, Timing, print_heading, race, run_once, within
+from timing import OUT, Timing, in_turns, print_heading, row, run_once
 
 ROOT = Path(__file__).parent.parent
 ALLOWED = 1.05
@@ -57,14 +57,20 @@ def command(tree: Path, arguments: list[object]) -> list[str]:
     return ["env", f"PYTHONPATH={tree}", sys.executable, "-P", "-m", "spio_cli", *map(str, arguments)]
 
 
-def first_runs(trees: list[Path]) -> list[Timing]:
-    def cold(tree: Path) -> float:
+def first_runs(trees: list[Path]) -> list[list[Timing]]:
+    def cold(tree: Path) -> Timing:
         arguments = ["convert", inputs.mtx("symmetric", SMALL), OUT / "a.csr", "--format", "hyb"]
         with tempfile.TemporaryDirectory() as cache:
-            return run_once(command(tree, arguments), SPIO_CACHE_DIR=cache).seconds
+            return run_once(command(tree, arguments), SPIO_CACHE_DIR=cache)
 
-    rounds = [[cold(tree) for tree in trees] for _ in range(FEWER_ROUNDS)]
-    return [Timing(statistics.median(own)) for own in zip(*rounds, strict=True)]
+    return [[cold(tree) for tree in trees] for _ in range(FEWER_ROUNDS)]
+
+
+def no_slower(job: str, rounds: list[list[Timing]]) -> None:
+    """A machine's speed can change between rounds by far more than is allowed, so each round gives its own ratio."""
+    ratio = statistics.median(ours.seconds / released.seconds for ours, released in rounds)
+    ours, released = (statistics.median(run.seconds for run in own) for own in zip(*rounds, strict=True))
+    row(job, f"{ours:.3f} s", f"{released:.3f} s", ratio, ALLOWED, at_least=False)
 
 
 def main(commit: str, *words: str) -> None:
@@ -80,9 +86,9 @@ def main(commit: str, *words: str) -> None:
         print_heading()
         for name, rounds, arguments in jobs():
             if is_picked(name):
-                within(name, *race(*(command(tree, arguments) for tree in trees), rounds=rounds), ALLOWED)
+                no_slower(name, in_turns(*(command(tree, arguments) for tree in trees), rounds=rounds))
         if is_picked("first run"):
-            within("first run", *first_runs(trees), ALLOWED)
+            no_slower("first run", first_runs(trees))
 
 
 if __name__ == "__main__":

@@ -55,9 +55,13 @@ def run_once(command: list[str], **environment: str) -> Timing:
     return Timing(float(seconds), int(peak), float(cpu_seconds))
 
 
+def in_turns(*commands: list[str], rounds: int) -> list[list[Timing]]:
+    """For each round, a run of each command. A round before them warms the caches."""
+    return [[run_once(command) for command in commands] for _ in range(rounds + 1)][1:]
+
+
 def race(*commands: list[str], rounds: int = 7) -> list[Timing]:
-    """The first round warms the caches and does not count."""
-    runs = [[run_once(command) for command in commands] for _ in range(rounds + 1)][1:]
+    runs = in_turns(*commands, rounds=rounds)
     return [
         Timing(
             statistics.median(run.seconds for run in own),
