@@ -20,6 +20,7 @@ ALLOWED = 1.05
 
 # Single runs vary by far more than the 5% that is allowed, so a median needs many of them.
 MANY_ROUNDS = 151  # for jobs that are mostly start-up
+CLOSE_ROUNDS = 61  # for longer jobs in which the two are close
 ROUNDS = 31
 FEWER_ROUNDS = 15  # for jobs of about a second
 HUGE_ROUNDS = 5
@@ -35,7 +36,7 @@ def jobs() -> Iterator[tuple[str, int, list[object]]]:
     yield "mtx.gz → csr", FEWER_ROUNDS, ["convert", inputs.gzipped(stencil), OUT / "a.csr"]
     for layout in ("hyb", "ell", "hell"):
         yield f"mtx → {layout}", FEWER_ROUNDS, ["convert", stencil, OUT / "a.rsio", "--format", layout]
-    yield "csr → mtx", FEWER_ROUNDS, ["convert", converted(stencil, "stencil.csr"), OUT / "a.mtx"]
+    yield "csr → mtx", CLOSE_ROUNDS, ["convert", converted(stencil, "stencil.csr"), OUT / "a.mtx"]
     for name, layout in (("stencil.csr", "csr"), ("stencil-hyb.rsio", "hyb")):
         source = converted(stencil, name, "--format", layout)
         yield f"{layout} → {layout}", ROUNDS, ["convert", source, OUT / "a.rsio", "--format", layout]
@@ -46,7 +47,7 @@ def jobs() -> Iterator[tuple[str, int, list[object]]]:
     for verb in ("info", "verify"):
         for kind in KINDS:
             yield f"{verb}, {kind}", FEWER_ROUNDS, [verb, inputs.mtx(kind, LARGE)]
-    yield "1,000 files", FEWER_ROUNDS, ["convert", thousand_files(), "--out-dir", OUT, "--to", "rocalution"]
+    yield "1,000 files", CLOSE_ROUNDS, ["convert", thousand_files(), "--out-dir", OUT, "--to", "rocalution"]
     yield "scattered, 10 million", FEWER_ROUNDS, ["convert", inputs.mtx("scattered", LARGE), OUT / "a.csr"]
     huge = ["convert", inputs.mtx("scattered", HUGE), OUT / "a.csr"]
     yield "scattered, 100 million", HUGE_ROUNDS, huge
@@ -63,7 +64,7 @@ def first_runs(trees: list[Path]) -> list[list[Timing]]:
         with tempfile.TemporaryDirectory() as cache:
             return run_once(command(tree, arguments), SPIO_CACHE_DIR=cache)
 
-    return [[cold(tree) for tree in trees] for _ in range(FEWER_ROUNDS)]
+    return [[cold(tree) for tree in trees] for _ in range(CLOSE_ROUNDS)]
 
 
 def no_slower(job: str, rounds: list[list[Timing]]) -> None:
