@@ -40,9 +40,10 @@ def __getattr__(name: str) -> object:
     """Import on first use, so that `spio --help` loads no NumPy."""
     if name == "__all__":
         return __dir__()
-    if name not in _homes():
+    home = _homes().get(name)
+    if home is None:
         raise AttributeError(f"module 'spio_cli' has no attribute {name!r}")
-    return getattr(import_module(_homes()[name]), name)
+    return getattr(import_module(home), name)
 
 
 def __dir__() -> list[str]:

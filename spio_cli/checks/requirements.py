@@ -97,10 +97,7 @@ def _unit_diagonal(matrix: Matrix) -> Iterator[Fault]:
 
 
 def _no_empty_rows(matrix: Matrix) -> Iterator[Fault]:
-    def good_rows(band: Band) -> Array:
-        return band.occupied_rows()
-
-    return _every_row("a row is empty", good_rows, matrix.shape[0], matrix)
+    return _every_row("a row is empty", Band.occupied_rows, matrix.shape[0], matrix)
 
 
 def _no_zero_rows(matrix: Matrix) -> Iterator[Fault]:

@@ -39,7 +39,7 @@ def _mentions(*words: bytes) -> Callable[[str, bytes], bool]:
 
 
 def _is_named_after_a_rank(name: str, head: bytes) -> bool:
-    has_number = any(word.isdigit() for word in name.split("."))
+    has_number = any(word.isdigit() for word in name.split("."))  # spares most runs compiling the pattern
     return has_number and bool(re.fullmatch(RANKED_NAME, name))
 
 

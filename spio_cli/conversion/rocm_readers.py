@@ -1,10 +1,9 @@
-"""What ROCm's own libraries make of an output that is valid, but that they misread or reject."""
+"""What ROCm's own libraries make of a rocsparseio file that is valid, but that they misread or reject."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from spio_cli.codecs import registry
-from spio_cli.codecs.contract import Output
 from spio_cli.conversion.request import Request
 from spio_cli.core.findings import Findings
 from spio_cli.layouts.shared.plan import Plan
@@ -18,14 +17,8 @@ class _Trouble(NamedTuple):
     way_out: str
 
 
-def report_troubles(main: Output, request: Request, findings: Findings) -> None:
-    plan = main.plan
+def report_troubles(plan: Plan, request: Request, findings: Findings) -> None:
     dialect = request.layout.dialect
-    if plan.layout == "bell" and dialect is None:
-        message = "this Blocked ELL is rocSPARSE's before version 5.0, which withdrew it for cuSPARSE's"
-        findings.note("bell_dialect", message, hint="--dialect cusparse writes the one that both now use")
-    if request.codec.name != "rocsparseio" or main.is_vector:
-        return
     has_rocalutions_name = registry.for_path(request.path) is registry.CODECS["rocalution"]
     troubles: list[_Trouble] = []
     if has_rocalutions_name and dialect is None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.conversion.request import Request
 from spio_cli.core.context import Context
+from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import open_sink
 
 if TYPE_CHECKING:
@@ -25,10 +26,7 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
     codec = request.codec
     code = codec.code
     parameters = request.write.values_of(codec.write_options)
-    if codec.name == "rocsparseio" or outputs[0].plan.layout == "bell":
-        from spio_cli.conversion.rocm_readers import report_troubles
-
-        report_troubles(outputs[0], request, context.findings)
+    _report_on_readers(outputs[0], request, context.findings)
     with ExitStack() as stack:
         if request.write.save_labels or any(outputs[0].matrix.notes.labels):
             from spio_cli.conversion.labelling import labels_settled
@@ -63,3 +61,14 @@ def write_outputs(outputs: list[Output], request: Request, context: Context, *, 
         with open_sink(request.path, context, sync=sync, check=check, suffix=request.write.to_codec or "") as sink:
             code.write(sink, outputs, writing, **parameters)
         return sink.file_bytes
+
+
+def _report_on_readers(main: Output, request: Request, findings: Findings) -> None:
+    """Say so if the programs that this output is meant for would not take it as it is."""
+    if main.plan.layout == "bell" and request.layout.dialect is None:
+        message = "this Blocked ELL is rocSPARSE's before version 5.0, which withdrew it for cuSPARSE's"
+        findings.note("bell_dialect", message, hint="--dialect cusparse writes the one that both now use")
+    if request.codec.name == "rocsparseio" and not main.is_vector:
+        from spio_cli.conversion.rocm_readers import report_troubles
+
+        report_troubles(main.plan, request, findings)

@@ -11,9 +11,9 @@ from spio_cli.analysis.solver.pairing import paired_cols
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.limits import INT32_MAX
-from spio_cli.matrix.band import Band, entry_bytes, is_hypersparse
+from spio_cli.matrix.band import Band, entry_bytes
+from spio_cli.matrix.derive import transpose_of
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.transposing import transposed_band
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.analysis.solver.component_kernels")
@@ -38,21 +38,21 @@ class System:
         self.context.budget.require(size, purpose)
         if max(*matrix.shape, matrix.nnz) > INT32_MAX // 2:
             raise RequestError(f"{purpose} is limited to a billion rows and entries", hint="--rows and --cols cut it")
+        self._matrix = matrix
+        self.stored = self._in_scipy(matrix)
+
+    def _in_scipy(self, matrix: Matrix) -> Any:
         band = matrix.whole()
         pointers = band.pointers if band.height else np.zeros(matrix.shape[0] + 1, np.int64)
-        self._band = band._replace(pointers=pointers, values=band.values.astype(self.dtype, copy=False))
-        self._is_own_transpose = matrix.symmetry == "symmetric"
-        self.stored = _csr_of(self._band, matrix.shape)
+        values = band.values.astype(self.dtype, copy=False)
+        return _csr_of(band._replace(pointers=pointers, values=values), matrix.shape)
 
     @cached_property
     def transposed(self) -> Any:
         """Of `stored`, for a square matrix."""
-        if self._is_own_transpose:
+        if self._matrix.symmetry == "symmetric":
             return self.stored
-        side = self.shape[1]
-        if not self.stored.nnz or is_hypersparse(side, self.stored.nnz):  # a band may then leave out empty rows
-            return self.stored.T.tocsr()
-        return _csr_of(transposed_band(self._band, side, self.context.threads), self.shape)
+        return self._in_scipy(transpose_of(self._matrix))
 
     @cached_property
     def has_symmetric_pattern(self) -> bool:

@@ -13,8 +13,9 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from spio_cli.codecs.text import last_line
+from spio_cli.codecs.text import body, last_line
 from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
+from spio_cli.codecs.text.form import ROUNDED
 from spio_cli.codecs.text.line_cursor import Passage
 from spio_cli.codecs.text.word_kinds import OTHER, REAL, WHOLE
 from spio_cli.core import limits
@@ -256,8 +257,8 @@ def parse_words(
         lines.first_line = line
         line += lines.line_count
         if isinstance(lines, Lines) and lines.rounded:
-            message = "an integer is too long for float64, and is rounded"
-            findings.warn(Rule.INTEGER_ROUNDED, message, map(lines.place_of, lines.rounded), len(lines.rounded))
+            rule, message = body.ROUNDING[ROUNDED]
+            findings.warn(rule, message, map(lines.place_of, lines.rounded), len(lines.rounded))
         if lines.chunk.ends_inside_word:
             last_line.report_unended(line - 1, findings)
         done += lines.chunk.end - lines.chunk.start

@@ -1,5 +1,6 @@
 """Kernels for the layouts that fill with zeros. Each scatters sorted CSR rows into an array of zeros."""
 
+from spio_cli.matrix.search_kernels import first_at_least
 from spio_cli.native.jit import Pointer, inlined, kernel
 
 
@@ -30,18 +31,13 @@ def fill_diagonals(
     count: int, out: Pointer,
 ) -> None:  # fmt: skip
     for row in range(first, last):
-        low = 0
+        diagonal = 0
         for entry in range(pointers[row], pointers[row + 1]):
             offset = indices[entry] - row
-            high = low if offsets[low] == offset else count - 1
-            while low < high:
-                middle = (low + high) >> 1
-                if offsets[middle] < offset:
-                    low = middle + 1
-                else:
-                    high = middle
-            out[low * rows + row] = values[entry]
-            low += 1
+            if offsets[diagonal] != offset:
+                diagonal = first_at_least(offsets, diagonal, count, offset)
+            out[diagonal * rows + row] = values[entry]
+            diagonal += 1
 
 
 @inlined
