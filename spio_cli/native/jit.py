@@ -26,10 +26,11 @@ inlined: _Decorator = njit(forceinline=True, **_OPTIONS)
 reordering_kernel: _Decorator = njit(fastmath={"reassoc", "contract"}, **_OPTIONS)
 instruction: _Decorator = intrinsic
 
+_I1 = ir.IntType(1)
 _I32 = ir.IntType(32)
 _I64 = ir.IntType(64)
 _I128 = ir.IntType(128)
-_ZERO_IS_DEFINED = ir.IntType(1)(0)
+_ZERO_IS_DEFINED = _I1(0)
 _FOR_READING = _I32(0)
 _FOR_WRITING = _I32(1)
 _KEEP_IN_EVERY_CACHE = _I32(3)
@@ -80,6 +81,17 @@ def leading_zeros(_typing: Any, word: Any) -> Any:
         return builder.ctlz(arguments[0], _ZERO_IS_DEFINED)
 
     return types.int64(types.uint64), generate
+
+
+@instruction
+def rarely(_typing: Any, condition: Any) -> Any:
+    """The condition itself. The code for when it holds is moved out of the usual way, and is not run on a guess."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        expect = builder.module.declare_intrinsic("llvm.expect.i1", fnty=ir.FunctionType(_I1, [_I1, _I1]))
+        return builder.call(expect, [arguments[0], _I1(0)])
+
+    return types.boolean(types.boolean), generate
 
 
 @instruction

@@ -8,7 +8,6 @@ from spio_cli.codecs.text.characters import (
     LOWER_E,
     MINUS,
     NEWLINE,
-    NINE,
     PLUS,
     POINT,
     RETURN,
@@ -16,15 +15,16 @@ from spio_cli.codecs.text.characters import (
 )
 from spio_cli.codecs.text.digit_kernels import (
     LONG_DIGITS,
+    PAIRED_DIGITS,
     SHORT_DIGITS,
-    TENS,
-    WORD_DIGITS,
+    TOO_LONG,
     long_number,
     nearest_double,
     non_digits,
+    number_pair,
     short_number,
 )
-from spio_cli.native.jit import Pointer, inlined, kernel, trailing_zeros
+from spio_cli.native.jit import Pointer, inlined, kernel, rarely, trailing_zeros
 
 _FAILED = -1
 _EXACT_DIGITS = 15  # a double holds any integer of so many
@@ -42,38 +42,33 @@ def _read_index(text: Pointer, at: int) -> tuple[int, int]:
 @inlined
 def read_plain_value(text: Pointer, at: int, is_integer: int) -> tuple[int, int]:
     """(end, the integer or the double's bits), with _FAILED for the end of a number that this path does not take."""
-    while text[at] == BLANK:
+    while rarely(text[at] == BLANK):
         at += 1
     sign = int64(text[at] == MINUS)
     stops = non_digits(text, at) ^ sign
     count = trailing_zeros(stops) - sign
-    if not 0 < count <= _EXACT_DIGITS:
+    whole_end = at + sign + count
+    if rarely(text[whole_end] != POINT or is_integer):
+        decimals = 0
+        at = whole_end
+    else:
+        at += trailing_zeros(stops & (stops - 1))
+        decimals = at - whole_end - 1
+    if rarely(uint64(count - 1) >= uint64(_EXACT_DIGITS)) or rarely(count + decimals > LONG_DIGITS):
         return _FAILED, 0
-    at += sign + count
-    number = short_number(text, at, count)
-    power = 0
+    number = long_number(text, whole_end, count, at, decimals)
+    if rarely(int64(number) == TOO_LONG):
+        return _FAILED, 0
     if is_integer:
         return at, int64(number) * (1 - 2 * sign)
-    if text[at] == POINT:
-        decimals = trailing_zeros(stops & (stops - 1)) - sign - count - 1
-        at += 1 + decimals
-        if decimals > LONG_DIGITS:
-            return _FAILED, 0
-        fraction = long_number(text, at, decimals)
-        # More digits fit a word only if they start with zeros.
-        if count + decimals <= WORD_DIGITS:
-            fraction += number * TENS[uint64(decimals)]
-        elif number or fraction >= TENS[WORD_DIGITS]:
-            return _FAILED, 0
-        number = fraction
-        power = -decimals
+    power = -decimals
     if text[at] | LOWER_CASE_BIT == LOWER_E:
         is_small = text[at + 1] == MINUS
         at += 2 + (is_small | (text[at + 1] == PLUS))
         exponent = text[at - 1] - ZERO
-        if not 0 <= exponent <= 9:
+        if rarely(uint64(exponent) > uint64(9)):
             return _FAILED, 0
-        while ZERO <= text[at] <= NINE and exponent < 1000:
+        while uint64(text[at] - ZERO) <= uint64(9) and exponent < 1000:
             exponent = 10 * exponent + text[at] - ZERO
             at += 1
         power += -exponent if is_small else exponent
@@ -86,29 +81,42 @@ def parse_lines(
     height: int, width: int, rows: Pointer, cols: Pointer, values: Pointer, entries: Pointer, room: int,
 ) -> int:  # fmt: skip
     """Go on from entry `entries[0]`, up to entry `room`. Returns the start of the line that stopped it, or `end`."""
-    entry = entries[0]
-    while start < end and entry < room:
-        if lead and (text[start] != lead or text[start + 1] != gap):
-            break
-        at, row = _read_index(text, start + 2 * (lead != 0))
-        if text[at] != gap:
-            break
-        at, col = _read_index(text, at + 1)
-        if uint64(row - base) >= uint64(height) or uint64(col - base) >= uint64(width):
-            break
+    for entry in range(entries[0], room):
+        if rarely(start >= end):
+            return start
+        at = start
+        if rarely(lead):
+            if text[at] != lead or text[at + 1] != gap:
+                return start
+            at += 2
+        stops = non_digits(text, at)
+        row_end = at + trailing_zeros(stops)
+        col_end = at + trailing_zeros(stops & (stops - 1))
+        row_digits = row_end - at
+        col_digits = col_end - row_end - 1
+        are_paired = uint64((row_digits - 1) | (col_digits - 1)) < uint64(PAIRED_DIGITS)  # neither long nor padded
+        if rarely(not are_paired or text[row_end] != gap):
+            row_end, row = _read_index(text, at)
+            if text[row_end] != gap:
+                return start
+            col_end, col = _read_index(text, row_end + 1)
+        else:
+            row, col = number_pair(text, row_end, row_digits, col_end, col_digits)
+        if rarely(uint64(row - base) >= uint64(height)) or rarely(uint64(col - base) >= uint64(width)):
+            return start
         rows[entry] = row - base
         cols[entry] = col - base
-        field = 0
-        while field < value_fields and at > 0 and text[at] == gap:
+        at = col_end
+        for field in range(value_fields):
+            if rarely(text[at] != gap):
+                return start
             at, values[entry * value_fields + field] = read_plain_value(text, at + 1, is_integer)
-            field += 1
-        if at < 0 or field < value_fields:
-            break
-        if text[at] == RETURN or text[at] == BLANK:
+            if rarely(at == _FAILED):
+                return start
+        if rarely(text[at] != NEWLINE):
+            if (text[at] != RETURN and text[at] != BLANK) or text[at + 1] != NEWLINE:
+                return start
             at += 1
-        if text[at] != NEWLINE:
-            break
         start = at + 1
-        entry += 1
-    entries[0] = entry
+        entries[0] = entry + 1
     return start
