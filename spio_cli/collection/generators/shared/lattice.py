@@ -16,19 +16,21 @@ class Lattice:
         self.points = math.prod(sides)
         if self.points > limits.DIMENSION:
             raise RequestError(f"a grid of {self.points:,} points is too large", hint="pass a smaller --size")
-        self._strides = [math.prod(sides[:axis]) for axis in range(len(sides))]
+        strides = [math.prod(sides[:axis]) for axis in range(len(sides))]
         # In this order the neighbours' numbers rise. The step to the point itself is among them.
         steps = np.array([step[::-1] for step in product((-1, 0, 1), repeat=len(sides))])
         self.steps = steps if has_diagonals else steps[np.abs(steps).sum(axis=1) <= 1]
-        self.offsets = self.steps @ self._strides
+        self.offsets = self.steps @ strides
 
     def has_neighbours(self, points: Array) -> Array:
         """For each point and each step, whether it stays inside."""
         is_inside = np.ones((len(points), len(self.steps)), bool)
-        for axis, (side, stride) in enumerate(zip(self.sides, self._strides, strict=True)):
-            coordinates = points // stride % side
-            is_inside[coordinates == 0] &= self.steps[:, axis] >= 0
-            is_inside[coordinates == side - 1] &= self.steps[:, axis] <= 0
+        for axis, side in enumerate(self.sides):
+            lines = points // side
+            coordinates = points - lines * side  # NumPy's % is several times slower
+            is_inside[np.flatnonzero(coordinates == 0)] &= self.steps[:, axis] >= 0
+            is_inside[np.flatnonzero(coordinates == side - 1)] &= self.steps[:, axis] <= 0
+            points = lines
         return is_inside
 
     def count_neighbours(self) -> int:

@@ -10,10 +10,13 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.layouts.shared.scanning import stretches
-from spio_cli.matrix.band import Band, Shape, entry_bytes, index_dtype, prefix_sums
+from spio_cli.matrix.band import Band, Shape, entry_bytes, index_dtype
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.stores import RowStore
+from spio_cli.native.kernels import Kernels
 from spio_cli.native.threads import Span
+
+kernels = Kernels("spio_cli.collection.generators.shared.slot_kernels")
 
 _SLOTS_AT_ONCE = 1 << 18
 
@@ -22,7 +25,7 @@ class Slots(NamedTuple):
     """Some rows as tables of one width. The columns that are used rise along each row."""
 
     cols: Array
-    values: Array  # anything that broadcasts to the columns
+    values: Array  # or a single row, if all have the same
     is_used: Array
 
 
@@ -51,13 +54,23 @@ class GeneratedStore(RowStore):
     def _band(self, span: Span) -> Band:
         first, last = span
         slots = self._compute(np.arange(first, last, dtype=np.int64))
-        lengths = np.einsum("ij->i", slots.is_used, dtype=np.int64)  # far faster than `sum` on short rows
-        return Band(
-            first_row=first,
-            pointers=prefix_sums(lengths),
-            indices=slots.cols[slots.is_used].astype(index_dtype(*self._shape), copy=False),
-            values=np.broadcast_to(slots.values, slots.cols.shape)[slots.is_used],
+        height, width = slots.cols.shape
+        pointers = np.zeros(height + 1, np.int64)
+        indices = np.empty(height * width, index_dtype(*self._shape))
+        values = np.empty(height * width)
+        kernels.gather_used(
+            cols=slots.cols,
+            values=slots.values,
+            values_step=width if slots.values.ndim == 2 else 0,
+            is_used=slots.is_used,
+            height=height,
+            width=width,
+            pointers=pointers,
+            out_indices=indices,
+            out_values=values,
         )
+        nnz = pointers[-1]
+        return Band(first_row=first, pointers=pointers, indices=indices[:nnz], values=values[:nnz])
 
 
 def generated(
