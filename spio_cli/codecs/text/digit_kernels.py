@@ -15,6 +15,8 @@ from spio_cli.native.jit import Word, inlined, instruction, leading_zeros, multi
 INFINITY = 0x7FF0_0000_0000_0000
 WORD_DIGITS = 19
 """Any number of so many digits fits a uint64, and any of fewer an int64."""
+BLOCK_BYTES = 32
+"""What `non_digits` and `bytes_equal` look at."""
 PAIRED_DIGITS = 8
 SHORT_DIGITS = 16
 LONG_DIGITS = 24

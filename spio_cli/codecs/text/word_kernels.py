@@ -4,14 +4,19 @@ from numba import int64, uint64
 
 from spio_cli.codecs.text.cell_kernels import line_end
 from spio_cli.codecs.text.characters import MINUS, NEWLINE, PLUS, POINT
-from spio_cli.codecs.text.digit_kernels import WORD_DIGITS, bytes_equal
+from spio_cli.codecs.text.digit_kernels import (
+    BLOCK_BYTES,
+    SHORT_DIGITS,
+    WORD_DIGITS,
+    bytes_equal,
+    non_digits,
+    short_number,
+)
 from spio_cli.codecs.text.number_kernels import read_digits, read_real
 from spio_cli.codecs.text.plain_kernels import read_plain_value
 from spio_cli.codecs.text.spelling_kernels import FAILED
 from spio_cli.codecs.text.word_kinds import OTHER, REAL, WHOLE
-from spio_cli.native.jit import Pointer, inlined, kernel, trailing_zeros
-
-_BLOCK_BYTES = 32
+from spio_cli.native.jit import Pointer, inlined, kernel, rarely, trailing_zeros
 
 
 @kernel
@@ -30,9 +35,14 @@ def _read_word(text: Pointer, start: int, is_letter: Pointer) -> tuple[int, int,
     """(end, kind, the integer or the double's bits)."""
     is_negative = text[start] == MINUS
     first_digit = start + (is_negative | (text[start] == PLUS))
-    end, digits = read_digits(text, first_digit, uint64(0))
-    number = int64(digits)
-    if not is_letter[text[end]] and 0 < end - first_digit <= WORD_DIGITS:
+    count = trailing_zeros(non_digits(text, first_digit))
+    end = first_digit + count
+    if not is_letter[text[end]] and 0 < count <= WORD_DIGITS:
+        if rarely(count > SHORT_DIGITS):
+            _, digits = read_digits(text, first_digit, uint64(0))
+        else:
+            digits = short_number(text, end, count)
+        number = int64(digits)
         if not is_negative and number >= 0:
             return end, WHOLE, number
         if is_negative and number > 0:  # only a double keeps the sign of -0
@@ -66,13 +76,13 @@ def split_lines(
     ended_in_letter = 0
     pointers[0] = 0
     while at < end:
-        inside = (1 << min(end - at, _BLOCK_BYTES)) - 1
+        inside = (1 << min(end - at, BLOCK_BYTES)) - 1
         line_ends = bytes_equal(text, at, int64(NEWLINE))
         comment_starts = _any_of(text, at, comments, comment_count)
         letters = inside & ~(line_ends | comment_starts | _any_of(text, at, gaps, gap_count))
         word_starts = letters & ~(letters << 1 | ended_in_letter)
-        ended_in_letter = letters >> (_BLOCK_BYTES - 1)
-        next_block = at + _BLOCK_BYTES
+        ended_in_letter = letters >> (BLOCK_BYTES - 1)
+        next_block = at + BLOCK_BYTES
         marks = inside & (word_starts | line_ends | comment_starts)
         while marks:
             offset = trailing_zeros(marks)

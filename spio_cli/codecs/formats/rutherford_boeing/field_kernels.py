@@ -15,24 +15,21 @@ from spio_cli.codecs.text.characters import (
     RETURN,
     ZERO,
 )
-from spio_cli.codecs.text.digit_kernels import WORD_DIGITS, nearest_double
+from spio_cli.codecs.text.digit_kernels import BLOCK_BYTES, WORD_DIGITS, bytes_equal, nearest_double
 from spio_cli.codecs.text.number_kernels import leading_digits, nearest_to_cut, read_digits
 from spio_cli.codecs.text.spelling_kernels import FAILED, read_special
-from spio_cli.native.jit import Pointer, inlined, kernel, load_word, trailing_zeros
+from spio_cli.native.jit import Pointer, inlined, kernel, trailing_zeros
 
-_ONES = 0x0101010101010101
 _EXPONENT_DIGITS = 4
 
 
 @inlined
 def _line_end(text: Pointer, at: int) -> int:
-    """Eight bytes at a time: a newline becomes a zero byte, which borrows when one is taken from each."""
     while True:
-        word = load_word(text, at) ^ uint64(NEWLINE * _ONES)
-        zeros = (word - uint64(_ONES)) & ~word & (uint64(_ONES) << uint64(7))
-        if zeros:
-            return at + (trailing_zeros(zeros) >> 3)
-        at += 8
+        newlines = bytes_equal(text, at, int64(NEWLINE))
+        if newlines:
+            return at + trailing_zeros(newlines)
+        at += BLOCK_BYTES
 
 
 @inlined
