@@ -199,6 +199,14 @@ def test_libsvm_without_entries_is_known_by_its_name():
     assert dense(saved("a.svm", "1\n-1\n"), input_shape=(2, 3)).tolist() == [[0] * 3] * 2
 
 
+@pytest.mark.parametrize(("line", "width"), [("1 0:5", 11), ("1\t0:5", 11), ("1 10:5", 10), ("1 2:5 # 0:5", 10)])
+def test_libsvm_counts_from_0_wherever_its_only_index_0_stands(line, width):
+    for lines_before in range(40):
+        lines = ["1 10:2.25"] * 39
+        lines.insert(lines_before, line)
+        assert dense(saved("a.svm", "\n".join(lines) + "\n")).shape == (40, width)
+
+
 def test_hypre_adds_what_a_rank_has_for_another_and_needs_every_part(spio):
     saved("A.00000", "0 0 0 0\n0 0 1\n1 1 10\n1 1 20\n")
     saved("A.00001", "1 0 1 0\n")

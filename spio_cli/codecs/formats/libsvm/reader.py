@@ -10,7 +10,7 @@ import numpy as np
 from spio_cli.codecs.formats.libsvm.head import QUERY_IDS, TARGETS, read_head
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text import word_entries
-from spio_cli.codecs.text.characters import BLANK, COLON, COMMA, ZERO
+from spio_cli.codecs.text.characters import BLANK, COLON, COMMA
 from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.text.encoding import plain_text
 from spio_cli.codecs.text.line_cursor import LineCursor, Passage
@@ -24,6 +24,9 @@ from spio_cli.files.sections import make_rereadable
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.scanning import Entries, Extent, Reading
 from spio_cli.matrix.band import Shape, Triplets
+from spio_cli.native.kernels import Kernels
+
+kernels = Kernels("spio_cli.codecs.formats.libsvm.base_kernels")
 
 _SYNTAX = Syntax(gaps=b":,", comments=b"#")
 _INDEX_ZERO = re.compile(rb"^(?:[^#\n]*[ \t])?0:", re.MULTILINE)
@@ -109,8 +112,8 @@ def _guessed_base(data: Passage, findings: Findings) -> int:
     def has_zero(load: Callable[[], Chunk]) -> bool:
         chunk = load()
         text = np.frombuffer(chunk.text, np.uint8)[chunk.start : chunk.end]
-        after_blank = (text[:-2] <= BLANK) & (text[1:-1] == ZERO) & (text[2:] == COLON)
-        is_likely = after_blank.any() or chunk.text.startswith(b"0:", chunk.start)
+        is_after_blank = kernels.has_blank_zero_colon(text=text, length=len(text))
+        is_likely = is_after_blank or chunk.text.startswith(b"0:", chunk.start)
         return is_likely and bool(_INDEX_ZERO.search(chunk.text[chunk.start : chunk.end]))
 
     if any(data.source.context.in_order(has_zero, chunk_loaders(data.source, data.offset, are_fleeting=True))):
