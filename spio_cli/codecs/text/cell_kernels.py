@@ -1,7 +1,10 @@
 """Finding the cells of a line, as CSV has them. A separator that is a blank stands for any run of blanks and tabs."""
 
+from numba import int64
+
 from spio_cli.codecs.text.characters import BLANK, NEWLINE, QUOTE, RETURN, TAB
-from spio_cli.native.jit import Pointer, inlined
+from spio_cli.codecs.text.digit_kernels import BLOCK_BYTES, bytes_equal
+from spio_cli.native.jit import Pointer, inlined, trailing_zeros
 
 UNCLOSED = -1
 
@@ -29,9 +32,12 @@ def skip_empty_cells(text: Pointer, at: int, separator: int) -> int:
 
 @inlined
 def line_end(text: Pointer, at: int) -> int:
-    while text[at] != NEWLINE:
-        at += 1
-    return at
+    """It may look a block past the newline, which a chunk's padding allows."""
+    while True:
+        newlines = bytes_equal(text, at, int64(NEWLINE))
+        if newlines:
+            return at + trailing_zeros(newlines)
+        at += BLOCK_BYTES
 
 
 @inlined

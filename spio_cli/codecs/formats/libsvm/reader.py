@@ -112,8 +112,8 @@ def _guessed_base(data: Passage, findings: Findings) -> int:
     def has_zero(load: Callable[[], Chunk]) -> bool:
         chunk = load()
         text = np.frombuffer(chunk.text, np.uint8)[chunk.start : chunk.end]
-        is_after_blank = bool(kernels.has_blank_zero_colon(text=text, length=len(text)))
-        is_likely = is_after_blank or chunk.text.startswith(b"0:", chunk.start)
+        has_spaced_zero = bool(kernels.has_blank_zero_colon(text=text, length=len(text)))
+        is_likely = has_spaced_zero or chunk.text.startswith(b"0:", chunk.start)
         return is_likely and bool(_INDEX_ZERO.search(chunk.text[chunk.start : chunk.end]))
 
     if any(data.source.context.in_order(has_zero, chunk_loaders(data.source, data.offset, are_fleeting=True))):

@@ -2,6 +2,7 @@
 
 from numba import int64, uint64
 
+from spio_cli.codecs.text.cell_kernels import line_end
 from spio_cli.codecs.text.characters import (
     BLANK,
     EXPONENT_LETTER_BITS,
@@ -15,21 +16,12 @@ from spio_cli.codecs.text.characters import (
     RETURN,
     ZERO,
 )
-from spio_cli.codecs.text.digit_kernels import BLOCK_BYTES, WORD_DIGITS, bytes_equal, nearest_double
+from spio_cli.codecs.text.digit_kernels import WORD_DIGITS, nearest_double
 from spio_cli.codecs.text.number_kernels import leading_digits, nearest_to_cut, read_digits
 from spio_cli.codecs.text.spelling_kernels import FAILED, read_special
-from spio_cli.native.jit import Pointer, inlined, kernel, trailing_zeros
+from spio_cli.native.jit import Pointer, inlined, kernel
 
 _EXPONENT_DIGITS = 4
-
-
-@inlined
-def _line_end(text: Pointer, at: int) -> int:
-    while True:
-        newlines = bytes_equal(text, at, int64(NEWLINE))
-        if newlines:
-            return at + trailing_zeros(newlines)
-        at += BLOCK_BYTES
 
 
 @inlined
@@ -51,7 +43,7 @@ def skip_lines(text: Pointer, at: int, end: int, most: int, counts: Pointer) -> 
             if filled == most:
                 break
             filled += 1
-        at = _line_end(text, first) + 1
+        at = line_end(text, first) + 1
         lines += 1
     counts[0] = lines
     counts[1] = filled
@@ -109,7 +101,7 @@ def _read_line(
     text: Pointer, at: int, count: int, width: int, is_integer: int, decimals: int, scale: int, out: Pointer, done: int
 ) -> int:
     """Fields of `width`, or between blanks if that is 0. Returns where the next line starts."""
-    end = _line_end(text, at) if width else 0
+    end = line_end(text, at) if width else 0
     for field in range(done, done + count):
         stop = min(at + width, end)
         if width:  # a mark keeps the digits of the next field apart
