@@ -28,7 +28,7 @@ class _Tuned:
         self.seconds = kernel.seconds
         self._matrix = matrix
         self._kernel = kernel
-        self._xp = xp
+        self._arrays = xp  # not `_xp`, which is SciPy's own
         self._tune_adjoint = tune_adjoint
 
     def __repr__(self) -> str:
@@ -37,7 +37,7 @@ class _Tuned:
         return f"<{rows:,} × {cols:,} {self._matrix.dtype} operator: {self._kernel.label}{values}>"
 
     def _matvec(self, x: Any) -> Any:
-        xp = self._xp
+        xp = self._arrays
         rows, cols = self._matrix.shape
         x = xp.asarray(x).reshape(cols)
         if x.dtype.kind == "c" and self._matrix.dtype.kind != "c":
