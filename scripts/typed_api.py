@@ -37,8 +37,8 @@ from spio_cli.analysis.advice import Advice
 from spio_cli.analysis.costs import Cost
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
-from spio_cli.core import keywords
-from spio_cli.core.keywords import Foreign, Matrix, Path
+from spio_cli.core.options import keywords
+from spio_cli.core.options.keywords import Foreign, Matrix, Path
 from spio_cli.core.version import __version__ as __version__
 {imports}
 
@@ -86,7 +86,7 @@ def {start}, **options: Unpack[keywords.ReadKeywords]) -> Layout: ..."""
 
 def files() -> dict[str, str]:
     """Each file's text, by its path in the repository."""
-    texts = {"spio_cli/core/keywords.py": _keywords(), "spio_cli/__init__.pyi": _stub()}
+    texts = {"spio_cli/core/options/keywords.py": _keywords(), "spio_cli/__init__.pyi": _stub()}
     return {path: _formatted(path, text) for path, text in texts.items()}
 
 

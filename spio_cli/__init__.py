@@ -23,9 +23,9 @@ _HOMES = {
     **dict.fromkeys(_ERRORS, "spio_cli.core.errors"),
     "Layout": "spio_cli.layouts.shared.base",
     "Conversion": "spio_cli.conversion.report",
-    "Diff": "spio_cli.checks.diff_report",
+    "Diff": "spio_cli.checks.compare.report",
     "Info": "spio_cli.analysis.report",
-    "Verification": "spio_cli.checks.report",
+    "Verification": "spio_cli.checks.verify.report",
 }
 
 

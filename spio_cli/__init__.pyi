@@ -8,12 +8,12 @@ from spio_cli.analysis.costs import Cost
 from spio_cli.analysis.report import Info
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
-from spio_cli.checks.diff_report import Diff
-from spio_cli.checks.report import Verification
+from spio_cli.checks.compare.report import Diff
+from spio_cli.checks.verify.report import Verification
 from spio_cli.conversion.report import Conversion
-from spio_cli.core import keywords
 from spio_cli.core.errors import CheckError, InputError, OutputError, RequestError, SpioError, SpioWarning, UsageError
-from spio_cli.core.keywords import Foreign, Matrix, Path
+from spio_cli.core.options import keywords
+from spio_cli.core.options.keywords import Foreign, Matrix, Path
 from spio_cli.core.version import __version__ as __version__
 from spio_cli.layouts.bell import Bell
 from spio_cli.layouts.bsc import Bsc

@@ -14,22 +14,22 @@ from typing import TYPE_CHECKING, Any
 from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import SpioWarning, UsageError
-from spio_cli.core.options import Options, refuse_unknown
+from spio_cli.core.options.declaring import Options, refuse_unknown
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import Changes
 
 if TYPE_CHECKING:
     from spio_cli.analysis.report import Info
-    from spio_cli.checks.diff_report import Diff
-    from spio_cli.checks.manifest import Pinned
-    from spio_cli.checks.report import Verification
+    from spio_cli.checks.compare.report import Diff
+    from spio_cli.checks.verify.manifest import Pinned
+    from spio_cli.checks.verify.report import Verification
     from spio_cli.codecs.held import Held
     from spio_cli.codecs.opening import Input
     from spio_cli.collection.suitesparse.arrival import Arrival
     from spio_cli.collection.suitesparse.index import Listing
     from spio_cli.conversion.report import Conversion
     from spio_cli.conversion.request import Request
-    from spio_cli.core.keywords import Path
+    from spio_cli.core.options.keywords import Path
     from spio_cli.layouts.shared.base import Layout
 
 _SHARED_GROUPS: dict[str, tuple[type[Options], ...]] = {
@@ -47,8 +47,8 @@ _SHARED_GROUPS: dict[str, tuple[type[Options], ...]] = {
 _OWN_GROUPS = {
     "generate": ("spio_cli.collection.generators.registry", "GenerateOptions"),
     "info": ("spio_cli.analysis.options", "InfoOptions"),
-    "verify": ("spio_cli.checks.options", "VerifyOptions"),
-    "diff": ("spio_cli.checks.diff_options", "DiffOptions"),
+    "verify": ("spio_cli.checks.verify.options", "VerifyOptions"),
+    "diff": ("spio_cli.checks.compare.options", "DiffOptions"),
     "operator": ("spio_cli.bench.options", "OperatorOptions"),
 }
 FUNCTIONS_WITH_OPTIONS = tuple(_SHARED_GROUPS)
@@ -107,8 +107,8 @@ def info(path: Any, **options: Any) -> Info:
 
 def verify(path: Any, **options: Any) -> Verification:
     """Check a file or a matrix. Faults are in the report, whose `ok` is the verdict; only an unreadable file raises."""
-    from spio_cli.checks.options import VerifyOptions
-    from spio_cli.checks.run import verify_file
+    from spio_cli.checks.verify.options import VerifyOptions
+    from spio_cli.checks.verify.run import verify_file
 
     context = _context_for("verify", options)
     options |= {name: _input(options[name]) for name in ("against", "solution", "rhs") if options.get(name) is not None}
@@ -117,8 +117,8 @@ def verify(path: Any, **options: Any) -> Verification:
 
 def diff(left: Any, right: Any, **options: Any) -> Diff:
     """Compare two files or matrices. The report's `same` is the verdict."""
-    from spio_cli.checks.diff_options import DiffOptions
-    from spio_cli.checks.diffing import diff_files
+    from spio_cli.checks.compare.options import DiffOptions
+    from spio_cli.checks.compare.run import diff_files
 
     context = _context_for("diff", options)
     wanted = DiffOptions.checked(options)
@@ -163,8 +163,8 @@ def generate(kind: str, path: Path, **options: Any) -> Conversion:
 
 def fetch(name: str, *, listing: Listing, folder: str, **options: Any) -> Arrival:
     """Bring one matrix of the collection. It is for the command, and is not public."""
+    from spio_cli.codecs.names import extension_for
     from spio_cli.collection.suitesparse.arrival import bring
-    from spio_cli.conversion.paths import extension_for
 
     context = _context_for("convert", options)
     request = None
@@ -176,8 +176,8 @@ def fetch(name: str, *, listing: Listing, folder: str, **options: Any) -> Arriva
 
 def verify_pinned(path: str, pin: Pinned, **options: Any) -> Verification:
     """`verify` with a line of a manifest. It is for the command, and is not public."""
-    from spio_cli.checks.options import VerifyOptions
-    from spio_cli.checks.run import verify_file
+    from spio_cli.checks.verify.options import VerifyOptions
+    from spio_cli.checks.verify.run import verify_file
 
     context = _context_for("verify", options)
     return verify_file(path, ReadOptions.checked(options), VerifyOptions.checked(options), context, pin)

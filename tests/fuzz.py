@@ -24,7 +24,7 @@ import numpy as np
 
 import spio_cli
 from spio_cli.codecs.registry import CODECS
-from spio_cli.codecs.text import chunk_parser
+from spio_cli.codecs.text.lines import chunk_parser
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.native.kernels import Kernel
 from tests import foreign_samples

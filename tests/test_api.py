@@ -6,7 +6,7 @@ import scipy.sparse as sp
 
 import spio_cli
 from spio_cli import api
-from spio_cli.core import keywords
+from spio_cli.core.options import keywords
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import arrays_of, parameters_of
 from tests.support import assert_same, random_matrix, read_quietly, save_mtx

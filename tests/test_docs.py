@@ -17,7 +17,7 @@ import pytest
 
 import spio_cli
 from scripts.interface import commands
-from spio_cli.checks.rules import RULES
+from spio_cli.checks.verify.rules import RULES
 from spio_cli.codecs.registry import CODECS
 from spio_cli.layouts.registry import LAYOUTS
 from tests.compatibility.surface import json_keys

@@ -1,7 +1,7 @@
 """The options of `info`. No NumPy here."""
 
-from spio_cli.core.option_kinds import Amount, OneOf, Switch, Text
-from spio_cli.core.options import Options
+from spio_cli.core.options.declaring import Options
+from spio_cli.core.options.kinds import Amount, OneOf, Switch, Text
 
 FACTOR_TIME = Amount[float](
     "Leave out a factorisation that is predicted to take longer.", name="factor_time", default=30, metavar="SECONDS"

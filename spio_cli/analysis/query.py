@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spio_cli.analysis.fields import FIELDS
-from spio_cli.core.conditions import Condition
 from spio_cli.core.errors import UsageError, unknown_name
+from spio_cli.core.options.conditions import Condition
 
 if TYPE_CHECKING:
     from spio_cli.analysis.report import Info

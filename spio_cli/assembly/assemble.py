@@ -12,10 +12,10 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.scanning import Reading, through
-from spio_cli.matrix import sorting
 from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype, is_hypersparse
-from spio_cli.matrix.collector import Collected, Collector
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.sorting import row_sort
+from spio_cli.matrix.sorting.collector import Collected, Collector
 from spio_cli.matrix.values import supported, supported_dtype
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class _Assembly:
         if isinstance(band, Band) and band.indices.dtype == index:
             if mirror is None and not collected.by_columns:
                 return band
-            from spio_cli.matrix.transposing import transposed_band, with_mirrors
+            from spio_cli.matrix.sorting.transposing import transposed_band, with_mirrors
 
             if mirror is None:
                 return transposed_band(band, rows, threads)
@@ -136,20 +136,20 @@ class _Assembly:
             rows=entries.rows.astype(index, copy=False), cols=entries.cols.astype(index, copy=False)
         )
         if mirror is None and collected.is_own:
-            from spio_cli.matrix import bucketing
+            from spio_cli.matrix.sorting import bucketing
 
             if bucketing.is_worth_it(entries.nnz, rows):
                 return bucketing.sorted_band(entries, rows, threads)
         if mirror is None:
-            return sorting.group_rows(entries, 0, rows, threads)
+            return row_sort.group_rows(entries, 0, rows, threads)
         if needs_tags:
-            return sorting.group_rows(mirror.tagged(entries, rows), 0, rows, threads)
+            return row_sort.group_rows(mirror.tagged(entries, rows), 0, rows, threads)
         from spio_cli.assembly.mirror import mirrored_values
 
-        return sorting.group_rows(entries, 0, rows, threads, mirrored_values(entries.values, mirror.symmetry))
+        return row_sort.group_rows(entries, 0, rows, threads, mirrored_values(entries.values, mirror.symmetry))
 
     def _spilled(self, parts: Iterable[Any]) -> Iterator[Band]:
-        from spio_cli.matrix.spill import Spill
+        from spio_cli.matrix.sorting.spill import Spill
 
         entries = (part.triplets() for part in parts)
         if mirror := self._mirror:
@@ -174,9 +174,9 @@ class _Assembly:
 
     def _canonical(self, band: Band) -> Band:
         threads = self._context.threads
-        if not sorting.is_canonical(band, threads):
-            band = sorting.sort_rows(band, threads)
-            if not sorting.is_canonical(band, threads):
+        if not row_sort.is_canonical(band, threads):
+            band = row_sort.sort_rows(band, threads)
+            if not row_sort.is_canonical(band, threads):
                 band = self._settled(band)
         if self._mirror and self._mirror.is_tagging:
             band = self._mirror.untagged(band)

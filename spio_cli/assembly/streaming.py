@@ -15,10 +15,10 @@ from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.core.context import Context
 from spio_cli.core.findings import Findings
 from spio_cli.layouts.shared.scanning import Reading
-from spio_cli.matrix import sorting
 from spio_cli.matrix.band import Band, Triplets, index_dtype
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.outline import Outline
+from spio_cli.matrix.sorting import row_sort
+from spio_cli.matrix.sorting.outline import Outline
 from spio_cli.matrix.stores import StreamingStore, Surprise, Ticket
 from spio_cli.matrix.values import supported, supported_dtype
 from spio_cli.native.threads import ALONE
@@ -85,9 +85,9 @@ def _band_of(part: Band | Triplets, *, header: Header, by_columns: bool) -> Band
 
 
 def _canonical(band: Band) -> Band:
-    if not sorting.is_canonical(band, ALONE):
-        band = sorting.sort_rows(band, ALONE)
-        if not sorting.is_canonical(band, ALONE):
+    if not row_sort.is_canonical(band, ALONE):
+        band = row_sort.sort_rows(band, ALONE)
+        if not row_sort.is_canonical(band, ALONE):
             raise Surprise  # a duplicate, which changes the count
     return band
 

@@ -9,7 +9,7 @@ import numpy as np
 from spio_cli.bench import discovery
 from spio_cli.bench.choosing import Home, Kernel, fastest
 from spio_cli.bench.options import OperatorOptions
-from spio_cli.checks.pivots import working_dtype
+from spio_cli.checks.verify.pivots import working_dtype
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band

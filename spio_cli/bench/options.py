@@ -5,8 +5,8 @@ import math
 from typing import Any
 
 from spio_cli.core.errors import UsageError
-from spio_cli.core.option_kinds import Amount, File, Names, OneOf, Switch, Text, Whole
-from spio_cli.core.options import Options
+from spio_cli.core.options.declaring import Options
+from spio_cli.core.options.kinds import Amount, File, Names, OneOf, Switch, Text, Whole
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import Changes
 

@@ -19,13 +19,13 @@ from spio_cli.bench.ranking import rank
 from spio_cli.bench.report import SCHEMA, DeviceReport, Report, Row
 from spio_cli.bench.trial import run_trial, timed
 from spio_cli.bench.workloads import Workload, workload_for
-from spio_cli.checks.pivots import working_dtype
+from spio_cli.checks.verify.pivots import working_dtype
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.conversion import in_memory, same_layout
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import RequestError, UsageError, naming
-from spio_cli.core.options import refuse_unknown
+from spio_cli.core.options.declaring import refuse_unknown
 from spio_cli.core.units import format_size
 from spio_cli.core.version import __version__
 from spio_cli.layouts.registry import LAYOUTS, SAME_LAYOUT, LayoutOptions

@@ -10,7 +10,7 @@ from spio_cli.bench import reference
 from spio_cli.bench.options import DEFAULT_COLUMNS, Operation
 from spio_cli.bench.protocol import Problem
 from spio_cli.bench.reference import WRONG_SHAPE, Expected, Worst, product
-from spio_cli.checks.pivots import check_pivots
+from spio_cli.checks.verify.pivots import check_pivots
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import CheckError, RequestError
 from spio_cli.core.findings import Findings

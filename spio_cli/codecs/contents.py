@@ -1,8 +1,10 @@
 """The objects of one file, and picking one of them."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import require_signature
@@ -20,6 +22,7 @@ class Contents(NamedTuple):
     codec: CodecSpec
     source: Source
     objects: list[StoredObject]
+    extras: Sequence[Extra] = ()
 
     def codec_of(self, stored: StoredObject) -> CodecSpec:
         """The file's own, or inside an archive the member's."""
@@ -70,9 +73,10 @@ def read_contents(codec: CodecSpec, source: Source, options: ReadOptions) -> Con
     told = options.values_of(codec.read_options)
     if codec.last_resort:  # it need not ask whether the file is in another codec, if --from has named this one
         told["is_guessed"] = not options.from_codec
-    objects = read(source, source.context.findings, **told)
+    found = read(source, source.context.findings, **told)
+    objects = [each for each in found if isinstance(each, StoredObject)]
     _require_readable(objects, options.object)
-    return checked_contents(codec, source, objects)
+    return checked_contents(codec, source, objects, extras=[each for each in found if isinstance(each, Extra)])
 
 
 def _require_readable(objects: list[StoredObject], wanted: str | int | None) -> None:
@@ -89,9 +93,11 @@ def _require_readable(objects: list[StoredObject], wanted: str | int | None) -> 
         raise fault
 
 
-def checked_contents(codec: CodecSpec, source: Source, objects: list[StoredObject]) -> Contents:
+def checked_contents(
+    codec: CodecSpec, source: Source, objects: list[StoredObject], extras: Sequence[Extra] = ()
+) -> Contents:
     if not objects and not source.context.findings.damaged:
         raise InputError("the file holds no matrix", rule=Rule.TRUNCATED)
     if len(objects) > limits.OBJECTS:
         raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule=Rule.LIMIT)
-    return Contents(codec, source, objects)
+    return Contents(codec, source, objects, extras)

@@ -1,8 +1,9 @@
 """What the module of a format offers. It ends with `CODEC = Codec(...)`, which mypy holds to these signatures."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Concatenate, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, TypeAlias
 
+from spio_cli.codecs.beside import Extra, Role
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink
@@ -14,8 +15,8 @@ from spio_cli.matrix.matrix import Matrix
 if TYPE_CHECKING:
     from spio_cli.files.folders import FolderFormat, FolderSink
 
-Reader: TypeAlias = "Callable[Concatenate[Source, Findings, ...], list[StoredObject]]"
-"""Lists a file's objects from their headers alone. It gets the `read_options` that it declared, by keyword."""
+Reader: TypeAlias = "Callable[Concatenate[Source, Findings, ...], Sequence[StoredObject | Extra]]"
+"""Lists all that a file holds, from its headers alone. It gets the `read_options` that it declared, by keyword."""
 
 Writer: TypeAlias = "Callable[Concatenate[Sink, list[Output], Writing, ...], None]"
 """Writes finished plans. It gets the `write_options` that it declared, by keyword."""
@@ -31,6 +32,8 @@ class Output(NamedTuple):
     symmetry: str
     is_vector: bool  # an n × 1 dense layout that should be written as a vector
     full: Matrix  # with both triangles
+    role: Role | None = None  # None for the main matrix
+    original: Any = None  # that of its stored object, if it is unchanged and comes from a file of this codec
 
     @property
     def name(self) -> str | None:
@@ -60,6 +63,7 @@ class Writing(NamedTuple):
     index_type: str | None = None  # as asked for; a dense plan has no array that would show it
     existing: Source | None = None  # with --append, the file whose objects come first
     share: Share | None = None  # for a codec that writes a file a rank
+    extras: Sequence[Extra] = ()  # to be copied: they come from a file of this codec, and each has an `original`
 
 
 def _always(*_: object) -> bool:

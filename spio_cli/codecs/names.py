@@ -1,9 +1,9 @@
-"""File names, apart from what their endings say."""
+"""The stem of a file's name, and the ending that a codec gives it."""
 
 import os
 import re
 
-from spio_cli.codecs.registry import for_path
+from spio_cli.codecs.registry import for_path, named
 from spio_cli.files import compression
 
 
@@ -14,3 +14,11 @@ def stem_of(name: str) -> str:
     known = [extension for extension in codec.extensions if name.lower().endswith(extension)] if codec else []
     stem = name[: -max(map(len, known))] if known else re.sub(r"\.[A-Za-z]+$", "", name)
     return stem if os.path.basename(stem) else name
+
+
+def extension_for(to_codec: str) -> str:
+    """`to_codec` may itself be an extension, compressed or not, such as `mtx.gz`."""
+    codec = named(to_codec)
+    plain, _ = compression.of_name(to_codec)
+    extension = f".{plain.lstrip('.').lower()}"
+    return (extension if extension in codec.extensions else codec.usual_extension) + to_codec[len(plain) :]

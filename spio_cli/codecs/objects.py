@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from spio_cli.codecs.beside import NO_AXES, Axes, Role
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
@@ -67,6 +68,9 @@ class StoredObject:
     name: str | None = None
     comments: Sequence[str] = ()
     is_main: bool = False  # the format says that this object is the matrix
+    role: Role | None = None  # beside the main matrix, where the format says
+    axes: Axes = NO_AXES  # likewise
+    original: Any = None  # what its own codec needs to copy it, unchanged, into a new file
     aliases: tuple[str, ...] = ()  # other names that --object accepts
     member_codec: str | None = None  # inside an archive
     is_held: bool = False  # its entries have been read already, and wait in memory for the first scan

@@ -50,7 +50,7 @@ def _contents_of(source: Source, options: ReadOptions, *, headers_only: bool) ->
     if codec is None:
         raise unrecognised(source)
     if codec.is_archive:
-        from spio_cli.codecs.archives import read_archive
+        from spio_cli.codecs.archives.members import read_archive
 
         return read_archive(codec, source, options, headers_only=headers_only)
     return read_contents(codec, source, options)

@@ -2,8 +2,8 @@
 
 from spio_cli.codecs.registry import CODECS, named
 from spio_cli.core.names import SYMMETRIES
-from spio_cli.core.option_kinds import File, NameOrIndex, OneOf, Switch, Text, Whole
-from spio_cli.core.options import Options
+from spio_cli.core.options.declaring import Options
+from spio_cli.core.options.kinds import File, NameOrIndex, OneOf, Switch, Text, Whole
 
 _MOST_PARTS = 100_000  # their numbers have five digits
 

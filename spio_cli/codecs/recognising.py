@@ -68,7 +68,7 @@ def description_in(path: str) -> str | None:
     files = (os.path.join(path, name) for name in (*names, *_ZARR_FILES))  # a zarr store is one thing to refuse
     if description := next(filter(os.path.isfile, files), None):
         return description
-    from spio_cli.codecs import tenx_files
+    from spio_cli.codecs.siblings import tenx_files
 
     return tenx_files.trios_in(path)[0].matrix if tenx_files.is_one_matrix(path) else None
 
@@ -78,7 +78,7 @@ def file_to_read(path: str) -> str:
         return path
     if description := description_in(path):
         return description
-    from spio_cli.codecs import tenx_files
+    from spio_cli.codecs.siblings import tenx_files
 
     matrices = [trio.matrix for trio in tenx_files.trios_in(path)]
     if len(matrices) > 1:

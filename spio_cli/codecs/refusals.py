@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from spio_cli.codecs.text.line_cursor import SAMPLE_BYTES, sample_of
+from spio_cli.codecs.text.lines.line_cursor import SAMPLE_BYTES, sample_of
 from spio_cli.core.errors import InputError
 from spio_cli.files import compression
 from spio_cli.files.sources import Source

@@ -14,7 +14,7 @@ from spio_cli.codecs.spec import (
 )
 from spio_cli.core.errors import unknown_name
 from spio_cli.core.names import PATTERN, SYMMETRIES, VALUE_TYPES
-from spio_cli.core.option_kinds import Switch
+from spio_cli.core.options.kinds import Switch
 from spio_cli.files import compression
 from spio_cli.layouts.registry import LAYOUTS
 

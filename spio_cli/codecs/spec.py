@@ -6,8 +6,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spio_cli.core.names import VALUE_TYPES
-from spio_cli.core.option_kinds import OneOf, Sides, Text, ValueType, Whole
-from spio_cli.core.options import Option
+from spio_cli.core.options.declaring import Option
+from spio_cli.core.options.kinds import OneOf, Sides, Text, ValueType, Whole
 
 if TYPE_CHECKING:
     from spio_cli.codecs.contract import Codec

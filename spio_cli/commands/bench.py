@@ -77,18 +77,18 @@ def command(
     from spio_cli.bench.methods import named_reference
     from spio_cli.bench.run import Bench
     from spio_cli.bench.summary import summarise
+    from spio_cli.commands.batches.inputs import matrix_files
+    from spio_cli.commands.batches.outcomes import Outcomes
+    from spio_cli.commands.batches.tasks import Task
     from spio_cli.commands.bench_outputs import Outputs
-    from spio_cli.commands.inputs import matrix_files
-    from spio_cli.commands.outcomes import Outcomes
-    from spio_cli.conversion.batch import Task
-    from spio_cli.render import bench_table
+    from spio_cli.render.bench import table
 
     outputs = Outputs(
         as_json=as_json, as_csv=as_csv, markup=markup, summary_path=summary_path, plot=plot, verbosity=verbosity
     )
     outputs.check(baseline=options["baseline"])
     if list_backends:
-        bench_table.show_backends(as_json)
+        table.show_backends(as_json)
         return 0
     if not paths:
         raise UsageError("bench needs a file", hint="see `spio bench --help`")

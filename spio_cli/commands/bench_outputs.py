@@ -11,7 +11,8 @@ from spio_cli.codecs.recognising import recognise_path
 from spio_cli.core.context import Context
 from spio_cli.core.errors import OutputError, UsageError
 from spio_cli.files.sinks import is_standard_output, open_sink
-from spio_cli.render import bench_export, bench_profile, bench_summary, bench_table, figures, plain, shared_notices
+from spio_cli.render import figures, plain, shared_notices
+from spio_cli.render.bench import export, profile, summary_view, table
 from spio_cli.render.records import json_line
 
 
@@ -47,7 +48,7 @@ class Outputs:
     def show_report(self, report: Report, *, is_first: bool, is_alone: bool) -> None:
         """As soon as a matrix is done. The notices of several wait for the end, so that none is repeated."""
         if self.is_for_terminal:
-            bench_table.show(report, self.verbosity, is_first=is_first, explained=self._explained_columns)
+            table.show(report, self.verbosity, is_first=is_first, explained=self._explained_columns)
         if is_alone:
             plain.show_notices(report.file, report.notices, self.verbosity)
         for failure in report.failures:
@@ -55,13 +56,13 @@ class Outputs:
 
     def finish(self, reports: Sequence[Report], summary: Summary, *, is_alone: bool, shows_summary: bool) -> None:
         if self.as_csv:
-            bench_export.show_csv(reports)
+            export.show_csv(reports)
         elif self.markup and shows_summary:
-            bench_export.show_markup(bench_summary.as_columns(summary), self.markup)
+            export.show_markup(summary_view.as_columns(summary), self.markup)
         elif self.markup:
-            bench_export.show_markup(bench_table.as_columns(reports[0], self.verbosity), self.markup)
+            export.show_markup(table.as_columns(reports[0], self.verbosity), self.markup)
         elif self.is_for_terminal and shows_summary:
-            bench_summary.show(summary)
+            summary_view.show(summary)
         if not is_alone:
             notices = [(report.file, notice) for report in reports for notice in report.notices]
             shared_notices.show_once(notices, self.verbosity)
@@ -69,9 +70,9 @@ class Outputs:
             with open_sink(self.summary_path, Context()) as sink:
                 sink.write(f"{json_line(summary)}\n".encode())
         if self.plot and is_alone:
-            bench_export.save_plot(reports[0], self.plot)
+            export.save_plot(reports[0], self.plot)
         elif self.plot:
-            bench_profile.save_profile(summary, self.plot)
+            profile.save_profile(summary, self.plot)
 
 
 def _check_summary_path(path: str, baseline: str | None) -> None:

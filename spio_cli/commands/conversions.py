@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from spio_cli.commands.outcomes import Outcomes, report_stream
+from spio_cli.commands.batches.outcomes import Outcomes, report_stream
 from spio_cli.render import plain
 
 if TYPE_CHECKING:
-    from spio_cli.conversion.batch import Task
+    from spio_cli.commands.batches.tasks import Task
 
 
 def show_conversion(task: "Task", output: str, *, as_json: bool, verbosity: int) -> int:

@@ -72,7 +72,7 @@ def command(
     that would lose something is refused unless an option asks for it, and OUT appears whole or not at all.
     """
     if out_dir is not None:
-        from spio_cli.commands.convert_many import convert_many
+        from spio_cli.commands.batches.convert_many import convert_many
 
         return convert_many(
             paths,
@@ -88,7 +88,7 @@ def command(
         )
 
     from spio_cli import api
-    from spio_cli.conversion.batch import Task
+    from spio_cli.commands.batches.tasks import Task
 
     if skip_existing or exclude or scheduler:
         raise UsageError("--skip-existing, --exclude and --scheduler go with --out-dir")

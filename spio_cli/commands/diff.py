@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spio_cli.checks.diff_options import DiffOptions
+from spio_cli.checks.compare.options import DiffOptions
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
+from spio_cli.commands.batches.outcomes import Outcomes, report_stream
 from spio_cli.commands.helping import Command, option
-from spio_cli.commands.outcomes import Outcomes, report_stream
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import EXIT_CHECK_FAILED
 from spio_cli.core.units import entries
 from spio_cli.render import plain
 
 if TYPE_CHECKING:
-    from spio_cli.checks.diff_report import Diff
+    from spio_cli.checks.compare.report import Diff
 
 
 @click.command(
@@ -41,7 +41,7 @@ def command(left: str, right: str, plot: str | None, as_json: bool, verbosity: i
     The exit code is 0 when they are the same, and 1 when they are not.
     """
     from spio_cli import api
-    from spio_cli.conversion.batch import Task
+    from spio_cli.commands.batches.tasks import Task
 
     if plot:
         from spio_cli.render.figures import check_figure_path

@@ -8,8 +8,8 @@ import click
 
 from spio_cli.codecs.options import WriteOptions
 from spio_cli.commands import flags
+from spio_cli.commands.batches.outcomes import Outcomes
 from spio_cli.commands.helping import Command, option
-from spio_cli.commands.outcomes import Outcomes
 from spio_cli.core.context import Context, Resources
 from spio_cli.core.errors import UsageError
 from spio_cli.core.findings import Finding
@@ -122,7 +122,7 @@ def _fetch(
 ) -> int:
     """`told` are the notices that have been shown. That of plain HTTP is not repeated."""
     from spio_cli import api
-    from spio_cli.conversion.batch import Task
+    from spio_cli.commands.batches.tasks import Task
 
     tasks = [Task(partial(api.fetch, listing=each, folder=folder), (each.full_name,), options) for each in selection]
     outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=1)

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from spio_cli.commands.helping import Choice, Decorator, option, together
-from spio_cli.core.option_kinds import File, Folder, Switch
-from spio_cli.core.options import Option, Options
+from spio_cli.core.options.declaring import Option, Options
+from spio_cli.core.options.kinds import File, Folder, Switch
 
 PATH = click.Path(readable=False)
 FOLDER = click.Path(readable=False, file_okay=False)

@@ -44,8 +44,8 @@ def _refuse_kind(word: str) -> None:
 @flags.verbosity_flags
 def command(kind: str, output: str, as_json: bool, verbosity: int, **options: Any) -> int:
     from spio_cli import api
+    from spio_cli.commands.batches.tasks import Task
     from spio_cli.commands.conversions import show_conversion
-    from spio_cli.conversion.batch import Task
 
     task = Task(partial(api.generate, kind), (output,), options)
     return show_conversion(task, output, as_json=as_json, verbosity=verbosity)

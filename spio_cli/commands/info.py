@@ -7,8 +7,8 @@ import click
 from spio_cli.analysis.options import InfoOptions
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
+from spio_cli.commands.batches.outcomes import Outcomes
 from spio_cli.commands.helping import Command, option, together
-from spio_cli.commands.outcomes import Outcomes
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import UsageError
 from spio_cli.transforms.registry import Changes
@@ -75,12 +75,12 @@ def command(
     """
     from spio_cli import api
     from spio_cli.analysis.query import Query
+    from spio_cli.commands.batches.inputs import matrix_files
+    from spio_cli.commands.batches.tasks import Task
     from spio_cli.commands.info_output import Listing, Sheet, form_of
-    from spio_cli.commands.inputs import matrix_files
-    from spio_cli.conversion.batch import Task
 
     if "help" in fields:
-        from spio_cli.render.info_table import show_fields
+        from spio_cli.render.info.table import show_fields
 
         show_fields()
         return 0

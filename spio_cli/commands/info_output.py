@@ -123,11 +123,11 @@ class Listing:
             for row in rows:
                 self._print_one(row)
         elif self._form != "table":
-            from spio_cli.render.info_table import markup_table
+            from spio_cli.render.info.table import markup_table
 
             print(markup_table(reports, self._query.names, str(self._form)))
         elif reports:
-            from spio_cli.render.info_table import show_table
+            from spio_cli.render.info.table import show_table
 
             show_table(reports, self._query.names)
 
@@ -137,11 +137,11 @@ class Listing:
         elif self._form == "names":
             _print_path(row.file)
         else:
-            from spio_cli.render import info_view
+            from spio_cli.render.info import view
 
             if row.slice and self._names_files:
                 print(plain.printable(row.file))
-            info_view.show(row, verbose=self._verbosity > 0)
+            view.show(row, verbose=self._verbosity > 0)
 
     def _record(self, row: Info | dict[str, Any]) -> Any:
         return self._query.record_of(row) if isinstance(row, Info) and self._query.names else row

@@ -36,7 +36,7 @@ def command(paths: tuple[str, ...], output: str, as_json: bool, verbosity: int, 
     Along an axis that they share, their lengths and their labels must agree. Changes apply to the result.
     """
     from spio_cli import api
-    from spio_cli.conversion.batch import Task
+    from spio_cli.commands.batches.tasks import Task
 
     def join(*inputs: str, **keywords: Any) -> Any:
         return api.join(inputs, output, **keywords)

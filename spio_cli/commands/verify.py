@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spio_cli.checks.options import VerifyOptions
+from spio_cli.checks.verify.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
+from spio_cli.commands.batches.outcomes import Outcomes, report_stream
 from spio_cli.commands.helping import Command, option
-from spio_cli.commands.outcomes import Outcomes, report_stream
 from spio_cli.core.context import Context, Resources
 from spio_cli.core.errors import EXIT_CHECK_FAILED, UsageError
 from spio_cli.core.rules import Rule
@@ -18,8 +18,8 @@ from spio_cli.core.units import counted
 from spio_cli.render import plain
 
 if TYPE_CHECKING:
-    from spio_cli.checks.report import Verification
-    from spio_cli.conversion.batch import Task
+    from spio_cli.checks.verify.report import Verification
+    from spio_cli.commands.batches.tasks import Task
 
 
 @click.command(
@@ -60,8 +60,8 @@ def command(
     """
     from spio_cli import api
     from spio_cli.codecs.recognising import recognise_path
-    from spio_cli.commands.inputs import matrix_files
-    from spio_cli.conversion.batch import Task
+    from spio_cli.commands.batches.inputs import matrix_files
+    from spio_cli.commands.batches.tasks import Task
     from spio_cli.files.sinks import is_stream
 
     if not (paths or manifest) or (manifest and options["fingerprint"]):
@@ -107,8 +107,8 @@ def _shown_reports(outcomes: Outcomes, *, as_json: bool, verbosity: int) -> list
 def _manifest_tasks(manifest: str, files: list[str], is_whole_set: bool, options: dict[str, Any]) -> list["Task"]:
     """Of a whole set, nothing that the manifest lists may be missing."""
     from spio_cli import api
-    from spio_cli.checks.manifest import pair, read_manifest, unpaired
-    from spio_cli.conversion.batch import Task
+    from spio_cli.checks.verify.manifest import pair, read_manifest, unpaired
+    from spio_cli.commands.batches.tasks import Task
 
     pins = read_manifest(manifest)
     files = files or [pin.file for pin in pins if os.path.exists(pin.file)]

@@ -8,9 +8,9 @@ from spio_cli.assembly.assemble import assemble
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.codecs.rank_files import RankName
 from spio_cli.codecs.recognising import recognise_path
 from spio_cli.codecs.registry import CODECS
+from spio_cli.codecs.siblings.rank_files import RankName
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.conversion import orienting
 from spio_cli.conversion.choosing import choose

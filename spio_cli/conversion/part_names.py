@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs.contract import Output
 from spio_cli.codecs.names import stem_of
-from spio_cli.codecs.rank_files import RankName
+from spio_cli.codecs.siblings.rank_files import RankName
 from spio_cli.core.errors import OutputError
 from spio_cli.files import compression
 

@@ -1,8 +1,8 @@
 """`convert --verify`: read the finished output under its temporary name, and compare it with what was meant."""
 
 from spio_cli.assembly.assemble import assemble
-from spio_cli.checks.compare import Tolerance, compare
-from spio_cli.checks.node_names import numbered_like
+from spio_cli.checks.compare.entries import Tolerance, compare
+from spio_cli.checks.compare.node_names import numbered_like
 from spio_cli.codecs.contract import Output
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions

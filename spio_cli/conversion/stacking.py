@@ -11,12 +11,13 @@ import numpy as np
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, naming
 from spio_cli.core.limits import INT64_MAX
-from spio_cli.matrix import derive, sorting
+from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, Shape, Triplets, entry_bytes, index_dtype
 from spio_cli.matrix.combining import as_one, summing_dtype, total
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.spill import Spill
+from spio_cli.matrix.sorting import row_sort
+from spio_cli.matrix.sorting.spill import Spill
 from spio_cli.transforms.shared.operands import require_single_entries
 from spio_cli.transforms.value_type import retyped
 
@@ -85,7 +86,7 @@ def _stacked(matrices: list[Matrix], along: str) -> Matrix:
         # Grouping by row is stable, so the columns come out sorted.
         parts = (band.triplets() for band in bands)
         if fits:
-            bands = [sorting.group_rows(Triplets.joined(parts), 0, height, context.threads)]
+            bands = [row_sort.group_rows(Triplets.joined(parts), 0, height, context.threads)]
         else:
             bands = Spill(context, size).extend(parts).bands()
     return derive.rebuilt(first, as_one(bands) if fits else bands, shape=shape, in_memory=fits)

@@ -9,9 +9,9 @@ import numpy as np
 
 from spio_cli.analysis.describe import describe
 from spio_cli.analysis.options import InfoOptions
-from spio_cli.checks.options import VerifyOptions
-from spio_cli.checks.rules import OPERATIONS
-from spio_cli.checks.run import verify_file
+from spio_cli.checks.verify.options import VerifyOptions
+from spio_cli.checks.verify.rules import OPERATIONS
+from spio_cli.checks.verify.run import verify_file
 from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.codecs.registry import CODECS
 from spio_cli.conversion.request import Request
@@ -20,8 +20,8 @@ from spio_cli.core.budget import Budget
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
-from spio_cli.matrix import bucketing
 from spio_cli.matrix.band import Triplets
+from spio_cli.matrix.sorting import bucketing
 from spio_cli.native.threads import ALONE
 from spio_cli.transforms.registry import Changes
 

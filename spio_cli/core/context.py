@@ -5,8 +5,8 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from spio_cli.core.budget import Budget
 from spio_cli.core.findings import Findings
-from spio_cli.core.option_kinds import Folder, Size, Whole
-from spio_cli.core.options import Options
+from spio_cli.core.options.declaring import Options
+from spio_cli.core.options.kinds import Folder, Size, Whole
 from spio_cli.native.threads import Threads
 
 Task = TypeVar("Task")

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol, cast
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.core.limits import INT32_MAX
 from spio_cli.core.names import INDEX_TYPES, VALUE_TYPES
-from spio_cli.core.option_kinds import OneOf, Sides, Switch, ValueType, Whole
-from spio_cli.core.options import Option, Options
+from spio_cli.core.options.declaring import Option, Options
+from spio_cli.core.options.kinds import OneOf, Sides, Switch, ValueType, Whole
 
 _SECTION = "Layouts"
 

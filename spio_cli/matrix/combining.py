@@ -8,10 +8,11 @@ import numpy as np
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
 from spio_cli.core.integers import ceil_div
-from spio_cli.matrix import derive, sorting
+from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, Triplets, cut, is_hypersparse, prefix_sums
 from spio_cli.matrix.matching import Match, matched
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.sorting import row_sort
 from spio_cli.native.kernels import Kernels, as_bits
 from spio_cli.native.threads import ALONE
 
@@ -54,8 +55,8 @@ def combined(left: Matrix, right: Matrix, operation: Operation, *, absent: float
         added = match.right.triplets().select(only_right)
         added = added._replace(values=operation(missing.repeat(added.nnz), added.values))
         entries = Triplets.joined([band.triplets(), added])
-        grouped = sorting.group_rows(entries, int(entries.rows.min()), int(entries.rows.max()) + 1, ALONE)
-        return sorting.sort_rows(grouped, ALONE)
+        grouped = row_sort.group_rows(entries, int(entries.rows.min()), int(entries.rows.max()) + 1, ALONE)
+        return row_sort.sort_rows(grouped, ALONE)
 
     fits = left.nnz + right.nnz <= left.context.budget.capacity(left.entry_bytes)
     bands = (band for band in matched(left, right, merge) if band.nnz)

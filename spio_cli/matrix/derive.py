@@ -10,9 +10,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from spio_cli.core.arrays import Array, DType
-from spio_cli.matrix import sorting, values
+from spio_cli.matrix import values
 from spio_cli.matrix.band import Band, Shape, Triplets
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
+from spio_cli.matrix.sorting import row_sort
 from spio_cli.matrix.stores import ComputedStore
 
 if TYPE_CHECKING:
@@ -41,12 +42,12 @@ def moved(
     context = matrix.context
     parts = (move(band.triplets()) for band in matrix.bands())
     if matrix.in_memory:
-        bands: Iterable[Band] = (sorting.group_rows(part, 0, shape[0], context.threads) for part in parts)
+        bands: Iterable[Band] = (row_sort.group_rows(part, 0, shape[0], context.threads) for part in parts)
     else:
-        from spio_cli.matrix.spill import Spill
+        from spio_cli.matrix.sorting.spill import Spill
 
         bands = Spill(context, matrix.entry_bytes).extend(parts).bands()
-    sorted_bands = (sorting.sorted_rows(band, context.threads) for band in bands)
+    sorted_bands = (row_sort.sorted_rows(band, context.threads) for band in bands)
     return rebuilt(matrix, sorted_bands, shape=shape, symmetry=symmetry, labels=labels)
 
 
@@ -91,7 +92,7 @@ def transpose_of(matrix: Matrix) -> Matrix:
         return replace(matrix, shape=(cols, rows), rows=store, notes=matrix.notes.with_labels(labels))
     if not matrix.in_memory:
         return moved(matrix, Triplets.transposed, (cols, rows), symmetry=matrix.symmetry, labels=labels)
-    from spio_cli.matrix.transposing import transposed_band
+    from spio_cli.matrix.sorting.transposing import transposed_band
 
     bands = (transposed_band(band, cols, matrix.context.threads) for band in matrix.bands())
     return rebuilt(matrix, bands, shape=(cols, rows), symmetry=matrix.symmetry, labels=labels)

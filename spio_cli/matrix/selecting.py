@@ -3,9 +3,10 @@
 import numpy as np
 
 from spio_cli.core.arrays import Array
-from spio_cli.matrix import derive, sorting
+from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, Triplets, index_dtype, is_hypersparse, owners, prefix_sums
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.sorting import row_sort
 from spio_cli.matrix.steps import Positions
 from spio_cli.native.kernels import Kernels, as_bits
 
@@ -98,7 +99,7 @@ def _gathered(matrix: Matrix, rows: Positions, cols: Positions) -> Band | None:
         )
 
     threads.run(gather, result.spans(threads))
-    return result if sorting.is_ascending(old_cols) else sorting.sort_rows(result, threads)
+    return result if row_sort.is_ascending(old_cols) else row_sort.sort_rows(result, threads)
 
 
 class _Finder:

@@ -21,7 +21,7 @@ _other_compilers: list[_Compiler] = []
 
 
 class Kernels:
-    """The kernels of one module, as attributes: `Kernels("spio_cli.matrix.sort_kernels").scatter(rows=…)`."""
+    """The kernels of one module, as attributes: `Kernels("spio_cli.matrix.select_kernels").count_kept(rows=…)`."""
 
     def __init__(self, module: str) -> None:
         self._module = module

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from spio_cli.checks.compare import spelt
-from spio_cli.checks.diff_report import Diff, ObjectDiff
+from spio_cli.checks.compare.entries import spelt
+from spio_cli.checks.compare.report import Diff, ObjectDiff
 from spio_cli.core.units import entries
 from spio_cli.render.console import console, is_unicode, plot_height, show_facts, table
 from spio_cli.render.plain import printable

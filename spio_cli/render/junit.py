@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from spio_cli.checks.report import Verification
+from spio_cli.checks.verify.report import Verification
 from spio_cli.core.context import Context
 from spio_cli.core.errors import SpioError
 from spio_cli.core.findings import Finding

@@ -9,10 +9,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from spio_cli.analysis.report import Info
-from spio_cli.checks.diff_report import Diff
-from spio_cli.checks.report import Verification
-from spio_cli.render import diff_view, info_view, plain, spy_picture, verify_view
+from spio_cli.checks.compare.report import Diff
+from spio_cli.checks.verify.report import Verification
+from spio_cli.render import diff_view, plain, spy_picture, verify_view
 from spio_cli.render.figures import figure_bytes
+from spio_cli.render.info import view
 
 _PICTURE_WIDTH = 480  # pixels
 
@@ -20,7 +21,7 @@ _PICTURE_WIDTH = 480  # pixels
 def as_text(report: Any) -> str:
     with redirect_stdout(io.StringIO()) as screen:
         if isinstance(report, Info):
-            info_view.show(report, verbose=False)
+            view.show(report, verbose=False)
         elif isinstance(report, Verification):
             verify_view.show(report, verbosity=0)
         elif isinstance(report, Diff):

@@ -4,13 +4,13 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from spio_cli.checks.report import Verification
+from spio_cli.checks.verify.report import Verification
 from spio_cli.core.findings import Finding
 from spio_cli.core.units import counted
 from spio_cli.render.plain import coloured, printable
 
 if TYPE_CHECKING:
-    from spio_cli.checks.pivots import Pivots
+    from spio_cli.checks.verify.pivots import Pivots
 
 
 def show(report: Verification, verbosity: int) -> None:

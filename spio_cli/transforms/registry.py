@@ -13,8 +13,8 @@ from spio_cli.core.errors import UsageError
 from spio_cli.core.limits import INT64_MAX
 from spio_cli.core.lookup import reached_by
 from spio_cli.core.names import SYMMETRIES
-from spio_cli.core.option_kinds import Amount, File, Number, OneOf, Ordering, Selection, Switch, Whole
-from spio_cli.core.options import Option, Options
+from spio_cli.core.options.declaring import Option, Options
+from spio_cli.core.options.kinds import Amount, File, Number, OneOf, Ordering, Selection, Switch, Whole
 from spio_cli.layouts.registry import LayoutOptions
 
 if TYPE_CHECKING:

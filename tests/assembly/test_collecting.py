@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import spio_cli
 from spio_cli.analysis import columns, describe
-from spio_cli.codecs.text import chunks
+from spio_cli.codecs.text.lines import chunks
 from spio_cli.core.budget import Budget
 from spio_cli.core.context import Context
-from spio_cli.matrix import bucketing, transposing
+from spio_cli.matrix.sorting import bucketing, transposing
 from spio_cli.native import threads
 from tests.support import assert_same, mtx_text, random_matrix, read_quietly, save_mtx
 

@@ -99,7 +99,7 @@ def test_a_bad_file_is_left_out_and_json_keeps_a_line_for_each_input(spio):
 
 
 def test_the_screen_shows_ties_explains_itself_once_and_warns_once(spio, monkeypatch):
-    monkeypatch.setattr("spio_cli.render.bench_table.PIPED_WIDTH", 80)
+    monkeypatch.setattr("spio_cli.render.bench.table.PIPED_WIDTH", 80)
     result = spio(*BENCH)
     assert result.out.count("fastest: a tie of z.py csr packed and z.py coo") == 1
     assert result.out.count("over the device's measured peak") == 1

@@ -14,7 +14,7 @@ from spio_cli.bench.backends.cusparse.library import Descriptors
 from spio_cli.bench.backends.gpu import cupy
 from spio_cli.bench.options import OPERATIONS
 from spio_cli.bench.protocol import Problem
-from spio_cli.checks.pivots import check_pivots
+from spio_cli.checks.verify.pivots import check_pivots
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.layouts.registry import LayoutOptions

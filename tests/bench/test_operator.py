@@ -54,7 +54,7 @@ def test_operands_may_be_strided_whole_complex_or_several():
     operator = spio_cli.operator(dense, layout="bsr", block=(2, 2))
     for x in (np.arange(42.0)[::2], np.arange(21), np.arange(21) * (2 - 1j), np.arange(63.0).reshape(21, 3)):
         np.testing.assert_allclose(operator @ x, dense @ x, atol=1e-9)
-    with pytest.raises(ValueError, match="(?i)dimension"):
+    with pytest.raises(ValueError, match=r"(?i)dimension"):
         operator @ np.ones(20)
 
 

@@ -4,7 +4,7 @@ import scipy.linalg
 import scipy.sparse as sp
 
 from spio_cli.checks.factors import Pattern
-from spio_cli.checks.pivots import check_pivots
+from spio_cli.checks.verify.pivots import check_pivots
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.core.findings import Findings

@@ -14,8 +14,8 @@ import pytest
 import scipy.sparse as sp
 
 import spio_cli
-from spio_cli.checks.rules import REQUIREMENTS, RULES, requirement_rule
-from spio_cli.checks.stored import check_stored
+from spio_cli.checks.verify.rules import REQUIREMENTS, RULES, requirement_rule
+from spio_cli.checks.verify.stored import check_stored
 from spio_cli.codecs.objects import stored_layout
 from spio_cli.core.context import Context
 from spio_cli.core.rules import Rule

@@ -5,7 +5,7 @@ from tests.support import ROOT
 
 OUT_OF_BOUNDS = """
 import numpy as np
-from spio_cli.matrix.sorting import kernels
+from spio_cli.matrix.sorting.row_sort import kernels
 from tests.fuzz import guard_kernels
 guard_kernels()
 kernels.count_rows(

@@ -22,7 +22,9 @@ def test_man_pages_completions_and_typed_api_are_up_to_date():
         for room in ("man", "completions")
         for path in (ROOT / room).iterdir()
     }
-    found |= {name: (ROOT / name).read_text() for name in ("spio_cli/__init__.pyi", "spio_cli/core/keywords.py")}
+    found |= {
+        name: (ROOT / name).read_text() for name in ("spio_cli/__init__.pyi", "spio_cli/core/options/keywords.py")
+    }
     assert found == generated(), "run: python -m scripts.generate"
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import spio_cli
 from scripts.interface import commands
-from spio_cli.checks.rules import RULES
+from spio_cli.checks.verify.rules import RULES
 from spio_cli.codecs.registry import CODECS
-from spio_cli.core import keywords
+from spio_cli.core.options import keywords
 from tests.support import ROOT
 
 

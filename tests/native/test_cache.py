@@ -17,7 +17,7 @@ from spio_cli.native import cache, elf, key
 {setup}
 from spio_cli.native.kernels import Kernels
 rows, counts = np.array([2, 0, 2], np.int32), np.zeros(3, np.int64)
-Kernels("spio_cli.matrix.sort_kernels").count_rows(
+Kernels("spio_cli.matrix.sorting.row_sort_kernels").count_rows(
     rows=rows, cols=rows, first=0, last=3, origin=0, shift=0, mirrors=0, counts=counts
 )
 assert counts.tolist() == [1, 0, 2]
@@ -181,7 +181,7 @@ def test_warming_by_an_ordinary_user_keeps_the_folder_private(spio, filled_cache
 def test_key_changes_with_the_source_of_an_inlined_helper(monkeypatch):
     def current():
         key._sources.cache_clear()
-        return key.kernel_key("spio_cli.codecs.text.plain_kernels", "parse_lines", ("int64",))
+        return key.kernel_key("spio_cli.codecs.text.lines.plain_kernels", "parse_lines", ("int64",))
 
     before, read = current(), key._read
     with monkeypatch.context() as patch:
@@ -202,7 +202,7 @@ def test_cache_command_prints_and_clears_only_its_own_entries(spio, tmp_path, mo
 def test_clearing_spares_files_that_only_look_like_entries(spio, tmp_path, monkeypatch):
     monkeypatch.setenv("SPIO_CACHE_DIR", str(tmp_path))
     # As version 1.0.0 wrote it: the CRC-32 of the rest, the key, the code.
-    body = b"spio_cli.matrix.sort_kernels\nscatter\n\0\x7fELF"
+    body = b"spio_cli.matrix.sorting.row_sort_kernels\nscatter\n\0\x7fELF"
     entry = zlib.crc32(body).to_bytes(4, "little") + body
     spios = {
         "scatter-0123abcd.kernel": entry,

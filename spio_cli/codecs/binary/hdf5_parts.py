@@ -10,8 +10,8 @@ import numpy as np
 from spio_cli.codecs.binary import hdf5
 from spio_cli.codecs.binary.hdf5_writing import reserve
 from spio_cli.codecs.objects import StoredObject, stored_layout
-from spio_cli.codecs.text.encoding import as_bytes
-from spio_cli.codecs.text.lenient import as_unicode
+from spio_cli.codecs.text.lines.encoding import as_bytes
+from spio_cli.codecs.text.lines.lenient import as_unicode
 from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source

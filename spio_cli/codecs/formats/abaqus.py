@@ -10,9 +10,9 @@ import numpy as np
 
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import Findings

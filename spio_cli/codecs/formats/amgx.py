@@ -9,10 +9,10 @@ import numpy as np
 
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject, stored_layout
-from spio_cli.codecs.text import word_entries
-from spio_cli.codecs.text.encoding import as_text, plain_text
-from spio_cli.codecs.text.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.words import EVERY_WORD, Syntax, parse_words
+from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.encoding import as_text, plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.words import EVERY_WORD, Syntax, parse_words
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings

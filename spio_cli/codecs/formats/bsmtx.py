@@ -7,8 +7,8 @@ import numpy as np
 from spio_cli.codecs.binary.computed_arrays import constant
 from spio_cli.codecs.contract import Codec, Output, Writing
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import integer_lines
-from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.codecs.text.lines import integer_lines
+from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings

@@ -8,10 +8,10 @@ import numpy as np
 
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.word_entries import CUT_SHORT, plain_coordinates, triplets_of
-from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.word_entries import CUT_SHORT, plain_coordinates, triplets_of
+from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
 from spio_cli.core.errors import Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule

@@ -10,12 +10,12 @@ import numpy as np
 
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import lenient, word_entries
-from spio_cli.codecs.text.characters import LOWER_CASE_BIT
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.word_kinds import OTHER
-from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines import lenient, word_entries
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.word_kinds import OTHER
+from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.numbers.characters import LOWER_CASE_BIT
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings

@@ -7,8 +7,8 @@ import numpy as np
 from spio_cli.codecs.binary.computed_arrays import constant
 from spio_cli.codecs.contract import Codec, Output, Writing
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import integer_lines
-from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.codecs.text.lines import integer_lines
+from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source

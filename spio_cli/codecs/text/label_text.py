@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.encoding import as_bytes, plain_text
+from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.encoding import as_bytes, plain_text
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings

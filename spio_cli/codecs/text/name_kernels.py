@@ -2,7 +2,7 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.characters import NEWLINE
+from spio_cli.codecs.text.numbers.characters import NEWLINE
 from spio_cli.native.jit import Pointer, Word, inlined, kernel, load_word, multiply_high, prefetch_for_write
 
 _WORD_BYTES = 8

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.text.lenient import as_unicode
+from spio_cli.codecs.text.lines.lenient import as_unicode
 from spio_cli.core.arrays import Array
 from spio_cli.core.budget import Budget
 from spio_cli.matrix.labels import Labels

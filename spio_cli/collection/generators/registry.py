@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, unknown_name
-from spio_cli.core.option_kinds import OneOf, Whole
-from spio_cli.core.options import Option, Options
+from spio_cli.core.options.declaring import Option, Options
+from spio_cli.core.options.kinds import OneOf, Whole
 from spio_cli.transforms.registry import Changes
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, get_type_hints
 
-from spio_cli.core.conditions import Condition
 from spio_cli.core.errors import InputError, Place, UsageError
+from spio_cli.core.options.conditions import Condition
 
 # What may become the name of a file or a part of an address.
 SAFE_NAME = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,199}"

@@ -13,7 +13,7 @@ from spio_cli.layouts.shared.validation import require_order, require_parameter
 from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, Shape, Triplets, index_dtype, is_hypersparse
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.outline import Outline
+from spio_cli.matrix.sorting.outline import Outline
 from spio_cli.matrix.values import is_not_fill
 from spio_cli.native.kernels import Kernels, as_bits
 from spio_cli.native.threads import Threads

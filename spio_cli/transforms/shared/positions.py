@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.text import lenient
 from spio_cli.codecs.text.label_text import read_labels
+from spio_cli.codecs.text.lines import lenient
 from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, RequestError, naming
-from spio_cli.core.option_kinds import parse_selection
+from spio_cli.core.options.kinds import parse_selection
 from spio_cli.files.sources import open_source
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.selecting import as_array

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from spio_cli.codecs.formats.edges.table import Row, Table, has_dict, is_number, split
-from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text.lines import lenient
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from spio_cli.codecs.formats.edges.table import Row, Table
-from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text.lines import lenient
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place, unknown_name
 from spio_cli.core.rules import Rule

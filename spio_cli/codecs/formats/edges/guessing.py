@@ -2,7 +2,7 @@
 
 from spio_cli.codecs.formats.edges import columns
 from spio_cli.codecs.formats.edges.table import Row, Table, is_number
-from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text.lines import lenient
 from spio_cli.core.findings import Findings
 from spio_cli.matrix.band import Shape
 

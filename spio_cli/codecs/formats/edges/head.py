@@ -7,7 +7,7 @@ import numpy as np
 from spio_cli.codecs.formats.edges import columns, dialects, guessing, named
 from spio_cli.codecs.formats.edges.table import Table, need_int64, read_table
 from spio_cli.codecs.objects import Header
-from spio_cli.codecs.text.decimal_mark import decimal_mark
+from spio_cli.codecs.text.numbers.decimal_mark import decimal_mark
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule

@@ -16,8 +16,8 @@ from spio_cli.codecs.formats.edges.table import (
     is_number,
     split,
 )
-from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.encoding import TextLine, as_text
+from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.encoding import TextLine, as_text
 from spio_cli.files.sources import Source
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")

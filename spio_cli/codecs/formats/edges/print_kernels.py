@@ -1,6 +1,6 @@
 """Put the names of two nodes in front of each line of values."""
 
-from spio_cli.codecs.text.characters import NEWLINE
+from spio_cli.codecs.text.numbers.characters import NEWLINE
 from spio_cli.native.jit import Pointer, inlined, kernel
 
 

@@ -11,9 +11,9 @@ from spio_cli.codecs.formats.edges import columns, dialects, guessing, named
 from spio_cli.codecs.formats.edges.head import Head, Told
 from spio_cli.codecs.formats.edges.table import is_data, read_table
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.text import body
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.form import INTEGER, REAL, Form
+from spio_cli.codecs.text.lines import body
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.form import INTEGER, REAL, Form
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings

@@ -14,11 +14,11 @@ from spio_cli.codecs.formats.edges import line_kinds
 from spio_cli.codecs.formats.edges.columns import Columns
 from spio_cli.codecs.formats.edges.line_kinds import COL, SLOTS
 from spio_cli.codecs.formats.edges.table import Table, split
-from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.block_stream import stream_of
-from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
+from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.block_stream import stream_of
+from spio_cli.codecs.text.lines.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.text.node_names import Mentions, Nodes
-from spio_cli.codecs.text.printer import INTEGER_BYTES, SCRIBBLE
+from spio_cli.codecs.text.printing.printer import INTEGER_BYTES, SCRIBBLE
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule

@@ -20,9 +20,18 @@ from spio_cli.codecs.formats.edges.line_kinds import (
     UNCLOSED_QUOTE,
     UNDIRECTED,
 )
-from spio_cli.codecs.text.cell_kernels import UNCLOSED, find_cell, line_end, skip_empty_cells, skip_padding
-from spio_cli.codecs.text.characters import BLANK, CLOSING_BRACKET, COMMA, HASH, LOWER_CASE_BIT, NEWLINE, QUOTE, TAB
-from spio_cli.codecs.text.print_kernels import write_integer
+from spio_cli.codecs.text.lines.cell_kernels import UNCLOSED, find_cell, line_end, skip_empty_cells, skip_padding
+from spio_cli.codecs.text.numbers.characters import (
+    BLANK,
+    CLOSING_BRACKET,
+    COMMA,
+    HASH,
+    LOWER_CASE_BIT,
+    NEWLINE,
+    QUOTE,
+    TAB,
+)
+from spio_cli.codecs.text.printing.print_kernels import write_integer
 from spio_cli.native.jit import Pointer, inlined, kernel
 
 _PERCENT = ord("%")

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.encoding import TextLine, as_text, head_lines
+from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.encoding import TextLine, as_text, head_lines
 from spio_cli.files.sources import Source
 
 SAMPLE_LINES = 500

@@ -2,8 +2,8 @@
 
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.edges.dialects import OWN_COMMENT, OWN_NAMED_COMMENT, is_own
-from spio_cli.codecs.text import printer
-from spio_cli.codecs.text.encoding import comment_lines
+from spio_cli.codecs.text.lines.encoding import comment_lines
+from spio_cli.codecs.text.printing import printer
 from spio_cli.files.sinks import Sink
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.binary.cursor import Cursor
-from spio_cli.codecs.text import word_entries
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.line_cursor import LineCursor, sample_of
-from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, sample_of
+from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
 from spio_cli.core import limits
 from spio_cli.core.arrays import DType
 from spio_cli.core.findings import Findings

@@ -11,8 +11,8 @@ import numpy as np
 from spio_cli.codecs.formats.hypre.parts import Part, read_part, scan_part
 from spio_cli.codecs.formats.hypre.replacing import last_of_each
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.rank_files import RankName
-from spio_cli.codecs.text import word_entries
+from spio_cli.codecs.siblings.rank_files import RankName
+from spio_cli.codecs.text.lines import word_entries
 from spio_cli.core.errors import InputError, Place, naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule

@@ -7,7 +7,7 @@ import numpy as np
 from spio_cli.codecs.contract import Output, Share, Writing
 from spio_cli.codecs.formats.hypre.parts import MATRIX_HEADER, VECTOR_HEADER, VERSION
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.text import printer, row_printer
+from spio_cli.codecs.text.printing import printer, row_printer
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.files.sinks import Sink

@@ -1,6 +1,6 @@
 """A quick search for what may be an index 0."""
 
-from spio_cli.codecs.text.characters import BLANK, COLON, ZERO
+from spio_cli.codecs.text.numbers.characters import BLANK, COLON, ZERO
 from spio_cli.native.jit import Pointer, kernel
 
 

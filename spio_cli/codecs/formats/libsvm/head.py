@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from spio_cli.codecs import registry
-from spio_cli.codecs.text.line_cursor import sample_of
+from spio_cli.codecs.text.lines.line_cursor import sample_of
 from spio_cli.files.sources import Source
 
 TARGETS = "targets"

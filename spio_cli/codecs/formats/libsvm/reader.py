@@ -9,12 +9,12 @@ import numpy as np
 
 from spio_cli.codecs.formats.libsvm.head import QUERY_IDS, TARGETS, read_head
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import word_entries
-from spio_cli.codecs.text.characters import BLANK, COLON, COMMA
-from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.words import EVERY_WORD, Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.chunks import Chunk, chunk_loaders
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
+from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax, parse_words
+from spio_cli.codecs.text.numbers.characters import BLANK, COLON, COMMA
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place, UsageError, unknown_name

@@ -5,8 +5,8 @@ import numpy as np
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.libsvm.head import QUERY_IDS, TARGETS
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.text import printer, row_printer
-from spio_cli.codecs.text.row_printer import RowStyle
+from spio_cli.codecs.text.printing import printer, row_printer
+from spio_cli.codecs.text.printing.row_printer import RowStyle
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings

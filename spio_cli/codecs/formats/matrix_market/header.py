@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.encoding import TextLine, as_text, head_lines, plain_text
+from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.encoding import TextLine, as_text, head_lines, plain_text
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings

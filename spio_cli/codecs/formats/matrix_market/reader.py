@@ -7,11 +7,11 @@ import numpy as np
 
 from spio_cli.codecs.formats.matrix_market.header import Preamble, read_preamble
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import body, lenient
-from spio_cli.codecs.text import form as marks
-from spio_cli.codecs.text.characters import COMMA
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.form import INTEGER, ONE, REAL, Form
+from spio_cli.codecs.text.lines import body, lenient
+from spio_cli.codecs.text.lines import form as marks
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.form import INTEGER, ONE, REAL, Form
+from spio_cli.codecs.text.numbers.characters import COMMA
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import Place, UsageError
 from spio_cli.core.findings import Findings

@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8
 from typing import NamedTuple
 
-from spio_cli.codecs.text.line_cursor import SAMPLE_BYTES, LineCursor, sample_of
+from spio_cli.codecs.text.lines.line_cursor import SAMPLE_BYTES, LineCursor, sample_of
 from spio_cli.files import compression
 from spio_cli.files.sources import Source
 

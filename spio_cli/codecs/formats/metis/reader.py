@@ -8,10 +8,10 @@ import numpy as np
 
 from spio_cli.codecs.formats.metis.header import SIZES, WEIGHTS, Counts, read_counts
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import word_entries
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.words import EVERY_WORD, Lines, Syntax, Words, parse_words
+from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
+from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax, Words, parse_words
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings

@@ -5,10 +5,10 @@ import numpy as np
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.metis.header import SIZES, WEIGHTS
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.text import printer, row_printer
-from spio_cli.codecs.text.characters import BLANK, NEWLINE
-from spio_cli.codecs.text.encoding import comment_lines
-from spio_cli.codecs.text.row_printer import RowStyle
+from spio_cli.codecs.text.lines.encoding import comment_lines
+from spio_cli.codecs.text.numbers.characters import BLANK, NEWLINE
+from spio_cli.codecs.text.printing import printer, row_printer
+from spio_cli.codecs.text.printing.row_printer import RowStyle
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.limits import INT32_MAX

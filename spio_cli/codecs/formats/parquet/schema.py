@@ -8,7 +8,7 @@ import numpy as np
 from spio_cli.codecs.formats.edges import columns
 from spio_cli.codecs.formats.edges.table import Row, Table
 from spio_cli.codecs.formats.parquet.arrow import METADATA_KEY, pyarrow
-from spio_cli.codecs.text.encoding import TextLine
+from spio_cli.codecs.text.lines.encoding import TextLine
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings

@@ -8,10 +8,10 @@ import numpy as np
 
 from spio_cli.codecs.formats.petsc_text.printing import SAVE_BINARY, SPELLINGS, START, warn_of_digits
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import word_entries
-from spio_cli.codecs.text.characters import MINUS, PLUS
-from spio_cli.codecs.text.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
+from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.numbers.characters import MINUS, PLUS
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, Place

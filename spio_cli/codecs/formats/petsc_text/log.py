@@ -6,8 +6,8 @@ from dataclasses import replace
 from spio_cli.codecs.formats.petsc_text import bare_rows, listed_rows, matlab
 from spio_cli.codecs.formats.petsc_text.printing import SIZE_LINE, START, TITLE
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.line_cursor import LineCursor, sample_of
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, sample_of
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings

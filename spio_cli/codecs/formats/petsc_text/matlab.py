@@ -9,9 +9,9 @@ import numpy as np
 from spio_cli.codecs.formats.petsc_text import bare_rows
 from spio_cli.codecs.formats.petsc_text.printing import SIZE_LINE, START
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import word_entries
-from spio_cli.codecs.text.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.words import parse_words
+from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
+from spio_cli.codecs.text.lines.words import parse_words
 from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.matrix.band import Shape, Triplets
 

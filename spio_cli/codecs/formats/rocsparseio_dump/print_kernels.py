@@ -2,8 +2,8 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.characters import CLOSING_BRACKET, COMMA, NEWLINE, as_word
-from spio_cli.codecs.text.print_kernels import write_integer, write_real
+from spio_cli.codecs.text.numbers.characters import CLOSING_BRACKET, COMMA, NEWLINE, as_word
+from spio_cli.codecs.text.printing.print_kernels import write_integer, write_real
 from spio_cli.native.jit import Pointer, kernel, store_word
 
 _LINE = as_word(b"line: ")

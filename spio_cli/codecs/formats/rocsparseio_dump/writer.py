@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from spio_cli.codecs.contract import Output, Writing
-from spio_cli.codecs.text import printer
+from spio_cli.codecs.text.printing import printer
 from spio_cli.core.arrays import Array
 from spio_cli.files.sinks import Sink
 from spio_cli.matrix.band import Band, cut

@@ -12,7 +12,7 @@ import numpy as np
 
 from spio_cli.codecs.formats.rutherford_boeing import fortran
 from spio_cli.codecs.formats.rutherford_boeing.header import Block, Preamble
-from spio_cli.codecs.text.chunks import Chunk, chunk_loaders
+from spio_cli.codecs.text.lines.chunks import Chunk, chunk_loaders
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place

@@ -2,8 +2,8 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.cell_kernels import line_end
-from spio_cli.codecs.text.characters import (
+from spio_cli.codecs.text.lines.cell_kernels import line_end
+from spio_cli.codecs.text.numbers.characters import (
     BLANK,
     EXPONENT_LETTER_BITS,
     HASH,
@@ -16,9 +16,9 @@ from spio_cli.codecs.text.characters import (
     RETURN,
     ZERO,
 )
-from spio_cli.codecs.text.digit_kernels import WORD_DIGITS, nearest_double
-from spio_cli.codecs.text.number_kernels import leading_digits, nearest_to_cut, read_digits
-from spio_cli.codecs.text.spelling_kernels import FAILED, read_special
+from spio_cli.codecs.text.numbers.digit_kernels import WORD_DIGITS, nearest_double
+from spio_cli.codecs.text.numbers.number_kernels import leading_digits, nearest_to_cut, read_digits
+from spio_cli.codecs.text.numbers.spelling_kernels import FAILED, read_special
 from spio_cli.native.jit import Pointer, inlined, kernel
 
 _EXPONENT_DIGITS = 4

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text.lines import lenient
 from spio_cli.core.errors import InputError
 from spio_cli.core.integers import ceil_div
 from spio_cli.core.rules import Rule

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from spio_cli.codecs.formats.rutherford_boeing.fortran import Format, as_columns, parse_format
-from spio_cli.codecs.text.encoding import TextLine, head_lines, plain_text
+from spio_cli.codecs.text.lines.encoding import TextLine, head_lines, plain_text
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule

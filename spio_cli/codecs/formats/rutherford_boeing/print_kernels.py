@@ -2,8 +2,8 @@
 
 from numba import int64
 
-from spio_cli.codecs.text.characters import LOWER_E, MINUS, NEWLINE, NINE, PLUS, POINT, UPPER_E, ZERO
-from spio_cli.codecs.text.print_kernels import write_integer, write_real
+from spio_cli.codecs.text.numbers.characters import LOWER_E, MINUS, NEWLINE, NINE, PLUS, POINT, UPPER_E, ZERO
+from spio_cli.codecs.text.printing.print_kernels import write_integer, write_real
 from spio_cli.native.jit import Pointer, inlined, kernel
 
 _DIGITS = 17

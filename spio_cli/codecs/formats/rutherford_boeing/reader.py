@@ -9,7 +9,7 @@ import numpy as np
 from spio_cli.codecs.formats.rutherford_boeing.body import read_blocks
 from spio_cli.codecs.formats.rutherford_boeing.header import COMPANIONS, Preamble, read_preamble
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text.encoding import plain_text
+from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, Place

@@ -8,8 +8,8 @@ from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.rutherford_boeing.fortran import CARD_COLUMNS, Format
 from spio_cli.codecs.formats.rutherford_boeing.header import COMPANIONS, SYMMETRY_LETTERS, TITLE_COLUMNS
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.text import printer
-from spio_cli.codecs.text.characters import BLANK
+from spio_cli.codecs.text.numbers.characters import BLANK
+from spio_cli.codecs.text.printing import printer
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.files.sinks import Sink

@@ -3,7 +3,7 @@
 from spio_cli.codecs.formats.edges.named import is_word
 from spio_cli.codecs.formats.edges.table import is_number
 from spio_cli.codecs.formats.table.head import Head, Line
-from spio_cli.codecs.text import lenient
+from spio_cli.codecs.text.lines import lenient
 from spio_cli.core.findings import Findings
 from spio_cli.core.units import counted
 

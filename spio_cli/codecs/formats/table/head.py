@@ -9,8 +9,8 @@ from spio_cli.codecs.formats.edges.columns import names_nodes
 from spio_cli.codecs.formats.edges.dialects import is_own
 from spio_cli.codecs.formats.edges.named import is_word
 from spio_cli.codecs.formats.edges.table import QUOTED, is_comment, is_number
-from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.encoding import TextLine, head_lines, plain_text
+from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.encoding import TextLine, head_lines, plain_text
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source

@@ -10,11 +10,11 @@ from spio_cli.codecs.formats.table import guessing
 from spio_cli.codecs.formats.table.head import Head, read_head
 from spio_cli.codecs.formats.table.rows import RowParser, Rows
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text import body
-from spio_cli.codecs.text.chunks import chunk_loaders
-from spio_cli.codecs.text.decimal_mark import decimal_mark
-from spio_cli.codecs.text.encoding import plain_text
-from spio_cli.codecs.text.form import ROUNDED
+from spio_cli.codecs.text.lines import body
+from spio_cli.codecs.text.lines.chunks import chunk_loaders
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.form import ROUNDED
+from spio_cli.codecs.text.numbers.decimal_mark import decimal_mark
 from spio_cli.core import limits
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError

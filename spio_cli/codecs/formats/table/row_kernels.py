@@ -1,10 +1,10 @@
 """The rows of a dense table. It stops at a line that it does not understand."""
 
-from spio_cli.codecs.text.cell_kernels import UNCLOSED, find_cell, skip_empty_cells, skip_padding
-from spio_cli.codecs.text.characters import BLANK, HASH, NEWLINE, QUOTE, UPPER_A, ZERO
-from spio_cli.codecs.text.form import ROUNDED
-from spio_cli.codecs.text.number_kernels import read_real, read_whole
-from spio_cli.codecs.text.spelling_kernels import FAILED, NAN
+from spio_cli.codecs.text.lines.cell_kernels import UNCLOSED, find_cell, skip_empty_cells, skip_padding
+from spio_cli.codecs.text.lines.form import ROUNDED
+from spio_cli.codecs.text.numbers.characters import BLANK, HASH, NEWLINE, QUOTE, UPPER_A, ZERO
+from spio_cli.codecs.text.numbers.number_kernels import read_real, read_whole
+from spio_cli.codecs.text.numbers.spelling_kernels import FAILED, NAN
 from spio_cli.native.jit import Pointer, inlined, kernel
 
 _PERCENT = ord("%")

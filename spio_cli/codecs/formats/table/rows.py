@@ -8,9 +8,9 @@ import numpy as np
 
 from spio_cli.codecs.formats.edges.table import is_comment, is_number
 from spio_cli.codecs.formats.table.head import MISSING, Head, split
-from spio_cli.codecs.text import lenient
-from spio_cli.codecs.text.chunks import Chunk
-from spio_cli.codecs.text.form import ROUNDED
+from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.chunks import Chunk
+from spio_cli.codecs.text.lines.form import ROUNDED
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule

@@ -7,9 +7,10 @@ import numpy as np
 from spio_cli.codecs.binary.placing import in_order
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.features import labels_or_numbers
-from spio_cli.codecs.text import label_text, printer
-from spio_cli.codecs.text.characters import NEWLINE
-from spio_cli.codecs.text.encoding import as_bytes
+from spio_cli.codecs.text import label_text
+from spio_cli.codecs.text.lines.encoding import as_bytes
+from spio_cli.codecs.text.numbers.characters import NEWLINE
+from spio_cli.codecs.text.printing import printer
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
-from spio_cli.codecs import tenx_files
 from spio_cli.codecs.formats import matrix_market
 from spio_cli.codecs.formats.matrix_market.reader import objects as matrix_market_objects
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.tenx_files import Trio
+from spio_cli.codecs.siblings import tenx_files
+from spio_cli.codecs.siblings.tenx_files import Trio
 from spio_cli.codecs.text.label_text import read_labels
 from spio_cli.core.errors import InputError, naming
 from spio_cli.core.findings import Findings

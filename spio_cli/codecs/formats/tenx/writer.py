@@ -7,8 +7,8 @@ from itertools import takewhile
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.features import as_features, labels_or_numbers
 from spio_cli.codecs.formats.tenx.reader import FEATURE_COLUMNS
-from spio_cli.codecs.text import printer
 from spio_cli.codecs.text.label_text import label_lines
+from spio_cli.codecs.text.printing import printer
 from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError

@@ -1,0 +1,1 @@
+"""`verify`: the faults of a file as it is stored, and what the options ask of its matrix."""

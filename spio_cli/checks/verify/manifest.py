@@ -1,0 +1,128 @@
+"""`--manifest`: pair files with the saved lines of `info --json`."""
+
+import json
+import os
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from spio_cli.analysis.fingerprint import normalised
+from spio_cli.checks.compare.partners import Outline
+from spio_cli.checks.verify.report import Verification, verdict
+from spio_cli.codecs.names import stem_of
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.core.context import Context
+from spio_cli.core.errors import InputError, Place, UsageError
+from spio_cli.core.escapes import unescaped
+from spio_cli.core.findings import Finding
+from spio_cli.core.rules import Rule
+from spio_cli.files.sources import open_source
+
+_HINT = "write it with: spio info FILE... --json"
+
+
+class Pinned(NamedTuple):
+    file: str
+    fingerprint: str
+    object: int | None
+    outlines: tuple[Outline, ...] = ()
+    fingerprints: tuple[str | None, ...] = ()  # of each object; the lines of version 1.0 have none
+
+    @property
+    def covers_several(self) -> bool:
+        return sum(map(bool, self.fingerprints)) > 1
+
+
+def read_manifest(path: str) -> list[Pinned]:
+    """A relative name is looked for from here, and then from the manifest's own folder."""
+    pins = []
+    with open_source(path, Context()) as source:
+        for number, line in enumerate(plain_text(source).stream(), 1):
+            if not line.strip():
+                continue
+            try:
+                pin = _pin_of(json.loads(line))
+            except (ValueError, KeyError, TypeError, AttributeError, UsageError, RecursionError) as error:
+                message = "this line has no file with a fingerprint"
+                raise InputError(message, file=path, place=Place(line=number), hint=_HINT) from error
+            if pin is not None:
+                pins.append(pin._replace(file=_located(pin.file, manifest=path)))
+    if not pins:
+        raise InputError("the manifest lists no file", file=path, hint=_HINT)
+    return pins
+
+
+def _pin_of(record: Any) -> Pinned | None:
+    if "error" in record:
+        return None  # a file that info could not read pins nothing
+    objects = record.get("objects", ())
+    main = record.get("object")
+    return Pinned(
+        file=_file_name(record["file"]),
+        fingerprint=normalised(record["fingerprint"]),
+        object=main if len(objects) > 1 else None,
+        outlines=tuple(_outline_of(each, is_main=position == main) for position, each in enumerate(objects)),
+        fingerprints=tuple(normalised(each["fingerprint"]) if each.get("fingerprint") else None for each in objects),
+    )
+
+
+def _file_name(name: Any) -> str:
+    """Raises for what no file can be called."""
+    if b"\0" in os.fsencode(name):
+        raise ValueError("a name holds a null character")
+    return str(name)
+
+
+def _outline_of(summary: Any, is_main: bool) -> Outline:
+    name = summary.get("name")
+    shape = None if summary.get("rows") is None else (int(summary["rows"]), int(summary["cols"]))
+    return Outline(unescaped(str(name)) if name else None, shape, is_main=is_main)
+
+
+def _located(file: str, manifest: str) -> str:
+    """A name may really hold a backslash, so it is first taken as it stands."""
+    for name in (file, unescaped(file)):
+        for path in (name, os.path.join(os.path.dirname(manifest), name)):
+            if os.path.exists(path):
+                return path
+    return unescaped(file)
+
+
+def pair(files: list[str], pins: list[Pinned]) -> list[Pinned | None]:
+    """By path; or else, for a set that was moved or converted, by the longest ending that is one pin's alone."""
+    by_path = {os.path.realpath(pin.file): pin for pin in pins}
+    by_ending: dict[tuple[str, ...], set[Pinned]] = defaultdict(set)
+    for pin in pins:
+        for ending in _endings(pin.file):
+            by_ending[ending].add(pin)
+
+    def find(file: str) -> Pinned | None:
+        if same_path := by_path.get(os.path.realpath(file)):
+            return same_path
+        for ending in _endings(file):
+            if len(by_ending[ending]) == 1:
+                (only,) = by_ending[ending]
+                return only
+        return None
+
+    return [find(file) for file in files]
+
+
+def _endings(path: str) -> list[tuple[str, ...]]:
+    """Longest first, each with its extension and then without."""
+    *folders, name = os.path.normpath(path).split(os.sep)
+    endings = []
+    for depth in range(len(folders) + 1):
+        endings.append((*folders[depth:], name))
+        endings.append((*folders[depth:], stem_of(name)))
+    return endings
+
+
+def unpaired(file: str, rule: str, ignore: tuple[str, ...], **_resources: object) -> Verification:
+    """The report on a file that only the manifest, or only the set, has."""
+    if rule == Rule.MISSING_FILE:
+        message = "the manifest lists it, and it is not there"
+    else:
+        message = "the manifest does not list it"
+    finding = Finding(rule=str(rule), severity="error", message=message, count=1, places=[])
+    ignored_rules = tuple(name for names in ignore for name in names.split(","))
+    return verdict(file, codec=None, found=[finding], ignore=ignored_rules)

@@ -1,0 +1,1 @@
+"""Tar and ZIP files, whose members have formats of their own."""

@@ -1,0 +1,187 @@
+"""The objects of an archive's members, named after them, with SuiteSparse's matrix in front."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from spio_cli.codecs import registry
+from spio_cli.codecs.archives.holding import Holder
+from spio_cli.codecs.contents import Contents, checked_contents, read_contents
+from spio_cli.codecs.objects import StoredObject, no_labels
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.codecs.recognising import recognise, require_signature
+from spio_cli.codecs.siblings import tenx_files
+from spio_cli.codecs.spec import CodecSpec
+from spio_cli.core import limits
+from spio_cli.core.errors import InputError, SpioError, naming
+from spio_cli.core.findings import PLACES_KEPT, Findings
+from spio_cli.core.rules import Rule
+from spio_cli.files import compression
+from spio_cli.files.sources import FileSource, Source, unpacked
+from spio_cli.layouts.shared.scanning import Entries, Reading
+
+
+class _Member(NamedTuple):
+    path: str
+    contents: Contents
+
+
+def read_archive(codec: CodecSpec, source: Source, options: ReadOptions, *, headers_only: bool) -> Contents:
+    require_signature(codec, source)
+    is_costly_to_rewind = codec.name == "tar" and not isinstance(source, FileSource)
+    holder = Holder(source.context) if is_costly_to_rewind and not headers_only else None
+    members = _matrix_members(codec, source, options, holder)
+    if any(_is_main(member.path) and not member.contents.codec.last_resort for member in members):
+        # The text files of such an archive hold names and notes, even where those are numbers.
+        members = [member for member in members if not member.contents.codec.last_resort]
+    if any(not _is_annex(member, options) for member in members):
+        members = [member for member in members if not _is_annex(member, options)]
+    members.sort(key=lambda member: not _is_main(member.path))
+    stems = Counter(_stem(member.path) for member in members)
+    objects: list[StoredObject] = []
+    for member in members:
+        stem = _stem(member.path)
+        name = stem if stems[stem] == 1 else re.sub(r"[./\\]", "_", member.path)
+        objects += _objects_of(member, name, source.name, has_main=len(members) == 1 or _is_main(member.path))
+    return checked_contents(codec, source, objects)
+
+
+def _is_annex(member: _Member, options: ReadOptions) -> bool:
+    """Beside a matrix, a list of names or a dense array is most often about it, and is read only on request."""
+    is_wanted = options.object in _names(member.path)
+    has_labels = any(stored.labels is not no_labels for stored in member.contents.objects)
+    codec = member.contents.codec
+    return (codec.name == "npy" or (codec.last_resort and has_labels)) and not is_wanted
+
+
+def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> Iterator[StoredObject]:
+    """The member's main matrix goes by the member's own name."""
+    own_main = member.contents.main_matrix()
+    for position, stored in enumerate(member.contents.objects):
+        is_own_main = stored is own_main
+        yield replace(
+            stored,
+            scan=partial(_scan, stored, f"{archive}:{member.path}"),
+            name=name if is_own_main else f"{name}_{stored.name or position}",
+            is_main=is_own_main and has_main,
+            aliases=(member.path, posixpath.basename(member.path)) if is_own_main else (),
+            member_codec=member.contents.codec.name,
+        )
+
+
+def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions, holder: Holder | None) -> list[_Member]:
+    members: list[_Member] = []
+    failures: dict[str, SpioError] = {}
+    sources: dict[str, Source] = {}
+    count = 0
+    for member in _members(codec, source):
+        path = member.name.removeprefix("./")
+        if posixpath.basename(path).startswith("."):  # such as the resource forks that macOS adds
+            continue
+        if path.endswith(".npy") and source.name.lower().endswith(".npz"):  # a part of something, and not the whole
+            continue
+        sources[path] = member
+        try:
+            with naming(f"{source.name}:{path}"):
+                contents = _read_member(member, path, options)
+        except SpioError as error:
+            if _is_main(path) or options.object in _names(path):
+                raise
+            failures[path] = error
+            continue
+        if contents:
+            # Listing a binary member, or one with several objects, has kept its bytes already.
+            is_plain_text = contents.codec.signature is None and len(contents.objects) == 1
+            if holder and is_plain_text and options.object in (None, *_names(path)):
+                contents = contents._replace(objects=[holder.held(contents.objects[0])])
+            members.append(_Member(path, contents))
+            count += len(contents.objects)
+            if count > limits.OBJECTS:
+                break
+    members = _with_tenx_labels(members, failures, sources)
+    if not members:
+        hint = "`spio codecs` lists the formats that a member can have"
+        raise next(iter(failures.values()), InputError("no member of the archive is a matrix", hint=hint))
+    _report_failures(failures, source.context.findings)
+    return members
+
+
+def _with_tenx_labels(
+    members: list[_Member], failures: dict[str, SpioError], sources: dict[str, Source]
+) -> list[_Member]:
+    """The tables beside a 10x matrix are its labels, and neither members nor failures of their own."""
+    by_path = {member.path: member for member in members}
+    for trio in tenx_files.trios_among(sources):
+        if trio.matrix not in by_path:
+            continue
+        from spio_cli.codecs.formats.tenx.reader import labelled
+
+        contents = by_path[trio.matrix].contents
+        stored = labelled(contents.objects[0], trio, lambda path: nullcontext(unpacked(sources[path])))
+        by_path[trio.matrix] = _Member(trio.matrix, contents._replace(codec=registry.CODECS["10x"], objects=[stored]))
+        for table in (trio.features, trio.barcodes):
+            by_path.pop(table, None)
+            failures.pop(table, None)
+        members = list(by_path.values())
+    return members
+
+
+def _report_failures(failures: dict[str, SpioError], findings: Findings) -> None:
+    damaged = {path: failure for path, failure in failures.items() if failure.rule == Rule.DAMAGED}
+    if damaged:
+        message = "; ".join(f"{path}: {failure.message}" for path, failure in islice(damaged.items(), PLACES_KEPT))
+        findings.fail(Rule.DAMAGED, message, count=len(damaged), hint=next(iter(damaged.values())).hint)
+    for path, failure in failures.items():
+        if path not in damaged:
+            findings.warn(Rule.OBJECT_LEFT, f"{path} is left out: {failure.message}")
+
+
+def _members(codec: CodecSpec, source: Source) -> Iterator[Source]:
+    if codec.name == "tar":
+        from spio_cli.files import tar_archive
+
+        return tar_archive.members(source)
+    from spio_cli.files.zip_archive import Zip
+
+    archive = Zip(source)
+    return map(archive.open, archive.members)
+
+
+def _read_member(member: Source, path: str, options: ReadOptions) -> Contents | None:
+    member = unpacked(member)
+    codec = recognise(member)
+    promised = registry.for_path(path)
+    if codec is None and promised and promised.reads and _is_main(path):
+        raise InputError("the content is in no format that spio knows", rule=Rule.DAMAGED, hint="fetch the file again")
+    # Archives within archives are not opened, and a folder's description means nothing without the folder.
+    if codec is None or codec.is_archive or codec.description_file:
+        return None
+    if codec.name_ending:  # the files that it found beside this one are on the disk, not in the archive
+        codec = promised or codec
+    return read_contents(codec, member, options)
+
+
+def _scan(stored: StoredObject, label: str, reading: Reading) -> Iterator[Entries]:
+    with naming(label):
+        yield from stored.scan(reading)
+
+
+def _names(path: str) -> tuple[str, ...]:
+    """What --object may call a member."""
+    return path, posixpath.basename(path), _stem(path)
+
+
+def _stem(path: str) -> str:
+    name = compression.of_name(posixpath.basename(path))[0]
+    return name.rpartition(".")[0] if registry.for_path(name) else name
+
+
+def _is_main(path: str) -> bool:
+    """SuiteSparse's rule: the matrix is `Name/Name.mtx` or `Name/Name.rb`."""
+    return _stem(path) == posixpath.basename(posixpath.dirname(path))

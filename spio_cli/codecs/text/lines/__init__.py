@@ -1,0 +1,1 @@
+"""Cutting text into chunks, lines and words, on threads."""

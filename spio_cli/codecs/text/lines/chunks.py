@@ -1,0 +1,125 @@
+"""Cut text into chunks of whole lines. A plain file is read by the thread that parses it, a stream by the caller."""
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from spio_cli.codecs.text.lines.encoding import long_line
+from spio_cli.codecs.text.lines.form import PADDING
+from spio_cli.codecs.text.numbers.characters import NEWLINE
+from spio_cli.core import limits
+from spio_cli.files.sources import FileSource, Source
+
+CHUNK_BYTES = 1 << 20
+# A large file gets larger chunks, so that the interpreter has less to do between them.
+_MOST_CHUNKS = 64
+_LARGEST_FACTOR = 4
+_PAGE_BYTES = 4096
+_FIRST_OVERHANG = 1024  # read past a chunk's end, to find the end of its last line
+
+
+class Chunk(NamedTuple):
+    """`text[start:end]` ends in a newline, and has PADDING bytes on either side."""
+
+    text: bytearray
+    start: int
+    end: int
+    is_last: bool
+    is_unended: bool = False  # the file lacks that last newline
+
+    @property
+    def ends_inside_word(self) -> bool:
+        """Whether the file stops with neither a newline nor a blank after its last word."""
+        return self.is_unended and not self.text[self.end - 2 : self.end].isspace()
+
+
+class _Buffers(threading.local):
+    """One for each thread, which stays in its cache and needs no clearing."""
+
+    def __init__(self) -> None:
+        self._text = bytearray()
+
+    def of_at_least(self, size: int) -> bytearray:
+        if len(self._text) < size:
+            self._text = bytearray(size + PADDING)
+        return self._text
+
+
+def chunk_loaders(source: Source, offset: int, *, are_fleeting: bool = False) -> Iterator[Callable[[], Chunk]]:
+    """The chunks from `offset` on, each as a function that any thread may call.
+
+    A fleeting chunk is valid only until its thread loads another.
+    """
+    if not isinstance(source, FileSource):
+        return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset))
+    # A large buffer that is not reused would be mapped and faulted in anew for each chunk.
+    largest_factor = min(_LARGEST_FACTOR, source.context.budget.chunks_in_flight) if are_fleeting else 1
+    factor = min(max(source.size() // (_MOST_CHUNKS * CHUNK_BYTES), 1), largest_factor)
+    size = factor * CHUNK_BYTES
+    new_buffer = _Buffers().of_at_least if are_fleeting else bytearray
+    starts = range(offset, source.size(), size)
+    return (partial(_read_chunk, source, at, size, at == offset, new_buffer) for at in starts)
+
+
+def _read_chunk(
+    source: Source, offset: int, size: int, is_first: bool, new_buffer: Callable[[int], bytearray]
+) -> Chunk:
+    """The lines that start in the `size` bytes from `offset`."""
+    origin = offset if is_first else offset - 1
+    own_bytes = offset + size - origin
+    rest_of_file = source.size() - origin
+    overhang = _FIRST_OVERHANG
+    while True:
+        count = min(own_bytes + overhang, rest_of_file)
+        text = new_buffer(count + 2 * PADDING + _PAGE_BYTES)
+        first = _place_in_step(text, origin)
+        filled = first + count
+        last = first + own_bytes - 1  # the first newline from here on ends the chunk
+        source.read_into(origin, memoryview(text)[first:filled])
+        start = first if is_first else text.find(b"\n", first, min(last, filled)) + 1
+        if not start:
+            return Chunk(text, first, first, is_last=False)
+        if end := text.find(b"\n", last, filled) + 1:
+            return Chunk(text, start, end, is_last=end - first == rest_of_file)
+        if count == rest_of_file:
+            return _closed(text, start, filled)
+        if overhang > limits.LINE_BYTES:
+            raise long_line()
+        overhang *= 8
+
+
+def _place_in_step(buffer: bytearray, offset: int) -> int:
+    """Where to read to, so that each byte has the same place in its page as in the file.
+
+    AMD's Zen 3 and 4 copy seven times more slowly to a place that is a few bytes further on.
+    """
+    address = ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+    return PADDING + (offset - address - PADDING) % _PAGE_BYTES
+
+
+def _stream_chunks(source: Source, offset: int) -> Iterator[Chunk]:
+    stream = source.stream(last_use=True)
+    stream.read(offset)
+    rest = bytearray()
+    while True:
+        kept = PADDING + len(rest)
+        text = bytearray(kept + CHUNK_BYTES + PADDING)
+        text[PADDING:kept] = rest
+        filled = kept + stream.readinto(memoryview(text)[kept:-PADDING])  # type: ignore[attr-defined]
+        if filled < kept + CHUNK_BYTES:
+            yield _closed(text, PADDING, filled)
+            return
+        end = max(text.rfind(b"\n", 0, filled) + 1, PADDING)
+        rest = text[end:filled]
+        if len(rest) > limits.LINE_BYTES:
+            raise long_line()
+        yield Chunk(text, PADDING, end, is_last=False)
+
+
+def _closed(text: bytearray, start: int, size: int) -> Chunk:
+    if size > start and text[size - 1] != NEWLINE:
+        text[size] = NEWLINE
+        return Chunk(text, start, size + 1, is_last=True, is_unended=True)
+    return Chunk(text, start, size, is_last=True)

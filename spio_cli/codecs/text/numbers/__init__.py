@@ -1,0 +1,1 @@
+"""Reading one number, in any spelling."""

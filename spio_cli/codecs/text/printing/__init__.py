@@ -1,0 +1,1 @@
+"""Writing entries as text, on threads."""

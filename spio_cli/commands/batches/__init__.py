@@ -1,0 +1,1 @@
+"""Finding the files that a command works on, and running it over them."""

@@ -1,0 +1,1 @@
+"""How options are declared and checked. No NumPy here."""

@@ -1,0 +1,1 @@
+"""Entries in any order to sorted rows, in memory or through scratch files."""

@@ -1,0 +1,66 @@
+"""The fastest kernel against `int()` and `float()`. It may leave a line to the slower paths, but never misread one."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spio_cli.codecs.text.lines.chunk_parser import plain_entries
+from spio_cli.codecs.text.lines.chunks import Chunk
+from spio_cli.codecs.text.lines.form import INTEGER, PADDING, REAL, Form
+
+
+def parsed(text, kind=REAL, value_fields=1, around=b"7"):
+    """A reused buffer holds other text on either side of the chunk."""
+    padded = bytearray(around * PADDING + text.encode() + around * PADDING)
+    chunk = Chunk(padded, start=PADDING, end=len(padded) - PADDING, is_last=True)
+    form = Form(index_fields=2, value_fields=value_fields, kind=kind, base=0, rows=10**17, cols=10**17)
+    return plain_entries(chunk, form)
+
+
+@pytest.mark.parametrize("line", ["{} {}\n", "{}\t{}\n", "{} {}\r\n", "{} {} \n", " {} {}\n", "{:18} {:18}\n"])
+def test_indices_of_every_pair_of_lengths_are_taken(line):
+    numbers = [int("9876543210123456"[:length]) for length in range(1, 17)]
+    pairs = list(itertools.product(numbers, numbers))
+    entries = parsed("".join(line.format(*pair) for pair in pairs), value_fields=0)
+    assert list(zip(entries.rows.tolist(), entries.cols.tolist(), strict=True)) == pairs
+
+
+def test_the_point_may_stand_after_any_digit():
+    digits = "9876543210123456789"
+    texts = [
+        f"{sign}{digits[:whole]}.{digits[whole:length]}{exponent}"
+        for whole in range(1, 16)
+        for length in range(whole, len(digits) + 1)
+        for sign in ("", "-")
+        for exponent in ("", "e5", "E-07", "e+123")
+    ]
+    entries = parsed("".join(f"1 2 {text}\n" for text in texts))
+    assert entries.values.tolist() == [float(text) for text in texts]
+
+
+@pytest.mark.parametrize("around", [b" ", b"7", b"\n"])
+@pytest.mark.parametrize("line", ["1\n", " 1\n", "1 \n", "1 2\n", "1 2 \n", "1 2 -\n", "1 2 3e\n", "1 2 3e-\n", "\n"])
+def test_a_line_that_ends_early_is_not_finished_from_beyond_the_chunk(line, around):
+    assert parsed(line, around=around) is None
+
+
+RUNS = st.text("0123456789", max_size=26) | st.text("09", max_size=4)
+NUMBERS = st.tuples(
+    st.sampled_from(["", "", "-", "+", " "]),
+    RUNS,
+    st.sampled_from(["", ".", ".", ".", "..", ","]),
+    RUNS,
+    st.sampled_from(["", "", "", "e", "E-", "e+", "e-3", "-"]),
+    st.text("0123456789", max_size=3),
+).map("".join)
+
+
+@settings(max_examples=600)
+@given(text=NUMBERS, is_integer=st.booleans())
+def test_a_value_that_is_taken_is_pythons(text, is_integer):
+    if entries := parsed(f"1 2 {text}\n", kind=INTEGER if is_integer else REAL):
+        expected = int(text) if is_integer else float(text)
+        assert entries.values.tobytes() == np.array([expected]).tobytes()
