@@ -52,7 +52,6 @@ def test_folders_list_what_is_declared_and_nothing_else():
     assert modules_in("transforms") == {each.function.partition(".")[0] for each in TRANSFORMS} | {
         "registry",
         "shared",
-        "orderings",
     }
 
 

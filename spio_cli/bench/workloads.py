@@ -18,9 +18,9 @@ from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.plan import plan_layout
 from spio_cli.matrix import derive
-from spio_cli.matrix.band import index_dtype
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.rounding import random_operand
+from spio_cli.numerics.scipy_arrays import as_scipy
 from spio_cli.transforms.conjugate import conjugated
 from spio_cli.transforms.triangle import one_triangle
 
@@ -261,12 +261,6 @@ def workload_for(matrix: Matrix, operation: Operation, second: Matrix | None = N
     if not all(np.isfinite(each.whole().values).all() for each in (matrix, second) if each):
         raise RequestError("the matrix holds NaN or an infinity, so no result could be checked")
     return _KINDS.get(operation.op, _SparseResult)(matrix, operation, second)
-
-
-def as_scipy(matrix: Matrix) -> Any:
-    band = matrix.whole()
-    pointers = band.pointers.astype(index_dtype(matrix.nnz))
-    return sp.csr_array((band.values, band.indices, pointers), matrix.shape)
 
 
 def _padded(dense: Array, rows: int) -> Array:

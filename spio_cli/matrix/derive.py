@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from spio_cli.core.arrays import Array, DType
 from spio_cli.matrix import values
 from spio_cli.matrix.band import Band, Shape, Triplets
@@ -23,6 +25,12 @@ if TYPE_CHECKING:
 def revalued(matrix: Matrix, compute: Callable[[Array], Array], dtype: DType, *, symmetry: str = "general") -> Matrix:
     """The same positions, with `compute(values)` of type `dtype`. It runs whenever a band is asked for."""
     return with_symmetry(replace(matrix, rows=ComputedStore(matrix.rows, compute), dtype=dtype), symmetry)
+
+
+def pattern_of(matrix: Matrix) -> Matrix:
+    """The pattern of a matrix with any symmetry is symmetric."""
+    symmetry = "general" if matrix.symmetry == "general" else "symmetric"
+    return revalued(matrix, lambda own: np.ones(len(own), bool), np.dtype(bool), symmetry=symmetry)
 
 
 def edited(matrix: Matrix, edit: Callable[[Band], Band], *, symmetry: str = "general") -> Matrix:

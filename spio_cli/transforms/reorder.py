@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from spio_cli.core.arrays import Array
 from spio_cli.matrix import derive
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import taken
 from spio_cli.matrix.steps import Reordered
-from spio_cli.transforms.orderings import by_degree, listed, metis, rcm, shuffled
-from spio_cli.transforms.orderings.graph import graph_of
+from spio_cli.numerics.bandwidth import bandwidth
+from spio_cli.numerics.orderings import by_degree, metis, rcm, shuffled
+from spio_cli.transforms.shared import listed_order
 from spio_cli.transforms.shared.operands import require_square
 
 _BYTES_A_ROW = 48  # the order, its inverse, and what finding it takes
@@ -28,26 +27,14 @@ def reordered(matrix: Matrix, reorder: str, seed: int) -> Matrix:
         order = _order(matrix, reorder, seed)
     result = taken(matrix, order, order)
     result = replace(result, notes=result.notes._replace(part_starts=tuple(part_starts)))
-    return derive.after(Reordered(order, _bandwidth(matrix), _bandwidth(result)), result)
+    return derive.after(Reordered(order, bandwidth(matrix), bandwidth(result)), result)
 
 
 def _order(matrix: Matrix, name: str, seed: int) -> Array:
     if name.startswith("@"):
-        return listed.order(matrix, path=name[1:])
+        return listed_order.order(matrix, path=name[1:])
     if name == "random":
         return shuffled.order(matrix.shape[0], seed)
     if name == "nd":
         return metis.nested_dissection(matrix)
-    return {"rcm": rcm.order, "degree": by_degree.order}[name](graph_of(matrix))
-
-
-def _bandwidth(matrix: Matrix) -> int:
-    """The greatest distance of an entry from the diagonal."""
-    widest = 0
-    for band in matrix.bands():
-        is_used = band.lengths() > 0
-        rows = band.row_ids()[is_used]
-        below = rows - band.indices[band.pointers[:-1][is_used]]
-        above = band.indices[band.pointers[1:][is_used] - 1] - rows
-        widest = int(np.maximum(below, above).max(initial=widest))
-    return widest
+    return {"rcm": rcm.order, "degree": by_degree.order}[name](matrix)

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import structural_rank
 
 import spio_cli
-from spio_cli.analysis.solver import fill
-from spio_cli.analysis.solver.pairing import paired_cols
+from spio_cli.core.context import Context
+from spio_cli.numerics.elimination_tree import pivoting_counts
+from spio_cli.numerics.matching import matched_cols
+from spio_cli.numerics.scipy_arrays import as_matrix
 from tests.support import SPIO, random_matrix
 
 pytestmark = pytest.mark.usefixtures("spio")
@@ -33,6 +35,10 @@ def laplacian(side, anchored=True):
     line = sp.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(side, side))
     matrix = sp.kronsum(line, line).toarray()
     return matrix if anchored else matrix - np.diag(matrix.sum(axis=1))
+
+
+def stored_places(matrix):
+    return sp.csr_array((np.ones(matrix.nnz, bool), matrix.indices, matrix.indptr), matrix.shape).toarray()
 
 
 def reach(links):
@@ -70,7 +76,7 @@ def test_the_figures_of_the_structure(side, density, dtype, seed):
     assert solver.structural_rank == np.linalg.matrix_rank(links * np.random.default_rng(0).uniform(1, 2, links.shape))
     assert (solver.zero_rows, solver.zero_cols) == ((~links.any(axis=1)).sum(), (~links.any(axis=0)).sum())
     assert solver.first_zero_cols == np.flatnonzero(~links.any(axis=0))[:5].tolist()
-    stored = fill.pattern_of(matrix).toarray()
+    stored = stored_places(matrix)
     assert solver.fill == eliminated(stored).sum()
     if links.any():
         sizes = abs(dense).max(axis=1)
@@ -82,7 +88,8 @@ def test_the_figures_of_the_structure(side, density, dtype, seed):
 @given(sides, densities, seeds)
 def test_the_bound_for_pivoting_is_the_factor_of_the_normal_equations(side, density, seed):
     pattern = (random_matrix(side, side, density, seed=seed).toarray() != 0) | np.eye(side, dtype=bool)[::-1]
-    assert fill.pivoting_counts(sp.csr_array(pattern)).tolist() == eliminated(pattern.T @ pattern).sum(axis=0).tolist()
+    counts = pivoting_counts(as_matrix(sp.csr_array(pattern), Context()))
+    assert counts.tolist() == eliminated(pattern.T @ pattern).sum(axis=0).tolist()
 
 
 @settings(max_examples=200)
@@ -274,10 +281,10 @@ def test_the_pivot_summary_counts_the_rows_that_were_never_reached(spio):
 @given(st.integers(1, 400), st.integers(1, 400), st.sampled_from([0.002, 0.006, 0.02]), seeds)
 def test_the_pairing_is_as_large_as_scipys(rows, cols, density, seed):
     matrix = random_matrix(rows, cols, density, seed=seed)
-    paired = paired_cols(matrix)
+    paired = matched_cols(as_matrix(matrix, Context()))
     used = np.flatnonzero(paired >= 0)
     assert len(set(paired[used])) == len(used) == structural_rank(matrix)
-    assert fill.pattern_of(matrix).toarray()[used, paired[used]].all()
+    assert stored_places(matrix)[used, paired[used]].all()
 
 
 def test_the_asymmetry_of_a_matrix_of_many_bands():

@@ -1,9 +1,6 @@
 import numpy as np
 import pytest
-import scipy.linalg
-import scipy.sparse as sp
 
-from spio_cli.checks.factors import Pattern
 from spio_cli.checks.verify.pivots import check_pivots
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, UsageError
@@ -28,45 +25,6 @@ def check(table, operation, stored="float64", **options):
     defaults = {"base": 0, "triangle": None, "unit_diagonal": False, "pivot_tol": None, "dtype": None}
     pivots = check_pivots(matrix, operation, findings, **defaults | options)
     return pivots, {finding.rule: finding.count for finding in findings.all()}
-
-
-def definite(dtype):
-    """Hermitian and dominant, with a full row and column so that long rows get searched."""
-    dense = random_matrix(90, 90, 0.03, dtype).toarray()
-    dense[0, :] = dense[60, :] = 0.5
-    dense = dense + dense.conj().T
-    np.fill_diagonal(dense, abs(dense).sum(1) + 1)
-    return dense
-
-
-def dense_ilu0(dense):
-    factors, stored = dense.astype(complex), dense != 0
-    for k in range(len(dense)):
-        factors[k + 1 :, k] /= factors[k, k]
-        factors[k + 1 :, k + 1 :] -= np.outer(factors[k + 1 :, k], factors[k, k + 1 :]) * stored[k + 1 :, k + 1 :]
-    return factors
-
-
-@pytest.mark.parametrize("dtype", ["float32", "complex128"])
-@pytest.mark.parametrize("operation", ["ilu0", "ic0"])
-def test_factors_equal_dense_elimination(operation, dtype):
-    dense = definite(dtype)
-    sparse, expected = sp.csr_array(dense), dense_ilu0(dense)
-    Pattern(sparse.indptr, sparse.indices).factorise(operation, sparse.data)
-    found = sparse.toarray()
-    if operation == "ic0":  # for a Hermitian matrix it is ILU(0)'s L, scaled by the roots of the pivots
-        found, expected = np.tril(found), (np.tril(expected, -1) + np.eye(90)) * np.sqrt(expected.diagonal())
-    np.testing.assert_allclose(found, expected, atol=1000 * np.finfo(dtype).eps)
-
-
-@pytest.mark.parametrize("unit", [False, True])
-@pytest.mark.parametrize("lower", [False, True])
-def test_solve_equals_lapack(lower, unit):
-    dense = definite("complex128")
-    sparse, x = sp.csr_array(dense), random_matrix(90, 3, 1, "complex128").toarray()
-    expected = scipy.linalg.solve_triangular(dense, x, lower=lower, unit_diagonal=unit)
-    Pattern(sparse.indptr, sparse.indices).solve(sparse.data, x, lower, unit)
-    np.testing.assert_allclose(x, expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize("triangle", ["lower", "upper"])

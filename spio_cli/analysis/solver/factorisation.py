@@ -17,11 +17,11 @@ from spio_cli.analysis.solver.system import System
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
 from spio_cli.native.pool import on_own_thread
+from spio_cli.numerics.scaling import powers_of_four, ruiz
 
 # At this condition number, float64 leaves less than one digit of a solution.
 _SINGULAR_CONDITION = 0.1 / np.finfo(np.float64).eps
 _ROUNDINGS_OF_ASYMMETRY = 16
-_SCALING_ROUNDS = 12  # each halves the exponents, which have 11 bits
 
 
 class Verdict(NamedTuple):
@@ -53,7 +53,7 @@ def judge(system: System, seconds: float, *, only_definiteness: bool = False) ->
     if len(system.unmatched_rows) or len(system.floating_components):
         return _SINGULAR
     # SuperLU gives up the GIL but never looks for signals, so this thread only waits, and hears Ctrl-C.
-    limits = Limits(seconds, system.context.budget)
+    limits = Limits(seconds, system.context)
     return on_own_thread(partial(_by_factorising, system, limits, only_definiteness)).result()
 
 
@@ -75,7 +75,7 @@ def _definite_candidate(system: System) -> _Scaled | None:
     diagonal = system.nonzeros.diagonal().real
     if not (diagonal > 0).all():
         return None
-    factors = _inverse_roots(diagonal)
+    factors = 1 / np.sqrt(powers_of_four(diagonal))
     scaled = _scaled(system.nonzeros, factors, factors)
     asymmetry = np.abs((scaled.matrix - scaled.matrix.T.conj()).data).max(initial=0)
     return scaled if asymmetry <= _ROUNDINGS_OF_ASYMMETRY * system.rounding else None
@@ -94,7 +94,7 @@ def _if_definite(system: System, scaled: _Scaled, limits: Limits) -> Verdict | N
 
 def _with_pivoting(system: System, limits: Limits) -> Verdict:
     _require_time(limits)
-    scaled = _scaled(system.nonzeros, *_balancing_factors(system.sizes))
+    scaled = _scaled(system.nonzeros, *_balancing_factors(system))
     order = affordable_order(scaled.matrix, limits, exchanges_rows=True)
     scaled = _Scaled(reordered(scaled.matrix, order, exchanges_rows=True), scaled.rows, scaled.cols[order])
     factors = _factorised(scaled.matrix, pivot_threshold=1)
@@ -146,25 +146,11 @@ def _inverse_norm(factors: Any, dtype: DType, *, rows: Array, cols: Array) -> fl
     return float(np.maximum(estimate, np.abs(solve(alternating)).sum() / np.abs(alternating).sum()))
 
 
-def _balancing_factors(sizes: Any) -> tuple[Array, Array]:
-    """Ruiz's, which bring the largest magnitude of every row and column near 1."""
-    rows = np.ones(sizes.shape[0])
-    cols = np.ones(sizes.shape[1])
-    for _ in range(_SCALING_ROUNDS):
-        row_step = _inverse_roots(sizes.max(axis=1).toarray())
-        col_step = _inverse_roots(sizes.max(axis=0).toarray())
-        if (row_step == 1).all() and (col_step == 1).all():
-            break
-        sizes = _scaled(sizes, row_step, col_step).matrix
-        rows *= row_step
-        cols *= col_step
-    return rows, cols
-
-
-def _inverse_roots(sizes: Array) -> Array:
-    """Powers of two near 1/√size."""
-    _, exponents = np.frexp(sizes)
-    return np.ldexp(1.0, -(exponents // 2))
+def _balancing_factors(system: System) -> tuple[Array, Array]:
+    """They bring the largest magnitude of every row and column near 1."""
+    scaling = ruiz(system.links, rounded=powers_of_four)
+    assert scaling.rows and scaling.cols
+    return 1 / scaling.rows.values, 1 / scaling.cols.values
 
 
 def _scaled(matrix: Any, rows: Array, cols: Array) -> _Scaled:

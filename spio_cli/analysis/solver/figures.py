@@ -10,7 +10,6 @@ from scipy.linalg import norm
 
 from spio_cli.analysis.solver.diagnosis import diagnose
 from spio_cli.analysis.solver.factorisation import judge
-from spio_cli.analysis.solver.fill import graph_counts
 from spio_cli.analysis.solver.report import Solver
 from spio_cli.analysis.solver.system import System, some_rows
 from spio_cli.core.arrays import Array
@@ -26,7 +25,7 @@ def solver_figures(matrix: Matrix, *, factor_time: float, base: int) -> Solver:
     any_shape = matrix.context.threads.meanwhile(partial(_of_any_shape, system), work=matrix.nnz)
     if system.is_square:
         figures = _of_symmetry(system)
-        figures["fill"] = _fill(system)
+        figures["fill"] = system.fill()
         figures |= _of_components(system)
         figures |= any_shape()
         figures |= _of_factors(system, factor_time)
@@ -85,11 +84,6 @@ def _of_components(system: System) -> dict[str, Any]:
         "floating_components": len(floating),
         "floating_rows": first_rows(floating),
     }
-
-
-def _fill(system: System) -> int:
-    mirrors = None if system.has_symmetric_pattern else system.transposed
-    return int(graph_counts(system.stored, mirrors).sum())
 
 
 class _Asymmetry(NamedTuple):

@@ -3,14 +3,15 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import spilu
 
-from spio_cli.analysis.solver import fill
 from spio_cli.core.arrays import Array
-from spio_cli.core.budget import Budget
+from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.core.limits import INT32_MAX
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.numerics.elimination_tree import cholesky_counts, pivoting_counts
+from spio_cli.numerics.orderings import colamd
+from spio_cli.numerics.scipy_arrays import as_matrix
 
 # What SuperLU manages on one core of an ordinary server, on the careful side.
 _OPERATIONS_A_SECOND = 2e9
@@ -25,7 +26,7 @@ _WORK_BYTES_A_ROW = 512
 
 class Limits(NamedTuple):
     seconds: float
-    budget: Budget
+    context: Context
 
 
 class _Prediction(NamedTuple):
@@ -39,10 +40,12 @@ def affordable_order(matrix: Any, limits: Limits, *, exchanges_rows: bool) -> Ar
     size = matrix.shape[0]
     order = np.arange(size)
     is_ordered = matrix.nnz * _ORDERING_SECONDS_AN_ENTRY <= limits.seconds * _ORDERING_SHARE_OF_TIME
-    best = _predicted(matrix, exchanges_rows)
+    as_given = as_matrix(matrix, limits.context)
+    best = _predicted(as_given, exchanges_rows)
     if is_ordered:
-        reducing = _fill_reducing_order(matrix)
-        reduced = _predicted(reordered(matrix, reducing, exchanges_rows=exchanges_rows), exchanges_rows)
+        reducing = colamd.order(as_given)
+        in_order = reordered(matrix, reducing, exchanges_rows=exchanges_rows)
+        reduced = _predicted(as_matrix(in_order, limits.context), exchanges_rows)
         if reduced < best:
             order = reducing
             best = reduced
@@ -52,7 +55,7 @@ def affordable_order(matrix: Any, limits: Limits, *, exchanges_rows: bool) -> Ar
         raise RequestError(message, hint="raise --factor-time")
     if best.entries > INT32_MAX:
         raise RequestError(f"a factorisation could have {best.entries:,} entries, which is more than SuperLU can hold")
-    limits.budget.require(best.size, "a factorisation")
+    limits.context.budget.require(best.size, "a factorisation")
     return order
 
 
@@ -60,8 +63,8 @@ def reordered(matrix: Any, order: Array, *, exchanges_rows: bool) -> Any:
     return matrix[:, order] if exchanges_rows else matrix[order][:, order]
 
 
-def _predicted(matrix: Any, exchanges_rows: bool) -> _Prediction:
-    counts = fill.pivoting_counts(matrix) if exchanges_rows else fill.cholesky_counts(matrix)
+def _predicted(matrix: Matrix, exchanges_rows: bool) -> _Prediction:
+    counts = pivoting_counts(matrix) if exchanges_rows else cholesky_counts(matrix)
     entries = 2 * int(counts.sum())
     operations = 2 * float(np.square(counts, dtype=np.float64).sum()) * (4 if matrix.dtype.kind == "c" else 1)
     return _Prediction(
@@ -69,11 +72,3 @@ def _predicted(matrix: Any, exchanges_rows: bool) -> _Prediction:
         entries=entries,
         size=_FACTOR_COPIES * entries * (matrix.dtype.itemsize + _INDEX_BYTES) + _WORK_BYTES_A_ROW * len(counts),
     )
-
-
-def _fill_reducing_order(matrix: Any) -> Array:
-    """SciPy offers COLAMD only inside a factorisation, so this asks for one that drops all but a heavy diagonal."""
-    size = matrix.shape[0]
-    stand_in = fill.pattern_of(matrix) + sparse.eye_array(size) * (4.0 * size)
-    factors = spilu(stand_in.tocsc(), drop_tol=1, fill_factor=1, permc_spec="COLAMD", diag_pivot_thresh=0)
-    return np.argsort(factors.perm_c)

@@ -7,16 +7,16 @@ import numpy as np
 from scipy import sparse
 
 from spio_cli.analysis.rows import magnitudes
-from spio_cli.analysis.solver.pairing import paired_cols
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.limits import INT32_MAX
 from spio_cli.matrix.band import Band, entry_bytes
-from spio_cli.matrix.derive import transpose_of
+from spio_cli.matrix.derive import cast_to, transpose_of
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.native.kernels import Kernels
-
-kernels = Kernels("spio_cli.analysis.solver.component_kernels")
+from spio_cli.numerics.components import components, strong_components
+from spio_cli.numerics.elimination_tree import cholesky_counts
+from spio_cli.numerics.matching import matched_cols
+from spio_cli.numerics.scipy_arrays import as_matrix, as_scipy
 
 # SciPy's copies, transposes and differences of the matrix.
 _COPIES = 5
@@ -42,10 +42,7 @@ class System:
         self.stored = self._in_scipy(matrix)
 
     def _in_scipy(self, matrix: Matrix) -> Any:
-        band = matrix.whole()
-        pointers = band.pointers if band.height else np.zeros(matrix.shape[0] + 1, np.int64)
-        values = band.values.astype(self.dtype, copy=False)
-        return _csr_of(band._replace(pointers=pointers, values=values), matrix.shape)
+        return as_scipy(cast_to(matrix, self.dtype))
 
     @cached_property
     def transposed(self) -> Any:
@@ -75,6 +72,11 @@ class System:
         return nonzeros
 
     @cached_property
+    def links(self) -> Matrix:
+        """`nonzeros`, as the algorithms take it."""
+        return as_matrix(self.nonzeros, self.context)
+
+    @cached_property
     def is_finite(self) -> bool:
         return bool(np.isfinite(self.stored.data).all())
 
@@ -97,34 +99,25 @@ class System:
     @cached_property
     def component_of_rows(self) -> Array:
         """For a square matrix. They are numbered in the order of their first rows."""
-        labels = np.arange(self.shape[0], dtype=np.int32)
-        kernels.label_components(
-            pointers=self.nonzeros.indptr, indices=self.nonzeros.indices, size=self.shape[0], labels=labels
-        )
-        return labels
+        return components(self.links)
 
     def strong_component_of_rows(self) -> Array:
         if self.nonzeros is self.stored and self.has_symmetric_pattern:
             return self.component_of_rows
-        size = self.shape[0]
-        labels = np.zeros(size, np.int32)
-        kernels.label_strong_components(
-            pointers=self.nonzeros.indptr,
-            indices=self.nonzeros.indices,
-            size=size,
-            labels=labels,
-            stack=np.empty_like(labels),
-            path=np.empty_like(labels),
-            cursors=np.empty_like(labels),
-        )
-        return labels - (size + 1)
+        return strong_components(self.links)
+
+    def fill(self) -> int:
+        """The entries of a Cholesky factor of `stored` with its transpose."""
+        stored = as_matrix(self.stored, self.context)
+        transposed = stored if self.has_symmetric_pattern else as_matrix(self.transposed, self.context)
+        return int(cholesky_counts(stored, transposed).sum())
 
     @cached_property
     def matched_cols(self) -> Array:
         """For each row, its column in a largest set of nonzeros that share no row and no column; or -1."""
         if self.is_square and self.nonzeros.diagonal().all():
             return np.arange(self.shape[0])
-        return paired_cols(self.nonzeros)
+        return matched_cols(self.links)
 
     @property
     def unmatched_rows(self) -> Array:
@@ -151,8 +144,5 @@ class System:
 def some_rows(matrix: Any, first: int, last: int) -> Any:
     """`matrix[first:last]`, which SciPy would pick out entry by entry."""
     band = Band(0, matrix.indptr, matrix.indices, matrix.data).part(first, last)
-    return _csr_of(band, (last - first, matrix.shape[1]))
-
-
-def _csr_of(band: Band, shape: tuple[int, int]) -> Any:
+    shape = (last - first, matrix.shape[1])
     return sparse.csr_array((band.values, band.indices, band.pointers.astype(np.int32)), shape=shape)

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spio_cli.checks.factor_states import BLOCKED, MISSING, NEGATIVE, OVERFLOW, ZERO
-from spio_cli.checks.factors import Pattern
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import Place, RequestError, UsageError
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
 from spio_cli.matrix import derive
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.values import cast
+from spio_cli.numerics.ic0 import ic0
+from spio_cli.numerics.ilu0 import ilu0
+from spio_cli.numerics.pivots import BLOCKED, MISSING, NEGATIVE, OVERFLOW, ZERO, Pattern
+from spio_cli.numerics.triangular import Triangle
 
 _NAMES = {"spsv": "the triangular solve", "ilu0": "ILU(0)", "ic0": "IC(0)"}
 
@@ -48,15 +49,13 @@ def check_pivots(
     lower = operation != "spsv" or triangle == "lower"
     # The transposed upper triangle has the conjugate factor, and so the same pivots.
     transposes = operation == "ic0" and triangle == "upper"
-    oriented = derive.transpose_of(matrix) if transposes else matrix
-    band = oriented.whole()
-    pattern = Pattern(band.pointers, band.indices)
-    values = np.array(cast(band.values, working))
+    oriented = derive.cast_to(derive.transpose_of(matrix) if transposes else matrix, working)
     if operation == "spsv":
-        pattern.judge_solve(values, lower=lower, unit=unit_diagonal)
+        pattern = Pattern.of(oriented)
+        values = oriented.whole().values
+        states = Triangle(pattern, values, lower=lower, unit=unit_diagonal).states()
     else:
-        pattern.factorise(operation, values)
-    states = pattern.states
+        pattern, values, states = ilu0(oriented) if operation == "ilu0" else ic0(oriented)
 
     def report(rule: Rule, rows: Array, message: str) -> int | None:
         if not len(rows):
@@ -103,7 +102,7 @@ def check_pivots(
         smallest_pivot=float(sizes.min()) if len(known) else None,
         smallest_pivot_row=int(known[sizes.argmin()]) + base if len(known) else None,
         overflow_row=overflow,
-        levels=pattern.levels(lower),
+        levels=Triangle(pattern, values, lower=lower).levels(),
         unreached_rows=0 if operation == "spsv" else len(rows_that_are(BLOCKED)),
     )
 

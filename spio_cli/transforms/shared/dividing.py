@@ -31,7 +31,7 @@ def divided(matrix: Matrix, scaling: Scaled, *, symmetry: str = "general") -> Ma
     return derive.edited(matrix, scale, symmetry=symmetry)
 
 
-def divisors_of_entries(band: Band, scaling: Scaled) -> Array:
+def _divisors_of_entries(band: Band, scaling: Scaled) -> Array:
     """Row times column, before the value is touched, so that an entry and its mirror are rounded alike."""
     if scaling.rows is None:
         return np.ones(band.nnz) if scaling.cols is None else scaling.cols.at(band.indices)
@@ -49,7 +49,7 @@ def _scale_into(out: Array, band: Band, scaling: Scaled) -> int:
     with np.errstate(all="ignore"):
         is_uniform = scaling.rows is None and scaling.cols is None
         operation = np.multiply if is_uniform else np.divide
-        operand = np.float64(scaling.factor) if is_uniform else divisors_of_entries(band, scaling)
+        operand = np.float64(scaling.factor) if is_uniform else _divisors_of_entries(band, scaling)
         for old, new in parts:
             operation(old, operand, out=new)
     if not np.isfinite(out).all() and len(overflows := np.flatnonzero(np.isfinite(band.values) & ~np.isfinite(out))):

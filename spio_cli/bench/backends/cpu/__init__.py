@@ -16,7 +16,6 @@ from spio_cli.bench.choosing import Multiplier
 from spio_cli.bench.options import FROM_DENSE
 from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, host_device
 from spio_cli.bench.team import Team
-from spio_cli.checks.factors import Pattern
 from spio_cli.conversion.in_memory import object_of
 from spio_cli.core.context import Context
 from spio_cli.layouts.registry import LayoutOptions
@@ -26,6 +25,9 @@ from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, index_dtype
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.threads import Threads
+from spio_cli.numerics import ic0, ilu0
+from spio_cli.numerics.pivots import Factors, Pattern
+from spio_cli.numerics.triangular import Triangle
 
 _LAYOUTS = {
     "spmv": ("csr", "coo", "ell", "hell", "hyb", "sell", "dia", "bsr"),
@@ -104,28 +106,24 @@ def _as_matrix(problem: Problem) -> Matrix:
 def _solve(problem: Problem) -> Job:
     matrix = _as_matrix(problem)
     oriented = derive.transpose_of(matrix) if problem.transpose else matrix
-    band = oriented.whole()
     lower = problem.lower != problem.transpose
-    pattern = Pattern(band.pointers, band.indices)
+    triangle = Triangle(Pattern.of(oriented), oriented.whole().values, lower=lower, unit=problem.unit_diagonal)
 
     def run() -> None:
         np.multiply(problem.x, problem.alpha, out=problem.y)
-        pattern.solve(band.values, problem.y, lower=lower, unit=problem.unit_diagonal)
+        triangle.solve(problem.y)
 
     return Job(run, lambda: problem.y)
 
 
 def _factorisation(problem: Problem) -> Job:
-    band = _as_matrix(problem).whole()
-    pattern = Pattern(band.pointers, band.indices)
-
-    def run() -> None:
-        pattern.factorise(problem.op, problem.y)
+    factors = Factors.starting_from(_as_matrix(problem))
+    eliminate = ilu0.eliminate if problem.op == "ilu0" else ic0.eliminate
 
     def reset() -> None:
-        np.copyto(problem.y, band.values)
+        np.copyto(factors.values, problem.matrix.values)
 
-    return Job(run, lambda: problem.y, reset=reset)
+    return Job(lambda: eliminate(factors), lambda: factors.values, reset=reset)
 
 
 def _conversion(problem: Problem) -> Job:

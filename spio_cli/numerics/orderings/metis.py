@@ -8,7 +8,7 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError, missing_extra
 from spio_cli.matrix.band import owners, prefix_sums
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.transforms.orderings.graph import graph_of
+from spio_cli.numerics.orderings.graph import graph_of
 
 
 def nested_dissection(matrix: Matrix) -> Array:

@@ -1,4 +1,4 @@
-"""One phase of `pairing`."""
+"""One phase of `matching`."""
 
 from spio_cli.native.jit import Pointer, kernel, prefetch_for_read
 
@@ -6,7 +6,7 @@ _AHEAD = 8
 
 
 @kernel
-def pair_greedily(
+def match_greedily(
     pointers: Pointer, indices: Pointer, waiting: Pointer, count: int, col_of_row: Pointer, row_of_col: Pointer
 ) -> None:
     for position in range(count):
@@ -19,11 +19,11 @@ def pair_greedily(
 
 
 @kernel
-def extend_pairing(
+def extend_matching(
     pointers: Pointer, indices: Pointer, queue: Pointer, roots: Pointer, count: int, col_of_row: Pointer,
     row_of_col: Pointer, is_reached: Pointer, reached_from: Pointer,
 ) -> None:  # fmt: skip
-    """Grow a tree from each of the `count` unpaired rows that start `queue` and `roots`, until it meets a free column.
+    """Grow a tree from each of the `count` free rows that start `queue` and `roots`, until it meets a free column.
 
     The trees share nothing. `is_reached` starts as false for every column, and is small enough to stay in cache.
     """

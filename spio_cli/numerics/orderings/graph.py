@@ -11,9 +11,8 @@ from spio_cli.matrix.band import Band
 from spio_cli.matrix.combining import as_one, combined
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import Kernels
-from spio_cli.transforms.pattern import pattern_of
 
-kernels = Kernels("spio_cli.transforms.orderings.graph_kernels")
+kernels = Kernels("spio_cli.numerics.orderings.graph_kernels")
 
 _BYTES_AN_EDGE = 12  # an index and a mark, as gathered and as joined
 
@@ -28,7 +27,7 @@ class Graph(NamedTuple):
 
 def graph_of(matrix: Matrix) -> Graph:
     side = matrix.shape[0]
-    pattern = pattern_of(matrix)
+    pattern = derive.pattern_of(matrix)
     if matrix.has_duplicates:
         pattern = replace(derive.edited(pattern, _without_repeats), has_duplicates=False)
     band = _held(pattern)

@@ -5,8 +5,8 @@ A node's neighbours are those in a pattern and those in its mirror image. One th
 
 from numba import int64
 
-from spio_cli.analysis.solver.component_kernels import root_of
 from spio_cli.native.jit import Pointer, inlined, kernel, prefetch_for_read
+from spio_cli.numerics.component_kernels import root_of
 
 _AHEAD = 16
 

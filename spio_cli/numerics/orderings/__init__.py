@@ -1,0 +1,1 @@
+"""A module for each way to find an order of the rows and columns."""

@@ -1,0 +1,97 @@
+"""Diagonal R and C that even out the sizes in R⁻¹ A C⁻¹. A NaN or an infinity does not count as a size."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from spio_cli.core.arrays import Array
+from spio_cli.matrix.band import Band, is_hypersparse
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.selecting import occupied
+from spio_cli.matrix.steps import Divisors, Scaled
+from spio_cli.matrix.values import magnitudes
+from spio_cli.native.kernels import Kernels
+
+kernels = Kernels("spio_cli.numerics.scaling_kernels")
+
+_RUIZ_TOLERANCE = 1e-4
+_MOST_RUIZ_PASSES = 50  # each halves the logarithm of the imbalance
+
+
+def jacobi(matrix: Matrix) -> tuple[Scaled, int]:
+    """By the roots of a square matrix's diagonal, in magnitude; and how many rows have none that can be used."""
+    rows, _ = _ones(matrix)
+
+    def fill(band: Band) -> int:
+        on_diagonal = np.flatnonzero(band.on_diagonal())
+        sizes = magnitudes(band.values[on_diagonal])
+        rows.values[rows.slots(band.indices[on_diagonal])] = np.sqrt(_usable(sizes))
+        return int(np.count_nonzero(_is_usable(sizes)))
+
+    usable = sum(matrix.context.in_order(fill, matrix.small_bands()))
+    return Scaled(matrix.shape, rows=rows, cols=rows), matrix.shape[0] - usable
+
+
+def by_rows(matrix: Matrix) -> Scaled:
+    rows, cols = _ones(matrix)
+    in_rows, _ = _largest(matrix, rows, cols)
+    return Scaled(matrix.shape, rows=rows._replace(values=in_rows))
+
+
+def by_cols(matrix: Matrix) -> Scaled:
+    rows, cols = _ones(matrix)
+    _, in_cols = _largest(matrix, rows, cols)
+    return Scaled(matrix.shape, cols=cols._replace(values=in_cols))
+
+
+def ruiz(matrix: Matrix, rounded: Callable[[Array], Array] = np.asarray) -> Scaled:
+    """Divide each row and column by the root of its largest magnitude, `rounded`, until those are all near 1."""
+    rows, cols = _ones(matrix)
+    for _ in range(_MOST_RUIZ_PASSES):
+        in_rows, in_cols = map(rounded, _largest(matrix, rows, cols))
+        if all((np.abs(largest - 1) <= _RUIZ_TOLERANCE).all() for largest in (in_rows, in_cols)):
+            break
+        rows = rows._replace(values=rows.values * np.sqrt(in_rows))
+        cols = cols._replace(values=cols.values * np.sqrt(in_cols))
+    return Scaled(matrix.shape, rows=rows, cols=cols)
+
+
+def powers_of_four(sizes: Array) -> Array:
+    """Near the sizes. Their roots are powers of two, and a scaling by those is exact."""
+    _, exponents = np.frexp(sizes)
+    return np.ldexp(1.0, 2 * (np.minimum(exponents, np.finfo(np.float64).maxexp - 1) // 2))
+
+
+def _ones(matrix: Matrix) -> tuple[Divisors, Divisors]:
+    height, width = matrix.shape
+    if not is_hypersparse(max(height, width), matrix.nnz):
+        return Divisors(np.ones(height)), Divisors(np.ones(width))
+    rows, cols = occupied(matrix)
+    return Divisors(np.ones(len(rows)), listed=rows), Divisors(np.ones(len(cols)), listed=cols)
+
+
+def _largest(matrix: Matrix, rows: Divisors, cols: Divisors) -> tuple[Array, Array]:
+    """In each row and in each column of R⁻¹ A C⁻¹, from one pass."""
+    in_rows = np.zeros(len(rows.values))
+    in_cols = np.zeros(len(cols.values))
+    for band in matrix.small_bands():
+        kernels.raise_largest(
+            height=band.height,
+            pointers=band.pointers,
+            row_slots=rows.slots(band.row_ids()).astype(np.int64, copy=False),
+            col_slots=cols.slots(band.indices),
+            sizes=magnitudes(band.values),
+            row_divisors=rows.values,
+            col_divisors=cols.values,
+            in_rows=in_rows,
+            in_cols=in_cols,
+        )
+    return _usable(in_rows), _usable(in_cols)
+
+
+def _is_usable(sizes: Array) -> Array:
+    return np.isfinite(sizes) & (sizes > 0)
+
+
+def _usable(sizes: Array) -> Array:
+    return np.where(_is_usable(sizes), sizes, 1.0)

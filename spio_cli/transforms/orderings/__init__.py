@@ -1,1 +1,0 @@
-"""A module for each way to find the order p of --reorder."""
