@@ -2,7 +2,9 @@
 
 import gc
 import os
+import signal
 import sys
+import warnings
 
 
 def _stand_in_for_closed_streams() -> None:
@@ -20,17 +22,14 @@ def run() -> None:
     # spio does no dense algebra, and BLAS would start a thread for every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
-    import signal
-
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     code = 130
     try:
         for name in ("SIGTERM", "SIGHUP"):
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
                 signal.signal(getattr(signal, name), lambda number, _frame: sys.exit(128 + number))
         from spio_cli.commands.main import main
-        from spio_cli.native.numpy_typing import put_off_aliases
 
-        put_off_aliases()
         code = main(sys.argv[1:])
     except KeyboardInterrupt:
         pass

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from spio_cli.core.rules import Rule
-from spio_cli.native.errors import ExecutableMemoryError
+from spio_cli.native.errors import KernelError
 
 EXIT_CHECK_FAILED = 1
 EXIT_INTERRUPTED = 130
@@ -117,7 +117,7 @@ def as_spio_error(error: Exception, file: str | None) -> SpioError:
     """Any failure as one that has a message and an exit code."""
     if isinstance(error, SpioError):
         return error
-    if isinstance(error, ExecutableMemoryError):
+    if isinstance(error, KernelError):
         return RequestError(str(error), hint=error.hint)
     if isinstance(error, MemoryError) or "can't start new thread" in str(error):
         return RequestError("out of memory", file=file, hint="a lower --memory-limit makes spio use temporary files")

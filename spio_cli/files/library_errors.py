@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from spio_cli.core.errors import InputError, SpioError
 from spio_cli.core.rules import Rule
-from spio_cli.native.errors import ExecutableMemoryError
+from spio_cli.native.errors import KernelError
 
 
 @contextmanager
@@ -13,7 +13,7 @@ def library_errors(what: str) -> Iterator[None]:
     """Whatever a library raises over a damaged file, as an InputError. Each has many error types."""
     try:
         yield
-    except (SpioError, MemoryError, ExecutableMemoryError):
+    except (SpioError, MemoryError, KernelError):
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__

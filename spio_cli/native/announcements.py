@@ -1,12 +1,15 @@
-"""Telling a front end that a kernel is being compiled. The cache belongs to the process, so this goes by its log."""
+"""Saying that a kernel is compiled, or takes a slower route. The cache is the process's, so no run's findings fit."""
 
 import logging
+import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _log = logging.getLogger(__name__)
 _log.setLevel(logging.INFO)
 _log.propagate = False
+_has_fallen_back = threading.Event()
 
 
 class _Listener(logging.Handler):
@@ -20,6 +23,13 @@ class _Listener(logging.Handler):
 
 def announce(kernel: str) -> None:
     _log.info("compiling %s", kernel)
+
+
+def fall_back(message: str) -> None:
+    """Only the first of a process is told."""
+    if not _has_fallen_back.is_set():
+        _has_fallen_back.set()
+        warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 
 @contextmanager

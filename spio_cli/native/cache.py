@@ -10,6 +10,7 @@ import zlib
 _SUFFIX = ".kernel"
 _CHECKSUM_BYTES = 4
 _ROOT = 0
+_WRITABLE_BY_OTHERS = stat.S_IWGRP | stat.S_IWOTH
 _ENTRY_NAME = r"\w+-[0-9a-f]{8}\.kernel(?P<temporary>\.[0-9a-f]{12})?"
 _KEY_START = b"spio_cli."  # a key begins with the name of the kernel's module
 
@@ -133,10 +134,10 @@ def _is_trusted(status: os.stat_result) -> bool:
 
 
 def _is_roots_alone(status: os.stat_result) -> bool:
-    return status.st_uid == _ROOT and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    return status.st_uid == _ROOT and not status.st_mode & _WRITABLE_BY_OTHERS
 
 
 def _is_private(status: os.stat_result) -> bool:
     if not hasattr(os, "geteuid"):
         return True
-    return status.st_uid == os.geteuid() and not status.st_mode & stat.S_IWOTH
+    return status.st_uid == os.geteuid() and not status.st_mode & _WRITABLE_BY_OTHERS

@@ -11,8 +11,8 @@ import llvmlite.binding as llvm
 from numba import config, types
 
 from spio_cli.native import announcements, mcjit
-from spio_cli.native.blas_probe import skip_blas_probe
-from spio_cli.native.elf import ENTRY, LoadError, library_symbol
+from spio_cli.native.elf import ENTRY, library_symbol
+from spio_cli.native.errors import LoadError
 
 _MODEL_ATTRIBUTE = re.compile(r'"(?:target-cpu|target-features|tune-cpu)"="[^"]*"')
 
@@ -32,7 +32,6 @@ def _jit_enabled() -> Iterator[None]:
 def compile_kernel(module: str, name: str, given: dict[str, str]) -> tuple[Any, list[str]]:
     """Numba's compile result, and the kernel's parameters. Among the `given` types, "*int32" is a pointer."""
     announcements.announce(name)
-    skip_blas_probe()
     function = getattr(importlib.import_module(module), name)
     parameters = list(inspect.signature(function.py_func).parameters)
     if set(parameters) != set(given):

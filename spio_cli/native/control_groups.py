@@ -9,7 +9,7 @@ MEMBERSHIP = "/proc/self/cgroup"
 ROOT = "/sys/fs/cgroup"
 
 
-class Group(NamedTuple):
+class ControlGroup(NamedTuple):
     folder: str
     version: int
 
@@ -18,7 +18,7 @@ class Group(NamedTuple):
             return file.read()
 
 
-def groups(controller: str, membership: str, root: str) -> Iterator[Group]:
+def groups(controller: str, membership: str, root: str) -> Iterator[ControlGroup]:
     """The process's own group and every one above it, since the limits of all of them hold."""
     try:
         with open(membership) as file:
@@ -27,9 +27,9 @@ def groups(controller: str, membership: str, root: str) -> Iterator[Group]:
         return
     for _, controllers, path in lines:
         if not controllers:
-            top = Group(root, version=2)
+            top = ControlGroup(root, version=2)
         elif controller in controllers.split(","):
-            top = Group(f"{root}/{controller}", version=1)
+            top = ControlGroup(f"{root}/{controller}", version=1)
         else:
             continue
         names = [name for name in path.split("/") if name]

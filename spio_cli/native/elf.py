@@ -8,19 +8,23 @@ import sys
 from functools import cache
 from typing import NamedTuple
 
+from spio_cli.native.errors import LoadError
+
 ENTRY = "spio_kernel"
 SUPPORTED = sys.platform == "linux" and os.uname().machine == "x86_64" and sys.maxsize > 2**32
 
 _SECTION_TABLE_AT = 40  # in the file's header
 _SECTION_COUNT_AT = 60
+_SECTION_NAMES_AT = 62
 _SECTION = struct.Struct("<IIQQQQIIQQ")
 _SYMBOL = struct.Struct("<IBBHQQ")
 _RELOCATION = struct.Struct("<QIIq")
 
-# Kinds of section, and a flag of one.
+# Kinds of section, and flags of one.
 _SYMBOL_TABLE = 2
 _RELOCATIONS = 4
 _ZERO_FILLED = 8
+_WRITABLE = 1
 _ALLOCATED = 2
 _UNDEFINED = 0  # the section of an imported symbol
 
@@ -39,11 +43,7 @@ _C_LIBRARIES = {"linux": ("libc.so.6", "libm.so.6"), "win32": ("ucrtbase",)}
 _images: list[mmap.mmap] = []
 
 
-class LoadError(Exception):
-    """The object route does not work for this kernel here."""
-
-
-class _Section(NamedTuple):
+class _ElfSection(NamedTuple):
     name: int
     kind: int
     flags: int
@@ -78,6 +78,8 @@ def library_symbol(name: str) -> int:
 def load(code: bytes) -> int:
     """Map the object as read-only code and return the address of its entry point."""
     sections = _sections(code)
+    if _has_variables(code, sections):
+        raise LoadError("the object has a writable section")  # its first write would end the process
     symbol_table = next(section for section in sections if section.kind == _SYMBOL_TABLE)
     symbols = [_Symbol._make(fields) for fields in _SYMBOL.iter_unpack(_contents(code, symbol_table))]
     names = _contents(code, sections[symbol_table.link])
@@ -120,18 +122,26 @@ def _library(name: str | None) -> ctypes.CDLL:
     return ctypes.CDLL(name)
 
 
-def _sections(code: bytes) -> list[_Section]:
+def _sections(code: bytes) -> list[_ElfSection]:
     (table,) = struct.unpack_from("<Q", code, _SECTION_TABLE_AT)
     (count,) = struct.unpack_from("<H", code, _SECTION_COUNT_AT)
     headers = code[table : table + count * _SECTION.size]
-    return [_Section._make(fields) for fields in _SECTION.iter_unpack(headers)]
+    return [_ElfSection._make(fields) for fields in _SECTION.iter_unpack(headers)]
 
 
-def _contents(code: bytes, section: _Section) -> bytes:
+def _has_variables(code: bytes, sections: list[_ElfSection]) -> bool:
+    """Constants that hold addresses are marked as writable too, but only so that they can be relocated."""
+    (table,) = struct.unpack_from("<H", code, _SECTION_NAMES_AT)
+    names = _contents(code, sections[table])
+    writable = [section for section in sections if section.flags & _WRITABLE and section.size]
+    return not all(names.startswith(b".data.rel.ro", section.name) for section in writable)
+
+
+def _contents(code: bytes, section: _ElfSection) -> bytes:
     return code[section.offset : section.offset + section.size]
 
 
-def _arrange(sections: list[_Section], size: int) -> tuple[dict[int, int], int]:
+def _arrange(sections: list[_ElfSection], size: int) -> tuple[dict[int, int], int]:
     starts = {}
     for number, section in enumerate(sections):
         if section.flags & _ALLOCATED:

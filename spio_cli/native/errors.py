@@ -1,7 +1,19 @@
-"""The failure that a user can mend. It stands alone, so that naming it does not import ctypes."""
+"""What can go wrong on the way to a kernel's machine code."""
 
 
-class ExecutableMemoryError(RuntimeError):
-    """The system forbids making memory executable, so no kernel can run."""
+class LoadError(Exception):
+    """The object route does not work for this kernel here."""
 
+
+class KernelError(RuntimeError):
+    """No kernel can run, for a reason that the user can mend."""
+
+    hint: str
+
+
+class ExecutableMemoryError(KernelError):
     hint = "lift that restriction for spio: under systemd set MemoryDenyWriteExecute=no; under SELinux allow execmem"
+
+
+class ToolchainError(KernelError):
+    hint = "install spio again, so that pip brings the versions of numba and llvmlite that it is tested with"

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -9,14 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.native import cache, elf
+from spio_cli.native import announcements, cache, elf, executable_memory
+from spio_cli.native.errors import LoadError, ToolchainError
 from spio_cli.native.key import kernel_key
 
 _SCALARS = {"int64": ctypes.c_int64, "float64": ctypes.c_double}
 _SLOT_BYTES = 8
 _Slots = ctypes.c_int64 * 2
-_loading = threading.Lock()
+_loading = threading.RLock()  # the first kernel that is compiled loads the probe
 _Compiler = Callable[[str, str, dict[str, str]], bytes | None]
+_Code = tuple[int, list[str]]  # a kernel's address, and its parameters in their order
+_Loader = Callable[[str, str, dict[str, str]], _Code]
+_ROUTE_FAILURES = (LoadError, RuntimeError, AttributeError)  # the last two: a numba or llvmlite that works otherwise
 _other_compilers: list[_Compiler] = []
 
 
@@ -33,6 +38,18 @@ class Kernels:
         return kernel
 
 
+class Operand:
+    """Stands for an array in bound calls, and can be pointed at another without binding them again."""
+
+    def __init__(self, dtype: np.dtype) -> None:
+        self.dtype = dtype
+        self.address = ctypes.c_void_p()
+
+    def point_at(self, array: np.ndarray) -> None:
+        """The caller keeps the array alive, and has checked its type, its size and its order."""
+        self.address.value = array.ctypes.data
+
+
 class Kernel:
     """Call it with each argument by its name. The GIL is released while it runs.
 
@@ -40,9 +57,10 @@ class Kernel:
     the kernel's parameters when it is compiled, and are part of its key in the cache.
     """
 
-    def __init__(self, module: str, name: str) -> None:
+    def __init__(self, module: str, name: str, load: _Loader | None = None) -> None:
         self.module = module
         self.name = name
+        self._load = load or _loaded
         self._functions: dict[tuple[Any, ...], Any] = {}
 
     def __call__(self, **arguments: Any) -> int:
@@ -52,7 +70,7 @@ class Kernel:
         return result[0]
 
     def bound(self, **arguments: Any) -> Callable[[], object]:
-        """The call with its arguments converted once, for timing. It keeps the arrays alive."""
+        """The call with its arguments converted once. It keeps the arrays alive."""
         call, _ = self._prepared(arguments)
         call.__dict__.update(kernel=self, arguments=arguments)
         return call
@@ -67,6 +85,9 @@ class Kernel:
                     raise TypeError(f"{self.name} needs {name} contiguous, and in this machine's byte order")
                 kinds.append(argument.dtype.char)
                 passed.append(argument.ctypes.data)
+            elif isinstance(argument, Operand):
+                kinds.append(argument.dtype.char)
+                passed.append(argument.address)
             elif isinstance(argument, float):
                 kinds.append("float64")
                 passed.append(argument)
@@ -85,17 +106,11 @@ class Kernel:
         with _loading:
             if key in self._functions:
                 return
-            address, parameters = _loaded(self.module, self.name, types)
+            address, parameters = self._load(self.module, self.name, types)
             c_types: list[Any] = [_SCALARS.get(types[name], ctypes.c_void_p) for name in parameters]
             prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *c_types)
             order = [list(types).index(name) for name in parameters]
             self._functions[key] = (prototype(address), order)
-
-
-def rebound(call: Any, swaps: list[tuple[np.ndarray, np.ndarray]]) -> Callable[[], object]:
-    """A call from `Kernel.bound`, with the second array of each pair wherever it had the first."""
-    new = {id(old): array for old, array in swaps}
-    return call.kernel.bound(**{name: new.get(id(argument), argument) for name, argument in call.arguments.items()})
 
 
 def as_bits(values: np.ndarray) -> np.ndarray:
@@ -119,11 +134,8 @@ def cache_entry(module: str, name: str, types: dict[str, str]) -> bytes:
     key = _key(module, name, types)
     if entry := cache.fetch(name, key):
         return entry
-    _require_executable_memory()
-    from spio_cli.native import compiler
-
-    compiled, parameters = compiler.compile_kernel(module, name, types)
-    entry = _entry(parameters, compiler.object_code(compiled))
+    compiled, parameters = _compiler().compile_kernel(module, name, types)
+    entry = _entry(parameters, _proven_object_code(compiled))
     cache.store(name, key, entry)
     return entry
 
@@ -136,41 +148,74 @@ def _entry(parameters: list[str], code: bytes) -> bytes:
     return " ".join(parameters).encode() + b"\n" + code
 
 
-def _loaded(module: str, name: str, types: dict[str, str]) -> tuple[int, list[str]]:
-    """The kernel's address, and its parameters in their order. A cache entry has those on its first line."""
+def _loaded(module: str, name: str, types: dict[str, str]) -> _Code:
+    """A cache entry has the kernel's parameters on its first line."""
     key = _key(module, name, types)
     entry = cache.fetch(name, key)
     for ask in _other_compilers:
         entry = entry or ask(module, name, types)
     if entry:
         first_line, _, code = entry.partition(b"\n")
-        with contextlib.suppress(elf.LoadError):
-            return _load(code), first_line.decode().split()
-    _require_executable_memory()
-    from spio_cli.native import compiler
-
-    compiled, parameters = compiler.compile_kernel(module, name, types)
+        with contextlib.suppress(LoadError):
+            return _linked(code), first_line.decode().split()
+    compiled, parameters = _compiler().compile_kernel(module, name, types)
     try:
-        code = compiler.object_code(compiled)
-        address = _load(code)
-    except (elf.LoadError, RuntimeError, AttributeError):  # the last two: a numba or llvmlite that works otherwise
-        return compiler.address_in_process(compiled), parameters
+        code = _proven_object_code(compiled)
+        address = _linked(code)
+    except _ROUTE_FAILURES as failure:
+        _prove(through_object=False)
+        announcements.fall_back(f"spio cannot keep its kernels ({failure}), so every run compiles them again")
+        return _compiler().address_in_process(compiled), parameters
     cache.store(name, key, _entry(parameters, code))
     return address, parameters
 
 
-def _load(code: bytes) -> int:
+def _proven_object_code(compiled: Any) -> bytes:
+    _prove(through_object=True)
+    return _compiler().object_code(compiled)
+
+
+@functools.cache
+def _prove(*, through_object: bool) -> None:
+    """Numba's convention is private. So before a process runs or keeps what it compiled, it tries a known answer."""
+
+    def load(module: str, name: str, types: dict[str, str]) -> _Code:
+        compiler = _compiler()
+        compiled, parameters = compiler.compile_kernel(module, name, types)
+        address = _linked(compiler.object_code(compiled)) if through_object else compiler.address_in_process(compiled)
+        return address, parameters
+
+    probe = Kernel("spio_cli.native.probe_kernels", "probe", load)
+    result = np.zeros(1)
+    returned = probe(numbers=np.array([5.0, 3.0]), first=1, factor=2.0, second=4, third=5, fourth=6, result=result)
+    if (returned, result[0]) != (456, 8.375):
+        raise ToolchainError("a test kernel gives a wrong answer with this numba and llvmlite")
+
+
+def _linked(code: bytes) -> int:
+    refusal = None
     if elf.SUPPORTED:
-        with contextlib.suppress(elf.LoadError):
+        try:
             return elf.load(code)
-    _require_executable_memory()
+        except LoadError as error:
+            refusal = error
+    executable_memory.require()
     from spio_cli.native import mcjit
 
-    return mcjit.load(code)
+    address = mcjit.load(code)
+    if refusal:
+        announcements.fall_back(f"spio cannot link a kernel by itself ({refusal}), so it starts more slowly")
+    return address
 
 
-def _require_executable_memory() -> None:
-    """Before LLVM gets to work. `elf` notices a refusal by itself."""
-    from spio_cli.native import executable_memory
-
+def _compiler() -> Any:
+    """It imports numba."""
     executable_memory.require()
+    from spio_cli.native import compiler
+
+    return compiler
+
+
+def rebound(call: Any, swaps: list[tuple[np.ndarray, np.ndarray]]) -> Callable[[], object]:
+    new = {id(old): array for old, array in swaps}
+    return call.kernel.bound(**{name: new.get(id(argument), argument) for name, argument in call.arguments.items()})

@@ -5,6 +5,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from spio_cli.native import elf, processor
+from spio_cli.native.errors import LoadError
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
@@ -32,5 +33,5 @@ def load(code: bytes) -> int:
     _engines.append(engine)
     address = engine.get_function_address(elf.ENTRY)
     if not address:
-        raise elf.LoadError("the object has no entry point")
+        raise LoadError("the object has no entry point")
     return address

@@ -43,12 +43,12 @@ _X86_LEVELS = {
 def instruction_set() -> str:
     """On x86-64 the level, by LLVM's name for it. On ARM Linux the list of features. Elsewhere the model too."""
     if IS_X86_64:
-        return x86_level(_cpuinfo("flags") or _features_from_llvm())
+        return x86_level(_cpuinfo("flags") or features_from_llvm())
     if features := arm_features():
         return " ".join(["arm", *sorted(features)])
-    from spio_cli.native import llvm_host
+    import llvmlite.binding as llvm
 
-    return llvm_host.describe_host()
+    return f"{llvm.get_host_cpu_name()} {llvm.get_host_cpu_features().flatten()}"
 
 
 def x86_level(flags: set[str]) -> str:
@@ -79,7 +79,8 @@ def _cpuinfo(field: str) -> set[str]:
     return set()
 
 
-def _features_from_llvm() -> set[str]:
-    from spio_cli.native import llvm_host
+def features_from_llvm() -> set[str]:
+    """For systems that have no /proc/cpuinfo."""
+    import llvmlite.binding as llvm
 
-    return llvm_host.host_features()
+    return {name for name, is_present in llvm.get_host_cpu_features().items() if is_present}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from spio_cli.native import kernels
 
 
-class Line(NamedTuple):
+class CompilerLine(NamedTuple):
     """The workers' end of the line to the compiler. They take turns at it."""
 
     connection: Any
@@ -28,7 +28,7 @@ class SharedCompiler:
     def __init__(self, processes: BaseContext) -> None:
         self._connection, workers_end = processes.Pipe()
         self._thread = threading.Thread(target=self._serve, daemon=True)
-        self.line = Line(workers_end, turn=processes.Lock())
+        self.line = CompilerLine(workers_end, turn=processes.Lock())
 
     def start(self) -> None:
         """Call it once the workers exist, since forking is not safe while a thread compiles."""

@@ -4,14 +4,12 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from itertools import chain, islice, pairwise
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from spio_cli.native.control_groups import core_quotas
-
-if TYPE_CHECKING:
-    from spio_cli.native.pool import Job, Pool
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -55,7 +53,7 @@ class Threads:
             if stop - start < _GRAINS_ON_CALLER * GRAIN or threading.current_thread() is not threading.main_thread():
                 return [function(start, stop)]
         pool = _pool(self.count, os.getpid())
-        jobs = [pool.submit(partial(function, start, stop)) for start, stop in spans]
+        jobs = [pool.submit(function, start, stop) for start, stop in spans]
         return [job.result() for job in jobs]
 
     def split(self, function: Callable[[int, int], Result], size: int, work: int | None = None) -> list[Result]:
@@ -78,10 +76,10 @@ class Threads:
         pool = _pool(self.count, os.getpid())
         most = max(2, min(2 * self.count + 2, most))
         in_flight = min(self.count, most)  # it grows, so that a caller who stops at the first result has wasted little
-        pending: deque[Job[Result]] = deque()
+        pending: deque[Future[Result]] = deque()
         try:
             for task in chain(first, tasks):
-                pending.append(pool.submit(partial(function, task)))
+                pending.append(pool.submit(function, task))
                 if len(pending) >= in_flight:
                     yield pending.popleft().result()
                     in_flight = min(in_flight + 1, most)
@@ -96,9 +94,7 @@ class Threads:
         if self.count == 1:
             yield from items
             return
-        from spio_cli.native.pool import Pool
-
-        own = Pool(1)
+        own = ThreadPoolExecutor(1, thread_name_prefix="spio")
         make = partial(next, items, None)
         coming = deque(own.submit(make) for _ in range(_ITEMS_AHEAD))
         try:
@@ -106,9 +102,7 @@ class Threads:
                 coming.append(own.submit(make))
                 yield item
         finally:
-            for job in coming:
-                job.cancel()
-            own.close()
+            own.shutdown(cancel_futures=True)
 
     def start(self, function: Callable[[], Result], work: int) -> Callable[[], Result]:
         """Start a short task on this many entries. The function returned waits for its result."""
@@ -121,8 +115,6 @@ class Threads:
         """Start work that keeps one core busy and may use the threads. The function returned waits for its result."""
         if self.count == 1 or work < GRAIN:
             return function
-        from spio_cli.native.pool import on_own_thread
-
         return on_own_thread(function).result
 
 
@@ -130,9 +122,14 @@ ALONE = Threads(1)
 """For work that already runs on one of the threads."""
 
 
-@cache
-def _pool(threads: int, _process: int) -> "Pool":
-    """Idle threads are kept for the next run. A forked child has none of its parent's, hence the second key."""
-    from spio_cli.native.pool import Pool
+def on_own_thread(function: Callable[[], Result]) -> Future[Result]:
+    own = ThreadPoolExecutor(1, thread_name_prefix="spio")
+    future = own.submit(function)
+    own.shutdown(wait=False)
+    return future
 
-    return Pool(threads)
+
+@cache
+def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
+    """Idle threads are kept for the next run. A forked child has none of its parent's, hence the second key."""
+    return ThreadPoolExecutor(threads, thread_name_prefix="spio")

@@ -1,14 +1,15 @@
 """The kernel cache, through whole processes: what a warm run imports, and every way the cache can be wrong."""
 
 import os
+import re
 import subprocess
 import sys
 import zlib
 
 import pytest
 
-from spio_cli.native import cache, key
-from tests.support import SPIO
+from spio_cli.native import cache, elf, key
+from tests.support import ROOT, SPIO
 
 KERNEL_CALL = """
 import sys, numpy as np
@@ -76,10 +77,57 @@ def test_home_that_cannot_be_written_means_compiling_in_memory(home):
     assert "numba" in imports_of("", HOME=home, XDG_CACHE_HOME="")
 
 
-def test_failing_object_route_falls_back_to_numbas_own_code(tmp_path):
-    setup = "from spio_cli.native import compiler\ndef fail(_): raise elf.LoadError\ncompiler.object_code = fail"
-    imports_of(tmp_path, setup)
-    assert os.listdir(tmp_path) == []
+def finished(folder, setup):
+    """Two kernels are called, in a process of their own."""
+    code = KERNEL_CALL.format(setup=setup) + KERNEL_CALL.format(setup="").replace("np.int32", "np.int64")
+    environment = os.environ | {"SPIO_CACHE_DIR": str(folder)}
+    return subprocess.run([sys.executable, "-W", "always", "-c", code], env=environment, capture_output=True, text=True)
+
+
+def test_failing_object_route_falls_back_to_numbas_own_code_and_says_so_once(tmp_path):
+    setup = "from spio_cli.native import compiler\ndef fail(_): raise elf.LoadError('no')\ncompiler.object_code = fail"
+    result = finished(tmp_path, setup)
+    assert (result.returncode, os.listdir(tmp_path)) == (0, [])
+    assert result.stderr.count("spio cannot keep its kernels (no)") == 1
+
+
+OTHER_CONVENTION = """
+from spio_cli.native import compiler
+usual = compiler.compile_kernel
+def swapping(module, name, types):
+    compiled, parameters = usual(module, name, types)
+    return compiled, [{"second": "third", "third": "second"}.get(each, each) for each in parameters]
+compiler.compile_kernel = swapping
+"""
+
+
+def test_numba_that_passes_arguments_otherwise_is_refused_and_nothing_is_kept(tmp_path):
+    result = finished(tmp_path, OTHER_CONVENTION)
+    assert (result.returncode, os.listdir(tmp_path)) == (1, [])
+    assert "ToolchainError: a test kernel gives a wrong answer" in result.stderr
+
+
+@pytest.mark.skipif(not elf.SUPPORTED, reason="spio links by itself only on x86-64 Linux")
+@pytest.mark.parametrize("start", [0, 7])
+def test_object_with_a_writable_section_is_refused(start):
+    import llvmlite.binding as llvm
+
+    from spio_cli.native import mcjit
+
+    counter = f"""
+        @count = internal global i32 {start}
+        define i32 @{elf.ENTRY}() {{
+            %old = atomicrmw add ptr @count, i32 1 monotonic
+            ret i32 %old
+        }}"""
+    with pytest.raises(elf.LoadError, match="writable section"):
+        elf.load(mcjit.target_machine().emit_object(llvm.parse_assembly(counter)))
+
+
+@pytest.mark.parametrize("package", ["numba", "llvmlite"])
+def test_no_version_newer_than_the_tested_one_is_allowed(package):
+    major, minor = re.search(rf"^{package}==(\d+)\.(\d+)", (ROOT / "requirements.lock").read_text(), re.M).groups()
+    assert re.search(rf'"{package}>=[\d.]+,<{major}\.{int(minor) + 1}"', (ROOT / "pyproject.toml").read_text())
 
 
 DENY_EXECUTABLE_MEMORY = """
@@ -118,11 +166,12 @@ def test_denied_executable_memory_exits_with_4_and_the_way_out(tmp_path):
     assert "MemoryDenyWriteExecute=no" in result.stderr
 
 
-def test_folder_that_others_can_write_is_neither_read_nor_filled(tmp_path, monkeypatch):
+@pytest.mark.parametrize("mode", [0o707, 0o770])
+def test_folder_that_others_can_write_is_neither_read_nor_filled(tmp_path, monkeypatch, mode):
     monkeypatch.setenv("SPIO_CACHE_DIR", str(tmp_path))
     cache.store("k", b"key", b"code")
     assert cache.fetch("k", b"key") == b"code"
-    tmp_path.chmod(0o777)
+    tmp_path.chmod(mode)
     cache.store("other", b"key", b"code")
     assert cache.fetch("k", b"key") is None
     assert len(cache.entries()) == 1

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from spio_cli.native import compiler, key, llvm_host, mcjit, processor
+from spio_cli.native import compiler, key, mcjit, processor
 
 pytestmark = pytest.mark.skipif(not processor.IS_X86_64, reason="the levels are those of x86-64")
 
@@ -45,7 +45,7 @@ def test_level_is_the_highest_with_no_flag_missing(flags, level):
 
 
 def test_llvm_finds_the_same_level_as_linux():
-    assert processor.x86_level(llvm_host.host_features()) == processor.instruction_set()
+    assert processor.x86_level(processor.features_from_llvm()) == processor.instruction_set()
 
 
 def test_models_of_one_level_share_a_key(pretend):

@@ -1,57 +1,21 @@
 """Work on threads comes back in order, with its errors, and stops when its caller does."""
 
-import subprocess
-import sys
 import threading
-import weakref
 
-import numpy as np
 import pytest
 
-from spio_cli.native.pool import Pool
 from spio_cli.native.threads import Threads
 
 
-def test_pool_runs_its_jobs_side_by_side():
-    pool = Pool(3)
+def test_spans_run_side_by_side():
     meeting = threading.Barrier(3, timeout=30)
-    jobs = [pool.submit(meeting.wait) for _ in range(6)]
-    assert sorted(job.result() for job in jobs) == [0, 0, 1, 1, 2, 2]
-    pool.close()
+    assert sorted(Threads(3).run(lambda *_: meeting.wait(), [(0, 1)] * 6)) == [0, 0, 1, 1, 2, 2]
 
 
-def test_job_raises_what_its_function_raised_and_the_pool_goes_on():
-    pool = Pool(1)
+def test_an_error_on_a_thread_reaches_the_caller_and_the_threads_go_on():
     with pytest.raises(ZeroDivisionError):
-        pool.submit(lambda: 1 / 0).result()
-    assert pool.submit(lambda: 7).result() == 7
-    pool.close()
-
-
-def test_cancelled_job_does_not_run():
-    pool = Pool(1)
-    gate = threading.Event()
-    ran = []
-    pool.submit(gate.wait)
-    pool.submit(lambda: ran.append(True)).cancel()
-    gate.set()
-    pool.close()
-    assert ran == []
-
-
-def test_idle_thread_holds_no_result():
-    pool = Pool(2)
-    result = weakref.ref(pool.submit(lambda: np.zeros(9)).result())
-    for _ in range(3000):
-        if result() is not None:
-            threading.Event().wait(0.01)
-    assert result() is None
-    pool.close()
-
-
-def test_interpreter_waits_for_a_running_job():
-    script = "import time; from spio_cli.native.pool import Pool; Pool(1).submit(lambda: (time.sleep(0.2), print(7)))"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "7\n"
+        Threads(2).run(lambda start, stop: stop / start, [(0, 1), (1, 2)])
+    assert Threads(2).run(lambda start, stop: stop / start, [(1, 2), (2, 8)]) == [2, 4]
 
 
 def test_caller_that_stops_at_the_first_result_has_started_one_task_a_thread():

@@ -16,7 +16,7 @@ from spio_cli.analysis.solver.ordering import Limits, affordable_order, reordere
 from spio_cli.analysis.solver.system import System
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
-from spio_cli.native.pool import on_own_thread
+from spio_cli.native.threads import on_own_thread
 from spio_cli.numerics.scaling import powers_of_four, ruiz
 
 # At this condition number, float64 leaves less than one digit of a solution.

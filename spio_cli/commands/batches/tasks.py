@@ -15,7 +15,7 @@ from spio_cli.files import replacing
 from spio_cli.native import threads
 
 if TYPE_CHECKING:
-    from spio_cli.native.shared_compiler import Line
+    from spio_cli.native.shared_compiler import CompilerLine
 
 _CONNECT_SECONDS = 10
 _LEAST_BYTES_A_JOB = 128 << 20  # an interpreter, NumPy, and room to work in bands
@@ -110,7 +110,7 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
         compiler.wait()
 
 
-def _start_worker(compiler: "Line") -> None:
+def _start_worker(compiler: "CompilerLine") -> None:
     import multiprocessing
 
     def leave(*_: object) -> None:
