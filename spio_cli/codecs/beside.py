@@ -34,3 +34,7 @@ class Extra:
     kind: str  # one noun of the format's own, such as "string", "struct", "group", "attribute" or "column"
     axes: Axes = NO_AXES
     original: Any = None  # what its own codec needs to copy it into a new file; None if that codec cannot
+
+
+FORM = "form"
+"""The kind of an extra that is no content but a way of storing it, which spio would not write again: MAT 7.3, say."""

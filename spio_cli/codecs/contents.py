@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spio_cli.codecs.beside import Extra
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import require_signature
@@ -23,6 +23,7 @@ class Contents(NamedTuple):
     source: Source
     objects: list[StoredObject]
     extras: Sequence[Extra] = ()
+    forms: Sequence[str] = ()  # ways of storing that spio reads and does not write, so it must not replace the file
 
     def codec_of(self, stored: StoredObject) -> CodecSpec:
         """The file's own, or inside an archive the member's."""
@@ -34,9 +35,10 @@ class Contents(NamedTuple):
     def main_matrix(self) -> StoredObject | None:
         """The object that the format calls the matrix, or else the only one that could be."""
         main = [stored for stored in self.objects if stored.is_main]
-        matrices = [stored for stored in self.objects if not stored.header.is_vector]
+        free = [stored for stored in self.objects if stored.role is None]
+        matrices = [stored for stored in free if not stored.header.is_vector]
         sparse = [stored for stored in matrices if stored.header.layout != "dense"]
-        return next((group[0] for group in (main, sparse, matrices, self.objects) if len(group) == 1), None)
+        return next((group[0] for group in (main, sparse, matrices, free) if len(group) == 1), None)
 
     def pick(self, wanted: str | int | None) -> StoredObject:
         if wanted is None:
@@ -98,6 +100,7 @@ def checked_contents(
 ) -> Contents:
     if not objects and not source.context.findings.damaged:
         raise InputError("the file holds no matrix", rule=Rule.TRUNCATED)
-    if len(objects) > limits.OBJECTS:
+    if len(objects) + len(extras) > limits.OBJECTS:
         raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule=Rule.LIMIT)
-    return Contents(codec, source, objects, extras)
+    forms = list(dict.fromkeys(extra.name for extra in extras if extra.kind == FORM))
+    return Contents(codec, source, objects, [extra for extra in extras if extra.kind != FORM], forms)

@@ -1,10 +1,10 @@
 """The stem of a file's name, and the ending that a codec gives it."""
 
-import os
 import re
 
 from spio_cli.codecs.registry import for_path, named
 from spio_cli.files import compression
+from spio_cli.files.input_folders import file_name
 
 
 def stem_of(name: str) -> str:
@@ -13,7 +13,7 @@ def stem_of(name: str) -> str:
     codec = for_path(name)
     known = [extension for extension in codec.extensions if name.lower().endswith(extension)] if codec else []
     stem = name[: -max(map(len, known))] if known else re.sub(r"\.[A-Za-z]+$", "", name)
-    return stem if os.path.basename(stem) else name
+    return stem if file_name(stem) else name
 
 
 def extension_for(to_codec: str) -> str:

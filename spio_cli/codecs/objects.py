@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from spio_cli.codecs.beside import NO_AXES, Axes, Role
+from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, NO_AXES, Axes, Role
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
@@ -86,6 +86,13 @@ class StoredObject:
 
     def with_header(self, **claims: Any) -> "StoredObject":
         return replace(self, header=self.header._replace(**claims))
+
+    def in_role(self, role: Role, main: Shape | None) -> "StoredObject":
+        """As a vector of the system, or as facts about its rows. One of another length is left without a role."""
+        is_unknowns = role in (Role.SOLUTION, Role.GUESS)
+        if main and self.header.shape and self.header.shape[0] != main[1 if is_unknowns else 0]:
+            return self
+        return replace(self, role=role, axes=ALONG_COLS if is_unknowns else ALONG_ROWS)
 
     def transposed(self) -> "StoredObject":
         """For a file that holds the arrays of the transpose."""

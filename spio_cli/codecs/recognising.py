@@ -1,16 +1,17 @@
 """Knowing a file's codec by its content."""
 
-import os
 import re
 from codecs import BOM_UTF8
 from contextlib import suppress
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.registry import CODECS
+from spio_cli.codecs.siblings import tenx_files
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.files import compression
+from spio_cli.files.input_folders import InputFolder
 from spio_cli.files.sources import Source, open_source
 
 _HEAD_BYTES = 1024
@@ -29,7 +30,7 @@ def recognise(source: Source) -> CodecSpec | None:
     fitting = (codec for codec in CODECS.values() if not codec.last_resort and _fits(codec, source, head))
     codec = next(fitting, None)
     if codec is None or codec.name in _CONTAINERS:
-        from spio_cli.codecs.refusals import refuse_by_name
+        from spio_cli.codecs.refusals import refuse_by_name  # it loads NumPy
 
         refuse_by_name(source, taken_for=codec and codec.name)
     if codec:
@@ -62,25 +63,22 @@ def require_signature(codec: CodecSpec, source: Source) -> None:
 
 def description_in(path: str) -> str | None:
     """The file that describes a folder, if the folder is one matrix file in a codec that writes folders."""
-    if not os.path.isdir(path):
+    folder = InputFolder.at(path)
+    if folder is None:
         return None
     names = [codec.description_file for codec in CODECS.values() if codec.description_file]
-    files = (os.path.join(path, name) for name in (*names, *_ZARR_FILES))  # a zarr store is one thing to refuse
-    if description := next(filter(os.path.isfile, files), None):
-        return description
-    from spio_cli.codecs.siblings import tenx_files
-
-    return tenx_files.trios_in(path)[0].matrix if tenx_files.is_one_matrix(path) else None
+    described = filter(folder.has, (*names, *_ZARR_FILES))  # a zarr store is one thing to refuse
+    name = next(described, None) or tenx_files.only_matrix_in(folder)
+    return name and folder.path_of(name)
 
 
 def file_to_read(path: str) -> str:
-    if not os.path.isdir(path):
+    folder = InputFolder.at(path)
+    if folder is None:
         return path
     if description := description_in(path):
         return description
-    from spio_cli.codecs.siblings import tenx_files
-
-    matrices = [trio.matrix for trio in tenx_files.trios_in(path)]
+    matrices = [folder.path_of(trio.matrix) for trio in tenx_files.trios_in(folder)]
     if len(matrices) > 1:
         hint = f"name one, such as {matrices[0]}; or convert all with --out-dir"
         raise UsageError(f"the folder holds {len(matrices)} 10x matrices", hint=hint)

@@ -1,6 +1,5 @@
 """Formats that spio does not read. Each is refused by its name, since many would pass for some other matrix."""
 
-import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +8,9 @@ from typing import Any, NamedTuple
 from spio_cli.codecs.text.lines.line_cursor import SAMPLE_BYTES, sample_of
 from spio_cli.core.errors import InputError
 from spio_cli.files import compression
+from spio_cli.files.input_folders import file_name
 from spio_cli.files.sources import Source
+from spio_cli.files.zip_archive import Zip
 
 _SAVE_NPZ = "scipy.sparse.save_npz"
 _FROM_GRAPH = f"and save it with {_SAVE_NPZ}(path, networkx.to_scipy_sparse_array(graph))"
@@ -93,8 +94,8 @@ def refuse_by_name(source: Source, taken_for: str | None) -> None:
 
 
 def _by_start(source: Source) -> Refusal | None:
-    name = compression.of_name(os.path.basename(source.name))[0]
-    extension = os.path.splitext(name)[1].lower()
+    name = compression.of_name(file_name(source.name))[0]
+    extension = "".join(name.rpartition(".")[1:]).lower()
     head = source.read(0, SAMPLE_BYTES)
     text = sample_of(source)
     if extension == ".tns":
@@ -111,8 +112,6 @@ def _by_member_names(names: list[str]) -> Refusal | None:
 
 
 def _among_members(source: Source) -> Refusal | None:
-    from spio_cli.files.zip_archive import Zip
-
     with suppress(InputError):  # the reader of archives names the damage
         return _by_member_names(list(Zip(source).members))
     return None

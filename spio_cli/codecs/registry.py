@@ -218,6 +218,7 @@ CODECS = {
             bases=(0, 1),
             piecewise=True,
             keeps_names=True,
+            adds_objects=True,  # the vectors of a fixture
             description_file="spio.json",
         ),
         CodecSpec(

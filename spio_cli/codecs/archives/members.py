@@ -12,22 +12,26 @@ from typing import NamedTuple
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.archives.holding import Holder
+from spio_cli.codecs.beside import NO_AXES, Extra
 from spio_cli.codecs.contents import Contents, checked_contents, read_contents
 from spio_cli.codecs.objects import StoredObject, no_labels
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise, require_signature
 from spio_cli.codecs.siblings import tenx_files
+from spio_cli.codecs.siblings.tenx_tables import labelled
 from spio_cli.codecs.spec import CodecSpec
+from spio_cli.codecs.suitesparse_fields import as_field
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, SpioError, naming
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
-from spio_cli.files import compression
+from spio_cli.files import compression, tar_archive
 from spio_cli.files.sources import FileSource, Source, unpacked
+from spio_cli.files.zip_archive import Zip
 from spio_cli.layouts.shared.scanning import Entries, Reading
 
 
-class _Member(NamedTuple):
+class _MatrixMember(NamedTuple):
     path: str
     contents: Contents
 
@@ -36,7 +40,7 @@ def read_archive(codec: CodecSpec, source: Source, options: ReadOptions, *, head
     require_signature(codec, source)
     is_costly_to_rewind = codec.name == "tar" and not isinstance(source, FileSource)
     holder = Holder(source.context) if is_costly_to_rewind and not headers_only else None
-    members = _matrix_members(codec, source, options, holder)
+    members, paths = _matrix_members(codec, source, options, holder)
     if any(_is_main(member.path) and not member.contents.codec.last_resort for member in members):
         # The text files of such an archive hold names and notes, even where those are numbers.
         members = [member for member in members if not member.contents.codec.last_resort]
@@ -49,10 +53,16 @@ def read_archive(codec: CodecSpec, source: Source, options: ReadOptions, *, head
         stem = _stem(member.path)
         name = stem if stems[stem] == 1 else re.sub(r"[./\\]", "_", member.path)
         objects += _objects_of(member, name, source.name, has_main=len(members) == 1 or _is_main(member.path))
-    return checked_contents(codec, source, objects)
+    if objects and objects[0].is_main and _is_main(members[0].path):
+        main, *others = objects
+        objects = [main, *(as_field(other, str(other.name).removeprefix(f"{main.name}_"), main) for other in others)]
+    read = {member.path for member in members}
+    extras = [Extra(path, "member") for path in paths if path not in read]
+    extras += [Extra(f"{member.path}:{own.name}", own.kind) for member in members for own in member.contents.extras]
+    return checked_contents(codec, source, objects, extras)
 
 
-def _is_annex(member: _Member, options: ReadOptions) -> bool:
+def _is_annex(member: _MatrixMember, options: ReadOptions) -> bool:
     """Beside a matrix, a list of names or a dense array is most often about it, and is read only on request."""
     is_wanted = options.object in _names(member.path)
     has_labels = any(stored.labels is not no_labels for stored in member.contents.objects)
@@ -60,7 +70,7 @@ def _is_annex(member: _Member, options: ReadOptions) -> bool:
     return (codec.name == "npy" or (codec.last_resort and has_labels)) and not is_wanted
 
 
-def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> Iterator[StoredObject]:
+def _objects_of(member: _MatrixMember, name: str, archive: str, *, has_main: bool) -> Iterator[StoredObject]:
     """The member's main matrix goes by the member's own name."""
     own_main = member.contents.main_matrix()
     for position, stored in enumerate(member.contents.objects):
@@ -70,13 +80,20 @@ def _objects_of(member: _Member, name: str, archive: str, *, has_main: bool) -> 
             scan=partial(_scan, stored, f"{archive}:{member.path}"),
             name=name if is_own_main else f"{name}_{stored.name or position}",
             is_main=is_own_main and has_main,
+            role=stored.role if has_main else None,
+            axes=stored.axes if has_main else NO_AXES,
+            original=None,
             aliases=(member.path, posixpath.basename(member.path)) if is_own_main else (),
             member_codec=member.contents.codec.name,
         )
 
 
-def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions, holder: Holder | None) -> list[_Member]:
-    members: list[_Member] = []
+def _matrix_members(
+    codec: CodecSpec, source: Source, options: ReadOptions, holder: Holder | None
+) -> tuple[list[_MatrixMember], list[str]]:
+    """Those that hold a matrix, and the paths of all that are not the labels of one."""
+    paths = []
+    members: list[_MatrixMember] = []
     failures: dict[str, SpioError] = {}
     sources: dict[str, Source] = {}
     count = 0
@@ -84,6 +101,7 @@ def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions, hold
         path = member.name.removeprefix("./")
         if posixpath.basename(path).startswith("."):  # such as the resource forks that macOS adds
             continue
+        paths.append(path)
         if path.endswith(".npy") and source.name.lower().endswith(".npz"):  # a part of something, and not the whole
             continue
         sources[path] = member
@@ -100,7 +118,7 @@ def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions, hold
             is_plain_text = contents.codec.signature is None and len(contents.objects) == 1
             if holder and is_plain_text and options.object in (None, *_names(path)):
                 contents = contents._replace(objects=[holder.held(contents.objects[0])])
-            members.append(_Member(path, contents))
+            members.append(_MatrixMember(path, contents))
             count += len(contents.objects)
             if count > limits.OBJECTS:
                 break
@@ -109,22 +127,23 @@ def _matrix_members(codec: CodecSpec, source: Source, options: ReadOptions, hold
         hint = "`spio codecs` lists the formats that a member can have"
         raise next(iter(failures.values()), InputError("no member of the archive is a matrix", hint=hint))
     _report_failures(failures, source.context.findings)
-    return members
+    tables = {table for trio in tenx_files.trios_among(sources) for table in (trio.features, trio.barcodes)}
+    return members, [path for path in paths if path not in tables]
 
 
 def _with_tenx_labels(
-    members: list[_Member], failures: dict[str, SpioError], sources: dict[str, Source]
-) -> list[_Member]:
+    members: list[_MatrixMember], failures: dict[str, SpioError], sources: dict[str, Source]
+) -> list[_MatrixMember]:
     """The tables beside a 10x matrix are its labels, and neither members nor failures of their own."""
     by_path = {member.path: member for member in members}
     for trio in tenx_files.trios_among(sources):
         if trio.matrix not in by_path:
             continue
-        from spio_cli.codecs.formats.tenx.reader import labelled
-
         contents = by_path[trio.matrix].contents
         stored = labelled(contents.objects[0], trio, lambda path: nullcontext(unpacked(sources[path])))
-        by_path[trio.matrix] = _Member(trio.matrix, contents._replace(codec=registry.CODECS["10x"], objects=[stored]))
+        by_path[trio.matrix] = _MatrixMember(
+            trio.matrix, contents._replace(codec=registry.CODECS["10x"], objects=[stored])
+        )
         for table in (trio.features, trio.barcodes):
             by_path.pop(table, None)
             failures.pop(table, None)
@@ -144,11 +163,7 @@ def _report_failures(failures: dict[str, SpioError], findings: Findings) -> None
 
 def _members(codec: CodecSpec, source: Source) -> Iterator[Source]:
     if codec.name == "tar":
-        from spio_cli.files import tar_archive
-
         return tar_archive.members(source)
-    from spio_cli.files.zip_archive import Zip
-
     archive = Zip(source)
     return map(archive.open, archive.members)
 

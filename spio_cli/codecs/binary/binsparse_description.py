@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.binary.computed_arrays import computed_array, constant, section
 from spio_cli.codecs.binary.layout_description import shape_of, whole_number
 from spio_cli.codecs.objects import StoredObject, stored_layout
@@ -28,6 +29,7 @@ STRUCTURES = {"symmetric": "symmetric", "hermitian": "hermitian", "skew": "skew_
 
 _DENSE_ORDERS = {"DMATR": "row", "DMAT": "row", "DMATC": "column", "DVEC": "row"}
 _FORMATS = ("CSR", "CSC", "DCSR", "DCSC", "COO", "COOR", "COOC", "CVEC", *_DENSE_ORDERS)
+_USER_KEYS = ("binsparse", "name", "comment", "position")
 _TYPE = re.compile(r"(iso\[)?(complex\[)?(u?int(?:8|16|32|64)|float32|float64|bint8)(?(2)\])(?(1)\])")
 
 
@@ -35,7 +37,7 @@ def _fault(message: str, hint: str | None = None) -> InputError:
     return InputError(message, rule=Rule.INVALID_HEADER, hint=hint)
 
 
-class Group:
+class Description:
     """`open_array` gives the array of a name as stored, or None if there is none."""
 
     def __init__(self, text: str, path: str, open_array: Callable[[str], Any]) -> None:
@@ -58,6 +60,13 @@ class Group:
         self._count = whole_number(self._keys.get("number_of_stored_values"), "number_of_stored_values")
         position = self._user_keys.get("position")
         self.position = position if isinstance(position, int) else 0
+
+    def array_names(self) -> list[str]:
+        return list(self._types)
+
+    def foreign_keys(self) -> list[Extra]:
+        keys = [key for key in self._user_keys if key not in _USER_KEYS]
+        return [Extra(f"{self._path[1:]}@binsparse.{key}", "key") for key in keys]
 
     def stored_object(self) -> StoredObject:
         if self._keys.get("fill") is True and (fill := self._array("fill_value")[:1]).any():

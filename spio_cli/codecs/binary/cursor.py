@@ -8,6 +8,7 @@ from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
+from spio_cli.files.arrays import file_array
 from spio_cli.files.sources import Source
 
 
@@ -26,8 +27,6 @@ class Cursor:
 
     def array(self, dtype: DTypeLike, count: int, what: str) -> Any:
         """Step over an array, which is read only when it is sliced."""
-        from spio_cli.files.arrays import file_array
-
         if count < 0:
             raise self.error(f"{what} cannot have {count:,} elements")
         array = file_array(self.source, self.offset, dtype, count, what)

@@ -47,7 +47,7 @@ class _Chunk(NamedTuple):
     has_upper: bool
 
 
-class _Survey(NamedTuple):
+class _FirstPass(NamedTuple):
     """What only all the lines can tell."""
 
     keys: Array  # the distinct pairs, ascending
@@ -127,7 +127,7 @@ def _chunk_of(lines: Lines, has_pairs: bool) -> _Chunk:
     )
 
 
-def _survey(data: Passage, has_pairs: bool, findings: Findings) -> _Survey:
+def _survey(data: Passage, has_pairs: bool, findings: Findings) -> _FirstPass:
     capacity = data.source.context.budget.capacity(_HELD_ENTRY_BYTES)
     held = deque[_Chunk]()
     keys = [np.empty(0, np.int64)]
@@ -145,10 +145,10 @@ def _survey(data: Passage, has_pairs: bool, findings: Findings) -> _Survey:
         held.append(chunk)
         if stored > capacity:
             held.clear()
-    return _Survey(keys=_distinct(keys), stored=stored, is_one_triangle=has_lower != has_upper, held=held)
+    return _FirstPass(keys=_distinct(keys), stored=stored, is_one_triangle=has_lower != has_upper, held=held)
 
 
-def _scan(data: Passage, survey: _Survey, shape: Shape, has_pairs: bool, reading: Reading) -> Iterator[Entries]:
+def _scan(data: Passage, survey: _FirstPass, shape: Shape, has_pairs: bool, reading: Reading) -> Iterator[Entries]:
     def numbered(chunk: _Chunk) -> Triplets:
         indices = np.searchsorted(survey.keys, chunk.keys) if has_pairs else chunk.keys
         indices = indices.astype(index_dtype(*shape))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spio_cli.codecs.beside import Role
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject, stored_layout
 from spio_cli.codecs.text.lines import word_entries
@@ -29,7 +30,7 @@ _SIGN = re.compile(rb"\s*(?i:%%MatrixMarket.*coordinate\s+(?!pattern)).*\n(?:\s*
 _SYMMETRIES = ("skew", "hermitian", "symmetric")  # "skew-symmetric" holds two of these words
 
 
-class _Preamble(NamedTuple):
+class _AmgxHead(NamedTuple):
     shape: Shape
     entries: int
     size_line: int
@@ -61,13 +62,15 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     )
     scan = partial(_scan, data, diagonal, preamble, header.base)
     vectors = [
-        stored_layout(Dense(shape=(len(values), 1), values=values), name=name, is_vector=True)
+        stored_layout(Dense(shape=(len(values), 1), values=values), name=name, is_vector=True).in_role(
+            Role(name), header.shape
+        )
         for name, values in arrays.items()
     ]
     return [StoredObject(header, scan, comments=preamble.comments, is_main=True), *vectors]
 
 
-def _read_preamble(cursor: LineCursor) -> _Preamble:
+def _read_preamble(cursor: LineCursor) -> _AmgxHead:
     cursor.until(rb"[ \t]*\S")
     banner = as_text(cursor.take("its banner")).lower()
     if "coordinate" not in banner or "pattern" in banner:
@@ -82,7 +85,7 @@ def _read_preamble(cursor: LineCursor) -> _Preamble:
         raise cursor.error("a separate diagonal needs a square matrix of whole, square blocks")
     is_complex = "complex" in banner
     symmetry = next((word for word in _SYMMETRIES if word in banner), "general")
-    return _Preamble(
+    return _AmgxHead(
         shape=(rows, cols),
         entries=entries,
         size_line=cursor.line - 1,
@@ -94,7 +97,7 @@ def _read_preamble(cursor: LineCursor) -> _Preamble:
     )
 
 
-def _trailing_arrays(passage: Passage, preamble: _Preamble, findings: Findings) -> dict[str, Array]:
+def _trailing_arrays(passage: Passage, preamble: _AmgxHead, findings: Findings) -> dict[str, Array]:
     """Newer files put its length before each vector. Only the count of all the numbers shows whether this one does."""
     rows, cols = preamble.shape
     possible = {"diagonal": rows * preamble.block, "rhs": rows, "solution": cols}
@@ -136,7 +139,7 @@ def _numbers(passage: Passage, most: int, findings: Findings) -> Array:
     return np.concatenate(parts)
 
 
-def _scan(data: Passage, diagonal: Array, preamble: _Preamble, base: int, reading: Reading) -> Iterator[Entries]:
+def _scan(data: Passage, diagonal: Array, preamble: _AmgxHead, base: int, reading: Reading) -> Iterator[Entries]:
     interpret = partial(word_entries.coordinates, shape=preamble.shape, dtype=preamble.dtype, base=base)
     shortcut = word_entries.plain_coordinates(shape=preamble.shape, dtype=preamble.dtype, base=base)
     parts = parse_words(data, _SYNTAX, interpret, reading.findings, shortcut)

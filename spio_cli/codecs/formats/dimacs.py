@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from spio_cli.codecs.beside import ALONG_ROWS, Extra
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
 from spio_cli.codecs.text.lines.encoding import plain_text
@@ -30,7 +31,7 @@ def recognise(source: Source) -> bool:
     return bool(_SIGN.match(sample_of(source)))
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     cursor = LineCursor(plain_text(source, findings))
     line, comments = cursor.take_after_comments("its problem line", sign=b"c")
     words = line.split()
@@ -49,7 +50,9 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
         dtype = np.dtype(np.int64 if len(cursor.peek().split()) > _PLAIN_WORDS else bool)
         # An edge that is listed in both directions then counts once.
         header = Header("coo", (side, side), dtype, count, base=1, symmetry="symmetric", triangle=EITHER_TRIANGLE)
-    return [StoredObject(header, partial(_scan, data, header, problem_line), comments=comments)]
+    has_vertex_lines = re.search(rb"\n[ \t]*n[ \t]", sample_of(source))
+    extras = [Extra("the lines that start with n", "facts about vertices", ALONG_ROWS)] if has_vertex_lines else []
+    return [StoredObject(header, partial(_scan, data, header, problem_line), comments=comments), *extras]
 
 
 def _letter_of_edges(header: Header) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
@@ -57,18 +58,18 @@ def recognise(source: Source) -> bool:
     return bool(_SIGN.search(sample_of(source)))
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     cursor = LineCursor(plain_text(source, findings))
     cursor.until(_NAME_LINE)
-    found: list[StoredObject] = []
+    found: list[StoredObject | Extra] = []
     while not cursor.at_end() and len(found) <= limits.OBJECTS:
-        found += _matrices_of(cursor, findings)
-    if not found:
+        found += _matrices_of(cursor)
+    if all(isinstance(each, Extra) for each in found):
         raise InputError("this Octave file has no variable that is a matrix", hint="save one with: save a.txt A")
     return found
 
 
-def _matrices_of(cursor: LineCursor, findings: Findings, path: str = "{}", depth: int = 0) -> Iterator[StoredObject]:
+def _matrices_of(cursor: LineCursor, path: str = "{}", depth: int = 0) -> Iterator[StoredObject | Extra]:
     """Those of the next variable. `path` says how Octave would reach it, with {} for its own name."""
     if depth > _DEEPEST:
         raise InputError(f"structs and cells are nested more than {_DEEPEST} deep", rule=Rule.LIMIT)
@@ -76,20 +77,20 @@ def _matrices_of(cursor: LineCursor, findings: Findings, path: str = "{}", depth
     if variable.type in _STRINGS:
         _skip_strings(cursor, variable)
     elif variable.type == "function handle":
-        _skip_captured(cursor, findings, depth)
+        _skip_captured(cursor, depth)
     data = cursor.until(_NAME_LINE, holding=b":")
+    if not depth and variable.type in (*_RECORDS, "cell"):
+        yield Extra(variable.name, variable.type)
     if variable.type in _RECORDS:
         for _ in range(variable.count("length")):
-            yield from _matrices_of(cursor, findings, variable.name + ".{}", depth + 1)
+            yield from _matrices_of(cursor, variable.name + ".{}", depth + 1)
     elif variable.type == "cell":
         for position in range(math.prod(variable.shape())):
-            yield from _matrices_of(cursor, findings, f"{variable.name}{{{position + 1}}}", depth + 1)
-    elif not _MATRIX_TYPE.fullmatch(variable.type):
-        findings.detail("objects_left", f"{variable.name} is passed over: its type is {variable.type}")
-    elif len(variable.sides) not in (0, 2):
-        findings.note("objects_left", f"{variable.name} is passed over: it has {len(variable.sides)} dimensions")
-    else:
+            yield from _matrices_of(cursor, f"{variable.name}{{{position + 1}}}", depth + 1)
+    elif _MATRIX_TYPE.fullmatch(variable.type) and len(variable.sides) in (0, 2):
         yield _stored_object(variable, data)
+    elif not depth:  # what lies deeper is part of an extra already
+        yield Extra(variable.name, "array" if _MATRIX_TYPE.fullmatch(variable.type) else variable.type)
 
 
 def _read_header(cursor: LineCursor, path: str) -> _Variable:
@@ -143,14 +144,14 @@ def _skip_strings(cursor: LineCursor, variable: _Variable) -> None:
         skip(_read_length(cursor))
 
 
-def _skip_captured(cursor: LineCursor, findings: Findings, depth: int) -> None:
+def _skip_captured(cursor: LineCursor, depth: int) -> None:
     """An anonymous function is followed by its copies of the variables that it uses."""
     cursor.until(rb"[#%][ \t]*(name|length):")
     if not cursor.at_end() and not re.match(_NAME_LINE, cursor.peek()):
         count = _read_length(cursor)
         cursor.until(_NAME_LINE)
         for _ in range(count):
-            list(_matrices_of(cursor, findings, depth=depth + 1))
+            list(_matrices_of(cursor, depth=depth + 1))
 
 
 def _read_length(cursor: LineCursor) -> int:

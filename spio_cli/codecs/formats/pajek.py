@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spio_cli.codecs.beside import ALONG_ROWS, Extra
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import lenient, word_entries
 from spio_cli.codecs.text.lines.encoding import plain_text
-from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.line_cursor import SAMPLE_BYTES, LineCursor, Passage, sample_of
 from spio_cli.codecs.text.lines.word_kinds import OTHER
 from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
 from spio_cli.codecs.text.numbers.characters import LOWER_CASE_BIT
@@ -33,12 +34,14 @@ _HEADING = re.compile(rb"[ \t]*\*(\w*)(.*)")
 _COUNT = re.compile(rb"[0-9]{1,18}")
 _RELATION = re.compile(rb':(\d+)\s*(?:"(.*)")?')
 _VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+"((?:[^"\\]|\\.)*|[^"]*)"|\s+(\S+)|\s*$)')
+_LINK_OPTION = re.compile(r"\s*\d+\s+\d+\s+(?:[-+.\d]\S*\s+)?[A-Za-z]+\s+\S")
+_LINES_SAMPLED = 100
 _LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 _NO_NETWORKS = ("partition", "vector", "permutation", "cluster", "hierarchy")
 _FLOAT = np.dtype(np.float64)
 
 
-class _Section(NamedTuple):
+class _Links(NamedTuple):
     keyword: str
     data: Passage
     declared: int | None  # the count of its arcs or edges, which some programs give after the keyword
@@ -50,31 +53,50 @@ class _Network:
     side: int
     first_mode: int  # how many vertices are of the first kind, in a two-mode network
     vertices: Passage
-    relations: dict[str, list[_Section]] = field(default_factory=dict)
+    relations: dict[str, list[_Links]] = field(default_factory=dict)
 
 
 def recognise(source: Source) -> bool:
     return bool(_SIGN.search(b"\n" + sample_of(source)))
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
+    networks, extras = _networks(LineCursor(plain_text(source, findings)))
     found = []
-    for network in _networks(LineCursor(plain_text(source, findings)), findings):
+    for network in networks:
         header = Header("coo", (network.side, network.side), _FLOAT, stored=None, base=1)
         for relation, sections in (network.relations or {"": []}).items():
             name = "/".join(filter(None, [network.name, relation])) or None
             scan = partial(_scan, network, sections)
             found.append(StoredObject(header, scan, name, labels=partial(_labels, network.vertices)))
-    return found
+        extras += _drawing(network)
+    return [*found, *extras]
 
 
-def _networks(cursor: LineCursor, findings: Findings) -> list[_Network]:
+def _drawing(network: _Network) -> Iterator[Extra]:
+    """As far as the first lines of each section show it."""
+
+    def first_lines(passage: Passage) -> list[str]:
+        return lenient.as_unicode(next(iter(passage.blocks()), b"")[:SAMPLE_BYTES]).splitlines()
+
+    owner = f" of {network.name}" if network.name else ""
+    vertices = filter(None, map(_VERTEX.match, first_lines(network.vertices)[:_LINES_SAMPLED]))
+    if any(vertex.string[vertex.end() :].strip()[:1] not in ("", "%") for vertex in vertices):
+        yield Extra(f"the vertices' coordinates and shapes{owner}", "drawing", ALONG_ROWS)
+    first_sections = (sections[0] for sections in network.relations.values())
+    pairs = (section.data for section in first_sections if section.keyword in ("arcs", "edges"))
+    if any(_LINK_OPTION.match(line) for data in pairs for line in first_lines(data)[:_LINES_SAMPLED]):
+        yield Extra(f"the links' colours and labels{owner}", "drawing")
+
+
+def _networks(cursor: LineCursor) -> tuple[list[_Network], list[Extra]]:
+    extras: list[Extra] = []
     networks: list[_Network] = []
     title = None
     is_in_network = True
     relation_names: dict[bytes, str] = {}
     cursor.until(_SECTION)
-    while (heading := _HEADING.match(cursor.peek())) and len(networks) <= limits.OBJECTS:
+    while (heading := _HEADING.match(cursor.peek())) and len(networks) + len(extras) <= limits.OBJECTS:
         cursor.take("a section")
         keyword = heading[1].decode().lower()
         rest = heading[2].strip()
@@ -82,7 +104,7 @@ def _networks(cursor: LineCursor, findings: Findings) -> list[_Network]:
             title = lenient.as_unicode(rest).strip('"') or None
             is_in_network = keyword == "network"
             if not is_in_network:
-                findings.note("objects_left", f"the project's {keyword}s are passed over")
+                extras.append(Extra(title or f"line {cursor.line - 1}", keyword))
         elif is_in_network and keyword == "vertices":
             side, *modes = cursor.sizes(rest.partition(b"%")[0].split(), "the number of vertices", (1, 2))
             if sum(modes) > side:
@@ -97,13 +119,13 @@ def _networks(cursor: LineCursor, findings: Findings) -> list[_Network]:
             if marked := _RELATION.match(rest):
                 relation = relation_names.setdefault(marked[1], lenient.as_unicode(marked[2] or marked[1]))
             has_count = keyword in ("arcs", "edges") and _COUNT.fullmatch(rest)
-            section = _Section(keyword, cursor.until(_SECTION, holding=b"*"), declared=int(rest) if has_count else None)
+            section = _Links(keyword, cursor.until(_SECTION, holding=b"*"), declared=int(rest) if has_count else None)
             networks[-1].relations.setdefault(relation, []).append(section)
         cursor.until(_SECTION)
-    return networks
+    return networks, extras
 
 
-def _scan(network: _Network, sections: list[_Section], reading: Reading) -> Iterator[Entries]:
+def _scan(network: _Network, sections: list[_Links], reading: Reading) -> Iterator[Entries]:
     for section in sections:
         if section.keyword == "matrix":
             yield from _scan_matrix(network, section.data, reading)
@@ -111,7 +133,7 @@ def _scan(network: _Network, sections: list[_Section], reading: Reading) -> Iter
             yield from _scan_links(network, section, reading.findings)
 
 
-def _scan_links(network: _Network, section: _Section, findings: Findings) -> Iterator[Entries]:
+def _scan_links(network: _Network, section: _Links, findings: Findings) -> Iterator[Entries]:
     keyword, data, declared = section
     side = network.side
     if keyword.endswith("list"):

@@ -15,6 +15,7 @@ from spio_cli.core.limits import INT32_MAX
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
 from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.dense import Dense
 
 MAGIC = b"#rocALUTION binary csr file\n"
 VECTOR_MAGIC = b"#rocALUTION binary vector file\n"
@@ -40,8 +41,6 @@ def objects(source: Source, findings: Findings, *, input_dtype: str | None) -> l
 
 
 def _vector(cursor: Cursor, input_dtype: str | None, findings: Findings) -> StoredObject:
-    from spio_cli.layouts.dense import Dense
-
     (version,) = cursor.unpack("<i", "the header")
     (size,) = cursor.unpack("<q" if version >= FIRST_WIDE_VERSION else "<i", "the header")
     values = _last_values(cursor, size, input_dtype, findings)

@@ -9,7 +9,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-from spio_cli.codecs.binary import hdf5, hdf5_parts, hdf5_writing
+from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, FORM, Extra
+from spio_cli.codecs.binary import hdf5, hdf5_extras, hdf5_parts, hdf5_writing
 from spio_cli.codecs.contract import Codec, Output, Writing
 from spio_cli.codecs.features import as_features, labels_or_numbers
 from spio_cli.codecs.objects import StoredObject
@@ -24,15 +25,32 @@ from spio_cli.matrix.matrix import LabelPair
 # The dataset of each column of the labels.
 _FEATURES = {"name": "name", "type": "feature_type", "genome": "genome"}
 _GENES = {"name": "gene_names"}
+_INTERPRETED = (
+    *("data", "indices", "indptr", "shape", "barcodes", "genes", *_GENES.values()),
+    *(f"features/{name}" for name in ("id", "_all_tag_keys", *_FEATURES.values())),
+)
 
 
 def recognise(source: Source) -> bool:
     return hdf5_parts.root_passes(source, lambda root: bool(_matrix_groups(root)))
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     with hdf5.opened(source) as root:
-        return [_stored_object(source, group) for group in _matrix_groups(root)]
+        groups = _matrix_groups(root)
+        accounted: dict[str, tuple[str, ...]] = {"/": ("filetype", "version")}
+        for group in groups:
+            accounted |= {f"{group.name}/{path}": () for path in _INTERPRETED}
+        extras = list(map(_along_its_axis, hdf5_extras.named_only(hdf5_extras.unaccounted(source, root, accounted))))
+        if "matrix/features" not in root:
+            extras.append(Extra("the groups of Cell Ranger 2", FORM))
+        return [*(_stored_object(source, group) for group in groups), *extras]
+
+
+def _along_its_axis(extra: Extra) -> Extra:
+    if extra.kind == "dataset" and "/features/" in extra.name:
+        return replace(extra, axes=ALONG_ROWS)
+    return replace(extra, axes=ALONG_COLS) if extra.name.endswith("/filtered_barcodes") else extra
 
 
 def _matrix_groups(root: Any) -> list[Any]:

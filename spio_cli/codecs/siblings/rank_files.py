@@ -1,10 +1,12 @@
 """hypre's names for the files of one matrix: NAME.00000, NAME.00001 and so on, with .bin after a binary one's."""
 
-import os
 import re
 from typing import NamedTuple
 
 from spio_cli.codecs.registry import RANKED_NAME
+from spio_cli.files.input_folders import InputFolder, file_name
+
+RHS = "rhs"
 
 
 class RankName(NamedTuple):
@@ -20,16 +22,23 @@ class RankName(NamedTuple):
     def path(self, rank: int) -> str:
         return f"{self.stem}.{rank:05}{self.ending}"
 
+    def exists(self, rank: int) -> bool:
+        return InputFolder.around(self.stem).has(file_name(self.path(rank)))
+
     def ranks_present(self) -> list[int]:
-        folder, stem = os.path.split(self.stem)
-        try:
-            names = map(RankName.of, os.listdir(folder or os.curdir))
-        except OSError:
-            return []
+        stem = file_name(self.stem)
+        names = (RankName.of(name) for name in InputFolder.around(self.stem).names() if name.startswith(stem))
         return sorted(name.rank for name in names if name and (name.stem, name.ending) == (stem, self.ending))
+
+    def of_rhs(self) -> "RankName":
+        """Where spio puts the right-hand side of this matrix."""
+        return RankName(f"{self.stem}.{RHS}", 0, self.ending)
 
 
 def first_sibling(path: str) -> str | None:
-    """The file of rank 0, if this name has a later rank and that file is there."""
+    """The file that stands for this one, if it is there: that of rank 0, and for NAME.rhs that of NAME."""
     name = RankName.of(path)
-    return name.path(0) if name and name.rank and os.path.isfile(name.path(0)) else None
+    if name is None:
+        return None
+    owner = name._replace(stem=name.stem.removesuffix(f".{RHS}"))
+    return next((first.path(0) for first in (owner, name) if first.path(0) != path and first.exists(0)), None)

@@ -1,13 +1,16 @@
 """Which names in a folder or an archive belong together as one 10x matrix. No NumPy here."""
 
-import os
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from spio_cli.files import compression
+from spio_cli.files.input_folders import InputFolder, file_name
 
 _MATRIX = "matrix.mtx"
 _BARCODES = ("barcodes.tsv",)
+_PACKINGS = ("", ".gz")
 _FEATURES = ("features.tsv", "genes.tsv", "peaks.bed")
 
 
@@ -20,7 +23,10 @@ class Trio(NamedTuple):
 def trios_among(paths: Iterable[str]) -> list[Trio]:
     """The three files share a prefix, as on GEO; or several samples share the only features of their folder."""
     by_plain_name = {compression.of_name(path)[0]: path for path in sorted(paths)}
-    every_features = [path for plain, path in by_plain_name.items() if plain.endswith(_FEATURES)]
+    features_by_folder = defaultdict(list)
+    for plain, path in by_plain_name.items():
+        if plain.endswith(_FEATURES):
+            features_by_folder[posixpath.dirname(path)].append(path)
 
     def with_prefix(prefix: str, endings: tuple[str, ...]) -> str | None:
         return next(filter(None, (by_plain_name.get(prefix + ending) for ending in endings)), None)
@@ -33,7 +39,7 @@ def trios_among(paths: Iterable[str]) -> list[Trio]:
         barcodes = with_prefix(prefix, _BARCODES)
         features = with_prefix(prefix, _FEATURES)
         if features is None:
-            beside = [path for path in every_features if os.path.dirname(path) == os.path.dirname(matrix)]
+            beside = features_by_folder[posixpath.dirname(matrix)]
             is_shared = len(beside) == 1 and not _has_own_matrix(beside[0], by_plain_name)
             features = beside[0] if is_shared else None
         if barcodes and features:
@@ -46,23 +52,38 @@ def _has_own_matrix(features: str, plain_names: Iterable[str]) -> bool:
     return any(plain.removesuffix(ending) + _MATRIX in plain_names for ending in _FEATURES)
 
 
-def visible_paths(folder: str) -> list[str]:
-    try:
-        return [os.path.join(folder, name) for name in os.listdir(folder or ".") if not name.startswith(".")]
-    except (OSError, ValueError):
-        return []
+def visible_names(folder: InputFolder) -> list[str]:
+    return [name for name in folder.names() if not name.startswith(".")]
 
 
-def trios_in(folder: str) -> list[Trio]:
-    return trios_among(visible_paths(folder))
+def trios_in(folder: InputFolder) -> list[Trio]:
+    """By their names in it."""
+    return trios_among(visible_names(folder))
 
 
-def is_one_matrix(folder: str) -> bool:
-    """Whether the folder holds one trio and nothing else."""
-    paths = visible_paths(folder)
-    return len(paths) == len(Trio._fields) and bool(trios_among(paths))
+def trio_of(path: str) -> Trio | None:
+    """The names of a matrix and its tables. The usual ones are tried first, since a folder may hold thousands."""
+    folder = InputFolder.around(path)
+    name = file_name(path)
+    prefix = compression.of_name(name)[0].removesuffix(_MATRIX)
+    usual = [prefix + ending + packing for ending in (*_BARCODES, *_FEATURES) for packing in _PACKINGS]
+    own = trios_among([name, *filter(folder.has, usual)])
+    if own:
+        return own[0]
+    names = visible_names(folder)
+    features = {each: each.partition(ending)[0] for ending in _FEATURES for each in names if ending in each}
+    starts = (*(prefix + ending for ending in _BARCODES), *(start + _MATRIX for start in features.values()))
+    relevant = {name, *features, *(each for each in names if each.startswith(starts))}
+    return next((trio for trio in trios_among(relevant) if trio.matrix == name), None)
 
 
-def tables_in(folder: str) -> set[str]:
-    """The files that are labels of a matrix beside them, and so no inputs of their own."""
-    return {path for trio in trios_in(folder) for path in (trio.features, trio.barcodes)}
+def only_matrix_in(folder: InputFolder) -> str | None:
+    """Its name, if the folder holds one trio and nothing else."""
+    names = visible_names(folder)
+    trios = trios_among(names) if len(names) == len(Trio._fields) else []
+    return trios[0].matrix if trios else None
+
+
+def tables_in(folder: InputFolder) -> set[str]:
+    """The names of the files that are labels of a matrix beside them, and so no inputs of their own."""
+    return {name for trio in trios_in(folder) for name in (trio.features, trio.barcodes)}

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple, get_type_hints
 
 from spio_cli.core.errors import InputError, Place, UsageError
@@ -111,8 +112,6 @@ def _named(index: list[Listing], name: str) -> Listing:
 
 
 def _suggestion(index: list[Listing], name: str) -> str:
-    from difflib import get_close_matches
-
     group = name.rstrip("/")
     if any(each.group == group for each in index):
         return f"{group} is a group; --where group={group} selects all of it"

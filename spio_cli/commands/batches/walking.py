@@ -9,8 +9,10 @@ from typing import NamedTuple
 from spio_cli.codecs.names import extension_for, stem_of
 from spio_cli.codecs.recognising import description_in, recognise_path
 from spio_cli.codecs.siblings.rank_files import first_sibling
+from spio_cli.codecs.siblings.tenx_files import tables_in
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, UsageError
+from spio_cli.files.input_folders import InputFolder
 
 
 class Found(NamedTuple):
@@ -33,12 +35,10 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
         except OSError:
             yield found  # opening it reports the cause, without stopping the rest
             return
-        from spio_cli.codecs.siblings.tenx_files import tables_in
-
-        labels = tables_in(found.path)
+        labels = tables_in(InputFolder(found.path))
         for entry in entries:
             child = Found(entry.path, os.path.join(found.relative, entry.name))
-            if entry.name.startswith(".") or is_excluded(child) or entry.path in labels or _is_later_rank(entry.path):
+            if entry.name.startswith(".") or is_excluded(child) or entry.name in labels or _is_later_rank(entry.path):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 if os.path.realpath(entry.path) != skipped:

@@ -1,23 +1,40 @@
 """Find the groups of an HDF5 file that Binsparse describes."""
 
+import posixpath
 from functools import partial
 from typing import Any
 
-from spio_cli.codecs.binary import hdf5
-from spio_cli.codecs.binary.binsparse_description import Group
+from spio_cli.codecs.beside import FORM, Extra
+from spio_cli.codecs.binary import hdf5, hdf5_extras
+from spio_cli.codecs.binary.binsparse_description import Description
+from spio_cli.codecs.formats.binsparse.writer import group_name
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.files.sources import Source
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     with hdf5.opened(source) as file:
-        described = [(node, hdf5.text_attribute(node, "binsparse")) for node in hdf5.walk(file) if hdf5.is_group(node)]
-        groups = [Group(text, node.name, partial(_array, source, node)) for node, text in described if text is not None]
+        groups = {
+            node.name: Description(text, node.name, partial(_array, source, node))
+            for node in filter(hdf5.is_group, hdf5.walk(file))
+            if (text := hdf5.text_attribute(node, "binsparse")) is not None
+        }
         if not groups:
             raise InputError("this HDF5 file has no group with a binsparse attribute", hint="spio reads no other HDF5")
-        return [group.stored_object() for group in sorted(groups, key=lambda group: group.position)]
+        paths = sorted(groups, key=lambda path: groups[path].position)
+        stored_objects = [groups[path].stored_object() for path in paths]
+        accounted: dict[str, tuple[str, ...]] = dict.fromkeys(paths, ("binsparse",))
+        for path, group in groups.items():
+            accounted |= {posixpath.join(path, name): () for name in group.array_names()}
+        extras = hdf5_extras.unaccounted(source, file, accounted)
+    extras += [key for group in groups.values() for key in group.foreign_keys()]
+    # The paths of spio's own groups may end in numbers that tell equal names apart.
+    places = enumerate(zip(paths, stored_objects, strict=True))
+    if paths[0] != "/" or not all(path[1:].startswith(group_name(own.name, at)) for at, (path, own) in places if at):
+        extras.append(Extra("matrices in other groups than spio would choose", FORM))
+    return [*stored_objects, *extras]
 
 
 def _array(source: Source, group: Any, name: str) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import h5py
 import numpy as np
 
-from spio_cli.codecs.binary import hdf5_writing
+from spio_cli.codecs.binary import hdf5_extras, hdf5_writing
 from spio_cli.codecs.binary.binsparse_description import STRUCTURES
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.core.findings import Findings
@@ -33,14 +33,19 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         with h5py.File(file, "w") as root:
             offsets = []
             for position, output in enumerate(outputs):
-                group = root.create_group(_group_name(root, output.name, position)) if position else root
+                group = root.create_group(_free_name(root, output.name, position)) if position else root
                 offsets.append(_lay_out(group, output, position, writing.findings))
+            hdf5_extras.copy_into(root, writing.extras)
         for output, starts in zip(outputs, offsets, strict=True):
             hdf5_writing.fill(file, output.plan, starts)
 
 
-def _group_name(root: Any, name: str | None, position: int) -> str:
-    name = re.sub(r"[^\w.-]|^\.", "_", name or f"object_{position}", flags=re.ASCII)[:_NAME_CHARACTERS]
+def group_name(name: str | None, position: int) -> str:
+    return re.sub(r"[^\w.-]|^\.", "_", name or f"object_{position}", flags=re.ASCII)[:_NAME_CHARACTERS]
+
+
+def _free_name(root: Any, name: str | None, position: int) -> str:
+    name = group_name(name, position)
     while name in root:
         name += f"_{position}"
     return name

@@ -1,13 +1,16 @@
 """All that the options and the first lines settle about an edge list."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.formats.edges import columns, dialects, guessing, named
-from spio_cli.codecs.formats.edges.table import Table, need_int64, read_table
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.text.numbers.decimal_mark import decimal_mark
+from spio_cli.codecs.text.tables import columns, dialects, guessing, named
+from spio_cli.codecs.text.tables.sample import Table, need_int64, read_table
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
@@ -15,6 +18,9 @@ from spio_cli.core.units import counted
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
+
+_OWN_NAMES = {"row", "col", "value", "real", "imag", "source", "target", "weight"}
+_OTHER_KEY = re.compile(r"""[{,]\s*['"](?!weight['"])[^'"]*['"]:""")
 
 
 class Told(NamedTuple):
@@ -29,7 +35,7 @@ class Told(NamedTuple):
     is_guessed: bool  # --from did not name the codec
 
 
-class Head:
+class EdgesHead:
     def __init__(self, source: Source, told: Told) -> None:
         self.told = told
         told_columns = columns.as_told(told.columns) if told.columns else None
@@ -51,6 +57,22 @@ class Head:
         names_are_last_comment = names and not names_line
         comments = self.table.comments[:-1] if names_are_last_comment else self.table.comments
         return [comment for comment in comments if not dialects.is_own(comment)]
+
+    def extras(self) -> Iterator[Extra]:
+        table = self.table
+        names, line = columns.header_of(table)
+        if self.told.skip:
+            yield Extra(f"the first {counted(self.told.skip, 'line')}", "text")
+        yield from (
+            Extra(f"line {row.line.number}", "title") for row in table.titles if row is not line and table.sample
+        )
+        yield from self.columns.left_out(names)
+        if self.columns.has_dict and any(_OTHER_KEY.search(row.text) for row in table.sample):
+            yield Extra("all but weight", "attributes of edges")
+        if line and not _OWN_NAMES.issuperset(names):
+            yield Extra(f"the header {line.text[:80]!r}", FORM)
+        if self.comments and table.separator != " " and not any(map(dialects.is_own, table.comments)):
+            yield Extra("comments in a table", FORM)
 
     def other_readings(self, later_entries: int | None = None) -> list[str]:
         """Those that fit the first lines and that nothing has ruled out. `later_entries` follow the first."""
@@ -83,11 +105,11 @@ class Head:
         if others:
             error.hint = "; or ".join(filter(None, [error.hint, f"pass {'; '.join(others)}"]))
 
-    def _columns(self, told_columns: columns.Columns | None) -> columns.Columns:
+    def _columns(self, told_columns: columns.EdgeColumns | None) -> columns.EdgeColumns:
         table = self.table
         if not table.sample:
             self._require_shape_alone()
-            return columns.Columns(picked=(0, 1), width=2)
+            return columns.EdgeColumns(picked=(0, 1), width=2)
         if told_columns:
             if max(told_columns.picked) >= table.width:
                 raise UsageError(
@@ -164,7 +186,7 @@ class Head:
         return np.dtype(asked or declared or found)
 
 
-def _table_of(source: Source, told: Told, told_columns: columns.Columns | None) -> tuple[Table, bool]:
+def _table_of(source: Source, told: Told, told_columns: columns.EdgeColumns | None) -> tuple[Table, bool]:
     """The first lines, and whether the nodes are names."""
     skip = told.skip or 0
     of_words = named.read_table(source, skip)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spio_cli.codecs.formats.edges.named import is_word
 from spio_cli.codecs.text import label_text
 from spio_cli.codecs.text.lines.encoding import as_bytes
 from spio_cli.codecs.text.printing import printer
+from spio_cli.codecs.text.tables.named import is_word
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink

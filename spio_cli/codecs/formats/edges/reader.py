@@ -2,30 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spio_cli.codecs import registry
-from spio_cli.codecs.formats.edges import columns, dialects, guessing, named
-from spio_cli.codecs.formats.edges.head import Head, Told
-from spio_cli.codecs.formats.edges.table import is_data, read_table
+from spio_cli.codecs.beside import Extra
+from spio_cli.codecs.formats.edges.head import EdgesHead, Told
+from spio_cli.codecs.formats.edges.rewriting import SEPARATOR, Rewriting
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.text.lines import body
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.form import INTEGER, REAL, Form
+from spio_cli.codecs.text.node_names import Nodes
+from spio_cli.codecs.text.tables import columns, dialects, guessing, named
+from spio_cli.codecs.text.tables.sample import is_data, read_table
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
-from spio_cli.core.units import counted, entries
+from spio_cli.core.units import entries
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.scanning import Entries, Extent, Reading, through
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair
-
-if TYPE_CHECKING:
-    from spio_cli.codecs.text.node_names import Nodes
 
 _MEANINGS = ("the row", "the column", "the value", "its imaginary part")
 _WARNINGS = body.WARNINGS | body.ROUNDING
@@ -59,7 +58,7 @@ def objects(
     input_dialect: str | None,
     input_shape: Shape | str | None,
     input_skip: int | None,
-) -> list[StoredObject]:
+) -> list[StoredObject | Extra]:
     told = Told(
         base=input_base,
         columns=input_columns,
@@ -70,8 +69,8 @@ def objects(
         is_guessed=is_guessed,
     )
     source = plain_text(source, findings)
-    head = Head(source, told)
-    reader = _Reader(source, head)
+    head = EdgesHead(source, told)
+    reader = _EdgesReader(source, head)
     stored = StoredObject(head.header, reader.scan, comments=head.comments, state_guess=reader.state_first_guess)
     if head.has_names:
         stored = replace(stored, labels=reader.labels)
@@ -79,11 +78,11 @@ def objects(
         symmetry = "hermitian" if head.header.dtype.kind == "c" else "symmetric"
         findings.note("assumed", f"only the {triangle} triangle is stored, which for CHOLMOD means {symmetry}")
         stored = stored.with_header(symmetry=symmetry, triangle=triangle)
-    return [stored]
+    return [stored, *head.extras()]
 
 
-class _Reader:
-    def __init__(self, source: Source, head: Head) -> None:
+class _EdgesReader:
+    def __init__(self, source: Source, head: EdgesHead) -> None:
         self._source = source
         self._head = head
         self._nodes: Nodes | None = None  # as the last scan numbered them
@@ -180,9 +179,6 @@ class _Reader:
         return body.parse_body(source, offset, first_line, form, findings, _WARNINGS, needs_last_newline=is_own)
 
     def _rewritten_lines(self, findings: Findings) -> Iterator[Entries]:
-        from spio_cli.codecs.formats.edges.rewriting import SEPARATOR, Rewriting
-        from spio_cli.codecs.text.node_names import Nodes
-
         head = self._head
         if head.has_names:
             self._nodes = Nodes(self._source.context.budget, are_two_kinds=self._is_fitted)
@@ -227,9 +223,6 @@ class _Reader:
     def _state_assumptions(self, findings: Findings) -> None:
         head = self._head
         names, line = columns.header_of(head.table)
-        if titles := [row for row in head.table.titles if row is not line]:
-            lines = counted(len(titles), "line")
-            findings.note("assumed", f"{lines} of text above the data, from line {titles[0].line.number}, ignored")
         picked = head.columns.picked
         is_told = head.told.columns is not None
         if line and head.table.sample and not is_told and not all(columns.role_of(names[k]) for k in picked):

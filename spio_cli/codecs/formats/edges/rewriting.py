@@ -11,14 +11,14 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from spio_cli.codecs.formats.edges import line_kinds
-from spio_cli.codecs.formats.edges.columns import Columns
 from spio_cli.codecs.formats.edges.line_kinds import COL, SLOTS
-from spio_cli.codecs.formats.edges.table import Table, split
 from spio_cli.codecs.text.lines import lenient
 from spio_cli.codecs.text.lines.block_stream import stream_of
 from spio_cli.codecs.text.lines.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.text.node_names import Mentions, Nodes
 from spio_cli.codecs.text.printing.printer import INTEGER_BYTES, SCRIBBLE
+from spio_cli.codecs.text.tables.columns import EdgeColumns
+from spio_cli.codecs.text.tables.sample import Table, split
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
@@ -56,7 +56,7 @@ class _Located(NamedTuple):
 class Rewriting:
     """One pass over the data. `nodes` numbers the names, if the nodes have them."""
 
-    def __init__(self, source: Source, table: Table, columns: Columns, nodes: Nodes | None) -> None:
+    def __init__(self, source: Source, table: Table, columns: EdgeColumns, nodes: Nodes | None) -> None:
         self._source = source
         self._table = table
         self._columns = columns

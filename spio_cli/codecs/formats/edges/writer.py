@@ -1,9 +1,10 @@
 """Write an edge list. Its first comment records what the lines cannot: the shape, the base and the value type."""
 
 from spio_cli.codecs.contract import Output, Writing
-from spio_cli.codecs.formats.edges.dialects import OWN_COMMENT, OWN_NAMED_COMMENT, is_own
+from spio_cli.codecs.formats.edges import named_writer
 from spio_cli.codecs.text.lines.encoding import comment_lines
 from spio_cli.codecs.text.printing import printer
+from spio_cli.codecs.text.tables.dialects import OWN_COMMENT, OWN_NAMED_COMMENT, is_own
 from spio_cli.files.sinks import Sink
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
@@ -22,8 +23,6 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         _write_head(sink, output, [own], ["row", "col", *_VALUE_NAMES.get(plan.dtype.kind, ["value"])], separator)
         printer.write_entries(sink, output.matrix, plan.base, separator, writing.findings)
         return
-    from spio_cli.codecs.formats.edges import named_writer
-
     # Without the comment, pandas and Gephi read a CSV file as it is.
     is_plain = separator == "," and plan.nnz and dtype != "int64" and named_writer.show_as_names(nodes)
     comments = [] if is_plain else [OWN_NAMED_COMMENT.format(entries=plan.nnz, dtype=dtype)]

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.codecs.binary import hdf5, hdf5_parts
+from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, BOTH_AXES, NO_AXES, Axes, Extra, Role
+from spio_cli.codecs.binary import hdf5, hdf5_extras, hdf5_parts
 from spio_cli.codecs.binary.computed_arrays import section
-from spio_cli.codecs.formats.h5ad.frames import SCANPY_NAMES, read_frame
+from spio_cli.codecs.formats.h5ad.frames import frame_extras, read_frame
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
@@ -23,26 +24,30 @@ from spio_cli.matrix.matrix import LabelPair
 RAW = "raw/X"
 LAYERS = "layers/"
 
-_ANNOTATIONS = ("obsm", "varm", "obsp", "varp", "uns")
-_MOST_NAMED = 12
+_MARKS = ("encoding-type", "encoding-version")
+_MATRIX_ATTRIBUTES = (*_MARKS, "shape", "h5sparse_format", "h5sparse_shape")
+# The groups of annotations, and the axes of X along which their members lie. The raw matrix has genes of its own.
+_GROUPS: dict[str, Axes] = {
+    "obsm": ALONG_ROWS,
+    "varm": ALONG_COLS,
+    "obsp": ("rows", "rows"),
+    "varp": ("cols", "cols"),
+    "layers": BOTH_AXES,
+    "uns": NO_AXES,
+    "raw/varm": NO_AXES,
+}
+_TABLES: dict[str, Axes] = {"obs": ALONG_ROWS, "var": ALONG_COLS, "raw/var": NO_AXES, "raw.var": NO_AXES}
 
 
 def recognise(source: Source) -> bool:
     return hdf5_parts.root_passes(source, lambda root: "obs" in root and "var" in root)
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     @cache  # the layers share the tables of X
     def table(path: str, count: int) -> Labels:
         with hdf5.opened(source) as root:
-            frame = read_frame(source, _at(root, path), path, count, of_genes=path != "obs")
-        if frame.left:
-            message = f"these columns of {path} are not text throughout, and are dropped: {_listed(frame.left)}"
-            findings.note("annotations_left", message)
-        for name in frame.like_10x:
-            message = f"the column {name} of {path} is taken for 10x's, which an h5ad output calls {SCANPY_NAMES[name]}"
-            findings.note("assumed", message)
-        return frame.labels
+            return read_frame(source, _at(root, path), path, count, of_genes=path != "obs")
 
     def labels(genes: str, shape: Shape) -> LabelPair:
         return table("obs", shape[0]), table(genes, shape[1])
@@ -52,10 +57,11 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
         for name, node, genes in _matrices(root):
             stored = _stored_object(source, node, name)
             aliases = (name.removeprefix(LAYERS),) if name != RAW else ("raw",)
-            found.append(replace(stored, labels=partial(labels, genes), is_main=name == "X", aliases=aliases))
-        if left := list(_annotations(root)):
-            findings.note("annotations_left", f"these annotations are dropped: {_listed(left)}")
-    return found
+            stored = replace(stored, labels=partial(labels, genes), is_main=name == "X", aliases=aliases)
+            if name != "X":
+                stored = replace(stored, role=Role.ANNOTATION, axes=ALONG_ROWS if name == RAW else BOTH_AXES)
+            found.append(stored)
+        return [*found, *_extras(source, root)]
 
 
 def _at(root: Any, path: str) -> Any:
@@ -90,15 +96,18 @@ def _stored_object(source: Source, node: Any, name: str) -> StoredObject:
     return hdf5_parts.compressed_object(source, node, shape, name=name, by_columns=form.startswith("csc"))
 
 
-def _annotations(root: Any) -> Iterator[str]:
-    for path in (*_ANNOTATIONS, "raw/varm"):
-        node = _at(root, path)
-        if hdf5.is_group(node):
-            yield from (f"{path}/{name}" for name in node)
-        elif node is not None:
-            yield path
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+def _extras(source: Source, root: Any) -> Iterator[Extra]:
+    accounted: dict[str, tuple[str, ...] | None] = {"/": _MARKS, "/raw": _MARKS}
+    accounted |= {f"/{path}": _MARKS for path in _GROUPS if hdf5.is_group(_at(root, path))}
+    for _, node, _ in _matrices(root):
+        accounted[node.name] = _MATRIX_ATTRIBUTES
+        accounted |= {f"{node.name}/{array}": _MARKS for array in ("data", "indices", "indptr")}
+    for path, axes in _TABLES.items():
+        if (node := _at(root, path)) is not None:
+            accounted[f"/{path}"] = None
+            yield from frame_extras(source, node, path, axes, of_genes=path != "obs")
+    if (node := _at(root, "X")) is not None:  # it may only say that there is none
+        accounted["/X"] = _MATRIX_ATTRIBUTES
+    for extra in hdf5_extras.named_only(hdf5_extras.unaccounted(source, root, accounted)):
+        group = extra.name.rpartition("/")[0] or extra.name
+        yield replace(extra, axes=_GROUPS.get(group, NO_AXES))

@@ -31,7 +31,7 @@ _WIDTHS = (4, 8)
 _ENTRIES_AT_ONCE = 1 << 18
 
 
-class Part(NamedTuple):
+class RankPart(NamedTuple):
     rows: range
     cols: range | None  # this rank's share, which does not bound its entries; a vector has none
     dtype: DType | None  # a text file without entries does not show it
@@ -55,11 +55,11 @@ def recognise(source: Source) -> bool:
     return first <= last + 1 and fields <= most_fields
 
 
-def read_part(source: Source, findings: Findings) -> Part:
+def read_part(source: Source, findings: Findings) -> RankPart:
     return _binary_part(source, findings) if _is_binary(source) else _text_part(LineCursor(plain_text(source)))
 
 
-def scan_part(source: Source, part: Part, reading: Reading) -> Iterator[Entries]:
+def scan_part(source: Source, part: RankPart, reading: Reading) -> Iterator[Entries]:
     """The indices are int64, as stored and unchecked. A vector's columns are 0."""
     if part.dtype is None:
         return iter(())
@@ -77,7 +77,7 @@ def _is_binary(source: Source) -> bool:
     return bool(_BINARY_START.match(source.read(0, 16)))
 
 
-def _text_part(cursor: LineCursor) -> Part:
+def _text_part(cursor: LineCursor) -> RankPart:
     cursor.until(rb"[ \t]*\S")
     header = cursor.take("its header")
     if not _RANGES.fullmatch(header):
@@ -93,7 +93,7 @@ def _text_part(cursor: LineCursor) -> Part:
         dtype = "complex128"
     elif cols and len(first_entry.split()) == 2:
         dtype = "bool"
-    return Part(rows, cols[0] if cols else None, np.dtype(dtype) if first_entry else None)
+    return RankPart(rows, cols[0] if cols else None, np.dtype(dtype) if first_entry else None)
 
 
 def _text_entries(lines: Lines, *, is_vector: bool, dtype: DType) -> Entries:
@@ -106,7 +106,7 @@ def _text_entries(lines: Lines, *, is_vector: bool, dtype: DType) -> Entries:
     return Entries(Triplets(rows, cols, values), lines.locate(columns[0]))
 
 
-def _binary_part(source: Source, findings: Findings) -> Part:
+def _binary_part(source: Source, findings: Findings) -> RankPart:
     """Nothing but its length tells a vector from a matrix."""
     cursor = Cursor(source)
     _, value_bytes, first, stop, all_rows, count, components, _ = cursor.unpack(VECTOR_HEADER, "the header")
@@ -114,7 +114,7 @@ def _binary_part(source: Source, findings: Findings) -> Part:
     if count == stop - first >= 0 and components > 0 and source.size_up_to(size + 1) == size:
         if components > 1:
             raise cursor.error(f"this vector has {components:,} components", hint="print each as a vector of its own")
-        return Part(range(first, stop), None, np.dtype(f"f{value_bytes}"), stored=count, all_rows=all_rows)
+        return RankPart(range(first, stop), None, np.dtype(f"f{value_bytes}"), stored=count, all_rows=all_rows)
     cursor = Cursor(source)
     _, index_bytes, value_bytes, all_rows, _, _, count, *ends = cursor.unpack(MATRIX_HEADER, "the header")
     rows = range(ends[0], ends[1] + 1)
@@ -125,10 +125,10 @@ def _binary_part(source: Source, findings: Findings) -> Part:
         raise cursor.error(message, back=cursor.offset, hint=word_entries.CUT_SHORT)
     cursor.array(np.uint8, count * (2 * index_bytes + value_bytes), "the entries")
     cursor.expect_end(findings)
-    return Part(rows, cols, np.dtype(f"f{value_bytes}"), index_bytes, stored=count, all_rows=all_rows)
+    return RankPart(rows, cols, np.dtype(f"f{value_bytes}"), index_bytes, stored=count, all_rows=all_rows)
 
 
-def _scan_binary(source: Source, part: Part, reading: Reading) -> Iterator[Entries]:
+def _scan_binary(source: Source, part: RankPart, reading: Reading) -> Iterator[Entries]:
     assert part.stored is not None and part.dtype
     is_vector = part.cols is None
     cursor = Cursor(source, struct.calcsize(VECTOR_HEADER if is_vector else MATRIX_HEADER))

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.formats.hypre.parts import Part, read_part, scan_part
+from spio_cli.codecs.beside import Role
+from spio_cli.codecs.formats.hypre.parts import RankPart, read_part, scan_part
 from spio_cli.codecs.formats.hypre.replacing import last_of_each
-from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.siblings.rank_files import RankName
+from spio_cli.codecs.objects import Header, StoredObject, unreadable
+from spio_cli.codecs.siblings.rank_files import RHS, RankName
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.core.errors import InputError, Place, naming
 from spio_cli.core.findings import Findings
@@ -25,14 +27,36 @@ _ALL_RANKS = "each rank's file must be in this folder, and no file of another ru
 
 class _Whole(NamedTuple):
     source: Source  # the one that was named
-    parts: dict[str, Part]  # by path, in order of rank
+    parts: dict[str, RankPart]  # by path, in order of rank
     rows: range
     cols: range
 
 
 def objects(source: Source, findings: Findings) -> list[StoredObject]:
+    name = RankName.of(source.name)
+    if name and source.file_bytes is None:
+        raise InputError("this is one rank's part of a hypre matrix", hint="unpack all the parts into one folder")
+    main = _stored_object(source, _paths(name) if name else [source.name], findings)
+    if name is None or main.header.is_vector or not name.of_rhs().exists(0):
+        return [main]
+    return [replace(main, is_main=True), _right_hand_side(source, name.of_rhs(), main.header)]
+
+
+def _right_hand_side(source: Source, name: RankName, main: Header) -> StoredObject:
+    assert main.shape
+    try:
+        vector = _stored_object(source, _paths(name), Findings())
+    except InputError as error:
+        return unreadable(error, RHS)
+    if vector.header.shape != (main.shape[0], 1) or not vector.header.is_vector:
+        message = f"by its name this is the right-hand side, but it is no vector of {main.shape[0]:,} values"
+        return unreadable(InputError(message, rule=Rule.COUNT_MISMATCH, file=name.path(0), hint=_ALL_RANKS), RHS)
+    return replace(vector, name=RHS).in_role(Role.RHS, main.shape)
+
+
+def _stored_object(source: Source, paths: list[str], findings: Findings) -> StoredObject:
     parts = {}
-    for path in _paths(source):
+    for path in paths:
         with naming(path), _opened(path, source) as opened:
             parts[path] = read_part(opened, findings)
     _require_adjoining(parts)
@@ -59,15 +83,10 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     )
     if len(parts) > 1:
         findings.note("parts_read", f"read the files of {len(parts):,} ranks as one")
-    return [StoredObject(header, partial(_scan, _Whole(source, parts, rows, cols), header))]
+    return StoredObject(header, partial(_scan, _Whole(source, parts, rows, cols), header))
 
 
-def _paths(source: Source) -> list[str]:
-    name = RankName.of(source.name)
-    if name is None:
-        return [source.name]
-    if source.file_bytes is None:
-        raise InputError("this is one rank's part of a hypre matrix", hint="unpack all the parts into one folder")
+def _paths(name: RankName) -> list[str]:
     ranks = sorted({name.rank, *name.ranks_present()})
     for expected, rank in enumerate(ranks):
         if rank != expected:
@@ -80,7 +99,7 @@ def _opened(path: str, named: Source) -> AbstractContextManager[Source]:
     return nullcontext(named) if path == named.name else open_source(path, named.context)
 
 
-def _require_adjoining(parts: dict[str, Part]) -> None:
+def _require_adjoining(parts: dict[str, RankPart]) -> None:
     for (_, before), (path, part) in pairwise(parts.items()):
         fault = partial(InputError, rule=Rule.INVALID_HEADER, file=path, hint=_ALL_RANKS)
         for axis, earlier, own in (("rows", before.rows, part.rows), ("columns", before.cols, part.cols)):

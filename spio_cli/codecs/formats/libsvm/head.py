@@ -17,13 +17,16 @@ _COUNTS = re.compile(rb"\s*\d+[ \t]+\d+[ \t]+\d+\s*")
 _SEVERAL_OR_NONE = re.compile(rb"\s*\d+[,:]")
 _CLOCK_TIME = re.compile(rb"[^:]*\s(?:[01]\d|2[0-3]):[0-5]\d\s*")
 _BASE = re.compile(rb"# Column indices are (zero|one)-based")
+_REMARK = re.compile(rb"^[ \t]*[^#\s][^#\n]*#", re.MULTILINE)
 _LINES_SAMPLED = 200
 
 
-class Head(NamedTuple):
+class LibsvmHead(NamedTuple):
     has_counts: bool  # it starts with a line `rows features labels`
     is_multilabel: bool
     has_query_ids: bool
+    has_remarks: bool  # comments at the ends of rows, such as the ids of documents
+    has_comments: bool
     base: int | None  # where scikit-learn's comment names it
 
 
@@ -53,14 +56,16 @@ def _fitting_part(line: bytes) -> bytes | None:
     return next(filter(_ROW.fullmatch, (line, without_last_word)), None)
 
 
-def read_head(source: Source) -> Head:
+def read_head(source: Source) -> LibsvmHead:
     sample = sample_of(source)
     lines = _data_lines(sample)
     has_counts = bool(lines and _COUNTS.fullmatch(lines[0]))
     named = _BASE.search(sample)
-    return Head(
+    return LibsvmHead(
         has_counts=has_counts,
         is_multilabel=has_counts or any(map(_SEVERAL_OR_NONE.match, lines)),
         has_query_ids=any(b"qid:" in line for line in lines),
+        has_remarks=bool(_REMARK.search(sample)),
+        has_comments=b"#" in sample,
         base=int(named[1] == b"one") if named else None,
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spio_cli.codecs.beside import ALONG_ROWS, FORM, Extra, Role
 from spio_cli.codecs.formats.libsvm.head import QUERY_IDS, TARGETS, read_head
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
@@ -64,7 +65,7 @@ def objects(
     input_base: int | None,
     input_dialect: str | None,
     input_shape: Shape | str | None,
-) -> list[StoredObject]:
+) -> list[StoredObject | Extra]:
     if input_dialect not in (None, *_DIALECTS):
         raise unknown_name("dialect of libsvm", input_dialect, _DIALECTS)
     if input_shape == "square":
@@ -103,7 +104,10 @@ def objects(
         found.append(StoredObject(header("dense", float, 1), partial(_scan, file, _targets, 1), TARGETS))
     if head.has_query_ids:
         found.append(StoredObject(header("dense", np.int64, 1), partial(_scan, file, _query_ids, 1), QUERY_IDS))
-    return found
+    extras = [Extra("the comments after the rows", "text", ALONG_ROWS)] if head.has_remarks else []
+    if head.has_counts or head.has_comments:
+        extras.append(Extra("a line of counts" if head.has_counts else "comments", FORM))
+    return [found[0], *(stored.in_role(Role.ANNOTATION, None) for stored in found[1:]), *extras]
 
 
 def _guessed_base(data: Passage, findings: Findings) -> int:
@@ -118,8 +122,7 @@ def _guessed_base(data: Passage, findings: Findings) -> int:
 
     if any(data.source.context.in_order(has_zero, chunk_loaders(data.source, data.offset, are_fleeting=True))):
         return 0
-    message = "libsvm files do not record their base; no index is 0, so this one is read as counting from 1"
-    findings.note("assumed", message, hint="the other reading is --input-base 0")
+    findings.detail("assumed", "no index is 0, so they count from 1; the other reading is --input-base 0")
     return 1
 
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.mat import version4, version5
-from spio_cli.codecs.formats.mat.variables import matrices_among
+from spio_cli.codecs.formats.mat.variables import Found, without_settings
 from spio_cli.codecs.objects import StoredObject, unreadable
+from spio_cli.codecs.suitesparse_fields import as_field
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
@@ -17,20 +19,32 @@ from spio_cli.layouts.shared.scanning import Entries, Reading
 _VERSION_73 = (b"\0\2IM", b"\2\0MI")  # in either byte order
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
-    stored_objects = matrices_among(_up_to_fault(_variables(source)))
+def objects(source: Source, findings: Findings) -> list[Found]:
+    found = without_settings(_up_to_fault(_variables(source)))
+    stored_objects = [each for each in found if isinstance(each, StoredObject)]
     if not stored_objects:
         raise InputError("the file has no variable that is a sparse or a numeric matrix")
     by_name = {stored.name: stored for stored in stored_objects}
     main = by_name.get("Problem.A")
     if main is None:
-        return stored_objects
+        return found
     zeros = by_name.get("Problem.Zeros")
-    others = [stored for stored in stored_objects if stored not in (main, zeros)]
-    return [replace(_with_zeros(main, zeros) if zeros else main, is_main=True), *others]
+    others = [
+        as_field(stored, _field_of_problem(stored), main) for stored in stored_objects if stored not in (main, zeros)
+    ]
+    return [
+        replace(_with_zeros(main, zeros) if zeros else main, is_main=True),
+        *others,
+        *(each for each in found if isinstance(each, Extra)),
+    ]
 
 
-def _up_to_fault(variables: Iterator[StoredObject]) -> Iterator[StoredObject]:
+def _field_of_problem(stored: StoredObject) -> str:
+    owner, _, field = (stored.name or "").rpartition(".")
+    return field if owner in ("Problem", "Problem.aux") else ""
+
+
+def _up_to_fault(variables: Iterator[Found]) -> Iterator[Found]:
     """Where the next variable cannot even be found, those before it are still good."""
     try:
         yield from variables
@@ -38,12 +52,12 @@ def _up_to_fault(variables: Iterator[StoredObject]) -> Iterator[StoredObject]:
         yield unreadable(error)
 
 
-def _variables(source: Source) -> Iterator[StoredObject]:
+def _variables(source: Source) -> Iterator[Found]:
     if b"\0" in source.read(0, 4):  # later versions start with text for this very purpose
         return version4.variables(source)
     header = source.read_exactly(0, version5.HEADER_BYTES, "the header")
     if header[version5.VERSION_AT :] in _VERSION_73:
-        from spio_cli.codecs.formats.mat import version73
+        from spio_cli.codecs.formats.mat import version73  # it loads h5py
 
         return iter(version73.variables(source))
     return version5.variables(source)

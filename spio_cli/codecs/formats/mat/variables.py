@@ -2,21 +2,36 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.binary.computed_arrays import section
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
+from spio_cli.files.sources import Source
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.dense import Dense
 from spio_cli.layouts.shared.validation import require_size
 
+Found: TypeAlias = StoredObject | Extra
 
-def matrices_among(variables: Iterable[StoredObject]) -> list[StoredObject]:
+
+class Original(NamedTuple):
+    """A variable of a version 5 file, with its tag, as the bytes that another such file can take."""
+
+    name: str
+    source: Source
+    start: int
+    size: int
+    members: tuple[str | None, ...] = ()  # the matrices inside a struct or a cell array
+
+
+def without_settings(variables: Iterable[Found]) -> list[Found]:
     """No more than it takes to pass the limit on objects."""
-    return list(islice(filter(_is_matrix, variables), limits.OBJECTS + 1))
+    kept = (found for found in variables if isinstance(found, Extra) or _is_matrix(found))
+    return list(islice(kept, limits.OBJECTS + 1))
 
 
 def _is_matrix(stored_object: StoredObject) -> bool:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.binary.computed_arrays import complex_from_parts, computed_array, section
 from spio_cli.codecs.binary.cursor import Cursor
-from spio_cli.codecs.formats.mat.variables import dense
+from spio_cli.codecs.formats.mat.variables import Found, dense
 from spio_cli.codecs.objects import StoredObject, stored_layout, unreadable
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
@@ -22,7 +23,8 @@ _HEADER_BYTES = 20
 _NAME_BYTES = 4096
 
 
-def variables(source: Source) -> Iterator[StoredObject]:
+def variables(source: Source) -> Iterator[Found]:
+    yield Extra("version 4", FORM)
     cursor = Cursor(source)
     order = "<" if source.read(2, 2) == b"\0\0" else ">"
     while not cursor.at_end():
@@ -43,6 +45,8 @@ def variables(source: Source) -> Iterator[StoredObject]:
         elif kind == _NUMERIC and rows * cols:
             parts = [section(part, 0, len(part), np.float64) for part in parts]
             yield dense(name, (rows, cols), complex_from_parts(*parts) if is_complex else parts[0])
+        else:
+            yield Extra(name, "string" if kind == _TEXT else "empty array")
 
 
 def _triplets(name: str, table: Any, height: int, width: int) -> StoredObject:

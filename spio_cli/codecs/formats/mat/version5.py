@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.binary.computed_arrays import complex_from_parts, section
 from spio_cli.codecs.binary.cursor import Cursor
-from spio_cli.codecs.formats.mat.variables import dense, matrices_among, sparse
+from spio_cli.codecs.formats.mat.variables import Found, Original, dense, sparse, without_settings
 from spio_cli.codecs.objects import StoredObject, unreadable
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
@@ -41,6 +43,8 @@ STRUCT = 2
 SPARSE = 5
 DENSE_DOUBLE = 6
 _DENSE = dict(enumerate(("f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"), DENSE_DOUBLE))
+_OPAQUE = 17
+_KINDS = {CELL: "cell array", STRUCT: "struct", 3: "object", 4: "string", 16: "function handle", _OPAQUE: "object"}
 _CLASS_BITS = 0xFF
 LOGICAL = 0x200
 COMPLEX = 0x800
@@ -56,21 +60,36 @@ class _Element(NamedTuple):
     size: int
 
 
-def variables(source: Source) -> Iterator[StoredObject]:
+def variables(source: Source) -> Iterator[Found]:
     order = {b"\0\1IM": "<", b"\1\0MI": ">"}.get(source.read(VERSION_AT, 4))
     if order is None:
         raise InputError("the version in the header is unknown", rule=Rule.INVALID_HEADER, place=Place(byte=VERSION_AT))
     file = _Elements(source, order, start=HEADER_BYTES, end=limits.INT64_MAX)
+    if order == ">":
+        yield Extra("big-endian numbers", FORM)
     while not file.at_end():
         holder = file
+        start = file.offset
         element = file.next("a variable")
+        size = element.start + element.size - start
         try:
             if element.kind == COMPRESSED:
                 holder, element = _inflated(file, element)
             # All of a struct or none of it: the fields before a fault may depend on those after it.
-            yield from matrices_among(_matrices(holder, element, name=None, depth=0))
+            matrices = without_settings(_matrices(holder, element, name=None, depth=0))
+            if not element.size:
+                continue
+            name, kind = _name_and_class(holder, element)
         except InputError as error:
             yield unreadable(error)
+            continue
+        is_matrix = bool(matrices) and kind not in (CELL, STRUCT)
+        members = () if is_matrix else tuple(matrix.name for matrix in matrices)
+        # The header points at the nameless variable, which holds the contents of MATLAB's own objects.
+        original = Original(name, source, start, size, members) if name and order == "<" else None
+        yield from (replace(matrix, original=original) for matrix in matrices)
+        if not is_matrix:
+            yield Extra(name or "the data of MATLAB's objects", _KINDS.get(kind, "array"), original=original)
 
 
 class _Elements(Cursor):
@@ -126,6 +145,14 @@ def _inflated(file: _Elements, packed: _Element) -> tuple[_Elements, _Element]:
     element = holder.next("a compressed variable")
     source.bytes_after(holder.offset)  # reaching the end checks the checksum
     return holder, element
+
+
+def _name_and_class(holder: _Elements, element: _Element) -> tuple[str, int]:
+    parts = _Elements(holder.source, holder.order, element.start, element.start + element.size)
+    kind = parts.sizes("a variable's flags", least=2)[0] & _CLASS_BITS
+    if kind != _OPAQUE:
+        parts.next("a variable's shape")
+    return parts.text("a variable's name")[:_NAME_BYTES].decode(errors="replace"), kind
 
 
 def _matrices(holder: _Elements, element: _Element, name: str | None, depth: int) -> Iterator[StoredObject]:

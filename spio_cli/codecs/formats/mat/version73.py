@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.binary import hdf5
 from spio_cli.codecs.binary.computed_arrays import constant, section
-from spio_cli.codecs.formats.mat.variables import dense, sparse
+from spio_cli.codecs.formats.mat.variables import Found, dense, sparse
 from spio_cli.codecs.objects import StoredObject, unreadable
 from spio_cli.core.errors import InputError
 from spio_cli.files.sources import Source
@@ -14,8 +15,8 @@ from spio_cli.files.sources import Source
 _NUMERIC = ("double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)))
 
 
-def variables(source: Source) -> list[StoredObject]:
-    stored_objects = []
+def variables(source: Source) -> list[Found]:
+    stored_objects: list[Found] = []
     with hdf5.opened(source) as file:
         for node in hdf5.walk(file):
             kind = hdf5.text_attribute(node, "MATLAB_class")
@@ -29,7 +30,15 @@ def variables(source: Source) -> list[StoredObject]:
                     stored_objects.append(dense(name, node.shape[::-1], hdf5.flat_array(source, node, name)))
             except InputError as error:
                 stored_objects.append(unreadable(error, name))
-    return stored_objects
+        matrices = {stored.name for stored in stored_objects}
+        others = [name for name in file if name not in matrices and not name.startswith("#")]
+        extras = [Extra(name, _kind(hdf5.child(file, name))) for name in others]
+    return [Extra("version 7.3", FORM), *stored_objects, *extras]
+
+
+def _kind(node: Any) -> str:
+    kind = "link" if node is None else hdf5.text_attribute(node, "MATLAB_class") or "variable"
+    return "array" if kind in _NUMERIC else {"char": "string", "cell": "cell array"}.get(kind, kind)
 
 
 def _sparse(source: Source, group: Any, name: str, is_logical: bool) -> StoredObject:

@@ -3,36 +3,74 @@
 import re
 import struct
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from spio_cli.codecs.binary.placing import in_order, write_arrays
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.mat import version5 as v5
+from spio_cli.codecs.formats.mat.variables import Original
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.core.integers import round_up
 from spio_cli.core.limits import INT32_MAX
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan
+from spio_cli.layouts.shared.scanning import stretches
 
 _HEADER = b"MATLAB 5.0 MAT-file, written by spio".ljust(116) + bytes(8) + b"\0\1IM"
 _TAGS = {"int32": v5.INT32, "float64": v5.DOUBLE, "bool": v5.UINT8}
 _FLAGS = {"c": v5.COMPLEX, "b": v5.LOGICAL}
 _LONGEST_NAME = 63
 _SUFFIX_ROOM = 8  # for the number that tells equal names apart
+_BYTES_AT_ONCE = 1 << 22
 _MOST_OVERHEAD = 256  # a variable's bytes apart from its arrays
 
 
+class _Planned(NamedTuple):
+    plan: Plan
+    contents: list[bytes | str]
+
+
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
-    names: list[str] = []
-    for output in outputs:
-        names.append(_identifier(output.name, names, writing.findings))
+    copied: list[Original] = [extra.original for extra in writing.extras]
+    _require_members_unchanged(copied, outputs)
+    names = [original.name for original in copied]
     # Every variable is sized first, so that a refusal leaves a pipe empty.
-    variables = [_variable(output.plan, name) for output, name in zip(outputs, names, strict=True)]
+    variables: list[Original | _Planned] = []
+    for output in outputs:
+        if output.original in copied:  # it comes along inside its struct
+            continue
+        if output.original and output.original.name == output.name and output.name not in names:
+            names.append(output.original.name)
+            variables.append(output.original)
+        else:
+            names.append(_identifier(output.name, names, writing.findings))
+            variables.append(_variable(output.plan, names[-1]))
     sink.write(_HEADER)
-    for plan, contents in variables:
-        write_arrays(sink, plan, contents)
+    for variable in [*variables, *copied]:
+        if isinstance(variable, Original):
+            _copy(sink, variable)
+        else:
+            write_arrays(sink, variable.plan, variable.contents)
+
+
+def _require_members_unchanged(copied: list[Original], outputs: list[Output]) -> None:
+    """A struct is copied whole, so it would bring the old matrix back."""
+    changed = {output.name for output in outputs if output.original is None}
+    for original in copied:
+        if member := next(filter(changed.__contains__, original.members), None):
+            message = f"{member} lies inside {original.name}, which spio can copy but not change"
+            raise RequestError(message, hint=f"--object '{member}' writes that matrix alone, to another file")
+
+
+def _copy(sink: Sink, original: Original) -> None:
+    source = original.source
+    for start, stop in stretches(original.size, _BYTES_AT_ONCE):
+        sink.write(source.read_exactly(original.start + start, stop - start, original.name))
+    if source.read(original.start, 1)[0] != v5.COMPRESSED:
+        sink.write(_padding(original.size))
 
 
 def _identifier(name: str | None, taken: list[str], findings: Findings) -> str:
@@ -49,7 +87,7 @@ def _identifier(name: str | None, taken: list[str], findings: Findings) -> str:
     return identifier
 
 
-def _variable(plan: Plan, name: str) -> tuple[Plan, list[bytes | str]]:
+def _variable(plan: Plan, name: str) -> _Planned:
     is_sparse = plan.layout == "csc"
     variable_class = v5.SPARSE if is_sparse else v5.DENSE_DOUBLE
     flags = variable_class | _FLAGS.get(plan.dtype.kind, 0)
@@ -73,7 +111,7 @@ def _variable(plan: Plan, name: str) -> tuple[Plan, list[bytes | str]]:
             spec = plan.arrays[array]
             contents += [_tag(_TAGS[spec.dtype.name], spec.nbytes), array, _padding(spec.nbytes)]
     size = plan.nbytes + sum(len(part) for part in contents if isinstance(part, bytes))
-    return plan, [_tag(v5.MATRIX, size), *contents]
+    return _Planned(plan, [_tag(v5.MATRIX, size), *contents])
 
 
 def _element(kind: int, data: bytes) -> bytes:

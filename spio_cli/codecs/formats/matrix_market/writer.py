@@ -7,6 +7,7 @@ import numpy as np
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.matrix_market.header import GRAPHBLAS_TYPES, LONGEST_LINE, SYMMETRY_WORDS
 from spio_cli.codecs.text.lines.encoding import comment_lines
+from spio_cli.codecs.text.printing import printer
 from spio_cli.files.sinks import Sink
 
 _FIELDS = {"b": "pattern", "i": "integer", "f": "real", "c": "complex"}
@@ -15,8 +16,6 @@ _LONGEST_CHARACTER = 4  # in bytes of UTF-8
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
-    from spio_cli.codecs.text.printing import printer
-
     (output,) = outputs
     plan = output.plan
     rows, cols = plan.shape

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spio_cli.codecs.beside import Role
 from spio_cli.codecs.formats.metis.header import SIZES, WEIGHTS, Counts, read_counts
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
@@ -62,7 +63,7 @@ def objects(source: Source, findings: Findings, *, input_base: int | None) -> li
                 before += len(values)
 
         dense = Header("dense", shape, _INTEGER, stored=side * len(columns), is_vector=len(columns) == 1)
-        return StoredObject(dense, scan_numbers, name)
+        return StoredObject(dense, scan_numbers, name).in_role(Role.ANNOTATION, header.shape)
 
     others = {SIZES: range(counts.sizes), WEIGHTS: range(counts.sizes, counts.lead)}
     graph = StoredObject(header, scan, comments=comments, is_main=True)

@@ -1,5 +1,6 @@
 """The arrays of an npz."""
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.npz.npy import Npy
 from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
@@ -17,6 +18,12 @@ class Members:
 
     def names(self) -> list[str]:
         return [name.removesuffix(".npy") for name in self._archive.members if name.endswith(".npy")]
+
+    def unread(self) -> list[Extra]:
+        """The members that no reader has asked for. Two of SciPy's only say what the others are."""
+        read = {f"{name}.npy" for name in (*self.opened, "format", "_is_array")}
+        left = [name for name in self._archive.members if name not in read]
+        return [Extra(name.removesuffix(".npy"), "array" if name.endswith(".npy") else "member") for name in left]
 
     def __contains__(self, name: str) -> bool:
         return f"{name}.npy" in self._archive.members

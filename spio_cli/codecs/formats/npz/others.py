@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.codecs.binary.binsparse_description import Group
+from spio_cli.codecs.beside import Extra
+from spio_cli.codecs.binary.binsparse_description import Description
 from spio_cli.codecs.binary.computed_arrays import constant, section
 from spio_cli.codecs.binary.layout_description import shape_of
 from spio_cli.codecs.formats.npz.members import Members
@@ -26,22 +27,25 @@ _INDEX_NAMES = (("indptr", "indices"), ("row", "col"), ("rows", "cols"), ("coord
 _INDICES_AT_ONCE = 1 << 20
 
 
-def other_objects(members: Members, findings: Findings) -> list[StoredObject]:
+def other_objects(members: Members, findings: Findings) -> list[StoredObject | Extra]:
     if "binsparse" in members:
         text = str(members["binsparse"].small(limits.LINE_BYTES))
-        return [Group(text, "/", lambda name: members[name].flat() if name in members else None).stored_object()]
+        group = Description(text, "/", lambda name: members[name].flat() if name in members else None)
+        return [group.stored_object(), *group.foreign_keys()]
     names = members.names()
-    found = []
+    found: list[StoredObject | Extra] = []
     for prefix in [name.removesuffix("data") for name in names if name.endswith("data")]:
         indices = next((own for own in _INDEX_NAMES if all(prefix + name in members for name in own)), None)
         if indices:
-            found.append(replace(_Sparse(members, prefix, findings).stored(indices), name=prefix.strip("_.") or None))
+            found.append(
+                replace(_SparseArrays(members, prefix, findings).stored(indices), name=prefix.strip("_.") or None)
+            )
     if found:
         return found
     if any(name.endswith(("indptr", "indices")) for name in names):
         hint = "name the arrays data, indices, indptr and shape; or save the matrix with scipy.sparse.save_npz"
         raise InputError("these are the arrays of a sparse matrix, but some are missing", hint=hint)
-    return [_dense(members, name) for name in names if _is_dense(members, name)]
+    return [_dense(members, name) if _is_dense(members, name) else Extra(name, "array") for name in names]
 
 
 def _is_dense(members: Members, name: str) -> bool:
@@ -57,7 +61,7 @@ def _dense(members: Members, name: str) -> StoredObject:
     return stored_layout(Dense(shape=shape, values=values), name=name, is_vector=is_vector)
 
 
-class _Sparse:
+class _SparseArrays:
     """The arrays whose names start with one prefix."""
 
     def __init__(self, members: Members, prefix: str, findings: Findings) -> None:

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.binary import layout_description
 from spio_cli.codecs.formats.npz.members import Members
 from spio_cli.codecs.formats.npz.npy import Npy
+from spio_cli.codecs.formats.npz.others import other_objects
 from spio_cli.codecs.objects import Header, StoredObject, stored_layout
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
@@ -35,7 +37,7 @@ def recognise(source: Source) -> bool:
     return False
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     members = Members(source)
 
     def checked_scan(stored_object: StoredObject, reading: Reading) -> Iterator[Entries]:
@@ -43,17 +45,17 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
             member.check()
         return stored_object.scan(reading)
 
-    return [replace(stored, scan=partial(checked_scan, stored)) for stored in _unchecked_objects(members, findings)]
+    found = _unchecked_objects(members, findings)
+    checked = [each if isinstance(each, Extra) else replace(each, scan=partial(checked_scan, each)) for each in found]
+    return [*checked, *members.unread()]
 
 
-def _unchecked_objects(members: Members, findings: Findings) -> list[StoredObject]:
+def _unchecked_objects(members: Members, findings: Findings) -> list[StoredObject | Extra]:
     if VERSION_KEY in members:
         return [_own_object(members)]
     if "format" in members and "fill_value" not in members:
         return [_scipy_object(members)]
-    from spio_cli.codecs.formats.npz.others import other_objects
-
-    return other_objects(members, findings)
+    return [*other_objects(members, findings), Extra("arrays under other names than SciPy's", FORM)]
 
 
 def _own_object(members: Members) -> StoredObject:

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.codecs.formats.edges.guessing import Guess
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.parquet import schema
 from spio_cli.codecs.formats.parquet.arrow import pyarrow
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
 from spio_cli.codecs.text.node_names import OVERREAD, Mentions, Nodes
+from spio_cli.codecs.text.tables.guessing import Guess
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, UsageError, unknown_name
@@ -38,7 +39,7 @@ def objects(
     input_columns: str | None,
     input_dialect: str | None,
     input_shape: Shape | str | None,
-) -> list[StoredObject]:
+) -> list[StoredObject | Extra]:
     if input_dialect not in (None, *_DIALECTS):
         raise unknown_name("dialect of edge tables", input_dialect, _DIALECTS)
     if source.read(source.size() - len(_MAGIC), len(_MAGIC)) != _MAGIC:
@@ -50,6 +51,7 @@ def objects(
         declared = schema.declared_in(file.schema_arrow)
         fields = schema.edge_fields(file.schema_arrow, input_columns, findings)
         dtype = schema.value_dtype(fields[2:])
+        extras = list(schema.extras(file.schema_arrow, [field.name for field in fields]))
         count = file.metadata.num_rows
     if count < 0:
         raise InputError(f"the table claims {count:,} rows", rule=Rule.INVALID_HEADER)
@@ -72,7 +74,7 @@ def objects(
         symmetry="symmetric" if input_dialect == "undirected" else "general",
         triangle=EITHER_TRIANGLE,
     )
-    reader = _Reader(
+    reader = _ParquetReader(
         source,
         header,
         names=[field.name for field in fields],
@@ -80,7 +82,7 @@ def objects(
         is_base_assumed=told.base is None,
         shape_rule=input_shape if isinstance(input_shape, str) else None,
     )
-    return [StoredObject(header, reader.scan, labels=reader.labels)]
+    return [StoredObject(header, reader.scan, labels=reader.labels), *extras]
 
 
 def _opened(source: Source) -> Any:
@@ -88,7 +90,7 @@ def _opened(source: Source) -> Any:
     return pyarrow().parquet.ParquetFile(source.seekable(), pre_buffer=False)
 
 
-class _Reader:
+class _ParquetReader:
     def __init__(
         self,
         source: Source,

@@ -1,20 +1,24 @@
 """Which columns of a Parquet table are the edges, and what spio's own metadata says of them."""
 
 import json
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.formats.edges import columns
-from spio_cli.codecs.formats.edges.table import Row, Table
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.formats.parquet.arrow import METADATA_KEY, pyarrow
 from spio_cli.codecs.text.lines.encoding import TextLine
+from spio_cli.codecs.text.tables import columns
+from spio_cli.codecs.text.tables.sample import SampleLine, Table
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
+
+_OWN_NAMES = {"source", "target", "weight", "real", "imag"}
 
 
 class Declared(NamedTuple):
@@ -53,6 +57,18 @@ def edge_fields(schema: Any, told: str | None, findings: Findings) -> list[Any]:
     return picked
 
 
+def extras(schema: Any, picked: list[str]) -> Iterator[Extra]:
+    yield from (Extra(name, "column") for name in schema.names if name not in picked)
+    for key in schema.metadata or {}:
+        if key == b"pandas":  # it only describes the columns
+            yield Extra("pandas' metadata", FORM)
+        elif key != METADATA_KEY:
+            yield Extra(key.decode(errors="replace"), "metadata")
+    yield from (Extra(name, "metadata of a column") for name in picked if schema.field(name).metadata)
+    if not _OWN_NAMES.issuperset(picked):
+        yield Extra(f"the columns' names {', '.join(picked)}", FORM)
+
+
 def value_dtype(fields: list[Any]) -> DType:
     for field in fields:
         if not holds_numbers(field):
@@ -79,11 +95,11 @@ def _plain_type(field: Any) -> Any:
     return field.type.value_type if pyarrow().types.is_dictionary(field.type) else field.type
 
 
-def _by_names(fields: list[Any]) -> columns.Columns:
+def _by_names(fields: list[Any]) -> columns.EdgeColumns:
     """By the rules for the header of an edge list, above one made-up line that shows where the numbers are."""
     line = TextLine(number=1, start=0, end=0, raw=b"")
-    header = Row(line, "", [field.name for field in fields])
-    example = Row(line, "", ["0" if holds_numbers(field) else "text" for field in fields])
+    header = SampleLine(line, "", [field.name for field in fields])
+    example = SampleLine(line, "", ["0" if holds_numbers(field) else "text" for field in fields])
     table = Table(comments=[], titles=[header], sample=[example], separator=",", is_whole=False)
     try:
         return columns.choose(table, is_complex=None)

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from spio_cli.codecs.beside import ALONG_ROWS, FORM, Extra, Role
 from spio_cli.codecs.binary.computed_arrays import computed_array
 from spio_cli.codecs.binary.cursor import Cursor
-from spio_cli.codecs.formats.petsc.classes import CLASS_IDS, DENSE, INDEX_SET, MATRIX, VECTOR
+from spio_cli.codecs.formats.petsc.classes import CLASS_IDS, DENSE, INDEX_SET, MATRIX, VECTOR, IndexSet
 from spio_cli.codecs.formats.petsc.quad import rounded_to_doubles
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core import limits
@@ -30,18 +31,28 @@ _HALVES = {"complex128": "float64", "complex64": "float32"}
 _STRIDE = 1 << 20
 
 
-def objects(source: Source, findings: Findings, *, input_dtype: str | None) -> list[StoredObject]:
+def objects(source: Source, findings: Findings, *, input_dtype: str | None) -> list[StoredObject | Extra]:
     if input_dtype not in (None, *_SIZES):
         raise UsageError(f"PETSc has no scalars of type {input_dtype}", hint=f"it has {', '.join(_SIZES)}")
-    stored_objects = list(_Reader(source, input_dtype, findings).objects())
-    for position, stored in enumerate(stored_objects):
-        if not stored.header.is_vector:
-            stored_objects[position] = replace(stored, is_main=True)
+    found = list(_PetscReader(source, input_dtype, findings).objects())
+    stored_objects = [each for each in found if isinstance(each, StoredObject)]
+    extras = [each for each in found if isinstance(each, Extra)]
+    first = next((at for at, stored in enumerate(stored_objects) if not stored.header.is_vector), None)
+    if first is None:
+        return found
+    main = stored_objects[first] = replace(stored_objects[first], is_main=True)
+    for position in range(first + 1, len(stored_objects)):
+        if stored_objects[position].header.is_vector:
+            stored_objects[position] = stored_objects[position].in_role(Role.RHS, main.header.shape)
             break
-    return stored_objects
+    if first:
+        extras.append(Extra("vectors before the matrix", FORM))
+    if input_dtype == "float128":
+        extras.append(Extra("quad precision", FORM))
+    return [*stored_objects, *extras]
 
 
-class _Reader:
+class _PetscReader:
     def __init__(self, source: Source, scalar: str | None, findings: Findings) -> None:
         self._cursor = Cursor(source)
         self._findings = findings
@@ -51,16 +62,16 @@ class _Reader:
         self._is_told = scalar is not None
         self._has_values = False
 
-    def objects(self) -> Iterator[StoredObject]:
+    def objects(self) -> Iterator[StoredObject | Extra]:
         cursor = self._cursor
-        for _ in range(limits.OBJECTS + 1):
+        index_sets = 0
+        for position in range(limits.OBJECTS + 1):
             class_id = self._class_id_at(cursor.offset)
             if class_id is None:
                 cursor.expect_end(self._findings)
                 return
             if class_id not in (MATRIX, VECTOR, INDEX_SET):
-                message = f"what follows byte {cursor.offset:,} is no matrix or vector (class {class_id})"
-                self._findings.note("objects_left", message)
+                yield Extra(f"class {class_id} and all after byte {cursor.offset:,}", "object")
                 return
             try:
                 if class_id == MATRIX:
@@ -71,8 +82,9 @@ class _Reader:
                     yield stored_layout(Dense(shape=(size, 1), values=self._values(size)), is_vector=True)
                 else:
                     (size,) = self._sizes(1)
-                    cursor.array(self._integer, size, "an index set")
-                    self._findings.note("objects_left", "an index set in the file is passed over")
+                    original = IndexSet(position - index_sets, cursor.array(self._integer, size, "an index set"))
+                    index_sets += 1
+                    yield Extra(f"index set {index_sets}", "index set", ALONG_ROWS, original)
             except InputError as error:
                 self._findings.fail_with(error)
                 return
@@ -119,7 +131,7 @@ class _Reader:
         may_be_complex = self._scalar == "float64" and not self._is_told
         half = _HALVES.get("complex64" if may_be_complex else self._scalar)
         if half and not self._fits(count * _SIZES[self._scalar]) and self._fits(count * _SIZES[half]):
-            self._findings.note("assumed", f"objects with values of half the size are read as {half}")
+            self._findings.detail("assumed", f"objects with values of half the size are read as {half}")
             return half
         return self._scalar
 
@@ -138,12 +150,8 @@ class _Reader:
             # The file is damaged, and the nearer type only words the error.
             present = self._cursor.source.size_up_to(start + 16 * count) - start
             return "complex128" if present > 12 * count else "float64"
-        unrecorded = "PETSc files do not record their scalar type"
-        if found == "float32":
-            self._findings.note("assumed", f"{unrecorded}; by its length, this one is float32")
-        if found in _LOOKALIKES:
-            message = f"{unrecorded}; values of {_SIZES[found]} bytes are read as {found}"
-            self._findings.note("assumed", message, hint=f"the other reading is --input-dtype {_LOOKALIKES[found]}")
+        other = f"; the other reading is --input-dtype {_LOOKALIKES[found]}" if found in _LOOKALIKES else ""
+        self._findings.detail("assumed", f"PETSc does not record the scalar type; by its length it is {found}{other}")
         return found
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.petsc_text.printing import SAVE_BINARY, SPELLINGS, START, warn_of_digits
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
@@ -32,17 +33,16 @@ def starts_matrix(line: bytes) -> bool:
     return bool(_FIRST_OF_MATRIX.match(line))
 
 
-def read_object(cursor: LineCursor, findings: Findings, *, is_vector: bool, is_exact: bool) -> StoredObject | None:
+def read_object(
+    cursor: LineCursor, findings: Findings, *, is_vector: bool, is_exact: bool
+) -> StoredObject | Extra | None:
     width = 1 if is_vector else len(cursor.peek().split())
     data = cursor.until(rb"(?!%s)" % _DATA_LINE)
     height = cursor.line - data.first_line - data.count(b"Process")
     if data.count(b"i") > data.count(b"inf"):
-        findings.note("objects_left", f"the complex array at line {data.first_line} is passed over")
-        return None
+        return Extra(f"line {data.first_line}", "complex array")
     if not height:
-        if cursor.peek().lstrip()[:1].isdigit():
-            findings.note("objects_left", f"the numbered values at line {cursor.line} are passed over")
-        return None
+        return Extra(f"line {cursor.line}", "numbered values") if cursor.peek().lstrip()[:1].isdigit() else None
     _report_strays(cursor, findings)
     stored = dense_object(data, (height, width), is_vector=is_vector)
 

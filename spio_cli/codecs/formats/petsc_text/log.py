@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.petsc_text import bare_rows, listed_rows, matlab
 from spio_cli.codecs.formats.petsc_text.printing import SIZE_LINE, START, TITLE
 from spio_cli.codecs.objects import StoredObject
@@ -26,27 +27,28 @@ def recognise(source: Source) -> bool:
     return (b" Object:" in sample or SIZE_LINE in sample) and bool(_SIGN.search(sample))
 
 
-def objects(source: Source, findings: Findings, *, input_shape: Shape | str | None) -> list[StoredObject]:
+def objects(source: Source, findings: Findings, *, input_shape: Shape | str | None) -> list[StoredObject | Extra]:
     if isinstance(input_shape, str):
         raise UsageError("PETSc prints every row, so only the width can be open", hint="give the shape as RxC")
     cursor = LineCursor(plain_text(source, findings))
-    found: list[StoredObject] = []
+    found: list[StoredObject | Extra] = []
     cursor.until(START)
     while not cursor.at_end() and len(found) <= limits.OBJECTS:
         if stored := _next_object(cursor, input_shape, findings):
             found.append(stored)
         cursor.until(START)
-    if not found:
+    if all(isinstance(each, Extra) for each in found):
         hint = "run the program with -mat_view binary:a.petsc"
         raise InputError("this PETSc log describes objects, but lists none in a form that spio reads", hint=hint)
     return found
 
 
-def _next_object(cursor: LineCursor, told_shape: Shape | None, findings: Findings) -> StoredObject | None:
+def _next_object(cursor: LineCursor, told_shape: Shape | None, findings: Findings) -> StoredObject | Extra | None:
     """None for one that is described and not listed, as -ksp_view does."""
     title = b"" if cursor.peek().startswith(SIZE_LINE) else cursor.take("an object")
     is_vector = bool(re.match(rb"\W*Vec", title))
     kind = cursor.take("its type") if re.match(rb"[% \t]*type", cursor.peek()) else b""
+    stored: StoredObject | Extra | None
     if not title or title.lstrip().startswith(b"%"):
         stored = matlab.read_object(cursor, is_vector=is_vector)
     elif is_vector or bare_rows.starts_matrix(cursor.peek()):

@@ -1,25 +1,30 @@
 """Reading and writing the description and the arrays."""
 
 import json
-import os
-import weakref
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from spio_cli.codecs.beside import Role
 from spio_cli.codecs.binary import layout_description
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.binary.placing import stored_pieces
 from spio_cli.codecs.contract import Output, Writing
-from spio_cli.codecs.objects import StoredObject
+from spio_cli.codecs.formats.raw.fixture import write_fixture
+from spio_cli.codecs.objects import Header, StoredObject, stored_layout
 from spio_cli.codecs.registry import CODECS
+from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.names import INDEX_TYPES, VALUE_TYPES
 from spio_cli.core.rules import Rule
 from spio_cli.files.folders import FolderSink
-from spio_cli.files.sources import FileSource, Source
+from spio_cli.files.input_folders import InputFolder, file_name
+from spio_cli.files.sources import Source
+from spio_cli.layouts.dense import Dense
 
 DESCRIPTION = str(CODECS["raw"].description_file)
 _FORMAT = "spio-raw"
@@ -33,7 +38,23 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     layout_description.require_version(description.get("version"))
     arrays = {name: _array(source, name, spec, findings) for name, spec in description["arrays"].items()}
     name = description.get("name")
-    return [layout_description.described_object(description, arrays, name if isinstance(name, str) else None)]
+    main = layout_description.described_object(description, arrays, name if isinstance(name, str) else None)
+    vectors = list(_fixture_vectors(source, main.header)) if description.get("fixture") == _FIXTURE_FILES else []
+    return [replace(main, is_main=True), *vectors]
+
+
+def _fixture_vectors(description: Source, main: Header) -> Iterator[StoredObject]:
+    """The matrix can do without them, so one that is gone or has another length is no fault."""
+    assert main.shape
+    rows, cols = main.shape
+    folder = InputFolder.around(description.name)
+    dtype = main.dtype if main.dtype.kind in "fc" else np.dtype(np.float64)
+    for name, role, length in (("x", Role.SOLUTION, cols), ("y", Role.RHS, rows)):
+        file = folder.bare(f"{name}.bin", description.context) if folder.has(f"{name}.bin") else None
+        if file and file.size() == length * dtype.itemsize:
+            values = Cursor(file).array(dtype.newbyteorder("<"), length, name)
+            vector = stored_layout(Dense(shape=(length, 1), values=values), name=name, is_vector=True)
+            yield vector.in_role(role, main.shape)
 
 
 def write(folder: FolderSink, outputs: list[Output], writing: Writing, *, fixture: bool) -> None:
@@ -49,8 +70,6 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing, *, fixtur
     description |= layout_description.describe(output)
     description["arrays"] = arrays
     if fixture:
-        from spio_cli.codecs.formats.raw.fixture import write_fixture
-
         write_fixture(folder, output)
         description["fixture"] = _FIXTURE_FILES
     text = json.dumps(description, indent=2)
@@ -64,8 +83,8 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing, *, fixtur
 
 def own_files(folder: str) -> list[str]:
     """A description that was written by hand may name the user's own files, so only spio's names count."""
-    with suppress(OSError, InputError), open(os.path.join(folder, DESCRIPTION), "rb") as file:
-        description = _parsed(file.read(_DESCRIPTION_BYTES))
+    with suppress(OSError, InputError), InputFolder(folder).opened(DESCRIPTION, Context()) as source:
+        description = _parsed(source.read(0, _DESCRIPTION_BYTES))
         arrays = [spec["file"] for name, spec in description["arrays"].items() if spec["file"] == f"{name}.bin"]
         fixture = _FIXTURE_FILES if description.get("fixture") == _FIXTURE_FILES else []
         return [DESCRIPTION, *arrays, *fixture]
@@ -92,22 +111,17 @@ def _parsed(text: bytes) -> dict[str, Any]:
 
 def _array(description: Source, name: str, spec: dict[str, Any], findings: Findings) -> Any:
     count = layout_description.whole_number(spec.get("count"), f"the count of {name}")
-    if os.path.basename(spec["file"]) != spec["file"]:
+    if file_name(spec["file"]) != spec["file"]:
         raise InputError(f"the file of {name} must lie in the folder itself", rule=Rule.INVALID_HEADER)
-    path = os.path.join(os.path.dirname(description.name), spec["file"])
-    if not os.path.isfile(path):
+    folder = InputFolder.around(description.name)
+    if not folder.has(spec["file"]):
         raise InputError(f"the file {spec['file']!r:.60} is missing", rule=Rule.TRUNCATED, hint="copy the whole folder")
-    try:
-        file = open(path, "rb")  # noqa: SIM115 (it lives as long as the array)
-    except OSError as error:
-        raise InputError(f"cannot open: {error.strerror}", file=path) from error
-    cursor = Cursor(FileSource(path, description.context, file))
-    weakref.finalize(cursor.source, file.close)
+    cursor = Cursor(folder.bare(spec["file"], description.context))
     description.file_bytes = (description.file_bytes or 0) + cursor.source.size()
     try:
         array = cursor.array(np.dtype(spec["dtype"]).newbyteorder("<"), count, f"the array {name}")
         cursor.expect_end(findings)
     except InputError as error:
-        error.file = path
+        error.file = cursor.source.name
         raise
     return array

@@ -25,17 +25,17 @@ _MOST_FIELDS = 64
 _WORDS = {"order": ORDERS, "dialect": ("rocsparse", "cusparse")}
 
 
-class Group(NamedTuple):
+class VectorGroup(NamedTuple):
     fields: tuple[str, ...]
     arrays: tuple[str, ...]
 
 
-_HELL = Group(
+_HELL = VectorGroup(
     fields=("hack_size", "height", "base", "reordered"), arrays=("hack_offsets", "row_lengths", "indices", "values")
 )
 
 
-def group_of(layout: str) -> Group | None:
+def group_of(layout: str) -> VectorGroup | None:
     """None for a layout that its record always serves, and for a word that is no layout."""
     if layout == "hell":
         return _HELL
@@ -44,7 +44,7 @@ def group_of(layout: str) -> Group | None:
     if layout not in LAYOUTS or (has_record and layout != "ell"):
         return None
     layout_class = LAYOUTS[layout].layout_class
-    return Group(fields=(*parameter_names(layout_class), "base"), arrays=array_names(layout_class))
+    return VectorGroup(fields=(*parameter_names(layout_class), "base"), arrays=array_names(layout_class))
 
 
 def is_group(plan: Plan) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.binary import half_floats
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.formats.rocsparseio import groups, records
@@ -33,7 +34,7 @@ class _Stored(NamedTuple):
     arrays: dict[str, Any]
 
 
-def objects(source: Source, findings: Findings, *, input_dialect: str | None) -> list[StoredObject]:
+def objects(source: Source, findings: Findings, *, input_dialect: str | None) -> list[StoredObject | Extra]:
     if input_dialect not in (None, "rocsparse", "rocalution"):
         raise unknown_name("dialect of rocsparseio", input_dialect, ("rocsparse", "rocalution"))
     stored = _records(source, findings)
@@ -56,7 +57,9 @@ def objects(source: Source, findings: Findings, *, input_dialect: str | None) ->
     # The main matrix comes first, and is the only record that rocALUTION reads.
     if stored_objects and not stored_objects[0].header.is_vector:
         stored_objects[0] = replace(stored_objects[0], is_main=True)
-    return stored_objects
+    types = (code for record in stored for field, code in record.fields.items() if field.startswith(":"))
+    forms = [Extra("half precision", FORM)] if any(code in _HALF_FLOATS for code in types) else []
+    return [*stored_objects, *forms]
 
 
 def _records(source: Source, findings: Findings) -> list[_Stored]:

@@ -1,6 +1,5 @@
 """Write objects as rocsparseio records, or as groups of vectors where there is no record."""
 
-import os
 import re
 import struct
 
@@ -10,6 +9,7 @@ from spio_cli.codecs.formats.rocsparseio import groups, records
 from spio_cli.codecs.formats.rocsparseio.records import MAGIC, NAME_BYTES, ORDERS, RECORDS, TYPES
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import RequestError
+from spio_cli.files.input_folders import file_name
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import Plan
 
@@ -100,7 +100,7 @@ def _unmistakable(name: str, path: str, writing: Writing) -> str:
     if records.looks_like_file_name(name) == wanted:
         return name
     if wanted:
-        base = os.path.basename(path)
+        base = file_name(path)
         renamed = base if name == records.UNNAMED and records.looks_like_file_name(base) else f"{name}.rsio"
     else:
         renamed = re.sub(r"[./\\]", "_", name)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.formats.rutherford_boeing import fortran
-from spio_cli.codecs.formats.rutherford_boeing.header import Block, Preamble
+from spio_cli.codecs.formats.rutherford_boeing.header import Cards, NumberBlock
 from spio_cli.codecs.text.lines.chunks import Chunk, chunk_loaders
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
@@ -43,7 +43,7 @@ class _Parsed(NamedTuple):
 
 
 def read_blocks(
-    source: Source, preamble: Preamble, wanted: Collection[str], findings: Findings
+    source: Source, preamble: Cards, wanted: Collection[str], findings: Findings
 ) -> Iterator[tuple[str, Array]]:
     """The numbers of the wanted blocks in pieces, each with its block's name. It also sees that the rest is there."""
     blocks = list(preamble.blocks.values())
@@ -97,7 +97,7 @@ def _numbered(chunks: Iterator[_Counted], line: int) -> Iterator[_Counted]:
         filled += counted.filled
 
 
-def _parse_chunk(counted: _Counted, blocks: list[Block], wanted: Collection[str]) -> _Parsed:
+def _parse_chunk(counted: _Counted, blocks: list[NumberBlock], wanted: Collection[str]) -> _Parsed:
     chunk = counted.chunk
     text = np.frombuffer(chunk.text, np.uint8)
     parsed = _Parsed(counted=counted, numbers=[], with_blanks=[], rest=0)
@@ -118,7 +118,7 @@ def _parse_chunk(counted: _Counted, blocks: list[Block], wanted: Collection[str]
     return parsed._replace(rest=at)
 
 
-def _parse_lines(parsed: _Parsed, at: int, block: Block, count: int) -> int:
+def _parse_lines(parsed: _Parsed, at: int, block: NumberBlock, count: int) -> int:
     """Add `count` numbers to `parsed`, and return where they end."""
     chunk = parsed.counted.chunk
     form = block.form

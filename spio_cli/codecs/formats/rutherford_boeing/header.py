@@ -24,7 +24,7 @@ _TYPE = re.compile(r"\s*([rcipq])([suhzr])([ae])\s", re.IGNORECASE)
 _BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 
 
-class Block(NamedTuple):
+class NumberBlock(NamedTuple):
     name: str
     form: Format
     size: int  # in numbers
@@ -41,14 +41,14 @@ class _Formats(NamedTuple):
     rhs: Format
 
 
-class Preamble(NamedTuple):
+class Cards(NamedTuple):
     title: str
     kind: str  # of the values: r, c, i or p
     symmetry: str
     is_elemental: bool
     rows: int
     cols: int  # or elements
-    blocks: dict[str, Block]  # in the order of the file
+    blocks: dict[str, NumberBlock]  # in the order of the file
     rhs_shape: tuple[int, int]
     is_whole: bool  # the blocks account for everything in the file
     last_line: TextLine
@@ -76,7 +76,7 @@ def _counts(line: TextLine, start: int, least: int, what: str) -> list[int]:
     return counts + [0] * (_COUNTS_IN_LINE - len(counts))
 
 
-def read_preamble(source: Source, findings: Findings) -> Preamble:
+def read_preamble(source: Source, findings: Findings) -> Cards:
     lines = list(islice(head_lines(source), 5))
     if len(lines) < 4:
         raise InputError("the file ends inside its header", rule=Rule.TRUNCATED, hint="it is cut short; fetch it again")
@@ -99,10 +99,13 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
 
     formats = _formats(format_line, kind)
     parts = 2 if kind == "c" else 1
-    blocks = [Block("pointers", formats.pointers, size=cols + 1), Block("indices", formats.indices, size=stored)]
+    blocks = [
+        NumberBlock("pointers", formats.pointers, size=cols + 1),
+        NumberBlock("indices", formats.indices, size=stored),
+    ]
     if kind != "p":
         values = elemental_values if is_elemental else stored
-        blocks.append(Block("values", formats.values, size=parts * values))
+        blocks.append(NumberBlock("values", formats.values, size=parts * values))
     if findings.thorough and matrix_lines[: len(blocks)] != [block.lines for block in blocks]:
         findings.warn(Rule.COUNT_MISMATCH, "the line counts disagree with the sizes and formats", [Place(line=2)])
 
@@ -120,7 +123,7 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
     if not is_whole:
         message = "the right-hand sides are left out: they are elemental, or do not take the lines that line 2 declares"
         findings.warn(Rule.OBJECT_LEFT, message, [Place(line=5)])
-    return Preamble(
+    return Cards(
         title=title_line.raw[:TITLE_COLUMNS].decode(errors="replace").strip(),
         kind=kind,
         symmetry=symmetry,
@@ -152,15 +155,17 @@ def _formats(line: TextLine, kind: str) -> _Formats:
     return _Formats(pointers=pointers, indices=indices, values=values, rhs=rhs)
 
 
-def _right_hand_sides(line: TextLine, formats: _Formats, rows: int, parts: int) -> tuple[tuple[int, int], list[Block]]:
+def _right_hand_sides(
+    line: TextLine, formats: _Formats, rows: int, parts: int
+) -> tuple[tuple[int, int], list[NumberBlock]]:
     letters = as_columns(line.raw[:3]).upper()
     count, stored, *_ = _counts(line, start=3, least=1, what="the number of right-hand sides")
     blocks = []
     if letters[0] == "M":  # sparse, like the matrix
-        blocks.append(Block("rhs_pointers", formats.pointers, size=count + 1))
-        blocks.append(Block("rhs_indices", formats.indices, size=stored))
-        blocks.append(Block("rhs", formats.rhs, size=parts * stored))
+        blocks.append(NumberBlock("rhs_pointers", formats.pointers, size=count + 1))
+        blocks.append(NumberBlock("rhs_indices", formats.indices, size=stored))
+        blocks.append(NumberBlock("rhs", formats.rhs, size=parts * stored))
     for name, letter in COMPANIONS.items():
         if letter in letters:
-            blocks.append(Block(name, formats.rhs, size=parts * rows * count))
+            blocks.append(NumberBlock(name, formats.rhs, size=parts * rows * count))
     return (rows, count), blocks

@@ -6,8 +6,9 @@ from itertools import chain
 
 import numpy as np
 
+from spio_cli.codecs.beside import FORM, Extra, Role
 from spio_cli.codecs.formats.rutherford_boeing.body import read_blocks
-from spio_cli.codecs.formats.rutherford_boeing.header import COMPANIONS, Preamble, read_preamble
+from spio_cli.codecs.formats.rutherford_boeing.header import COMPANIONS, Cards, read_preamble
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.core import limits
@@ -25,7 +26,7 @@ from spio_cli.matrix.band import Triplets, index_dtype, prefix_sums
 _PATTERN_STEP = 1 << 18
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     source = plain_text(source, findings)
     preamble = read_preamble(source, findings)
     blocks = preamble.blocks
@@ -60,10 +61,12 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
             order = {"order": "column"}
             header = Header("dense", (rows, count), dtype, rows * count, parameters=order, is_vector=count == 1)
             stored_objects.append(StoredObject(header, partial(_scan_dense, source, preamble, name), name=name))
-    return stored_objects
+    main, *vectors = stored_objects
+    forms = [Extra("unassembled elements", FORM)] if preamble.is_elemental else []
+    return [main, *(vector.in_role(Role(str(vector.name)), main.header.shape) for vector in vectors), *forms]
 
 
-def _dtype(preamble: Preamble, name: str) -> DType:
+def _dtype(preamble: Cards, name: str) -> DType:
     if name not in preamble.blocks:
         return np.dtype(bool)
     if preamble.kind == "c":
@@ -71,7 +74,7 @@ def _dtype(preamble: Preamble, name: str) -> DType:
     return np.dtype(np.int64 if preamble.blocks[name].form.is_integer else np.float64)
 
 
-def _scan_dense(source: Source, preamble: Preamble, name: str, reading: Reading) -> Iterator[Entries]:
+def _scan_dense(source: Source, preamble: Cards, name: str, reading: Reading) -> Iterator[Entries]:
     dtype = _dtype(preamble, name)
     parts = _values(read_blocks(source, preamble, [name], reading.findings), dtype)
     values = np.concatenate([np.empty(0, dtype), *parts])
@@ -90,7 +93,7 @@ def _values(parts: Iterable[tuple[str, Array]], dtype: DType) -> Iterator[Array]
 
 
 def _scan_sparse(
-    source: Source, preamble: Preamble, header: Header, names: tuple[str, str, str], reading: Reading
+    source: Source, preamble: Cards, header: Header, names: tuple[str, str, str], reading: Reading
 ) -> Iterator[Entries]:
     assert header.shape
     findings = reading.findings
@@ -115,7 +118,7 @@ def _scan_sparse(
     pointers = _checked_pointers(pointers_name, np.concatenate(pointer_parts), len(indices), findings)
     if findings.damaged:
         return
-    columns = _Columns(pointers, indices) if header.is_assembled else _Elements(pointers, indices, preamble)
+    columns = _Columns(pointers, indices) if header.is_assembled else _FiniteElements(pointers, indices, preamble)
     if header.dtype.kind == "b":
         values: Iterator[Array] = (
             np.ones(stop - start, bool) for start, stop in stretches(columns.count, _PATTERN_STEP)
@@ -156,10 +159,10 @@ class _Columns:
         return Triplets(rows=self._indices[start:stop], cols=cols, values=values)
 
 
-class _Elements:
+class _FiniteElements:
     """Each variable of an element has a column of its dense block: all of it, or the part from the diagonal down."""
 
-    def __init__(self, pointers: Array, variables: Array, preamble: Preamble) -> None:
+    def __init__(self, pointers: Array, variables: Array, preamble: Cards) -> None:
         self._variables = variables
         self._symmetry = preamble.symmetry
         sizes = np.diff(pointers)

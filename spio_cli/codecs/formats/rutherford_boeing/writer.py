@@ -27,21 +27,23 @@ _KINDS = {"f": "r", "c": "c", "i": "i", "b": "p"}
 _ROLES = {"": "rhs", "b": "rhs", "x0": "guess", "x": "solution"} | {name: name for name in COMPANIONS}
 
 
-def _role(name: str | None) -> str | None:
-    """What the last word of an object's name says that it is."""
-    return _ROLES.get(re.split(r"[._/ ]", (name or "").lower())[-1])
+def _role(vector: StoredObject | Output) -> str | None:
+    """Where nothing has settled it, what the last word of its name says that it is."""
+    if vector.role in COMPANIONS:
+        return str(vector.role)
+    return _ROLES.get(re.split(r"[._/ ]", (vector.name or "").lower())[-1])
 
 
 def can_follow(main: StoredObject, other: StoredObject, following: list[StoredObject]) -> bool:
     """One block of right-hand sides, then guesses, then solutions, all of one shape."""
-    role = _role(other.name)
+    role = _role(other)
     shape = other.header.shape
     if not (role and shape and main.header.shape and main.header.dtype != bool and shape[0] == main.header.shape[0]):
         return False
     if not following:
         return role == "rhs" and min(shape) > 0
     order = list(COMPANIONS)
-    last_role = _role(following[-1].name) or "rhs"
+    last_role = _role(following[-1]) or "rhs"
     return shape == following[0].header.shape and order.index(role) > order.index(last_role)
 
 
@@ -80,7 +82,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         "".join(text.ljust(width) for text, width in zip(spelt, _FORMAT_COLUMNS, strict=False)),
     ]
     if companions:
-        roles = [_role(companion.name) for companion in companions]
+        roles = [_role(companion) for companion in companions]
         kinds = "".join(letter if name in roles else " " for name, letter in COMPANIONS.items())
         lines.append(kinds.ljust(_TYPE_COLUMNS) + _columns(companions[0].plan.shape[1], 0))
     if is_harwell:
@@ -100,7 +102,7 @@ def _require_matching(main: Output, companions: list[Output]) -> None:
         return
     have_its_kind = all(other.plan.dtype.kind == main.plan.dtype.kind for other in companions)
     have_its_rows = all(other.plan.shape[0] == main.plan.shape[0] for other in companions)
-    if _role(companions[0].name) != "rhs" or not have_its_kind or not have_its_rows:
+    if _role(companions[0]) != "rhs" or not have_its_kind or not have_its_rows:
         raise RequestError("the right-hand sides do not suit the matrix", hint="--object 0 writes the matrix alone")
 
 

@@ -1,18 +1,15 @@
 """What had to be assumed about a table's first lines, with the way to the other reading."""
 
-from spio_cli.codecs.formats.edges.named import is_word
-from spio_cli.codecs.formats.edges.table import is_number
-from spio_cli.codecs.formats.table.head import Head, Line
+from spio_cli.codecs.formats.table.head import TableHead, TableLine
 from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.tables.named import is_word
+from spio_cli.codecs.text.tables.sample import is_number
 from spio_cli.core.findings import Findings
-from spio_cli.core.units import counted
 
 _EDGE_ROLES = {2: "_,row,col", 3: "_,row,col,value"}
 
 
-def state_assumptions(head: Head, findings: Findings, *, is_guessed: bool, may_skip: bool) -> None:
-    if head.titles:
-        findings.note("assumed", f"{counted(len(head.titles), 'line')} of text above the table, ignored")
+def state_assumptions(head: TableHead, findings: Findings, *, is_guessed: bool, may_skip: bool) -> None:
     if not head.sample:
         return
     if may_skip and len(head.sample) > 1 and _could_be_header(head):
@@ -29,20 +26,20 @@ def state_assumptions(head: Head, findings: Findings, *, is_guessed: bool, may_s
         findings.alert("assumed", "read as a dense table with labels", hint=f"pass {options} if it lists edges")
 
 
-def state_line_of_length(head: Head, height: int, findings: Findings) -> None:
+def state_line_of_length(head: TableHead, height: int, findings: Findings) -> None:
     """Many programs write a vector's length above its values."""
     first = head.sample[0]
     if not head.header and height > 1 and first.cells == [str(height - 1)]:
         _alert_of_first_row(first, "the vector's length", findings)
 
 
-def _alert_of_first_row(first: Line, what: str, findings: Findings) -> None:
+def _alert_of_first_row(first: TableLine, what: str, findings: Findings) -> None:
     number = first.place.number
     hint = f"pass --input-skip {number} if it is {what}"
     findings.alert("assumed", f"line {number} is read as a row of values", hint=hint)
 
 
-def _could_be_header(head: Head) -> bool:
+def _could_be_header(head: TableHead) -> bool:
     """Of the first row."""
     first = head.sample[0]
     if head.header:  # pandas writes a line with an empty corner for each level of the columns
@@ -51,17 +48,17 @@ def _could_be_header(head: Head) -> bool:
     return head.has_row_labels or _are_numbered(first.cells[-head.width :])
 
 
-def _could_be_row(head: Head, header: Line) -> bool:
+def _could_be_row(head: TableHead, header: TableLine) -> bool:
     """A bare table whose first value is missing looks as if it had an empty corner."""
     labels = [*header.cells[1:], *(line.cells[0] for line in head.sample)]
     is_bare = not any(line.starts_quoted for line in (header, *head.sample))
     return header.cells[0] == "" and is_bare and all(map(is_number, labels)) and not _are_numbered(header.cells[1:])
 
 
-def _could_lack_corner(head: Head, header: Line) -> bool:
+def _could_lack_corner(head: TableHead, header: TableLine) -> bool:
     """R writes no corner. If the last column is empty too, the rows seem as wide as the header."""
 
-    def ends_in_separator(line: Line) -> bool:
+    def ends_in_separator(line: TableLine) -> bool:
         return line.place.raw.rstrip(b" ").endswith(head.separator.encode())
 
     has_named_corner = head.has_row_labels and header.cells[0] != ""
@@ -70,7 +67,7 @@ def _could_lack_corner(head: Head, header: Line) -> bool:
     return has_named_corner and seems_as_wide and is_wider
 
 
-def _could_list_edges(head: Head) -> bool:
+def _could_list_edges(head: TableHead) -> bool:
     if not head.has_row_labels or head.width not in _EDGE_ROLES or is_word(head.sample[0].cells[0]):
         return False
     return all(lenient.whole(cell) is not None for line in head.sample for cell in line.cells[1:3])

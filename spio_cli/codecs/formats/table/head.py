@@ -5,12 +5,12 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from spio_cli.codecs.formats.edges.columns import names_nodes
-from spio_cli.codecs.formats.edges.dialects import is_own
-from spio_cli.codecs.formats.edges.named import is_word
-from spio_cli.codecs.formats.edges.table import QUOTED, is_comment, is_number
 from spio_cli.codecs.text.lines import lenient
 from spio_cli.codecs.text.lines.encoding import TextLine, head_lines, plain_text
+from spio_cli.codecs.text.tables.columns import names_nodes
+from spio_cli.codecs.text.tables.dialects import is_own
+from spio_cli.codecs.text.tables.named import is_word
+from spio_cli.codecs.text.tables.sample import QUOTED, is_comment, is_number
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
@@ -23,7 +23,7 @@ _WIDEST_EDGE_LIST = 4
 _SEPARATORS = ("\t", ";", "|", ",")
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     place: TextLine
     cells: list[str]
 
@@ -32,11 +32,11 @@ class Line(NamedTuple):
         return self.place.raw.lstrip().startswith(b'"')
 
 
-class Head(NamedTuple):
+class TableHead(NamedTuple):
     separator: str  # a blank stands for any run of blanks and tabs
-    titles: list[Line]
-    header: Line | None
-    sample: list[Line]
+    titles: list[TableLine]
+    header: TableLine | None
+    sample: list[TableLine]
     has_row_labels: bool
     width: int  # numbers in a row
     comments: list[str]
@@ -101,7 +101,7 @@ def recognise(source: Source) -> bool:
     return is_wide or is_series or (has_corner and any(map(is_word, head.column_names)))
 
 
-def read_head(source: Source, skip: int) -> Head:
+def read_head(source: Source, skip: int) -> TableHead:
     comments, texts = _first_lines(source, skip)
     if not texts:
         raise InputError("the table has no rows", rule=Rule.TRUNCATED, hint="whatever wrote it probably failed")
@@ -122,7 +122,7 @@ def read_head(source: Source, skip: int) -> Head:
             raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=header.place.number), hint=hint)
     if width == has_row_labels:
         raise InputError("the table holds no numbers", rule=Rule.INVALID_ENTRY, place=Place(line=texts[0][0].number))
-    return Head(separator, titles, header, lines, has_row_labels, width - has_row_labels, comments)
+    return TableHead(separator, titles, header, lines, has_row_labels, width - has_row_labels, comments)
 
 
 def _first_lines(source: Source, skip: int) -> tuple[list[str], list[tuple[TextLine, str]]]:
@@ -145,7 +145,7 @@ def _separator(texts: list[str]) -> str:
     return next((each for each in _SEPARATORS if 2 * sum(each in text for text in bare) >= len(bare)), " ")
 
 
-def _line(place: TextLine, text: str, separator: str) -> Line:
+def _line(place: TextLine, text: str, separator: str) -> TableLine:
     try:
         cells = split(text, separator) or [""]
     except InputError as error:
@@ -153,10 +153,10 @@ def _line(place: TextLine, text: str, separator: str) -> Line:
         raise
     while len(cells) > 1 and not cells[-1]:
         cells.pop()
-    return Line(place, cells)
+    return TableLine(place, cells)
 
 
-def _is_header(lines: list[Line]) -> bool:
+def _is_header(lines: list[TableLine]) -> bool:
     first, *later = lines
     names = [lenient.decoded(name.encode()) for name in first.cells[1:_SAMPLE_CELLS] or first.cells]
     words = sum(is_word(name) and name not in MISSING for name in names)
@@ -174,12 +174,12 @@ def _is_header(lines: list[Line]) -> bool:
     return (first.cells[0] == "" and all(first_cells)) or (is_short and has_labels) or names_index
 
 
-def _names_only_the_index(header: Line) -> bool:
+def _names_only_the_index(header: TableLine) -> bool:
     """As "user,1,2,3" does above a cross table."""
     return len(header.cells) > 1 and all(map(is_number, header.cells[1:]))
 
 
-def _is_gap(lines: list[Line]) -> bool:
+def _is_gap(lines: list[TableLine]) -> bool:
     """Whether the word that starts the first row is R's NA in a column of numbers."""
     return all(line.cells[0] in MISSING or is_number(line.cells[0]) for line in lines)
 

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from spio_cli.codecs.formats.edges.table import need_int64
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.formats.table import guessing
-from spio_cli.codecs.formats.table.head import Head, read_head
+from spio_cli.codecs.formats.table.head import TableHead, read_head
 from spio_cli.codecs.formats.table.rows import RowParser, Rows
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import body
@@ -15,11 +15,13 @@ from spio_cli.codecs.text.lines.chunks import chunk_loaders
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.form import ROUNDED
 from spio_cli.codecs.text.numbers.decimal_mark import decimal_mark
+from spio_cli.codecs.text.tables.sample import need_int64
 from spio_cli.core import limits
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
+from spio_cli.core.units import counted
 from spio_cli.files.sources import FileSource, Source
 from spio_cli.layouts.shared.scanning import Entries, Extent, Reading
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
@@ -29,7 +31,7 @@ from spio_cli.matrix.matrix import LabelPair
 
 def objects(
     source: Source, findings: Findings, is_guessed: bool = True, *, input_dtype: str | None, input_skip: int | None
-) -> list[StoredObject]:
+) -> list[StoredObject | Extra]:
     source = plain_text(source, findings)
     head = read_head(source, input_skip or 0)
     dtype = _dtype(head, input_dtype)
@@ -38,12 +40,22 @@ def objects(
     )
     parser = RowParser(head, point=decimal_mark(head.numbers_by_line()), is_integer=dtype.kind == "i")
     may_skip = input_skip is None
-    reader = _Reader(source, parser, dtype, may_skip=may_skip)
+    reader = _TableReader(source, parser, dtype, may_skip=may_skip)
     guessing.state_assumptions(head, findings, is_guessed=is_guessed, may_skip=may_skip)
-    return [StoredObject(header, reader.scan, comments=head.comments, labels=reader.labels)]
+    return [StoredObject(header, reader.scan, comments=head.comments, labels=reader.labels), *_extras(head, input_skip)]
 
 
-class _Reader:
+def _extras(head: TableHead, skipped: int | None) -> Iterator[Extra]:
+    if skipped:
+        yield Extra(f"the first {counted(skipped, 'line')}", "text")
+    yield from (Extra(f"line {title.place.number}", "title") for title in head.titles)
+    if head.header and len(head.header.cells) > head.width and (corner := head.header.cells[0]):
+        yield Extra(corner, "index name")
+    if head.comments:
+        yield Extra("comments in a table", FORM)
+
+
+class _TableReader:
     def __init__(self, source: Source, parser: RowParser, dtype: DType, *, may_skip: bool) -> None:
         self._source = source
         self._parser = parser
@@ -112,7 +124,7 @@ def _report(rows: Rows, first_line: int, findings: Findings) -> None:
         findings.warn(rule, message, places, len(rows.rounded_lines))
 
 
-def _dtype(head: Head, asked: str | None) -> DType:
+def _dtype(head: TableHead, asked: str | None) -> DType:
     if asked == "float128" or "complex" in (asked or ""):
         raise UsageError(f"a table cannot be read as {asked}", hint="--dtype changes the type after reading")
     found = "int64" if need_int64(head.first_numbers()) else "float64"

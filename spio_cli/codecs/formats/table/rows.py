@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.formats.edges.table import is_comment, is_number
-from spio_cli.codecs.formats.table.head import MISSING, Head, split
+from spio_cli.codecs.formats.table.head import MISSING, TableHead, split
 from spio_cli.codecs.text.lines import lenient
 from spio_cli.codecs.text.lines.chunks import Chunk
 from spio_cli.codecs.text.lines.form import ROUNDED
+from spio_cli.codecs.text.tables.sample import is_comment, is_number
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
@@ -43,7 +43,7 @@ class _Row(NamedTuple):
 
 
 class RowParser(NamedTuple):
-    head: Head
+    head: TableHead
     point: str
     is_integer: bool
 

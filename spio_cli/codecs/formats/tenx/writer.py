@@ -1,12 +1,11 @@
 """Write the folder of Cell Ranger 3: three gzip files, with the entries column by column."""
 
-import os
 from contextlib import suppress
 from itertools import takewhile
 
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.features import as_features, labels_or_numbers
-from spio_cli.codecs.formats.tenx.reader import FEATURE_COLUMNS
+from spio_cli.codecs.siblings.tenx_tables import FEATURE_COLUMNS
 from spio_cli.codecs.text.label_text import label_lines
 from spio_cli.codecs.text.printing import printer
 from spio_cli.core.arrays import Array
@@ -14,9 +13,9 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.files.folders import FolderFormat, FolderSink
+from spio_cli.files.input_folders import InputFolder
 from spio_cli.files.packed_sink import packed_file
 from spio_cli.files.sinks import Sink
-from spio_cli.files.sources import open_source
 from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
@@ -58,7 +57,7 @@ def _write_matrix(sink: Sink, matrix: Matrix, findings: Findings) -> None:
 
 def own_files(folder: str) -> list[str]:
     """The three files, if spio wrote the matrix."""
-    with suppress(OSError, InputError), open_source(os.path.join(folder, _MATRIX), Context()) as source:
+    with suppress(OSError, InputError), InputFolder(folder).opened(_MATRIX, Context()) as source:
         if _OWN_COMMENT in source.read(0, _HEAD_BYTES):
             return [_MATRIX, _FEATURES, _BARCODES]
     return []

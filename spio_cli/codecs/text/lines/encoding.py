@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+from spio_cli.codecs.text.lines.block_stream import stream_of
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -72,8 +73,6 @@ def _warn(message: str, findings: Findings | None) -> None:
 
 
 def _recoded(source: Source, encoding: str, errors: str) -> Source:
-    from spio_cli.codecs.text.lines.block_stream import stream_of
-
     def reopen(last_use: bool) -> BinaryIO:
         text = io.TextIOWrapper(source.stream(last_use), encoding, errors)
         return stream_of(iter(lambda: as_bytes(text.read(_RECODED_CHARACTERS)), b""))

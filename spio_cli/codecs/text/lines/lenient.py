@@ -1,6 +1,7 @@
 """The slow path for one line that the kernel stopped at: it knows the odd spellings, and words the errors."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 from spio_cli.codecs.text.lines import form as marks
@@ -32,12 +33,12 @@ class NotIntegerError(Exception):
     """An integer file holds a value that is none, so it has to be read as real."""
 
 
-class Field(NamedTuple):
+class LenientField(NamedTuple):
     text: str
     column: int
 
 
-class Line(NamedTuple):
+class LenientLine(NamedTuple):
     indices: list[int]  # from 0
     values: list[int | float]
     marks: int
@@ -69,8 +70,6 @@ def whole(text: str) -> int | None:
     """A whole number below 10**40 in any decimal spelling, exactly, or None."""
     if text.isascii() and text.isdigit() and len(text) < _LONGEST_WHOLE:
         return int(text)
-    from decimal import Decimal
-
     match = re.fullmatch(_DECIMAL, text)
     if not match or len(match[3] or "") > _LONGEST_EXPONENT:
         return None
@@ -94,14 +93,14 @@ def as_unicode(raw: bytes) -> str:
         return as_text(raw).translate(_STRAY_BYTES)
 
 
-def split(text: str, form: Form) -> tuple[list[Field], int]:
+def split(text: str, form: Form) -> tuple[list[LenientField], int]:
     """A line's fields and marks. A comment may end the line, after a blank."""
     found = 0
     signs = "".join(sign for sign in map(chr, (form.comment, form.other_comment)) if sign in text)
     if signs and (comment := re.search(rf"(?:^|\s)(?!{SPREADSHEET_ERROR})[{re.escape(signs)}]", text)):
         text = text[: comment.start()]
         found |= marks.COMMENT
-    fields = [Field(match[0], match.start()) for match in re.finditer(r"\S+", text)]
+    fields = [LenientField(match[0], match.start()) for match in re.finditer(r"\S+", text)]
     separator = chr(form.separator or COMMA)
     if separator in text:
         cells = _cells(text, separator)
@@ -113,21 +112,21 @@ def split(text: str, form: Form) -> tuple[list[Field], int]:
             fields = cells
             found |= marks.SEPARATED
     if form.quotes:
-        fields = [Field(re.sub(r'^"\s*(.*?)\s*"$', r"\1", field.text), field.column) for field in fields]
+        fields = [LenientField(re.sub(r'^"\s*(.*?)\s*"$', r"\1", field.text), field.column) for field in fields]
     return fields, found
 
 
-def _cells(text: str, separator: str) -> list[Field]:
+def _cells(text: str, separator: str) -> list[LenientField]:
     """What stands between separators, less the empty cells at the end."""
     separator = re.escape(separator)
     cell = rf'(?:^|(?<={separator}))\s*("[^"]*"(?=\s*(?:{separator}|$))|[^{separator}]*)'
-    cells = [Field(match[1].rstrip(), match.start(1)) for match in re.finditer(cell, text)]
+    cells = [LenientField(match[1].rstrip(), match.start(1)) for match in re.finditer(cell, text)]
     while cells and cells[-1].text in ("", '""'):
         cells.pop()
     return cells
 
 
-def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
+def parse_line(raw: bytes, form: Form, is_last: bool = False) -> LenientLine | None:
     """The line's entry, None if it has none, or an InputError that lacks only its line number."""
     text = decoded(raw)
 
@@ -177,7 +176,7 @@ def parse_line(raw: bytes, form: Form, is_last: bool = False) -> Line | None:
         except InputError as error:
             error.excerpt = (text, column)
             raise
-    return Line(indices=indices, values=values, marks=found)
+    return LenientLine(indices=indices, values=values, marks=found)
 
 
 def _index(number: str, word: str, axis: int, form: Form) -> int:

@@ -1,8 +1,8 @@
 """All that was guessed about a bare list, as one alert with the options for the other readings that fit."""
 
-from spio_cli.codecs.formats.edges import columns
-from spio_cli.codecs.formats.edges.table import Row, Table, is_number
 from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.tables import columns
+from spio_cli.codecs.text.tables.sample import SampleLine, Table, is_number
 from spio_cli.core.findings import Findings
 from spio_cli.matrix.band import Shape
 
@@ -64,7 +64,7 @@ def could_be_headed_table(table: Table) -> bool:
     return has_corner or all(is_number(cell) for row in lines[1:] for cell in row.cells[1:] if cell)
 
 
-def skip_for(row: Row, what: str) -> str:
+def skip_for(row: SampleLine, what: str) -> str:
     return f"--input-skip {row.line.number} if line {row.line.number} is {what}"
 
 

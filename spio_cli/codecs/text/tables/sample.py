@@ -20,7 +20,7 @@ _DICT = re.compile(r"""(?<=[\s,;|])\{(?:['"0-9].*)?\}$""")  # as NetworkX ends a
 _NUMBER = re.compile(r"[+-]?(?:(?:[0-9][0-9.,]*|[.,][0-9]+)(?:[edq]?[+-]?[0-9]+)?|inf|infinity|nan)", re.IGNORECASE)
 
 
-class Row(NamedTuple):
+class SampleLine(NamedTuple):
     line: TextLine
     text: str
     cells: list[str]
@@ -28,8 +28,8 @@ class Row(NamedTuple):
 
 class Table(NamedTuple):
     comments: list[str]
-    titles: list[Row]  # the other lines above the data; the last may name the columns
-    sample: list[Row]  # the first lines of data
+    titles: list[SampleLine]  # the other lines above the data; the last may name the columns
+    sample: list[SampleLine]  # the first lines of data
     separator: str  # a blank stands for any run of blanks and tabs
     is_whole: bool  # the sample is all of the data
 
@@ -100,12 +100,12 @@ def read_table(source: Source, skip: int = 0) -> Table:
             break
         titles.append((line, text))
     if not separator:
-        unsplit = [Row(line, text, cells=[text]) for line, text in titles]
+        unsplit = [SampleLine(line, text, cells=[text]) for line, text in titles]
         return Table(comments=comments, titles=unsplit, sample=[], separator=" ", is_whole=True)
-    above = [Row(line, text, split(text, separator)) for line, text in titles]
+    above = [SampleLine(line, text, split(text, separator)) for line, text in titles]
     later = ((line, text) for line, text in lines if not is_comment(text))
     data = [(line, text), *islice(later, SAMPLE_LINES - 1)]
-    sample = [Row(line, text, split(text, separator)) for line, text in data]
+    sample = [SampleLine(line, text, split(text, separator)) for line, text in data]
     # A line that is shaped like the data and has a number in it is a bad entry, not a title to pass over.
     while above and _is_bad_entry(above[-1].cells, len(sample[0].cells)):
         sample.insert(0, above.pop())

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from spio_cli.codecs.formats.edges.table import Row, Table, has_dict, is_number, split
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.tables.sample import SampleLine, Table, has_dict, is_number, split
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
 
@@ -22,10 +23,10 @@ _SLOTS = {"row": 0, "col": 1, "value": 2, "real": 2, "imag": 3}
 _DIRECTIONS = {"directed", "undirected", "mixed", ""}
 
 
-class Columns(NamedTuple):
+class EdgeColumns(NamedTuple):
     picked: tuple[int, ...]  # the row's, the column's, and those of the value
     width: int
-    remark: str | None = None  # what was assumed or left out
+    remark: str | None = None  # what was assumed
     is_headed: bool = False  # a header or an option says which columns hold the nodes
     is_imaginary_guessed: bool = False
     direction: int | None = None  # Gephi's Type
@@ -36,15 +37,20 @@ class Columns(NamedTuple):
     def value_fields(self) -> int:
         return len(self.picked) - 2 + self.has_weights
 
+    def left_out(self, names: list[str]) -> list[Extra]:
+        """The columns that are not read, by the names in the header or else by their numbers."""
+        left = (column for column in range(self.width) if column not in (*self.picked, self.direction))
+        return [Extra("".join(names[column : column + 1]) or f"column {column + 1}", "column") for column in left]
 
-def as_told(roles: str) -> Columns:
+
+def as_told(roles: str) -> EdgeColumns:
     """What --input-columns says."""
     words = [word.strip().lower() for word in roles.split(",")]
     slots = {position: _SLOTS.get(word, -1) for position, word in enumerate(words) if word != "_"}
     if len(slots) < 2 or sorted(slots.values()) != list(range(len(slots))):
         hint = "name row and col once each, then value, or real and imag, or neither; _ skips a column"
         raise UsageError(f"--input-columns cannot be {roles!r}", hint=hint)
-    return Columns(picked=tuple(sorted(slots, key=slots.__getitem__)), width=len(words), is_headed=True)
+    return EdgeColumns(picked=tuple(sorted(slots, key=slots.__getitem__)), width=len(words), is_headed=True)
 
 
 def names_nodes(names: list[str]) -> bool:
@@ -73,11 +79,11 @@ def _roles(names: list[str]) -> list[str | None]:
     return [lone_v if role == "v" else role for role in roles]
 
 
-def header_of(table: Table) -> tuple[list[str], Row | None]:
+def header_of(table: Table) -> tuple[list[str], SampleLine | None]:
     """The names of the columns, and their line unless that is a comment."""
     # R writes quoted row labels in front of the data, and no name above them.
     has_labels = bool(table.sample) and table.sample[0].text.startswith('"')
-    candidates: list[tuple[list[str], Row | None]] = []
+    candidates: list[tuple[list[str], SampleLine | None]] = []
     for title in reversed(table.titles):
         lacks_first_name = has_labels and len(title.cells) == table.width - 1 > 1
         candidates.append((["", *title.cells] if lacks_first_name else title.cells, title))
@@ -98,11 +104,11 @@ def header_of(table: Table) -> tuple[list[str], Row | None]:
     return [], None
 
 
-def choose(table: Table, is_complex: bool | None) -> Columns:
+def choose(table: Table, is_complex: bool | None) -> EdgeColumns:
     """`is_complex` is None unless an option, a comment or the dialect has settled what a fourth column is."""
     if has_dict(table.sample[0].text):
         has_weights = not table.is_whole or any("'weight':" in row.text for row in table.sample)
-        return Columns(picked=(0, 1), width=2, is_headed=True, has_dict=True, has_weights=has_weights)
+        return EdgeColumns(picked=(0, 1), width=2, is_headed=True, has_dict=True, has_weights=has_weights)
     names, line = header_of(table)
     roles = _roles(names)
     width = max(table.width, len(names), 2)
@@ -133,26 +139,21 @@ def choose(table: Table, is_complex: bool | None) -> Columns:
         is_pair = len(values) == 2 and (is_complex or roles[values[1]] == "imaginary")
         if len(values) > 1 and not is_pair:
             raise fault("several columns could hold the values", "call the right one value, or pass --input-columns")
-        remarks = []
-        if ignored := [repr(names[k]) for k in rest if k not in values and names[k]]:
-            remarks.append(f"these columns are ignored: {', '.join(ignored)}")
-        if not line and indices != (0, 1):
-            remarks.append(f"by the comment above them, the columns are {', '.join(names)}")
-        return Columns(
+        is_by_comment = not line and indices != (0, 1)
+        return EdgeColumns(
             picked=(*indices, *values),
             width=width,
-            remark="; ".join(remarks) or None,
+            remark=f"by the comment above them, the columns are {', '.join(names)}" if is_by_comment else None,
             is_headed=names_nodes(names),
             direction=direction,
         )
     if width <= 3:
-        return Columns(picked=tuple(range(width)), width=width)
+        return EdgeColumns(picked=tuple(range(width)), width=width)
     if is_complex is not None or not _holds_numbers(table, 3):
         used = 4 if is_complex else 3
-        remark = f"what follows column {used} is ignored" if width > used else None
-        return Columns(picked=tuple(range(used)), width=width, remark=remark)
+        return EdgeColumns(picked=tuple(range(used)), width=width)
     if width == 4 and any(lenient.whole(row.cells[3]) is None for row in table.sample if len(row.cells) == 4):
-        return Columns(picked=(0, 1, 2, 3), width=width, is_imaginary_guessed=True)
+        return EdgeColumns(picked=(0, 1, 2, 3), width=width, is_imaginary_guessed=True)
     hint = "pass --input-columns row,col,real,imag for the first, or row,col,value to ignore the rest"
     raise fault("the fourth column could be an imaginary part or something else, such as a time", hint)
 

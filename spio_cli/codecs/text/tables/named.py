@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from itertools import islice, takewhile
 
-from spio_cli.codecs.formats.edges import columns
-from spio_cli.codecs.formats.edges.table import (
+from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.encoding import TextLine, as_text
+from spio_cli.codecs.text.tables import columns
+from spio_cli.codecs.text.tables.sample import (
     QUOTED,
     SAMPLE_LINES,
-    Row,
+    SampleLine,
     Table,
     filled_lines,
     has_dict,
@@ -16,8 +18,6 @@ from spio_cli.codecs.formats.edges.table import (
     is_number,
     split,
 )
-from spio_cli.codecs.text.lines import lenient
-from spio_cli.codecs.text.lines.encoding import TextLine, as_text
 from spio_cli.files.sources import Source
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
@@ -55,7 +55,7 @@ def read_table(source: Source, skip: int) -> Table:
         if len(lines) == SAMPLE_LINES:
             break
     separator = next((each for each in _SEPARATORS if _splits_most(lines[:_SEPARATOR_LINES], each)), " ")
-    rows = [Row(line, text, split(text, separator)) for line, text in lines]
+    rows = [SampleLine(line, text, split(text, separator)) for line, text in lines]
     above = _lines_above_data(rows)
     is_whole = len(lines) < SAMPLE_LINES
     return Table(comments=comments, titles=rows[:above], sample=rows[above:], separator=separator, is_whole=is_whole)
@@ -68,7 +68,7 @@ def has_names(table: Table, nodes: tuple[int, ...] | None) -> bool:
     if nodes is None:
         nodes = columns.node_columns(table)
 
-    def words_in(row: Row) -> int:
+    def words_in(row: SampleLine) -> int:
         return sum(is_word(row.cells[k]) for k in nodes if k < len(row.cells))
 
     if not words_in(table.sample[0]):
@@ -104,7 +104,7 @@ def _splits_most(lines: list[tuple[TextLine, str]], separator: str) -> bool:
     return 2 * splitting > len(lines)
 
 
-def _lines_above_data(rows: list[Row]) -> int:
+def _lines_above_data(rows: list[SampleLine]) -> int:
     """Titles have one cell, or stand above a header. A header shows by its words, or by a word above numbers."""
     if not rows:
         return 0
@@ -115,7 +115,7 @@ def _lines_above_data(rows: list[Row]) -> int:
     return len(list(takewhile(lambda row: len(row.cells) == 1, islice(rows, first))))
 
 
-def _is_header(cells: list[str], later: list[Row]) -> bool:
+def _is_header(cells: list[str], later: list[SampleLine]) -> bool:
     if cells == _STACKED_HEADER:
         return True
     if any(map(is_number, cells)):

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from spio_cli.codecs.formats.edges.table import Row, Table
 from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.tables.sample import SampleLine, Table
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place, unknown_name
 from spio_cli.core.rules import Rule
@@ -123,7 +123,7 @@ class _Sizes(NamedTuple):
     stype: int = 0  # CHOLMOD's: 1 for the upper triangle of a symmetric matrix, -1 for the lower
 
 
-def _sizes(row: Row) -> _Sizes | None:
+def _sizes(row: SampleLine) -> _Sizes | None:
     """What the line says, if it could be a size line."""
     if len(row.cells) not in (3, 4) or not all(re.fullmatch(r"-?[0-9]{1,18}", cell) for cell in row.cells):
         return None
@@ -132,7 +132,7 @@ def _sizes(row: Row) -> _Sizes | None:
     return sizes if are_counts and abs(sizes.stype) <= 1 else None
 
 
-def _position_inside(row: Row, sizes: _Sizes) -> tuple[int, int] | None:
+def _position_inside(row: SampleLine, sizes: _Sizes) -> tuple[int, int] | None:
     """The line's two indices, if they fit the sizes in either base."""
     if len(row.cells) < 2:
         return None
