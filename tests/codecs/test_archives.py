@@ -12,7 +12,11 @@ import pytest
 import scipy.io
 
 import spio_cli
-from tests.support import assert_same, mtx_text, random_matrix, read_quietly
+from tests.codecs.support import dense, saved
+from tests.foreign_samples import SQUARE
+from tests.support import assert_same, mtx_text, random_matrix, read_quietly, save_mtx
+
+pytestmark = pytest.mark.usefixtures("spio")  # for its empty folder
 
 MATRIX, LARGER = random_matrix(3, 3, 0.6), random_matrix(200, 200, 0.4)
 RHS = "%%MatrixMarket matrix array real general\n3 1\n1\n2\n3\n"
@@ -96,3 +100,13 @@ def test_checksum_after_the_end_mark_is_checked(spio):
 def test_npz_without_a_matrix_is_refused(spio):
     np.savez("in.npz", x=np.ones((2, 2, 2)))
     assert "no matrix" in spio("convert", "in.npz", "out.mtx", code=3).err
+
+
+def test_tar_without_a_mark_is_read():
+    text = Path(save_mtx("a.mtx", SQUARE)).read_bytes()
+    member = tarfile.TarInfo("a.mtx")
+    member.size = len(text)
+    header = bytearray(member.tobuf(tarfile.USTAR_FORMAT)[:257].ljust(512, b"\0"))
+    header[148:156] = b" " * 8
+    header[148:156] = b"%06o\0 " % sum(header)
+    np.testing.assert_array_equal(dense(saved("old", bytes(header) + text.ljust(512 * 3, b"\0"))), SQUARE)

@@ -1,12 +1,22 @@
 """Edge lists as people and programs save them."""
 
+import csv
+from dataclasses import replace
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
+import scipy.sparse as sp
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import spio_cli
+from tests.codecs.support import edges_of, save_csv
 from tests.support import assert_same, entries_of, random_matrix, read_quietly
+
+pytestmark = pytest.mark.usefixtures("spio")
 
 ENTRIES = [(0, 1, 2.5), (2, 0, -1)]
 
@@ -145,3 +155,148 @@ def test_a_first_node_may_be_named_like_the_signature_of_a_binary_format(word):
     path = save(f"{word} b 2\nb c 3\nc {word} 4\n")
     assert read_quietly(path).row_labels == [word, "b", "c"]
     assert entries_of(path) == [(0, 1, 2), (1, 2, 3), (2, 0, 4)]
+
+
+NAMES = st.lists(st.text("ab01 ,;|#%\"'{}é\t", min_size=1, max_size=12), min_size=2, max_size=6, unique=True)
+
+in_one_folder = settings(suppress_health_check=list(HealthCheck))
+
+
+@pytest.mark.parametrize(
+    ("text", "offered", "settling"),
+    [
+        ("2,1,0\n1,3,1\n0,1,4\n", "--from table", ["--from", "edges"]),
+        ("4 3\n0 1\n1 2\n2 3\n", "--input-skip 1", ["--input-skip", 0]),
+        ("0,1,2\n0,0,4.5\n1,1,2.5\n", "--input-skip 1", ["--input-skip", 1]),
+        ("0,1,1\n1,0,1\n2,1,0\n", "--input-columns _,row,col", ["--input-columns", "row,col,value"]),
+        ("1 2 0.5\n2 1 0.5\n", "--input-base 1", ["--input-base", 0]),
+        ("0 5 0.5\n1 1 0.5\n", "--input-shape fit", ["--input-shape", "square"]),
+        ("0 1 2 0.5\n1 0 2 0.5\n", "row,col,value,_", ["--input-dtype", "complex128"]),
+    ],
+)
+def test_guess_is_one_alert_until_an_option_settles_it(spio, text, offered, settling):
+    for command in (["convert", save_csv(text), "a.npz"], ["info", "in.csv"], ["verify", "in.csv", "--strict"]):
+        (alert,) = spio(*command, "-q").err.splitlines()
+        assert offered in alert
+        assert offered not in spio(*command, "-q", *settling).err
+
+
+def test_options_for_edge_lists_settle_an_unknown_file():
+    assert entries_of(save_csv("a title\n" * 40 + "0 1\n", "in"), input_skip=40) == [(0, 1, 1)]
+    assert edges_of(save_csv("user,item,score\nann,7,2\n"), input_columns="row,col,value") == {("ann", "7"): 2}
+
+
+def test_list_that_leaves_nothing_open_is_quiet(spio):
+    assert not spio("convert", "-q", save_csv("source,target\n0,1\n1,0\n"), "a.npz").err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0,1,2\n#N/A,2,4\n2,0,1\n", ":2: row index '#N/A'"),
+        ("#REF!,1,2\n1,2,4\n2,0,1\n", ":1: row index '#REF!'"),
+        ("0 1 1e0\n" + "1 1 1D0\n" * 600 + "#N/A 1 1\n", ":602: row index '#N/A'"),
+        ("w,from,to\n1,0,1\n#N/A,1,0\n", ":3: #N/A"),
+        ("a,b\nb,#N/A\n", ":2: #N/A"),
+        ("0,1\n1,2\nx,0\n", ":3: row index 'x'"),
+        ("a,b,n/a\nc,d,2\nd,e,2\n", ":1: 'n/a' is not a number"),
+        (",a,b\nx,1,2\ny,n/a,1\nz,0,0\n", ":3: 'n/a' is not a number"),
+        ("a,b,1\n#c,b,2\n", ":2: this could be a comment"),
+        ("a b\nb c\nNew York a\n", ":3: the line has more cells"),
+        ("a,b,1\nb,c,2\n,c,2\n", ":3: the edge lacks a node"),
+        ('a,b,1\nb,c,2\n"b,c,2\n', ":3: a quote"),
+        ("a,b,1\n\nb,c,heavy\n", ":3: 'heavy' is not a number"),
+        ("0 1 {'weight': __import__('os').getpid()}\n", "is not a number"),
+        (",a,b\nx,1,2\ny,3\n", ":3: the row has 1 value,"),
+        (",a,b\n" + "x,1,2\n" * 30 + "y,#N/A,1\n", ":32: '#N/A' is not a number"),
+    ],
+)
+def test_fault_is_refused_with_its_line(spio, text, cause):
+    assert cause in spio("convert", save_csv(text), "a.npz", code=3).err
+
+
+def test_columns_and_skip_pick_the_entries():
+    save_csv("made by hand\n9 9 9\nx;0.5;1;2;0\ny;-1;0;3;2\n")
+    assert entries_of("in.csv", input_skip=2, input_columns="_,imag,col,real,row") == [(0, 1, 2 + 0.5j), (2, 0, 3 - 1j)]
+    with pytest.raises(spio_cli.UsageError, match="input-columns"):
+        entries_of("in.csv", input_columns="row,value")
+
+
+def test_gephi_says_of_each_edge_whether_it_is_undirected():
+    save_csv("weight;type;target;source\n2;Undirected;b;a\n3;directed;c;b\n4;Undirected;c;c\n")
+    assert edges_of("in.csv") == {("a", "b"): 2, ("b", "a"): 2, ("b", "c"): 3, ("c", "c"): 4}
+    assert edges_of(save_csv("source,target,type\na,b,friend\n")) == {("a", "b"): 1}
+
+
+def test_mfem_line_that_fixes_the_shape_is_no_entry():
+    assert entries_of(save_csv("% size 2 3\n% Non Zeros 2\n1 1 5\n2 3 7\n2 3 0.0\n")) == [(0, 0, 5), (1, 2, 7)]
+
+
+@pytest.mark.parametrize("shape", ["fit", "square", (4, 5)])
+def test_mfem_closing_line_is_no_entry_under_another_shape(shape):
+    assert entries_of(save_csv("% size 2 3\n% Non Zeros 1\n1 2 5\n2 3 0.0\n"), input_shape=shape) == [(0, 1, 5)]
+    assert entries_of(save_csv("% size 2 3\n% Non Zeros 0\n2 3 0.0\n"), input_shape=shape) == []
+
+
+def test_cholmod_mirrors_a_lone_triangle_unless_stype_is_zero():
+    assert len(entries_of(save_csv("2 2 2\n1 1 4\n1 2 3\n"), input_dialect="cholmod")) == 3
+    assert len(entries_of(save_csv("2 2 2 0\n1 1 4\n1 2 3\n"), input_dialect="cholmod")) == 2
+    assert entries_of(save_csv("2 2 1 -1\n2 1 1 2\n"), input_dialect="cholmod") == [(0, 1, 1 - 2j), (1, 0, 1 + 2j)]
+
+
+def test_two_kinds_of_node_and_scattered_numbers_on_request():
+    assert read_quietly(save_csv("g1 c1 2\ng2 c1 3\n"), input_shape="fit").shape == (2, 1)
+    assert edges_of(save_csv("900 007\n7 900\n"), input_dialect="named") == {("900", "007"): 1, ("7", "900"): 1}
+
+
+def test_networkx_reads_and_writes_the_same_graph():
+    graph = nx.DiGraph()
+    graph.add_edge("ann", "7", colour="a 'weight': 9}", inner={"weight": 8}, weight=np.float64(2.5))
+    graph.add_edge("7", "NA", weight=-3)
+    graph.add_edge("NA", "ann")
+    nx.write_edgelist(graph, "graph")
+    expected = {(source, target): weight for source, target, weight in graph.edges(data="weight", default=1)}
+    assert edges_of("graph") == expected
+    spio_cli.convert("graph", "out.edgelist", verify=True)
+    found = nx.read_weighted_edgelist("out.edgelist", create_using=nx.DiGraph)
+    assert nx.get_edge_attributes(found, "weight") == expected
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_many_names_are_numbered_as_pandas_numbers_them(kind):
+    random = np.random.default_rng(0)
+    ends = np.array([f"n{'x' * (number % 20)}{number}" for number in random.integers(0, 40_000, 300_000)], object)
+    frame = pd.DataFrame({"weight": random.integers(1, 9, len(ends) // 2), "source": ends[::2], "target": ends[1::2]})
+    getattr(frame, f"to_{kind}")("edges")
+    codes, names = pd.factorize(ends)
+    found = read_quietly("edges")
+    assert found.row_labels == list(names)
+    assert_same(found, sp.csr_array((frame.weight, (codes[::2], codes[1::2])), shape=(len(names),) * 2))
+
+
+@in_one_folder
+@given(names=NAMES, name=st.sampled_from(["a.csv", "a.tsv", "a.edges", "a.parquet"]))
+def test_any_names_are_written_back(names, name):
+    ring = np.roll(np.diag(np.arange(1.0, len(names) + 1)), 1, axis=1)
+    spio_cli.write(replace(spio_cli.from_scipy(sp.csr_array(ring)), row_labels=names, col_labels=names), name)
+    expected = {(names[k], names[(k + 1) % len(names)]): k + 1 for k in range(len(names))}
+    assert edges_of(name) == expected
+    if name == "a.csv":
+        rows = list(csv.reader(Path(name).read_text().splitlines()))[-len(names) :]
+        assert {(source, target): float(weight) for source, target, weight in rows} == expected
+
+
+def test_node_without_edges_is_named_and_base_asks_for_numbers(spio):
+    save_csv(",a,b,c\na,0,1,0\nb,0,0,0\nc,0,0,0\n")
+    assert "'c'" in spio("convert", "in.csv", "out.csv", "--verify").err
+    assert pd.read_csv("out.csv").to_numpy().tolist() == [["a", "b", 1.0]]
+    spio("convert", "in.csv", "out.edges", "--base", 0)
+    assert read_quietly("out.edges").shape == (3, 3)
+
+
+def test_header_alone_states_the_guess_and_shows_labels_that_are_kept_apart(spio):
+    said = spio("info", save_csv("2,1,5\n1,3,1\n3,1,4\n"), "--header", "-q").err
+    assert "--from table" in said and "--input-base 1" in said
+    save_csv('*Vertices 2\n1 "ann"\n2 "bob"\n*Arcs\n1 2\n', "a.net")
+    assert spio("info", "a.net", "--header", "--json").record["row_labels"]["last"] == "bob"
+    assert "bob" in spio("info", "a.net", "--header").out

@@ -14,6 +14,8 @@ import scipy.sparse as sp
 import spio_cli
 from tests.support import assert_same, entries_of, random_matrix, read_quietly
 
+pytestmark = pytest.mark.usefixtures("spio")  # for its empty folder
+
 FORMATS = ["csr", "csc", "coo", "bsr", "dia"]
 
 
@@ -132,3 +134,33 @@ def test_checksums_of_large_arrays_are_pieced_together(spio):
     matrix = random_matrix(1000, 1000, 0.7)
     spio_cli.write(matrix, "out.npz", verify=True)
     assert_same(sp.load_npz("out.npz"), matrix)
+
+
+def test_npz_without_a_shape_names_what_is_wrong_with_its_arrays(spio):
+    np.savez("a.npz", data=[1.0], row=[-3], col=[0])
+    assert "index -3" in spio("info", "a.npz", code=3).err
+    np.savez("a.npz", data=[1.0], indices=[0], indptr=np.empty(0, int))
+    assert "indptr is empty" in spio("info", "a.npz", code=3).err
+
+
+def test_npz_files_of_other_writers_are_read(spio):
+    matrix = random_matrix(5, 7, 0.4)
+    coo = matrix.tocoo()
+    csc = matrix.tocsc()
+    types = {"pointers_to_1": "int64", "indices_1": "int64", "values": "float64"}
+    keys = {"version": "0.1", "format": "CSR", "shape": [5, 7], "number_of_stored_values": matrix.nnz}
+    text = json.dumps({"binsparse": keys | {"data_types": types}, "name": "né"}, ensure_ascii=False)
+    by_columns = {"data": csc.data, "indices": csc.indices, "indptr": csc.indptr, "shape": (5, 7)}
+    for arrays in (
+        by_columns,
+        {f"adj_{name}": array for name, array in by_columns.items()},
+        by_columns | {"compressed_axes": [1], "fill_value": 0.0, "format": "gcxs"},
+        {"data": coo.data, "row": coo.row, "col": coo.col, "shape": (5, 7)},
+        {"data": coo.data, "coords": coo.coords, "shape": (5, 7), "fill_value": 0.0, "format": "coo"},
+        {"binsparse": text, "pointers_to_1": matrix.indptr, "indices_1": matrix.indices, "values": matrix.data},
+        {"A": np.asfortranarray(matrix.toarray()), "b": np.ones(5)},
+    ):
+        np.savez_compressed("a.npz", **arrays)
+        assert_same(read_quietly("a.npz"), matrix)
+    np.savez("a.npz", data=coo.data, coords=coo.coords, shape=(5, 7), fill_value=np.nan, format="coo")
+    assert "fill value is nan" in spio("info", "a.npz", code=3).err

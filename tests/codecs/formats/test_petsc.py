@@ -37,9 +37,10 @@ def test_each_build_is_read_and_written(spio, dtype, integer, width):
     assert Path("out.petsc").read_bytes() == data
 
 
-def test_scalar_type_that_had_to_be_assumed_is_stated(spio):
+def test_scalar_type_that_had_to_be_assumed_is_a_detail(spio):
     Path("in").write_bytes(sparse(random_matrix(4, 4, 0.5)))
-    assert "--input-dtype complex64" in spio("convert", "in", "a.mtx").err
+    assert not spio("convert", "in", "a.mtx").err
+    assert "--input-dtype complex64" in spio("convert", "in", "a.mtx", "-v").err
     assert "--input-dtype" not in spio("convert", "in", "b.mtx", "--input-dtype", "float64").err
     assert "taken as complex128" in spio("convert", "in", "c.mtx", "--input-dtype", "complex128", code=3).err
 

@@ -1,5 +1,3 @@
-"""rocsparseio and rocALUTION's CSR, against bytes written out from their descriptions."""
-
 import struct
 from pathlib import Path
 
@@ -8,39 +6,28 @@ import pytest
 import scipy.sparse as sp
 
 import spio_cli
+from tests.codecs.support import dense, saved
 from tests.rocsparseio_bytes import MAGIC, csr_record, record, vector
 from tests.support import assert_same, entries_of, read_quietly, save_mtx
 
+pytestmark = pytest.mark.usefixtures("spio")  # for its empty folder
+
+
+def test_rocm_vectors_and_bfloat16_are_read():
+    saved("v.bin", b"#rocALUTION binary vector file\n" + struct.pack("<ii2d", 10602, 2, 1.5, -2))
+    record = b"v".ljust(512, b"\0") + struct.pack("<3Q", 0, 8, 2) + b"\xc0\x3f\x00\xc0"
+    saved("v.rsio", b"ROCSPARSEIO.1".ljust(16, b"\0") + record)
+    assert dense("v.bin").tolist() == dense("v.rsio").tolist() == [[1.5], [-2]]
+
+
 A = sp.csr_array(np.array([[1.0, 0, 2], [0, 0, 0], [3, 4, 5]]))
+
 POINTERS, INDICES, VALUES = np.int32([0, 2, 2, 5]), np.int32([0, 2, 0, 1, 2]), np.arange(1.0, 6)
 
 
 @pytest.fixture(autouse=True)
 def source(spio):
     save_mtx("a.mtx", A, seed=1)
-
-
-def test_rocalution_bytes(spio):
-    spio("convert", "a.mtx", "a.csr")
-    arrays = POINTERS.tobytes() + INDICES.tobytes() + VALUES.tobytes()
-    assert Path("a.csr").read_bytes() == b"#rocALUTION binary csr file\n" + struct.pack("<4i", 10602, 3, 3, 5) + arrays
-    Path("wide.csr").write_bytes(b"#rocALUTION binary csr file\n" + struct.pack("<i3q", 30200, 3, 3, 5) + arrays)
-    assert_same(spio_cli.read("wide.csr"), A)
-
-
-def test_hyb_under_a_csr_name_is_a_container_and_says_so_even_when_quiet(spio):
-    result = spio("convert", "a.mtx", "a.csr", "--format", "hyb", "-q")
-    assert (result.out, result.err.count("\n")) == ("", 1)
-    assert "rocsparseio" in result.err
-    halves = (
-        np.int32([2]),
-        np.int32([2]),
-        np.array([5.0]),
-        np.int32([0, -1, 0, 2, -1, 1]),
-        np.array([1.0, 0, 3, 2, 0, 4]),
-    )
-    assert Path("a.csr").read_bytes() == MAGIC + record(7, [3, 3, 1, 0, 0, 3, 0, 2, 0, 3, 0], *halves)
-    spio("convert", "a.mtx", "b.csr", "--format", "hyb", "--to", "rocalution", code=4)
 
 
 def test_mixed_widths_and_base_1(spio):

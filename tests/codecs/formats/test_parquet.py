@@ -1,0 +1,33 @@
+import sys
+
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+
+import spio_cli
+from tests.codecs.support import save_csv
+from tests.support import assert_same, entries_of, random_matrix
+
+pytestmark = pytest.mark.usefixtures("spio")
+
+
+def test_parquet_agrees_with_pandas(spio):
+    coo = random_matrix(9, 12).tocoo()
+    spio_cli.write(coo, "a.parquet")
+    frame = pd.read_parquet("a.parquet")
+    assert_same(sp.coo_array((frame.weight, (frame.source, frame.target)), shape=coo.shape), coo)
+    pd.DataFrame({"w": [0.5, 2], "dst": [1, 2], "src": [2, 1]}, index=[7, 3]).to_parquet("b.parquet")
+    assert "--input-base 1" in spio("info", "-q", "b.parquet").err
+    assert entries_of("b.parquet", input_base=1) == [(0, 1, 2), (1, 0, 0.5)]
+    pd.DataFrame({"source": ["a", None], "target": ["b", "c"]}).to_parquet("c.parquet")
+    assert "source[1]: a cell is null" in spio("info", "c.parquet", code=3).err
+
+
+def test_parquet_without_pyarrow_names_the_extra(spio, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    assert "[parquet]" in spio("convert", save_csv("a,b\n"), "a.parquet", code=4).err
+
+
+def test_long_integer_in_a_complex_parquet_column_is_not_rounded_in_silence(spio):
+    pd.DataFrame({"row": [0], "col": [0], "real": [2**53 + 1], "imag": [0.5]}).to_parquet("a.parquet")
+    assert "is rounded" in spio("convert", "a.parquet", "a.npz").err

@@ -1,0 +1,145 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import spio_cli
+from tests.codecs.support import edges_of, save_csv
+from tests.support import assert_same, random_matrix, read_quietly
+
+pytestmark = pytest.mark.usefixtures("spio")
+
+
+NAMES = st.lists(st.text("ab01 ,;|#%\"'{}é\t", min_size=1, max_size=12), min_size=2, max_size=6, unique=True)
+
+in_one_folder = settings(suppress_health_check=list(HealthCheck))
+
+
+def test_first_of_labelled_rows_may_be_a_header(spio):
+    assert "--input-skip 1" in spio("info", "-q", save_csv("id,2019,2020,2021\na,1,2,3\nb,0,3,4\n")).err
+    assert_same(read_quietly("in.csv", input_skip=1), np.array([[1, 2, 3], [0, 3, 4]]))
+
+
+@in_one_folder
+@given(rows=NAMES, cols=NAMES, separator=st.sampled_from([",", "\t"]), seed=st.integers(0, 99))
+def test_pandas_reads_a_written_table(rows, cols, separator, seed):
+    matrix = random_matrix(len(rows), len(cols), 0.5, seed=seed)
+    name = "a.csv" if separator == "," else "a.tsv"
+    spio_cli.write(replace(spio_cli.from_scipy(matrix), row_labels=rows, col_labels=cols), name, to_codec="table")
+    cells = pd.read_csv(name, sep=separator, header=None, dtype=str, keep_default_na=False).to_numpy()
+    assert (list(cells[1:, 0]), list(cells[0, 1:])) == (rows, cols)
+    assert_same(cells[1:, 1:].astype(float), matrix)
+    found = read_quietly(name, from_codec="table")
+    assert (found.row_labels, found.col_labels) == (rows, cols)
+    assert_same(found, matrix)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"sep": "\t"}, {"sep": ";", "decimal": ","}, {"index_label": "gene"}, {"index_label": False, "sep": " "}],
+    ids=str,
+)
+def test_table_from_pandas_is_known_and_spills_to_the_same_matrix(options):
+    matrix = random_matrix(700, 300, 0.5)
+    frame = pd.DataFrame(matrix.toarray()).rename(index="gene {}".format, columns="cell{}".format)
+    frame.to_csv("table", **options)
+    assert spio_cli.convert("table", "a.h5ad", memory_limit="2M").in_bands
+    found = read_quietly("a.h5ad")
+    assert_same(found, matrix)
+    assert (found.row_labels, found.col_labels) == (list(frame.index), list(frame.columns))
+
+
+def test_missing_value_is_no_zero(spio):
+    assert "NaN (2 in all)" in spio("convert", save_csv(",a,b\nx,,1\ny,0,NA\n"), "a.npy").err
+    np.testing.assert_array_equal(np.load("a.npy"), [[np.nan, 1], [0, np.nan]])
+
+
+def test_bare_table_and_vector_agree_with_numpy(spio):
+    array = random_matrix(5, 3, 0.5).toarray()
+    spio_cli.write(array, "a.csv", to_codec="table", verify=True)
+    np.testing.assert_array_equal(np.loadtxt("a.csv", delimiter=","), array)
+    np.savetxt("vector", array[:, 0])
+    spio("convert", "vector", "a.npy")
+    np.testing.assert_array_equal(np.load("a.npy"), array[:, 0], strict=True)
+
+
+def dense_of(path, **options):
+    return read_quietly(path, **options).to_scipy().toarray().tolist()
+
+
+@pytest.mark.parametrize("top", ["0", "2"], ids=["pandas", "length"])
+def test_a_line_above_a_vector_gets_an_alert_whose_hint_works(top, spio):
+    save_csv(f"{top}\n1.5\n2.5\n")
+    assert "--input-skip 1" in spio("convert", "in.csv", "b.npy", "-q").err
+    assert not spio("convert", "in.csv", "b.npy", "-q", "--input-skip", 1).err
+    assert np.load("b.npy").tolist() == [1.5, 2.5]
+
+
+def test_pandas_series_is_a_vector():
+    pd.Series([1.5, 0, 3]).to_csv("in.csv")
+    assert dense_of("in.csv") == [[1.5], [0], [3]]
+
+
+def test_times_are_labels_and_no_libsvm_items():
+    frame = pd.DataFrame(np.eye(2), index=pd.date_range("2020", periods=2, freq="h"), columns=["a", "b"])
+    frame.to_csv("in.csv")
+    assert list(read_quietly("in.csv").row_labels) == list(map(str, frame.index))
+
+
+def test_cross_table_of_numbers_keeps_its_index_out_of_the_values(spio):
+    frame = pd.crosstab(pd.Series([10, 10, 20, 30], name="user"), pd.Series([1, 2, 3, 1]))
+    frame.to_csv("in.csv")
+    assert "--from table" in spio("info", "in.csv", code=3).err
+    assert dense_of("in.csv", from_codec="table") == frame.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("names", "offered"), [([None, None], "--input-columns"), (["gene", "cell"], "--input-skip 1")]
+)
+def test_stacked_table_is_not_misread_in_silence(names, offered, spio):
+    frame = pd.DataFrame([[1.5, 2], [3, 4]], index=["a", "b"], columns=["x", "y"])
+    frame.stack().rename_axis(names).to_csv("in.csv")
+    assert offered in spio("info", "in.csv", "-q", code=None).err
+    options = {"input_columns": "row,col,value"} if offered == "--input-columns" else {"input_skip": 1}
+    assert edges_of("in.csv", **options) == frame.stack().to_dict()
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("1,2\n,\n3,4\n", "line 2 has only separators"),
+        ("1\t2\n\t\n3\t4\n", "line 2 has only separators"),
+        (",2.5\n1.5,4\n", "line 1 and the first column are read as labels"),
+        (",u,v\n,1,2\na,5,6\nb,7,8\n", "line 2 is read as a row"),
+    ],
+)
+def test_missing_values_and_further_headers_that_change_the_shape_get_an_alert(text, said, spio):
+    assert said in spio("convert", save_csv(text), "out.npy", "--from", "table", "-q").err
+
+
+def test_table_that_may_lack_its_corner_and_its_last_column_gets_an_alert_whose_hint_works(spio):
+    text = '"a","b","c"\n"x",1,2,\n"y",3,4,\n'
+    assert "start the line with a separator" in spio("convert", save_csv(text), "a.npy", "-q").err
+    assert not spio("convert", save_csv(f'"id",{text}'), "-o", "a.npy", "-q").err
+    assert not spio("convert", save_csv(f",{text}"), "-o", "a.npy", "-q").err
+    np.testing.assert_array_equal(np.load("a.npy"), [[1, 2, np.nan], [3, 4, np.nan]])
+    assert not spio("convert", save_csv(text.replace('"c"', '"c",')), "-o", "a.npy", "-q").err
+
+
+def test_spoilt_row_whose_label_starts_like_a_comment_is_refused(spio):
+    assert ":3: '2x' is not a number" in spio("info", save_csv(",a,b\nx,1,2\n#7,1,2x\n"), code=3).err
+
+
+def test_every_line_with_a_rounded_integer_is_counted(spio):
+    save_csv(",a,b\nfirst,0.5,1\n" + "".join(f"r{row},{2**53 + 1},1\n" for row in range(30)))
+    assert "is rounded (30 in all)" in spio("verify", "in.csv").out
+
+
+@pytest.mark.parametrize("text", [",a,b\nx,{},{}\n", "row,col,value\n0,0,{}\n0,1,{}\n"])
+@pytest.mark.parametrize(("values", "dtype"), [([-(2**63), 2**53 + 1], "int64"), ([2**63, 1], "float64")])
+def test_long_integers_are_int64_just_if_all_fit(text, values, dtype):
+    found = read_quietly(save_csv(text.format(*values))).values
+    assert (found.dtype, found.tolist()) == (dtype, values)
