@@ -58,7 +58,7 @@ class Losses(NamedTuple):
 
 def cast(values: Array, dtype: DType) -> Array:
     with np.errstate(all="ignore"):
-        return (values if dtype.kind == "c" else values.real).astype(dtype, copy=False)
+        return np.ascontiguousarray(values if dtype.kind == "c" else values.real, dtype)
 
 
 def is_widening(source: DType, target: DType) -> bool:

@@ -74,7 +74,7 @@ def _counted(band: Band, cols: int, threads: Threads, *, skips_diagonal: bool) -
     def count(first: int, last: int) -> _Share:
         indices = band.indices[band.pointers[first] : band.pointers[last]]
         first_col = int(indices.min(initial=cols))
-        counts = np.zeros(max(int(indices.max(initial=0)) + 1 - first_col, 0), np.int64)
+        counts = np.zeros(max(int(indices.max(initial=-1)) + 1 - first_col, 0), np.int64)
         kernels.count_cols(
             row_ids=row_ids,
             pointers=band.pointers,
