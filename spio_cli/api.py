@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from spio_cli.codecs.opening import Input
     from spio_cli.collection.suitesparse.arrival import Arrival
     from spio_cli.collection.suitesparse.index import Listing
+    from spio_cli.collection.suitesparse.transfer import Site
     from spio_cli.conversion.report import Conversion
     from spio_cli.conversion.request import Request
     from spio_cli.core.options.keywords import Path
@@ -161,7 +162,7 @@ def generate(kind: str, path: Path, **options: Any) -> Conversion:
     return write_generated(kind, GenerateOptions.checked(options), _request(path, options, context), context)
 
 
-def fetch(name: str, *, listing: Listing, folder: str, **options: Any) -> Arrival:
+def fetch(name: str, *, listing: Listing, site: Site, folder: str, **options: Any) -> Arrival:
     """Bring one matrix of the collection. It is for the command, and is not public."""
     from spio_cli.codecs.names import extension_for
     from spio_cli.collection.suitesparse.arrival import bring
@@ -171,7 +172,7 @@ def fetch(name: str, *, listing: Listing, folder: str, **options: Any) -> Arriva
     if options.get("to_codec"):
         output = os.path.join(folder, listing.group, listing.name + extension_for(options["to_codec"]))
         request = _request(output, options, context)
-    return bring(listing, folder, request, context)
+    return bring(listing, site, folder, request, context)
 
 
 def verify_pinned(path: str, pin: Pinned, **options: Any) -> Verification:

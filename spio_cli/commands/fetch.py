@@ -1,5 +1,6 @@
 """spio fetch"""
 
+import shlex
 import sys
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -12,12 +13,12 @@ from spio_cli.commands.batches.outcomes import Outcomes
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Context, Resources
 from spio_cli.core.errors import UsageError
-from spio_cli.core.findings import Finding
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.render import collection_view, plain
 
 if TYPE_CHECKING:
     from spio_cli.collection.suitesparse.index import Listing
+    from spio_cli.collection.suitesparse.transfer import Site
 
 _SECTION = "Choosing"
 # These would give every matrix the same name or file.
@@ -46,6 +47,12 @@ _FOR_ONE_MATRIX = ("append", "output_name", "parts", "save_labels")
 )
 @option(_SECTION, "--list", "only_lists", is_flag=True, help="Show the selection and its size, and download nothing.")
 @option(
+    _SECTION,
+    "--allow-http",
+    is_flag=True,
+    help="Follow a redirection to plain HTTP, on which anyone on the way could change the files.",
+)
+@option(
     "Output",
     "--out-dir",
     type=flags.FOLDER,
@@ -60,6 +67,7 @@ def command(
     names: tuple[str, ...],
     where: tuple[str, ...],
     only_lists: bool,
+    allow_http: bool,
     out_dir: str,
     as_json: bool,
     verbosity: int,
@@ -72,23 +80,24 @@ def command(
 
     The environment variable SPIO_COLLECTION_URL names a mirror, and http_proxy, https_proxy and no_proxy are obeyed.
     """
-    from spio_cli.collection.suitesparse.fetching import fetch_index
+    from spio_cli.collection.suitesparse.fetching import chosen_site, fetch_index
     from spio_cli.collection.suitesparse.index import parse_conditions, select
 
     if not (names or where or only_lists):
         raise UsageError("name some matrices, or select them with --where", hint="--list shows all that there are")
     conditions = parse_conditions(where)
     _check_conversion(options)
-    context = Context()
-    selection = select(fetch_index(context), names, conditions)
-    notices = context.findings.all()
-    plain.show_notices(None, notices, verbosity)
+    words = ["spio", "fetch", *names, *(word for condition in where for word in ("--where", condition))]
+    words += ["--list"] * only_lists + ["--json"] * as_json + ["--out-dir", out_dir] * (out_dir != ".")
+    words += [word for group in (LayoutOptions, WriteOptions, Resources) for word in group.checked(options).words()]
+    site = chosen_site(allows_http=allow_http, command=shlex.join(words))
+    selection = select(fetch_index(site, Context()), names, conditions)
     if only_lists:
         _show_selection(selection, as_json=as_json, verbosity=verbosity)
         return 0
     if not selection:
         raise UsageError("no matrix of the collection meets all of that", hint="try fewer conditions, with --list")
-    return _fetch(selection, out_dir, options, as_json=as_json, verbosity=verbosity, told=notices)
+    return _fetch(selection, site, out_dir, options, as_json=as_json, verbosity=verbosity)
 
 
 def _check_conversion(options: dict[str, Any]) -> None:
@@ -112,27 +121,20 @@ def _show_selection(selection: list["Listing"], *, as_json: bool, verbosity: int
 
 
 def _fetch(
-    selection: list["Listing"],
-    folder: str,
-    options: dict[str, Any],
-    *,
-    as_json: bool,
-    verbosity: int,
-    told: list[Finding],
+    selection: list["Listing"], site: "Site", folder: str, options: dict[str, Any], *, as_json: bool, verbosity: int
 ) -> int:
-    """`told` are the notices that have been shown. That of plain HTTP is not repeated."""
     from spio_cli import api
     from spio_cli.commands.batches.tasks import Task
 
-    tasks = [Task(partial(api.fetch, listing=each, folder=folder), (each.full_name,), options) for each in selection]
+    tasks = [
+        Task(partial(api.fetch, listing=each, site=site, folder=folder), (each.full_name,), options)
+        for each in selection
+    ]
     outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=1)
-    told_rules = {notice.rule for notice in told}
     for name, arrival in outcomes:
         if arrival is None:
             continue
-        fresh = [notice for notice in arrival.notices if notice.rule not in told_rules]
-        told_rules |= {notice.rule for notice in fresh} & {"plain_http"}
-        plain.show_notices(name, fresh, verbosity)
+        plain.show_notices(name, arrival.notices, verbosity)
         if not as_json and verbosity >= 0:
             print(collection_view.arrival_line(arrival), flush=True)
     return outcomes.exit_code

@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import ssl
 import subprocess
@@ -198,16 +199,84 @@ def test_an_untrusted_certificate_stops_everything(spio, secure):
     assert served.requests == []
 
 
-def test_a_redirection_to_plain_http_is_followed_and_said_once_even_when_quiet(spio, mirror, secure, monkeypatch):
+def test_plain_http_is_refused_until_the_printed_command_allows_it(spio, mirror, secure, monkeypatch):
     served, certificate = secure
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    assert spio("fetch", "144", "-q").err == ""
-    for path in (INDEX, BIG, path_of("HB/nos1")):
-        served.mishaps[path] = [redirect_to(f"{mirror.address}/moved")]
-    said = spio("fetch", "nos1", "bcsstk13", "-q").err
-    assert said.count("plain HTTP") == 1
-    assert "verify --manifest" in said
-    assert Path("HB/bcsstk13.tar.gz").read_bytes() == mirror.files[BIG]
+    served.mishaps[BIG] = [redirect_to(f"{mirror.address}/moved")] * 2
+    said = spio("fetch", "bcsstk13", "--where", "nnz>1", "--out-dir", "a b", "--to", "npz", "-q", code=3).err
+    assert "plain HTTP" in said
+    assert (files_here(), mirror.requests) == ([], [])
+    assert spio(*shlex.split(said.partition("run: spio ")[2])).err == ""
+    assert files_here() == ["a b/HB/bcsstk13.npz"]
+
+
+def test_a_plain_address_is_tried_over_https(spio, secure, monkeypatch):
+    served, certificate = secure
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    served.mishaps[BIG] = [redirect_to(served.address.replace("https", "http") + "/moved")]
+    assert spio("fetch", "bcsstk13").err == ""
+    assert Path("HB/bcsstk13.tar.gz").read_bytes() == served.files[BIG]
+
+
+def test_naming_a_plain_mirror_is_consent(spio, mirror):
+    mirror.mishaps[BIG] = [redirect_to(f"{mirror.address}/moved")]
+    assert spio("fetch", "bcsstk13").err == ""
+
+
+def test_retry_after_is_obeyed_within_reason(spio, mirror, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(transfer.time, "sleep", pauses.append)
+    mirror.mishaps[BIG] = [lambda each: each.answer(429, headers={"Retry-After": "7"})]
+    spio("fetch", "bcsstk13")
+    assert pauses == [7]
+    mirror.mishaps[INDEX] = [lambda each: each.answer(503, headers={"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"})]
+    assert "asks to wait" in spio("fetch", "nos1", code=3).err
+
+
+def test_a_later_run_says_which_version_it_has_the_start_of(spio, mirror):
+    mirror.mishaps[BIG] = [lambda each: each.answer(200, mirror.files[BIG], {"ETag": '"v1"'}, most_bytes=500)]
+    mirror.mishaps[BIG] += [lambda each: each.answer(503)] * 3
+    spio("fetch", "bcsstk13", code=3)
+    asked = []
+    mirror.mishaps[BIG] = [lambda each: (asked.append(each.headers["If-Range"]), each.send_file())]
+    spio("fetch", "bcsstk13")
+    assert (asked, files_here()) == (['"v1"'], ["HB/bcsstk13.tar.gz"])
+
+
+def test_what_has_arrived_is_kept_after_a_short_206(spio, mirror):
+    data = mirror.files[BIG]
+    mirror.mishaps[BIG] = [
+        lambda each: each.send_file(most_bytes=500),
+        lambda each: each.answer(206, data[500:900], {"Content-Range": f"bytes 500-899/{len(data)}"}),
+    ]
+    spio("fetch", "bcsstk13")
+    assert ranges_asked(mirror) == [None, "bytes=500-", "bytes=900-"]
+
+
+def test_a_part_that_is_whole_is_kept_after_a_416(spio, mirror):
+    os.mkdir("HB")
+    Path("HB/.bcsstk13.tar.gz.part").write_bytes(mirror.files[BIG])
+    spio("fetch", "bcsstk13")
+    assert ranges_asked(mirror) == [f"bytes={len(mirror.files[BIG])}-"]
+
+
+def test_a_download_and_its_folder_are_synced(spio, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+    spio("fetch", "nos1")
+    assert synced == [os.stat("HB/nos1.tar.gz").st_ino, os.stat("HB").st_ino]
+
+
+def test_the_list_counts_stored_zeros(spio, mirror):
+    mirror.files[INDEX] = b"2\ndate\nA,new,2,2,3,1,0,0,0,1,1,kind,4\nA,old,2,2,3,1,0,0,0,1,1,kind\n"
+    assert [record["nnz"] for record in spio("fetch", "--list", "--json").records] == [4, 3]
+
+
+def test_runs_at_once_do_not_remove_each_others_archive(spio, mirror):
+    mirror.mishaps[BIG] = [lambda handler: (time.sleep(0.5), handler.send_file())]
+    runs = [subprocess.Popen([*SPIO, "fetch", "bcsstk13", "-q", "--to", to]) for to in ("npz", "npz", "mtx")]
+    assert [run.wait() for run in runs] == [0, 0, 0]
+    assert files_here() == ["HB/bcsstk13.mtx", "HB/bcsstk13.npz"]
 
 
 def test_runs_at_once_download_a_matrix_once(spio, mirror):

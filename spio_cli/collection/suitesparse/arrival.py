@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass, field, replace
 
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.collection.suitesparse.fetching import fetch_archive
+from spio_cli.collection.suitesparse.fetching import fetch_archive, turn_at
 from spio_cli.collection.suitesparse.index import Listing
+from spio_cli.collection.suitesparse.transfer import Site
 from spio_cli.conversion.report import Conversion
 from spio_cli.conversion.request import Request
 from spio_cli.conversion.run import convert_file
@@ -31,23 +32,31 @@ def archive_path(listing: Listing, folder: str) -> str:
     return os.path.join(folder, listing.group, f"{listing.name}.tar.gz")
 
 
-def bring(listing: Listing, folder: str, request: Request | None, context: Context) -> Arrival:
+def bring(listing: Listing, site: Site, folder: str, request: Request | None, context: Context) -> Arrival:
     """With a request, an archive that was downloaded just for it is removed once it has been converted."""
     archive = archive_path(listing, folder)
     output = request.path if request else archive
-    if os.path.exists(output):
-        return Arrival(listing.full_name, output, skipped=True)
-    is_new = not os.path.exists(archive) and fetch_archive(listing, archive, context)
+    if not os.path.exists(output):
+        with turn_at(archive, context):
+            if not os.path.exists(output):  # another run may have been first
+                return _brought(listing, site, archive, request, context)
+    return Arrival(listing.full_name, output, skipped=True)
+
+
+def _brought(listing: Listing, site: Site, archive: str, request: Request | None, context: Context) -> Arrival:
+    is_new = not os.path.exists(archive)
+    if is_new:
+        fetch_archive(listing, site, archive, context)
     if request is None:
         size = os.path.getsize(archive)
-        return Arrival(listing.full_name, output, skipped=not is_new, file_bytes=size, notices=context.findings.all())
+        return Arrival(listing.full_name, archive, skipped=False, file_bytes=size, notices=context.findings.all())
     conversion = convert_file(archive, ReadOptions(), request, context)
     if is_new:
         with replacing.reported(archive):
             os.unlink(archive)
     return Arrival(
         name=listing.full_name,
-        output=output,
+        output=request.path,
         skipped=False,
         file_bytes=conversion.file_bytes,
         conversion=replace(conversion, notices=[]),

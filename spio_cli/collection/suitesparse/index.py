@@ -76,13 +76,15 @@ def _listing(number: int, cells: list[str]) -> Listing:
     for word in (group, name):
         if not re.fullmatch(SAFE_NAME, word):
             raise ValueError(f"{word!r} cannot be the name of a group or a matrix")
+    # A further column, which older indexes lack, counts the stored zeros too.
+    stored = "".join(cells[_LEAST_COLUMNS : _LEAST_COLUMNS + 1]).strip()
     return Listing(
         id=number,
         group=group,
         name=name,
         rows=int(rows),
         cols=int(cols),
-        nnz=int(nnz),
+        nnz=int(stored or nnz),
         real=real == "1",
         binary=binary == "1",
         spatial=spatial == "1",
