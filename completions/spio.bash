@@ -348,7 +348,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--where --list --out-dir --format --layout --dialect --to --verify --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
+        *) if [[ $current == -* ]]; then words='--where --list --allow-http --out-dir --format --layout --dialect --to --verify --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
       esac ;;
     codecs)
       case $previous in

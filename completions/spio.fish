@@ -388,6 +388,7 @@ complete -c spio -n '__spio_is generate' -s h -l help -d 'Show this message and 
 complete -c spio -n __spio_is -a fetch -d 'Download matrices of the SuiteSparse collection.'
 complete -c spio -n '__spio_is fetch' -l where -x -d 'KEY OP VALUE, with one of = != < <= > >= and, to search text, ~ and !~'
 complete -c spio -n '__spio_is fetch' -l list -d 'Show the selection and its size, and download nothing'
+complete -c spio -n '__spio_is fetch' -l allow-http -d 'Follow a redirection to plain HTTP, on which anyone on the way could change the files'
 complete -c spio -n '__spio_is fetch' -l out-dir -x -a '(__fish_complete_directories)' -d 'Where the groups'"'"' folders go'
 complete -c spio -n '__spio_is fetch' -l format -l layout -x -a 'csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' -d 'The layout of the arrays'
 complete -c spio -n '__spio_is fetch' -l dialect -x -a 'rocsparse rocalution cusparse' -d 'The library that will read blocks, dense matrices or smtx'
