@@ -64,6 +64,11 @@ class Writing(NamedTuple):
     existing: Source | None = None  # with --append, the file whose objects come first
     share: Share | None = None  # for a codec that writes a file a rank
     extras: Sequence[Extra] = ()  # to be copied: they come from a file of this codec, and each has an `original`
+    remarks: list[str] | None = None  # for the summary line; a writer appends to it, with `remark`
+
+    def remark(self, text: str) -> None:
+        if self.remarks is not None:
+            self.remarks.append(text)
 
 
 def _always(*_: object) -> bool:

@@ -1,9 +1,10 @@
 """The labels that the single-cell formats cannot do without."""
 
-from collections.abc import Sequence
+from itertools import repeat
 
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.texts import Texts
 
 _USUAL_TYPE = "Gene Expression"
 
@@ -14,7 +15,7 @@ def labels_or_numbers(matrix: Matrix) -> tuple[Labels, Labels]:
         if labels is None:
             matrix.context.budget.require_extent(side, matrix.nnz, axis)
             matrix.context.findings.detail("labels", f"the {axis} have no labels, so they are numbered from 0")
-            labels = Labels.numbered(side)
+            labels = Labels.numbered(side, matrix.context.budget)
         filled.append(labels)
     return filled[0], filled[1]
 
@@ -24,7 +25,7 @@ def as_features(labels: Labels) -> Labels:
     columns = dict(labels.columns)
     # scanpy labels genes by their names, and keeps the ids in a column.
     ids = columns.pop("gene_ids", labels.ids)
-    usual = {"name": labels.ids, "type": (_USUAL_TYPE,) * len(labels)}
+    usual = {"name": labels.ids, "type": Texts(repeat(_USUAL_TYPE, len(labels)))}
     return Labels(ids, usual | columns)
 
 
@@ -40,20 +41,22 @@ def indexed_by_name(features: Labels) -> Labels:
     return Labels(index, {"gene_ids": features.ids} | columns)
 
 
-def _made_unique(names: Sequence[str]) -> tuple[str, ...]:
+def _made_unique(names: Texts) -> Texts:
     """A name that comes again gets -1, -2 and so on, as in anndata."""
     taken = set(names)
+    if len(taken) == len(names):
+        return names
     repeats: dict[str, int] = {}
-    unique = []
-    for name in names:
+
+    def unique(name: str) -> str:
         if name not in repeats:
             repeats[name] = 0
-            unique.append(name)
-            continue
+            return name
         numbered = name
         while numbered in taken:
             repeats[name] += 1
             numbered = f"{name}-{repeats[name]}"
         taken.add(numbered)
-        unique.append(numbered)
-    return tuple(unique)
+        return numbered
+
+    return Texts(map(unique, names))

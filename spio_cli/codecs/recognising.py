@@ -27,6 +27,8 @@ def recognise(source: Source) -> CodecSpec | None:
     head = source.read(0, _HEAD_BYTES)
     if not head:
         return None
+    if marked := next((codec for codec in CODECS.values() if head.startswith(codec.own_marks)), None):
+        return marked
     fitting = (codec for codec in CODECS.values() if not codec.last_resort and _fits(codec, source, head))
     codec = next(fitting, None)
     if codec is None or codec.name in _CONTAINERS:

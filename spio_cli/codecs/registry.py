@@ -31,6 +31,7 @@ _MAT_4 = rb"([\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0.\0\0\0|\0\0[\x03\x04].{9}\0\0\0[\
 # Before POSIX, tar had no mark: only a name, and then its mode, owner, size, time and checksum in octal.
 _OLD_TAR = rb"[^\0].{98}\0[0-7 \0]{48}[0-7 ]{6}[0-7 \0][ \0]"
 RANKED_NAME = r"(?s)(.*)\.([0-9]{5})((?:\.bin)?(?:\.(?:gz|bz2|xz|zstd?))?)"
+TABLE_CORNER = "spio_labels"
 _HDF5 = rb"(.{512})?\x89HDF\r\n\x1a\n"
 
 
@@ -377,6 +378,7 @@ CODECS = {
             layouts=("dense",),
             dtypes=("float64", "int64"),
             labels="ids",
+            own_marks=(TABLE_CORNER.encode(),),
             last_resort=True,
             read_options=(INPUT_DTYPE, INPUT_SKIP),
             variants={".csv": "csv", ".tsv": "tsv", ".txt": "tsv"},
@@ -391,6 +393,7 @@ CODECS = {
             piecewise=True,
             any_order=True,
             last_resort=True,
+            own_marks=(b"# spio: ", b"source_name,target_name", b"source_name\ttarget_name"),
             labels="nodes",
             read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DTYPE, INPUT_DIALECT, INPUT_SHAPE, INPUT_SKIP),
             variants={".csv": "csv", ".tsv": "tsv"},

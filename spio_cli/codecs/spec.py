@@ -44,6 +44,7 @@ class CodecSpec(NamedTuple):
     signature_is_text: bool = False  # other signatures are not tried on text, which may start with the same word
     # A glance at the name and the first bytes, which spares other files the closer look. --from passes over it.
     clue: Callable[[str, bytes], bool] | None = None
+    own_marks: tuple[bytes, ...] = ()  # spio starts a file so where its labels could pass for another format's lines
     reads: bool = True
     claims_by_name: bool = True  # without a signature, its extension is enough to keep a file from the last resort
     read_options: tuple[Option[Any], ...] = ()

@@ -1,6 +1,7 @@
 """How much memory a job may use, and where it spills the rest."""
 
 from copy import copy
+from weakref import WeakKeyDictionary
 
 from spio_cli.core import limits
 from spio_cli.core.errors import RequestError
@@ -11,11 +12,17 @@ from spio_cli.core.units import entries, format_size
 _OVERHEAD = 96 << 20
 # In memory an entry is held as read, as sorted and as laid out.
 _COPIES = 3
+_FREE_LABEL_BYTES = 16 << 20  # they are part of the overhead
+_LEAST_SHARE_OF_ENTRIES = 4
 _BYTES_A_CHUNK = 32 << 20
 _LEAST_CAPACITY = 1024  # entries, however low the limit
 _BANDS_AT_ONCE = 3
 _LEAST_BAND_ENTRIES = 512
 _MOST_BAND_ENTRIES = 1 << 22  # larger bands would be no faster
+
+
+class Claim:
+    """Memory that counts against a budget for as long as this lives."""
 
 
 class Budget:
@@ -27,6 +34,8 @@ class Budget:
         self.limit = (limit or available or available_memory()) // jobs
         self.usable = max(self.limit - _OVERHEAD, self.limit // 4)
         self.temp_dir = temp_dir
+        self._label_room = self.usable - self.usable // _LEAST_SHARE_OF_ENTRIES
+        self._labels: WeakKeyDictionary[Claim, int] = WeakKeyDictionary()  # every share sees them all
 
     def share(self, parts: int) -> "Budget":
         """For one of several matrices that are held at the same time."""
@@ -36,7 +45,22 @@ class Budget:
 
     def capacity(self, entry_bytes: int) -> int:
         """The most entries that are worked on as one band."""
-        return max(self.usable // (_COPIES * entry_bytes), _LEAST_CAPACITY)
+        left = max(self.usable - self._label_bytes, self.usable // _LEAST_SHARE_OF_ENTRIES)
+        return max(left // (_COPIES * entry_bytes), _LEAST_CAPACITY)
+
+    def claim_labels(self, claim: Claim, size: int) -> None:
+        """Labels cannot go to temporary files, so they take their room from the entries."""
+        self._labels[claim] = size
+        if self._label_bytes > self._label_room:
+            room = format_size(self._label_room + _FREE_LABEL_BYTES)
+            message = (
+                f"the labels need more than the {room} that a memory limit of {format_size(self.limit)} leaves them"
+            )
+            raise RequestError(message, hint="raise --memory-limit if the machine has more")
+
+    @property
+    def _label_bytes(self) -> int:
+        return max(sum(self._labels.values()) - _FREE_LABEL_BYTES, 0)
 
     def band_entries(self, entry_bytes: int) -> int:
         """The entries of a band when there are several."""

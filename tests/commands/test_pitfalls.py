@@ -37,9 +37,9 @@ def test_cut_text_file_is_not_taken_for_an_edge_list(spio):
         spio("convert", name, "a.npz", code=3)
 
 
-def test_single_precision_petsc_is_a_stated_assumption(spio):
+def test_single_precision_petsc_is_a_detail(spio):
     spio_cli.write(np.float32([[1.5]]), "a.petsc")
-    assert "float32" in spio("convert", "a.petsc", "a.mtx").err
+    assert "float32" in spio("convert", "a.petsc", "a.mtx", "-v").err
 
 
 @pytest.mark.parametrize(

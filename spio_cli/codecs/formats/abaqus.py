@@ -80,7 +80,7 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     if not has_pairs:
         return [StoredObject(header, scan)]
     if survey.is_one_triangle:
-        findings.note("assumed", "the entries lie in one triangle, which is how Abaqus writes a symmetric matrix")
+        findings.detail("assumed", "the entries lie in one triangle, which is how Abaqus writes a symmetric matrix")
         header = header._replace(symmetry="symmetric", triangle=EITHER_TRIANGLE)
     return [StoredObject(header, scan, labels=partial(_labels, survey.keys))]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ from spio_cli.layouts.shared.scanning import Entries, Reading, through
 from spio_cli.matrix.band import Shape, Triplets
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair
+from spio_cli.matrix.texts import BATCH, Texts
 
 _SYNTAX = Syntax(comments=b"%")
 _SIGN = re.compile(rb"\n[ \t]*\*vertices[ \t]+\d", re.IGNORECASE)
@@ -35,6 +36,7 @@ _COUNT = re.compile(rb"[0-9]{1,18}")
 _RELATION = re.compile(rb':(\d+)\s*(?:"(.*)")?')
 _VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+"((?:[^"\\]|\\.)*|[^"]*)"|\s+(\S+)|\s*$)')
 _LINK_OPTION = re.compile(r"\s*\d+\s+\d+\s+(?:[-+.\d]\S*\s+)?[A-Za-z]+\s+\S")
+_BYTES_A_NAME = 160
 _LINES_SAMPLED = 100
 _LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 _NO_NETWORKS = ("partition", "vector", "permutation", "cluster", "hierarchy")
@@ -65,10 +67,11 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     found = []
     for network in networks:
         header = Header("coo", (network.side, network.side), _FLOAT, stored=None, base=1)
+        labels = cache(partial(_labels, network.vertices, limits.HEADER_LINES // len(networks)))
         for relation, sections in (network.relations or {"": []}).items():
             name = "/".join(filter(None, [network.name, relation])) or None
             scan = partial(_scan, network, sections)
-            found.append(StoredObject(header, scan, name, labels=partial(_labels, network.vertices)))
+            found.append(StoredObject(header, scan, name, labels=labels))
         extras += _drawing(network)
     return [*found, *extras]
 
@@ -96,7 +99,11 @@ def _networks(cursor: LineCursor) -> tuple[list[_Network], list[Extra]]:
     is_in_network = True
     relation_names: dict[bytes, str] = {}
     cursor.until(_SECTION)
-    while (heading := _HEADING.match(cursor.peek())) and len(networks) + len(extras) <= limits.OBJECTS:
+    sections = 0
+    while heading := _HEADING.match(cursor.peek()):
+        sections += 1
+        if sections > limits.SECTIONS:
+            raise InputError(f"the file has more than {limits.SECTIONS:,} sections", rule=Rule.LIMIT)
         cursor.take("a section")
         keyword = heading[1].decode().lower()
         rest = heading[2].strip()
@@ -190,10 +197,11 @@ def _scan_matrix(network: _Network, data: Passage, reading: Reading) -> Iterator
         yield Entries(Triplets(rows, cols + network.first_mode, values), part.locate)
 
 
-def _labels(vertices: Passage, shape: Shape) -> LabelPair:
+def _labels(vertices: Passage, most_unnamed: int, shape: Shape) -> LabelPair:
     """A vertex without a label is called by its number."""
-    names = {}
-    lines = lenient.as_unicode(b"".join(vertices.blocks())).split("\n")
+    budget = vertices.source.context.budget
+    names: dict[int, str] = {}
+    lines = (line for block in vertices.blocks() for line in lenient.as_unicode(block).removesuffix("\n").split("\n"))
     for line_number, line in enumerate(lines, vertices.first_line):
         if line.strip()[:1] in ("", "%"):
             continue
@@ -203,11 +211,13 @@ def _labels(vertices: Passage, shape: Shape) -> LabelPair:
             raise InputError(message, rule=Rule.INVALID_ENTRY, place=Place(line=line_number), excerpt=(line, 0))
         if label := vertex[2] or vertex[3]:
             names[int(vertex[1])] = label.replace('\\"', '"').replace("&#34;", '"')
+            if not len(names) % BATCH:
+                budget.require(_BYTES_A_NAME * len(names), "reading the names of the vertices")
     if not names:
         return NO_LABELS
-    if shape[0] > limits.EXTENT_PER_ENTRY * len(names) + limits.HEADER_LINES:
+    if shape[0] > limits.EXTENT_PER_ENTRY * len(names) + most_unnamed:
         raise InputError(f"only {len(names):,} of {shape[0]:,} vertices have labels", rule=Rule.LIMIT)
-    labels = Labels(names.get(number) or str(number) for number in range(1, shape[0] + 1))
+    labels = Labels(Texts((names.get(number) or str(number) for number in range(1, shape[0] + 1)), budget))
     return labels, labels
 
 

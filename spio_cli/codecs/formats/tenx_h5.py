@@ -1,9 +1,9 @@
 """Cell Ranger's HDF5: genes × cells in compressed columns. Version 3 has one group, and version 2 one a genome."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 import h5py
@@ -21,6 +21,7 @@ from spio_cli.files.sources import Source
 from spio_cli.matrix.band import Shape, index_dtype
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
+from spio_cli.matrix.texts import Texts
 
 # The dataset of each column of the labels.
 _FEATURES = {"name": "name", "type": "feature_type", "genome": "genome"}
@@ -67,7 +68,7 @@ def _stored_object(source: Source, group: Any) -> StoredObject:
 
 
 def _labels(source: Source, name: str, shape: Shape) -> LabelPair:
-    def texts(group: Any, dataset: str, count: int) -> list[str]:
+    def texts(group: Any, dataset: str, count: int) -> Texts:
         return hdf5_parts.read_texts(source, hdf5.child(group, dataset), f"{group.name}/{dataset}", count)
 
     rows, cols = shape
@@ -99,18 +100,19 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
             root.attrs["version"] = 2
             group = root.create_group("matrix")
             group.create_dataset("shape", data=np.array(plan.shape, index_dtype(*plan.shape)), track_times=False)
-            _write_texts(group, "barcodes", barcodes)
+            _write_texts(group, "barcodes", barcodes.ids)
             table = group.create_group("features")
             _write_texts(table, "_all_tag_keys", ["genome"])
-            _write_texts(table, "id", features)
+            _write_texts(table, "id", features.ids)
             for column, dataset in _FEATURES.items():
-                _write_texts(table, dataset, features.columns.get(column, [""] * len(features)))
+                _write_texts(table, dataset, features.columns.get(column, repeat("", len(features))))
             starts = hdf5_parts.reserve_compressed(group, plan)
         hdf5_writing.fill(file, plan, starts)
 
 
-def _write_texts(group: Any, name: str, texts: Sequence[str]) -> None:
-    group.create_dataset(name, data=np.array(hdf5_parts.encoded(texts), "S"), track_times=False)
+def _write_texts(group: Any, name: str, texts: Iterable[str]) -> None:
+    texts = Texts.of(texts)
+    hdf5_parts.write_texts(group, name, texts, f"S{max(texts.longest, 1)}")
 
 
 CODEC = Codec(recognise=recognise, objects=objects, write=write)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from itertools import repeat
 from typing import TypeAlias
 
 from spio_cli.codecs.objects import StoredObject
@@ -13,6 +14,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.files import compression
 from spio_cli.files.sources import Source
 from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.texts import Texts
 
 FEATURE_COLUMNS = ("name", "type", "chromosome", "start", "end")
 
@@ -48,7 +50,7 @@ def _features(source: Source, path: str, count: int) -> Labels:
         return table
     # Cell Ranger ATAC names a peak after its place.
     starts, ends, *_ = table.columns.values()
-    ids = tuple(map("{}:{}-{}".format, table.ids, starts, ends))
+    ids = Texts(map("{}:{}-{}".format, table.ids, starts, ends), source.context.budget)
     further = dict(list(table.columns.items())[2:])
     numbered = {f"column_{number}": texts for number, texts in enumerate(further.values(), 4)}
-    return Labels(ids, {"name": ids, "type": ("Peaks",) * len(ids)} | numbered)
+    return Labels(ids, {"name": ids, "type": Texts(repeat("Peaks", len(ids)))} | numbered)

@@ -1,5 +1,6 @@
 """Numbering the nodes of a graph by their names, in order of first appearance."""
 
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.budget import Budget
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
+from spio_cli.matrix.texts import BATCH, Texts, require_label_limits
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.text.name_kernels")
@@ -17,7 +19,7 @@ kernels = Kernels("spio_cli.codecs.text.name_kernels")
 OVERREAD = 8
 """Bytes that the kernels may read past the end of a name."""
 
-_BYTES_A_NAME = 120  # its slots and its Python string, besides the characters
+_BYTES_A_NAME = 100  # its slots and its offsets, with their room to grow
 
 
 class Mentions(NamedTuple):
@@ -54,6 +56,14 @@ class Nodes:
             return self._sources.numbers(mentions).reshape(-1, 2)
         return np.column_stack([self._sources.numbers(mentions.of_side(0)), self._targets.numbers(mentions.of_side(1))])
 
+    def numbers_of_codes(self, sources: Array, targets: Array, mentions: Callable[[Array], Mentions]) -> Array:
+        """Likewise, where each name has a code or two. `mentions` is asked once for each code that occurs."""
+        if self._sources is self._targets:
+            codes = np.column_stack([sources, targets]).ravel()
+            return self._sources.numbers_of_codes(codes, mentions).reshape(-1, 2)
+        sides = ((self._sources, sources), (self._targets, targets))
+        return np.column_stack([numbering.numbers_of_codes(codes, mentions) for numbering, codes in sides])
+
     def labels(self) -> LabelPair:
         sources = self._sources.labels()
         return sources, sources if self._sources is self._targets else self._targets.labels()
@@ -69,7 +79,9 @@ class _Numbering:
 
     def numbers(self, mentions: Mentions) -> Array:
         count = len(mentions.hashes)
-        self._make_room(count, size=int((mentions.ends - mentions.starts).sum()) + count)
+        lengths = mentions.ends - mentions.starts
+        require_label_limits(count=self._known, longest=int(lengths.max(initial=0)))
+        self._make_room(count, size=int(lengths.sum()) + count)
         numbers = np.empty(count, np.int64)
         self._known = kernels.number_names(
             **mentions._asdict(),
@@ -85,13 +97,25 @@ class _Numbering:
         self._budget.require(size, f"numbering {self._known:,} names")
         return numbers
 
+    def numbers_of_codes(self, codes: Array, mentions: Callable[[Array], Mentions]) -> Array:
+        places = np.arange(len(codes))
+        by_code = np.full(codes.max() + 1, len(codes))
+        np.minimum.at(by_code, codes, places)
+        distinct = codes[by_code[codes] == places]  # in order of first appearance
+        by_code[distinct] = self.numbers(mentions(distinct))
+        return by_code[codes]
+
     def labels(self) -> Labels:
-        pool = self._pool[: self._offsets[self._known]].tobytes()
-        names = as_unicode(pool).split("\n")[:-1]
-        if len(names) != self._known:  # some hold a newline of their own
-            spans = pairwise(self._offsets[: self._known + 1].tolist())
-            names = [as_unicode(pool[start : end - 1]) for start, end in spans]
-        return Labels(names)
+        return Labels(Texts(self._names(), self._budget))
+
+    def _names(self) -> Iterator[str]:
+        for first in range(0, self._known, BATCH):
+            offsets = self._offsets[first : min(first + BATCH, self._known) + 1]
+            pool = self._pool[offsets[0] : offsets[-1]].tobytes()
+            names = as_unicode(pool).split("\n")[:-1]
+            if len(names) != len(offsets) - 1:  # some hold a newline of their own
+                names = [as_unicode(pool[start : end - 1]) for start, end in pairwise((offsets - offsets[0]).tolist())]
+            yield from names
 
     def _make_room(self, count: int, size: int) -> None:
         """For so many names and bytes, should all be new."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +76,7 @@ def _index_on(line: str) -> int | None:
     return None if index is None or index < 0 else index
 
 
-def _by_index(lines: tuple[str, ...], indices: list[int | None], axis: Axis) -> Iterator[int]:
+def _by_index(lines: Sequence[str], indices: list[int | None], axis: Axis) -> Iterator[int]:
     for number, (line, index) in enumerate(zip(lines, indices, strict=True), 1):
         if index is None:
             message = f"{line[:40]!r} is no index, and the {axis.noun}s have no labels"
@@ -86,7 +86,7 @@ def _by_index(lines: tuple[str, ...], indices: list[int | None], axis: Axis) -> 
         yield index
 
 
-def _by_label(lines: tuple[str, ...], labels: Labels, noun: str) -> Iterator[int]:
+def _by_label(lines: Sequence[str], labels: Labels, noun: str) -> Iterator[int]:
     """A label that several rows share selects them all."""
     places = defaultdict[str, list[int]](list)
     for position, label in enumerate(labels):

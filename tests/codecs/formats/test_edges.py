@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import spio_cli
 from tests.codecs.support import edges_of, save_csv
-from tests.support import assert_same, entries_of, random_matrix, read_quietly
+from tests.support import assert_same, entries_of, matrices, random_matrix, read_quietly, save_mtx
 
 pytestmark = pytest.mark.usefixtures("spio")
 
@@ -137,14 +137,12 @@ def test_list_of_unknown_size_spills_to_the_same_result(spio, dialect):
     assert Path("banded").read_bytes() == Path("whole").read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("name", "options"), [("a.edges", {}), ("a.tsv", {"delimiter": "\t"}), ("a.csv", {"delimiter": ",", "skiprows": 2})]
-)
-def test_numpy_loads_what_is_written_and_spio_needs_no_option(spio, name, options):
+def test_numpy_loads_what_is_written_and_spio_needs_no_option(spio):
+    name = "a.edges"
     matrix = random_matrix(9, 12, 0.05, "float32")
     spio_cli.write(matrix, name, base=1)
     coo = matrix.tocoo()
-    np.testing.assert_array_equal(np.loadtxt(name, **options), np.c_[coo.row + 1, coo.col + 1, coo.data.astype(float)])
+    np.testing.assert_array_equal(np.loadtxt(name), np.c_[coo.row + 1, coo.col + 1, coo.data.astype(float)])
     assert "note" not in spio("convert", name, "out.mtx").err
     assert_same(read_quietly("out.mtx"), matrix)
 
@@ -300,3 +298,37 @@ def test_header_alone_states_the_guess_and_shows_labels_that_are_kept_apart(spio
     save_csv('*Vertices 2\n1 "ann"\n2 "bob"\n*Arcs\n1 2\n', "a.net")
     assert spio("info", "a.net", "--header", "--json").record["row_labels"]["last"] == "bob"
     assert "bob" in spio("info", "a.net", "--header").out
+
+
+@in_one_folder
+@given(
+    matrices(["float64", "int64", "complex128"], 6),
+    st.sampled_from(["a.csv", "a.tsv"]),
+    st.integers(0, 1),
+    st.booleans(),
+)
+def test_pandas_and_spio_find_the_shape_of_a_table_of_entries(spio, matrix, name, base, is_pattern):
+    Path(name).unlink(missing_ok=True)
+    command = ["convert", save_mtx("a.mtx", matrix), name, "--base", base, "--verify", *["--pattern"] * is_pattern]
+    if not min(matrix.shape):
+        assert "cannot show the shape" in spio(*command, code=4).err
+        return
+    spio(*command)
+    expected = matrix.toarray() != 0 if is_pattern else matrix.toarray()
+    table = pd.read_csv(name, sep="," if name == "a.csv" else "\t")
+    assert list(table.columns[:2]) == (["row_base1", "col_base1"] if base else ["row", "col"])
+    assert tuple(table.iloc[:, :2].max() + 1 - base) == matrix.shape
+    assert len(table) <= matrix.nnz + 2
+    assert not spio("convert", name, "-o", "b.mtx").err
+    np.testing.assert_array_equal(read_quietly(name).to_scipy().toarray(), expected)
+
+
+def test_a_long_integer_far_down_a_csv_file_comes_back(spio):
+    values = np.append(np.ones(600, np.int64), 2**53 + 1).reshape(-1, 1)
+    spio("convert", save_mtx("a.mtx", values), "a.csv")
+    assert read_quietly("a.csv").values.tolist() == values.ravel().tolist()
+
+
+def test_a_csv_file_with_the_comment_of_version_1_still_opens():
+    old = read_quietly(save_csv("# spio: rows=3 cols=4 entries=1 base=1 dtype=int64\nrow,col,value\n1,2,5\n"))
+    assert (old.shape, old.values.dtype, old.indices.tolist()) == ((3, 4), np.int64, [1])

@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 import spio_cli
 from tests.codecs.support import dense, saved
-from tests.support import assert_same, matrices
+from tests.support import matrices, save_mtx
 
 pytestmark = pytest.mark.usefixtures("spio")  # for its empty folder
 
@@ -37,7 +38,7 @@ def test_scikit_learn_and_spio_read_each_others_files(matrix, base):
     options = {"input_base": base, "input_shape": (rows, cols), "base": base}
     spio_cli.convert("theirs", "ours.svm", verify=True, **options)
     found = datasets.load_svmlight_file("ours.svm", n_features=cols, zero_based=not base, query_id=True)
-    assert_same(found[0], matrix)
+    np.testing.assert_array_equal(found[0].toarray(), matrix.toarray())
     assert found[1].tolist() == targets.tolist()
     assert found[2].tolist() == (np.arange(rows) // 3).tolist()
 
@@ -47,3 +48,20 @@ def test_lists_of_labels_and_vertex_weights_are_written_back(spio):
     assert Path("out.svm").read_text() == "0,3 0:4 1:-1.5\n 2:2\n1 0:0.25 2:3\n"
     spio("convert", saved("metis-weights.graph"), "out.graph", "--verify")
     assert Path("out.graph").read_text() == "% c\n4 2 111 2\n1 7 8 2 3 3 5\n1 0 1 1 3\n2 2 2 1 5\n1 1 1\n"
+
+
+@pytest.mark.parametrize("base", [0, 1])
+@pytest.mark.parametrize("rows", [[[0, 2, 0], [0, 0, 0]], [[0, 0, 0]], [[0]], [[1, 0], [2, 0]], [[0, 1]]])
+def test_empty_outer_columns_come_back_with_no_option(spio, rows, base):
+    datasets = pytest.importorskip("sklearn.datasets")
+    assert not spio("convert", save_mtx("a.mtx", np.array(rows, float)), "a.svm", "--base", base, "--verify").err
+    assert datasets.load_svmlight_file("a.svm")[0].toarray().tolist() == dense("a.svm").tolist() == rows
+
+
+def test_a_row_longer_than_any_other_line_comes_back():
+    values = np.random.default_rng(0).standard_normal((1, 800_000))
+    spio_cli.write(sp.csr_array(values), "a.svm")
+    assert Path("a.svm").stat().st_size > 20 * 2**20
+    saved("a.svm.gz", gzip.compress(Path("a.svm").read_bytes(), 0))
+    for name in ("a.svm", "a.svm.gz"):
+        np.testing.assert_array_equal(dense(name), values)

@@ -12,6 +12,6 @@ def test_petsc_rows_take_their_width_from_the_option(spio):
     assert "this matrix has 2" in spio("info", "log", "--input-shape", "3x3", code=3).err
 
 
-def test_petsc_vector_that_other_output_may_have_cut_gets_an_alert(spio):
+def test_petsc_vector_that_other_output_may_have_cut_is_refused(spio):
     saved("log", "Vec Object: 1 MPI process\n type: seq\n1.\nstep 7\n2.5\n")
-    assert "line 5 looks like more of it" in spio("convert", "log", "b.npy", "-q").err
+    assert "line 5 looks like more of it" in spio("convert", "log", "b.npy", "-q", code=3).err

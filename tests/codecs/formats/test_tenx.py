@@ -1,4 +1,5 @@
 import gzip
+import os
 import shutil
 from pathlib import Path
 
@@ -67,3 +68,12 @@ def test_written_folder_is_cell_rangers_and_replaces_only_spios_own(spio):
     written, given = (gzip.decompress(Path(folder, "features.tsv.gz").read_bytes()) for folder in ("out", "in"))
     assert written == given
     spio("convert", "out", "-o", "in", "--to", "10x", code=5)
+
+
+def test_a_folder_of_samples_is_not_listed_again_for_each(spio, monkeypatch):
+    for sample in range(20):
+        save_folder("samples", prefix=f"s{sample}_")
+    listed = []
+    monkeypatch.setattr(os, "listdir", lambda path, real=os.listdir: listed.append(path) or real(path))
+    assert len(spio("info", "samples", "--json", "--jobs", "1").records) == 20
+    assert listed.count("samples") < 10

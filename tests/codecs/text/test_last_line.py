@@ -34,7 +34,7 @@ def test_number_that_something_follows_is_known_to_be_whole(spio, ending):
     assert places_of_note(spio("info", "a.mtx", "--json")) == []
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.edges"])
+@pytest.mark.parametrize("name", ["a.edges", "a.el"])
 def test_spios_own_edge_list_without_its_newline_is_truncated(spio, name):
     Path("a.mtx").write_text(f"{MTX}e-10\n")
     spio("convert", "a.mtx", name)

@@ -7,7 +7,7 @@ from typing import Any
 from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.binary import hdf5, hdf5_extras
 from spio_cli.codecs.binary.binsparse_description import Description
-from spio_cli.codecs.formats.binsparse.writer import group_name
+from spio_cli.codecs.formats.binsparse.writer import COMMENT_CHARACTERS, group_name
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
@@ -34,6 +34,8 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     places = enumerate(zip(paths, stored_objects, strict=True))
     if paths[0] != "/" or not all(path[1:].startswith(group_name(own.name, at)) for at, (path, own) in places if at):
         extras.append(Extra("matrices in other groups than spio would choose", FORM))
+    if any(len("\n".join(stored.comments)) > COMMENT_CHARACTERS for stored in stored_objects):
+        extras.append(Extra("a longer comment than spio writes", FORM))
     return [*stored_objects, *extras]
 
 

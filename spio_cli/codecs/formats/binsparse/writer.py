@@ -24,7 +24,7 @@ _DATASETS = {
     "values": "values",
 }
 # An attribute must fit in 64 KiB, and JSON can spell a character in twelve bytes.
-_COMMENT_CHARACTERS = 4500
+COMMENT_CHARACTERS = 4500
 _NAME_CHARACTERS = 500
 
 
@@ -88,11 +88,11 @@ def _lay_out(group: Any, output: Output, position: int, findings: Findings) -> d
         message = "only the lower triangle is stored, which readers that ignore `structure` take for the whole matrix"
         findings.note("one_triangle", message, hint="--symmetry general stores both")
     comment = "\n".join(output.comments)
-    if len(comment) > _COMMENT_CHARACTERS:
-        findings.note("comments_cut", f"the comments are cut to {_COMMENT_CHARACTERS:,} characters")
+    if len(comment) > COMMENT_CHARACTERS:
+        findings.note("comments_cut", f"the comments are cut to {COMMENT_CHARACTERS:,} characters")
     own = {
         "name": (output.name or "")[:_NAME_CHARACTERS],
-        "comment": comment[:_COMMENT_CHARACTERS],
+        "comment": comment[:COMMENT_CHARACTERS],
         "position": position,
     }
     description = {"binsparse": keys} | {key: value for key, value in own.items() if value}

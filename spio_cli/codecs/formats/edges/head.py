@@ -19,7 +19,6 @@ from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
-_OWN_NAMES = {"row", "col", "value", "real", "imag", "source", "target", "weight"}
 _OTHER_KEY = re.compile(r"""[{,]\s*['"](?!weight['"])[^'"]*['"]:""")
 
 
@@ -69,9 +68,9 @@ class EdgesHead:
         yield from self.columns.left_out(names)
         if self.columns.has_dict and any(_OTHER_KEY.search(row.text) for row in table.sample):
             yield Extra("all but weight", "attributes of edges")
-        if line and not _OWN_NAMES.issuperset(names):
+        if line and not dialects.own_header(table):
             yield Extra(f"the header {line.text[:80]!r}", FORM)
-        if self.comments and table.separator != " " and not any(map(dialects.is_own, table.comments)):
+        if self.comments and table.separator != " ":
             yield Extra("comments in a table", FORM)
 
     def other_readings(self, later_entries: int | None = None) -> list[str]:
@@ -190,7 +189,7 @@ def _table_of(source: Source, told: Told, told_columns: columns.EdgeColumns | No
     """The first lines, and whether the nodes are names."""
     skip = told.skip or 0
     of_words = named.read_table(source, skip)
-    has_names = dialects.has_names(of_words.comments, told.dialect)
+    has_names = dialects.has_names(of_words, told.dialect)
     if has_names is None:
         has_names = named.has_names(of_words, told_columns.picked[:2] if told_columns else None)
     return of_words if has_names else read_table(source, skip), has_names

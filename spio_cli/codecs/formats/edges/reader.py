@@ -37,13 +37,19 @@ def recognise(source: Source) -> bool:
     table = read_table(source)
     promised = registry.for_path(source.name)
     is_named_so = promised and promised.last_resort
-    if any(map(dialects.is_own, table.comments)) or (is_named_so and (table.titles or table.sample)):
+    if (
+        any(map(dialects.is_own, table.comments))
+        or dialects.own_header(table)
+        or (is_named_so and (table.titles or table.sample))
+    ):
         return True
     # Most lines must be data, and a title counts as a quarter of a line.
     data_lines = sum(is_data(row.cells) for row in table.sample)
     if 2 * data_lines > len(table.sample) + len(table.titles) // 4:
         return True
     of_words = named.read_table(source, skip=0)
+    if dialects.own_header(of_words):
+        return True
     return named.has_names(of_words, nodes=None) and named.looks_like_edges(of_words)
 
 
@@ -76,7 +82,7 @@ def objects(
         stored = replace(stored, labels=reader.labels)
     if head.known.is_symmetry_open and (triangle := reader.only_triangle()):
         symmetry = "hermitian" if head.header.dtype.kind == "c" else "symmetric"
-        findings.note("assumed", f"only the {triangle} triangle is stored, which for CHOLMOD means {symmetry}")
+        findings.detail("assumed", f"only the {triangle} triangle is stored, which for CHOLMOD means {symmetry}")
         stored = stored.with_header(symmetry=symmetry, triangle=triangle)
     return [stored, *head.extras()]
 
@@ -243,7 +249,7 @@ class _EdgesReader:
             guess.offer(other)
         if head.has_names:
             self._guess_of_names(guess)
-        elif head.is_base_assumed:
+        elif head.is_base_assumed and not (has_zero and dialects.own_header(head.table)):
             guess.take_base(head.header.base, has_zero)
         if reach and head.shape is None and not head.has_names:
             is_graph = head.header.symmetry != "general" or head.columns.has_dict or head.columns.direction is not None
@@ -254,7 +260,7 @@ class _EdgesReader:
 
     def _guess_of_names(self, guess: guessing.Guess) -> None:
         head = self._head
-        if head.known.is_binding:
+        if head.known.is_binding or dialects.own_header(head.table):
             return
         guess.take("names for nodes, numbered as they first appear")
         row_column, col_column = head.columns.picked[:2]

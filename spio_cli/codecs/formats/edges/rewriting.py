@@ -144,7 +144,8 @@ class Rewriting:
         for match in _FAILED_FORMULA.finditer(chunk.text, chunk.start, chunk.end):
             line = int(np.searchsorted(located.line_starts, match.start(), "right")) - 1
             starts_comment = located.kinds[line] == line_kinds.COMMENT and match.start() == located.line_starts[line]
-            if starts_comment or match.start() in located.starts[line, : COL + 1]:
+            is_quoted = chunk.text[match.start() - 1] == ord('"')  # a spreadsheet never writes its errors so
+            if starts_comment or (match.start() in located.starts[line, : COL + 1] and not is_quoted):
                 yield line, match[0].decode()
 
     def _could_be_edge(self, comment: str) -> bool:

@@ -1,11 +1,22 @@
-"""Write an edge list. Its first comment records what the lines cannot: the shape, the base and the value type."""
+"""Write an edge list. With blanks between its cells, a first comment records the shape, the base and the value type.
+
+pandas and Polars would take that for the header of a CSV or TSV file, which must show them by its header and entries.
+"""
+
+import numpy as np
 
 from spio_cli.codecs.contract import Output, Writing
+from spio_cli.codecs.corners import Corners, borders_of
 from spio_cli.codecs.formats.edges import named_writer
+from spio_cli.codecs.text import label_text
 from spio_cli.codecs.text.lines.encoding import comment_lines
 from spio_cli.codecs.text.printing import printer
-from spio_cli.codecs.text.tables.dialects import OWN_COMMENT, OWN_NAMED_COMMENT, is_own
+from spio_cli.codecs.text.tables import dialects
+from spio_cli.core.arrays import Array
 from spio_cli.files.sinks import Sink
+from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.values import losses
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 _VALUE_NAMES = {"b": [], "c": ["real", "imag"]}
@@ -13,29 +24,67 @@ _VALUE_NAMES = {"b": [], "c": ["real", "imag"]}
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     (output,) = outputs
+    matrix = output.matrix
+    nodes = matrix.notes.row_labels
+    separator = _SEPARATORS.get(writing.variant or "")
+    if separator is None:
+        _write_comments(sink, output)
+    if nodes is not None:
+        if separator:
+            names = dialects.NODE_NAMES if label_text.are_plain(nodes) else dialects.ODD_NODE_NAMES
+            _write_header(sink, [*names, *_value_names(matrix, "weight")], separator)
+        named_writer.write_edges(sink, matrix, nodes.ids, separator or " ", writing.findings)
+    elif separator:
+        _write_with_corners(sink, matrix, output.plan.base, separator, writing)
+    else:
+        printer.write_entries(sink, matrix, output.plan.base, " ", writing.findings)
+
+
+def _write_comments(sink: Sink, output: Output) -> None:
     plan = output.plan
-    separator = _SEPARATORS.get(writing.variant or "", " ")
     rows, cols = plan.shape
     dtype = plan.dtype.name.replace("bool", "pattern")
-    nodes = output.matrix.notes.row_labels
-    if nodes is None:
-        own = OWN_COMMENT.format(rows=rows, cols=cols, entries=plan.nnz, base=plan.base, dtype=dtype)
-        _write_head(sink, output, [own], ["row", "col", *_VALUE_NAMES.get(plan.dtype.kind, ["value"])], separator)
-        printer.write_entries(sink, output.matrix, plan.base, separator, writing.findings)
-        return
-    # Without the comment, pandas and Gephi read a CSV file as it is.
-    is_plain = separator == "," and plan.nnz and dtype != "int64" and named_writer.show_as_names(nodes)
-    comments = [] if is_plain else [OWN_NAMED_COMMENT.format(entries=plan.nnz, dtype=dtype)]
-    _write_head(sink, output, comments, ["source", "target", *_VALUE_NAMES.get(plan.dtype.kind, ["weight"])], separator)
-    named_writer.write_edges(sink, output.matrix, nodes, separator, writing.findings)
+    if output.matrix.notes.row_labels is None:
+        own = dialects.OWN_COMMENT.format(rows=rows, cols=cols, entries=plan.nnz, base=plan.base, dtype=dtype)
+        names = [*dialects.INDEX_NAMES[0], *_VALUE_NAMES.get(plan.dtype.kind, ["value"])]
+    else:
+        own = dialects.OWN_NAMED_COMMENT.format(entries=plan.nnz, dtype=dtype)
+        names = [*dialects.NODE_NAMES, *_VALUE_NAMES.get(plan.dtype.kind, ["weight"])]
+    comments = [own, *(comment for comment in output.comments if not dialects.is_own(comment)), " " + " ".join(names)]
+    sink.write(b"".join(b"#" + line + b"\n" for comment in comments for line in comment_lines(comment)))
 
 
-def _write_head(sink: Sink, output: Output, comments: list[str], names: list[str], separator: str) -> None:
-    header = separator.join(names)
-    # Comments would be a nuisance in a spreadsheet, and a header outside one.
-    if separator != ",":
-        comments = comments + [comment for comment in output.comments if not is_own(comment)]
-        header = f"# {header}"
-    lines = [b"#" + line for comment in comments for line in comment_lines(comment)]
-    lines.append(header.encode())
-    sink.write(b"\n".join(lines) + b"\n")
+def _write_header(sink: Sink, names: list[str], separator: str) -> None:
+    sink.write(f"{separator.join(names)}\n".encode())
+
+
+def _value_names(matrix: Matrix, usual: str) -> list[str]:
+    double = np.dtype(np.float64)
+    if matrix.dtype.kind == "i" and any(losses(band.values, double).rounded.any() for band in matrix.small_bands()):
+        return [usual + dialects.LONG_INTEGERS]
+    return _VALUE_NAMES.get(matrix.dtype.kind, [usual])
+
+
+def _write_with_corners(sink: Sink, matrix: Matrix, base: int, separator: str, writing: Writing) -> None:
+    borders = borders_of(matrix, "a table of entries")
+    lacks_index_zero = base == 0 and not (borders.top or borders.left)
+    corners = Corners.added(matrix, writing, first=lacks_index_zero, last=not (borders.bottom and borders.right))
+    # A pattern needs a column of ones, or its corners would be entries like the others.
+    needs_ones = matrix.dtype.kind == "b" and any(corners)
+    dtype = np.dtype(np.int64) if needs_ones else matrix.dtype
+
+    def format_band(band: Band) -> Array:
+        printer.warn_of_nan_payloads(band.values, writing.findings)
+        rows, cols, values = band.triplets()
+        return printer.format_lines((rows, cols), values.astype(dtype, copy=False), base, separator)
+
+    def write_zero(row: int, col: int) -> None:
+        sink.write(printer.format_lines((np.array([row]), np.array([col])), np.zeros(1, dtype), base, separator))
+
+    value_names = ["value"] if needs_ones else _value_names(matrix, "value")
+    _write_header(sink, [*dialects.INDEX_NAMES[base], *value_names], separator)
+    if corners.first:
+        write_zero(0, 0)
+    printer.write_in_order(sink, format_band, matrix.small_bands(printer.CHUNK_ENTRIES), matrix.nnz)
+    if corners.last:
+        write_zero(matrix.shape[0] - 1, matrix.shape[1] - 1)

@@ -8,10 +8,12 @@ import numpy as np
 
 from spio_cli.codecs.beside import FORM, Axes, Extra
 from spio_cli.codecs.binary import hdf5, hdf5_parts
+from spio_cli.core.budget import Claim
 from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.texts import OFFSET_BYTES, Texts, require_label_limits
 
 _UNNAMED = ("_index", "index")
 _OWN_ATTRIBUTES = ("encoding-", "_index", "column-order", "df:")
@@ -93,18 +95,18 @@ def _numbers(source: Source, dataset: Any, what: str) -> Any:
     return hdf5.flat_array(source, dataset, what)[:]
 
 
-def _from_records(source: Source, dataset: Any, what: str, count: int) -> tuple[list[str], dict[str, list[str] | None]]:
+def _from_records(source: Source, dataset: Any, what: str, count: int) -> tuple[Texts, dict[str, Texts | None]]:
     """Version 0.6."""
     names = dataset.dtype.names
     index = "index" if "index" in names else names[0]
-    columns: dict[str, list[str] | None] = {name: None for name in names if name != index}
+    columns: dict[str, Texts | None] = {name: None for name in names if name != index}
     for name in columns:
         if h5py.check_string_dtype(dataset.dtype[name]):
             columns[name] = hdf5_parts.read_texts(source, dataset, what, count, field=name)
     return hdf5_parts.read_texts(source, dataset, what, count, field=index), columns
 
 
-def _from_group(source: Source, group: Any, what: str, count: int) -> tuple[list[str], dict[str, list[str] | None]]:
+def _from_group(source: Source, group: Any, what: str, count: int) -> tuple[Texts, dict[str, Texts | None]]:
     index, members = _members(source, group, what)
     node = hdf5.child(group, index)
     if hdf5.is_group(node):
@@ -113,6 +115,9 @@ def _from_group(source: Source, group: Any, what: str, count: int) -> tuple[list
         ids = hdf5_parts.read_texts(source, node, f"{what}/{index}", count)
     if ids is None:
         raise InputError(f"the index of {what} has gaps, or is no text", rule=Rule.INVALID_ENTRY)
+    columns = sum(hdf5_parts.holds_text(hdf5.child(group, member)) for member in members.values() if member != index)
+    require_label_limits(columns=columns)
+    source.context.budget.claim_labels(Claim(), OFFSET_BYTES * count * columns)  # the least that they will take
     return ids, {name: _column(source, group, member, count) for name, member in members.items() if member != index}
 
 
@@ -130,7 +135,7 @@ def _text(name: Any) -> str:
     return name.decode(errors="replace") if isinstance(name, bytes) else str(name)
 
 
-def _column(source: Source, frame: Any, name: str, count: int) -> list[str] | None:
+def _column(source: Source, frame: Any, name: str, count: int) -> Texts | None:
     what = f"{frame.name}/{name}"
     coded, categorised = _categorical(frame, name)
     if coded is None:
@@ -141,10 +146,10 @@ def _column(source: Source, frame: Any, name: str, count: int) -> list[str] | No
     codes = _numbers(source, coded, what)
     if codes.dtype.kind not in "iu" or len(codes) != count or (codes >= len(categories)).any():
         raise InputError(f"the codes of {what} do not fit its categories or the matrix", rule=Rule.INVALID_ENTRY)
-    return None if (codes < 0).any() else np.array(categories, object)[codes].tolist()
+    return None if (codes < 0).any() else categories.taken(codes)
 
 
-def _texts(source: Source, node: Any, what: str, count: int | None) -> list[str] | None:
+def _texts(source: Source, node: Any, what: str, count: int | None) -> Texts | None:
     if not _is_whole_text(source, node):
         return None
     return hdf5_parts.read_texts(source, hdf5.child(node, "values") if hdf5.is_group(node) else node, what, count)

@@ -1,6 +1,5 @@
 """Write AnnData: the first object as X, with the layers and the raw matrix that came with it."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import h5py
@@ -82,13 +81,9 @@ def _write_frame(root: Any, path: str, labels: Labels) -> None:
     group.attrs["_index"] = _INDEX
     # A slash would make a group of the name.
     columns = {name.replace("/", "_"): texts for name, texts in labels.columns.items() if name != _INDEX}
-    group.attrs["column-order"] = _strings(list(columns)) if columns else np.empty(0)
+    group.attrs["column-order"] = np.array(list(columns), h5py.string_dtype()) if columns else np.empty(0)
     for name, texts in ({_INDEX: labels.ids} | columns).items():
-        _mark(group.create_dataset(name, data=_strings(texts), track_times=False), "string-array", "0.2.0")
-
-
-def _strings(texts: Sequence[str]) -> Any:
-    return np.array(hdf5_parts.encoded(texts), h5py.string_dtype())
+        _mark(hdf5_parts.write_texts(group, name, texts, h5py.string_dtype()), "string-array", "0.2.0")
 
 
 def _lay_out(root: Any, path: str, plan: Plan) -> dict[str, int]:

@@ -29,7 +29,7 @@ from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.formats.libsvm.base_kernels")
 
-_SYNTAX = Syntax(gaps=b":,", comments=b"#")
+_SYNTAX = Syntax(gaps=b":,", comments=b"#", has_long_lines=True)
 _INDEX_ZERO = re.compile(rb"^(?:[^#\n]*[ \t])?0:", re.MULTILINE)
 _DIALECTS = ("multilabel",)
 
@@ -120,7 +120,11 @@ def _guessed_base(data: Passage, findings: Findings) -> int:
         is_likely = has_spaced_zero or chunk.text.startswith(b"0:", chunk.start)
         return is_likely and bool(_INDEX_ZERO.search(chunk.text[chunk.start : chunk.end]))
 
-    if any(data.source.context.in_order(has_zero, chunk_loaders(data.source, data.offset, are_fleeting=True))):
+    if any(
+        data.source.context.in_order(
+            has_zero, chunk_loaders(data.source, data.offset, are_fleeting=True, has_long_lines=True)
+        )
+    ):
         return 0
     findings.detail("assumed", "no index is 0, so they count from 1; the other reading is --input-base 0")
     return 1

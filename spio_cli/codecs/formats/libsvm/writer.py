@@ -3,13 +3,13 @@
 import numpy as np
 
 from spio_cli.codecs.contract import Output, Writing
+from spio_cli.codecs.corners import Corners, borders_of
 from spio_cli.codecs.formats.libsvm.head import QUERY_IDS, TARGETS
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.text.printing import printer, row_printer
 from spio_cli.codecs.text.printing.row_printer import RowStyle
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
-from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
@@ -34,10 +34,12 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     if len(others) > 2 or any(other.matrix.shape[0] != matrix.shape[0] for other in others):
         message = "beside its matrix, a libsvm file holds only a target and a query id for each row"
         raise RequestError(message, hint=_WITHOUT_THEM)
-    _report_unrecorded(main, writing.findings)
+    borders = borders_of(matrix, "libsvm")
+    # Readers count from 1 unless they see an index 0.
+    corners = Corners.added(matrix, writing, first=main.plan.base == 0 and not borders.left, last=not borders.right)
     heads = _targets(others[0].matrix) if others else None
     if heads is None:
-        writing.findings.note("assumed", "there are no targets, so each row gets the target 0")
+        writing.remark("every target 0")
     elif len(others) > 1:
         query_ids = _numbers(row_printer.dense_rows(others[1].matrix).astype(np.int64))
         heads = list(map(b" qid:".join, zip(heads, query_ids, strict=True)))
@@ -46,7 +48,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     def format_band(band: Band) -> Array:
         printer.warn_of_nan_payloads(band.values, writing.findings)
         lines = [b"0"] * band.height if heads is None else heads[band.first_row : band.end_row]
-        return row_printer.format_rows(band, style, b"\n".join([*lines, b""]))
+        return row_printer.format_rows(corners.within(band, matrix), style, b"\n".join([*lines, b""]))
 
     row_printer.write_rows(sink, matrix, format_band)
 
@@ -65,17 +67,3 @@ def _targets(targets: Matrix) -> list[bytes]:
         raise RequestError("the targets are neither one number a row, nor ones that mark labels", hint=_WITHOUT_THEM)
     pattern = band._replace(values=np.ones(band.nnz, bool))
     return row_printer.format_rows(pattern, _LABEL_LIST).tobytes().splitlines()
-
-
-def _report_unrecorded(main: Output, findings: Findings) -> None:
-    rows, cols = main.matrix.shape
-    has_first = has_last = False
-    for band in main.matrix.small_bands():
-        has_first |= bool((band.indices == 0).any())
-        has_last |= bool((band.indices == cols - 1).any())
-    if cols and not has_last:
-        message = "libsvm does not record the width, and the last column is empty"
-        findings.caution("shape_left", message, hint=f"read it with --input-shape {rows}x{cols}")
-    if main.plan.base == 0 and not has_first:
-        message = "the first column is empty, so readers will take this file to count from 1"
-        findings.caution("base_left", message, hint="read it with --input-base 0, or write it with --base 1")

@@ -22,7 +22,7 @@ from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.scanning import Entries, Locate, Reading
 from spio_cli.matrix.band import Triplets, index_dtype
 
-_SYNTAX = Syntax(comments=b"%")
+_SYNTAX = Syntax(comments=b"%", has_long_lines=True)
 _INTEGER = np.dtype(np.int64)
 _OTHER_READING = "if this is a list of edges, pass --from edges"
 

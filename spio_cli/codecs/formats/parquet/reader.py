@@ -85,9 +85,17 @@ def objects(
     return [StoredObject(header, reader.scan, labels=reader.labels), *extras]
 
 
-def _opened(source: Source) -> Any:
+def _opened(source: Source, coded: list[str] | None = None) -> Any:
     # A source is not for threads, and reading ahead would use them.
-    return pyarrow().parquet.ParquetFile(source.seekable(), pre_buffer=False)
+    return pyarrow().parquet.ParquetFile(source.seekable(), pre_buffer=False, read_dictionary=coded)
+
+
+def _coded_columns(file: Any, names: list[str]) -> list[str]:
+    """Those that can be read as codes and a dictionary, so that a long name that is repeated takes its room once."""
+    groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+    chunks = [group.column(column) for group in groups for column in range(group.num_columns)]
+    undecodable = {chunk.path_in_schema for chunk in chunks if any("DELTA" in name for name in chunk.encodings)}
+    return [name for name in names if name not in undecodable and schema.holds_text(file.schema_arrow.field(name))]
 
 
 class _ParquetReader:
@@ -143,7 +151,8 @@ class _ParquetReader:
 
     def _batches(self) -> Iterator[list[Any]]:
         with library_errors(_WHAT):
-            for batch in _opened(self._source).iter_batches(_BATCH_ENTRIES, columns=self._names, use_threads=False):
+            file = _opened(self._source, _coded_columns(_opened(self._source), self._names[:2]))
+            for batch in file.iter_batches(_BATCH_ENTRIES, columns=self._names, use_threads=False):
                 batch.validate(full=True)
                 if batch.num_rows:
                     yield [batch.column(name) for name in self._names]
@@ -155,7 +164,7 @@ class _ParquetReader:
                 place = locate(column.is_null().index(True).as_py())
                 raise InputError("a cell is null", rule=Rule.INVALID_ENTRY, place=place, hint="drop or fill such rows")
         if self._nodes:
-            rows, cols = self._nodes.numbers(_mentions(columns[:2])).T
+            rows, cols = _numbered(self._nodes, columns[:2]).T
         else:
             rows = self._indices(columns[0], 0, places[0], findings)
             cols = self._indices(columns[1], 1, places[1], findings)
@@ -185,11 +194,21 @@ class _ParquetReader:
             raise
 
 
-def _mentions(columns: list[Any]) -> Mentions:
-    """The text of both columns, end to end."""
+def _numbered(nodes: Nodes, columns: list[Any]) -> Array:
+    """The codes of the targets follow those of the sources."""
     arrow = pyarrow()
-    texts = arrow.concat_arrays([column.cast(arrow.large_string()) for column in columns])
-    _, offset_buffer, data = texts.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64, count=len(texts) + 1)
-    text = np.frombuffer(bytes(data or b"") + bytes(OVERREAD), np.uint8)
-    return Mentions.of(text, starts=offsets[:-1].reshape(2, -1).T, ends=offsets[1:].reshape(2, -1).T)
+    sources, targets = (column.dictionary_encode() for column in columns)
+    first_target = len(sources.dictionary)
+
+    def mentions(codes: Array) -> Mentions:
+        is_source = codes < first_target
+        parts = [sources.dictionary.take(codes[is_source]), targets.dictionary.take(codes[~is_source] - first_target)]
+        texts = arrow.concat_arrays([part.cast(arrow.large_string()) for part in parts])
+        _, offset_buffer, data = texts.buffers()
+        offsets = np.frombuffer(offset_buffer, np.int64, count=len(texts) + 1)
+        text = np.frombuffer(bytes(data or b"") + bytes(OVERREAD), np.uint8)
+        places = np.where(is_source, np.cumsum(is_source), len(parts[0]) + np.cumsum(~is_source)) - 1
+        return Mentions.of(text, starts=offsets[places], ends=offsets[places + 1])
+
+    source_codes, target_codes = (column.indices.to_numpy().astype(np.int64) for column in (sources, targets))
+    return nodes.numbers_of_codes(source_codes, target_codes + first_target, mentions)

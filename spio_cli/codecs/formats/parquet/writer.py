@@ -13,6 +13,7 @@ from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import shifted
 from spio_cli.matrix.band import Triplets
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.texts import Texts
 
 _GROUP_ENTRIES = 1 << 18
 
@@ -23,7 +24,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     plan = output.plan
     index = plan.arrays["rows"].dtype
     nodes = output.matrix.notes.row_labels
-    names = None if nodes is None else arrow.array(nodes.ids, arrow.large_string())
+    names = None if nodes is None else _as_array(nodes.ids)
     metadata = {METADATA_KEY: json.dumps({"shape": list(map(int, plan.shape)), "base": plan.base})}
 
     def node_column(indices: Array) -> Any:
@@ -38,6 +39,11 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         for done, edges in enumerate(_groups(output.matrix)):
             writer.write_table(table_of(edges))
             sink.context.progress("writing", done * _GROUP_ENTRIES, plan.nnz)
+
+
+def _as_array(texts: Texts) -> Any:
+    arrow = pyarrow()
+    return arrow.chunked_array(texts.batches(), arrow.large_string()).combine_chunks()
 
 
 def _value_columns(values: Array) -> dict[str, Array]:

@@ -13,7 +13,8 @@ from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
 from spio_cli.codecs.text.lines.words import Syntax
-from spio_cli.core.findings import Findings
+from spio_cli.core.errors import InputError, Place
+from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.matrix.band import Shape
 
@@ -33,9 +34,7 @@ def starts_matrix(line: bytes) -> bool:
     return bool(_FIRST_OF_MATRIX.match(line))
 
 
-def read_object(
-    cursor: LineCursor, findings: Findings, *, is_vector: bool, is_exact: bool
-) -> StoredObject | Extra | None:
+def read_object(cursor: LineCursor, *, is_vector: bool, is_exact: bool) -> StoredObject | Extra | None:
     width = 1 if is_vector else len(cursor.peek().split())
     data = cursor.until(rb"(?!%s)" % _DATA_LINE)
     height = cursor.line - data.first_line - data.count(b"Process")
@@ -43,7 +42,7 @@ def read_object(
         return Extra(f"line {data.first_line}", "complex array")
     if not height:
         return Extra(f"line {cursor.line}", "numbered values") if cursor.peek().lstrip()[:1].isdigit() else None
-    _report_strays(cursor, findings)
+    _refuse_strays(cursor)
     stored = dense_object(data, (height, width), is_vector=is_vector)
 
     def scan_and_warn(reading: Reading) -> Iterator[Entries]:
@@ -62,10 +61,11 @@ def dense_object(data: Passage, shape: Shape, *, is_vector: bool) -> StoredObjec
     return StoredObject(header, scan)
 
 
-def _report_strays(cursor: LineCursor, findings: Findings) -> None:
+def _refuse_strays(cursor: LineCursor) -> None:
     """Nothing records the length, so other output among the values would end the array unnoticed."""
     end = cursor.line
     cursor.until(_STRAY_LINE + b"|" + START)
     if re.match(_STRAY_LINE, cursor.peek()):
-        message = f"an array is taken to end before line {end}, though line {cursor.line} looks like more of it"
-        findings.alert("assumed", message, hint=f"if it is, remove the lines between; {SAVE_BINARY}")
+        message = f"other output interrupts an array, and line {cursor.line} looks like more of it"
+        hint = f"remove the lines between, or those numbers if they are no part of it; {SAVE_BINARY}"
+        raise InputError(message, rule=Rule.INVALID_ENTRY, place=Place(line=end), hint=hint)

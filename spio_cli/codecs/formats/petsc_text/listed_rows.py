@@ -82,7 +82,7 @@ def _scan(data: Passage, header: Header, height: int, reading: Reading) -> Itera
             yield Entries(entries, part.locate, Extent((height, width), stored))
     if not header.shape:
         message = f"this form does not record the number of columns, which is taken to be {width:,}"
-        findings.note("assumed", message, hint=f"--input-shape {height}xN gives another")
+        findings.detail("assumed", f"{message}; --input-shape {height}xN gives another")
 
 
 def _row_entries(lines: Lines, *, height: int, most_cols: int, dtype: DType) -> tuple[Array, Entries]:

@@ -34,7 +34,7 @@ def objects(source: Source, findings: Findings, *, input_shape: Shape | str | No
     found: list[StoredObject | Extra] = []
     cursor.until(START)
     while not cursor.at_end() and len(found) <= limits.OBJECTS:
-        if stored := _next_object(cursor, input_shape, findings):
+        if stored := _next_object(cursor, input_shape):
             found.append(stored)
         cursor.until(START)
     if all(isinstance(each, Extra) for each in found):
@@ -43,7 +43,7 @@ def objects(source: Source, findings: Findings, *, input_shape: Shape | str | No
     return found
 
 
-def _next_object(cursor: LineCursor, told_shape: Shape | None, findings: Findings) -> StoredObject | Extra | None:
+def _next_object(cursor: LineCursor, told_shape: Shape | None) -> StoredObject | Extra | None:
     """None for one that is described and not listed, as -ksp_view does."""
     title = b"" if cursor.peek().startswith(SIZE_LINE) else cursor.take("an object")
     is_vector = bool(re.match(rb"\W*Vec", title))
@@ -52,7 +52,7 @@ def _next_object(cursor: LineCursor, told_shape: Shape | None, findings: Finding
     if not title or title.lstrip().startswith(b"%"):
         stored = matlab.read_object(cursor, is_vector=is_vector)
     elif is_vector or bare_rows.starts_matrix(cursor.peek()):
-        stored = bare_rows.read_object(cursor, findings, is_vector=is_vector, is_exact=b"dense" in kind)
+        stored = bare_rows.read_object(cursor, is_vector=is_vector, is_exact=b"dense" in kind)
     else:
         stored = listed_rows.read_object(cursor, told_shape, is_symmetric=b"sbaij" in kind)
     named = _NAME.match(title)

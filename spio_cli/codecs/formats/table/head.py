@@ -5,6 +5,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from spio_cli.codecs.registry import TABLE_CORNER
 from spio_cli.codecs.text.lines import lenient
 from spio_cli.codecs.text.lines.encoding import TextLine, head_lines, plain_text
 from spio_cli.codecs.text.tables.columns import names_nodes
@@ -105,6 +106,9 @@ def read_head(source: Source, skip: int) -> TableHead:
     comments, texts = _first_lines(source, skip)
     if not texts:
         raise InputError("the table has no rows", rule=Rule.TRUNCATED, hint="whatever wrote it probably failed")
+    if own := re.match(rf"{TABLE_CORNER}([,\t])", texts[0][1]):
+        top, *rows = (TableLine(place, split(text, own[1])) for place, text in texts)
+        return TableHead(own[1], [], top, rows, has_row_labels=True, width=len(top.cells) - 1, comments=comments)
     separator = _separator([text for _, text in texts])
     lines = [_line(place, text, separator) for place, text in texts]
     width = max(len(line.cells) for line in lines)

@@ -10,6 +10,7 @@ from spio_cli.codecs.formats.table import guessing
 from spio_cli.codecs.formats.table.head import TableHead, read_head
 from spio_cli.codecs.formats.table.rows import RowParser, Rows
 from spio_cli.codecs.objects import Header, StoredObject
+from spio_cli.codecs.registry import TABLE_CORNER
 from spio_cli.codecs.text.lines import body
 from spio_cli.codecs.text.lines.chunks import chunk_loaders
 from spio_cli.codecs.text.lines.encoding import plain_text
@@ -27,6 +28,7 @@ from spio_cli.layouts.shared.scanning import Entries, Extent, Reading
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
+from spio_cli.matrix.texts import Texts
 
 
 def objects(
@@ -41,7 +43,8 @@ def objects(
     parser = RowParser(head, point=decimal_mark(head.numbers_by_line()), is_integer=dtype.kind == "i")
     may_skip = input_skip is None
     reader = _TableReader(source, parser, dtype, may_skip=may_skip)
-    guessing.state_assumptions(head, findings, is_guessed=is_guessed, may_skip=may_skip)
+    if not head.header or head.header.cells[0] != TABLE_CORNER:
+        guessing.state_assumptions(head, findings, is_guessed=is_guessed, may_skip=may_skip)
     return [StoredObject(header, reader.scan, comments=head.comments, labels=reader.labels), *_extras(head, input_skip)]
 
 
@@ -49,7 +52,11 @@ def _extras(head: TableHead, skipped: int | None) -> Iterator[Extra]:
     if skipped:
         yield Extra(f"the first {counted(skipped, 'line')}", "text")
     yield from (Extra(f"line {title.place.number}", "title") for title in head.titles)
-    if head.header and len(head.header.cells) > head.width and (corner := head.header.cells[0]):
+    if (
+        head.header
+        and len(head.header.cells) > head.width
+        and (corner := head.header.cells[0]) not in ("", TABLE_CORNER)
+    ):
         yield Extra(corner, "index name")
     if head.comments:
         yield Extra("comments in a table", FORM)
@@ -62,7 +69,7 @@ class _TableReader:
         self._head = parser.head
         self._dtype = dtype
         self._may_skip = may_skip
-        self._row_labels: list[str] = []  # as the last scan found them
+        self._row_labels = Texts()  # as the last scan found them
 
     def labels(self, shape: Shape) -> LabelPair:
         head = self._head
@@ -79,7 +86,7 @@ class _TableReader:
         line = first.number
         height = 0
         done = 0
-        self._row_labels = []
+        self._row_labels = Texts(budget=source.context.budget)
         for rows in source.context.in_order(self._parser.parse, chunk_loaders(source, first.start)):
             _report(rows, line, reading.findings)
             shape = (height + len(rows.row_lines), width)
@@ -87,7 +94,7 @@ class _TableReader:
             if total is None and done > limits.SLACK_BYTES + limits.ENTRY_BYTES * shape[0] * width:
                 raise InputError(f"{done:,} bytes of text hold only {shape[0]:,} rows", rule=Rule.LIMIT)
             source.context.progress("reading", done, total)
-            self._row_labels += rows.labels
+            self._row_labels.extend(rows.labels)
             locate = partial(_locate, rows, line)
             index = index_dtype(*shape)
             data = Triplets(

@@ -1,21 +1,31 @@
 """Write a dense table: bare, or as pandas does, with an empty corner and labels on both sides."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from spio_cli.codecs.binary.placing import in_order
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.features import labels_or_numbers
+from spio_cli.codecs.registry import TABLE_CORNER
 from spio_cli.codecs.text import label_text
 from spio_cli.codecs.text.lines.encoding import as_bytes
 from spio_cli.codecs.text.numbers.characters import NEWLINE
 from spio_cli.codecs.text.printing import printer
+from spio_cli.codecs.text.tables.columns import names_nodes
+from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.scanning import stretches
+from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.texts import Texts
+
+_MOST_CELLS_OF_AN_EDGE = 3
+_UNTAME = re.compile(r'^(?:NA|[\W_]*)$|^\s|^\*|["#%,;|{\[\t]|:\s|\s\S*:|^\d+:').search
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
@@ -24,11 +34,18 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     if not (rows and cols):
         raise RequestError(f"a table cannot show the shape {rows:,} × {cols:,}", hint="--to npy or mtx can")
     separator = "\t" if writing.variant == "tsv" else ","
-    starts: list[bytes] = []
+    _require_short_line(cols * printer.REAL_BYTES + limits.CELL_BYTES)
+    starts = Texts()
     if any(output.matrix.notes.labels):
         row_labels, col_labels = labels_or_numbers(output.matrix)
-        sink.write(as_bytes(separator.join(["", *_cells(col_labels, separator, writing.findings)]) + "\n"))
-        starts = [as_bytes(cell + separator) for cell in _cells(row_labels, separator, writing.findings)]
+        header = as_bytes(
+            separator.join([_corner(row_labels, col_labels), *_cells(col_labels, separator, writing.findings)]) + "\n"
+        )
+        _require_short_line(len(header))
+        starts = Texts(
+            (cell + separator for cell in _cells(row_labels, separator, writing.findings)), sink.context.budget
+        )
+        sink.write(header)
     values = in_order(output.plan, "row").collect()["values"]
     printer.warn_of_nan_payloads(values, writing.findings)
 
@@ -40,13 +57,25 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         if not starts:
             return text
         lines = text.tobytes().splitlines(keepends=True)
-        return np.frombuffer(b"".join(map(bytes.__add__, starts[first:last], lines)), np.uint8)
+        return np.frombuffer(b"".join(map(bytes.__add__, map(as_bytes, starts[first:last]), lines)), np.uint8)
 
     printer.write_in_order(sink, format_rows, stretches(rows, printer.CHUNK_ENTRIES // cols), rows * cols)
 
 
-def _cells(labels: Sequence[str], separator: str, findings: Findings) -> list[str]:
-    if label_text.has_line_breaks(labels):
-        raise RequestError("a label holds a line break, and a table has a line for each row", hint="--to h5ad keeps it")
+def _corner(row_labels: Labels, col_labels: Labels) -> str:
+    """Empty, unless the table could then pass for an edge list or for another format."""
+    is_tame = not any(map(_UNTAME, chain(row_labels, col_labels))) and not names_nodes(list(col_labels))
+    is_wide = len(col_labels) > _MOST_CELLS_OF_AN_EDGE and label_text.are_plain(col_labels)
+    shows_labels = is_wide or label_text.are_plain(row_labels[:1])
+    return "" if is_tame and shows_labels else TABLE_CORNER
+
+
+def _require_short_line(size: int) -> None:
+    if size > limits.LINE_BYTES:
+        message = f"a line of this table could pass the {limits.LINE_BYTES:,} bytes that spio reads"
+        raise RequestError(message, hint="--transpose makes its lines shorter; --to npy and h5ad have no such limit")
+
+
+def _cells(labels: Labels, separator: str, findings: Findings) -> Iterator[str]:
     label_text.warn_of_formulas(labels, findings)
-    return label_text.as_cells(labels, separator)
+    return label_text.as_cells(labels.ids, separator)

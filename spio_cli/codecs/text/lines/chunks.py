@@ -10,12 +10,14 @@ from spio_cli.codecs.text.lines.encoding import long_line
 from spio_cli.codecs.text.lines.form import PADDING
 from spio_cli.codecs.text.numbers.characters import NEWLINE
 from spio_cli.core import limits
+from spio_cli.core.budget import Budget
 from spio_cli.files.sources import FileSource, Source
 
 CHUNK_BYTES = 1 << 20
 # A large file gets larger chunks, so that the interpreter has less to do between them.
 _MOST_CHUNKS = 64
 _LARGEST_FACTOR = 4
+_BYTES_TO_PARSE_A_BYTE = 12
 _PAGE_BYTES = 4096
 _FIRST_OVERHANG = 1024  # read past a chunk's end, to find the end of its last line
 
@@ -47,24 +49,44 @@ class _Buffers(threading.local):
         return self._text
 
 
-def chunk_loaders(source: Source, offset: int, *, are_fleeting: bool = False) -> Iterator[Callable[[], Chunk]]:
+def chunk_loaders(
+    source: Source, offset: int, *, are_fleeting: bool = False, has_long_lines: bool = False
+) -> Iterator[Callable[[], Chunk]]:
     """The chunks from `offset` on, each as a function that any thread may call.
 
     A fleeting chunk is valid only until its thread loads another.
     """
+    check_line = partial(_check_row, source.context.budget) if has_long_lines else _check_line
     if not isinstance(source, FileSource):
-        return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset))
+        return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset, check_line))
     # A large buffer that is not reused would be mapped and faulted in anew for each chunk.
     largest_factor = min(_LARGEST_FACTOR, source.context.budget.chunks_in_flight) if are_fleeting else 1
     factor = min(max(source.size() // (_MOST_CHUNKS * CHUNK_BYTES), 1), largest_factor)
     size = factor * CHUNK_BYTES
     new_buffer = _Buffers().of_at_least if are_fleeting else bytearray
     starts = range(offset, source.size(), size)
-    return (partial(_read_chunk, source, at, size, at == offset, new_buffer) for at in starts)
+    return (partial(_read_chunk, source, at, size, at == offset, new_buffer, check_line) for at in starts)
+
+
+def _check_line(size: int) -> None:
+    if size > limits.LINE_BYTES:
+        raise long_line()
+
+
+def _check_row(budget: Budget, size: int) -> None:
+    if size > limits.ROW_BYTES:
+        raise long_line(most_bytes=limits.ROW_BYTES)
+    if size > limits.LINE_BYTES:
+        budget.require(_BYTES_TO_PARSE_A_BYTE * size, f"a row of more than {size:,} bytes")
 
 
 def _read_chunk(
-    source: Source, offset: int, size: int, is_first: bool, new_buffer: Callable[[int], bytearray]
+    source: Source,
+    offset: int,
+    size: int,
+    is_first: bool,
+    new_buffer: Callable[[int], bytearray],
+    check_line: Callable[[int], None],
 ) -> Chunk:
     """The lines that start in the `size` bytes from `offset`."""
     origin = offset if is_first else offset - 1
@@ -85,9 +107,8 @@ def _read_chunk(
             return Chunk(text, start, end, is_last=end - first == rest_of_file)
         if count == rest_of_file:
             return _closed(text, start, filled)
-        if overhang > limits.LINE_BYTES:
-            raise long_line()
-        overhang *= 8
+        check_line(overhang)
+        overhang = 8 * overhang if overhang < CHUNK_BYTES else overhang + overhang // 2
 
 
 def _place_in_step(buffer: bytearray, offset: int) -> int:
@@ -99,22 +120,22 @@ def _place_in_step(buffer: bytearray, offset: int) -> int:
     return PADDING + (offset - address - PADDING) % _PAGE_BYTES
 
 
-def _stream_chunks(source: Source, offset: int) -> Iterator[Chunk]:
+def _stream_chunks(source: Source, offset: int, check_line: Callable[[int], None]) -> Iterator[Chunk]:
     stream = source.stream(last_use=True)
     stream.read(offset)
     rest = bytearray()
     while True:
         kept = PADDING + len(rest)
-        text = bytearray(kept + CHUNK_BYTES + PADDING)
+        size = max(CHUNK_BYTES, len(rest) // 2)  # so that a long line is copied only a few times
+        text = bytearray(kept + size + PADDING)
         text[PADDING:kept] = rest
         filled = kept + stream.readinto(memoryview(text)[kept:-PADDING])  # type: ignore[attr-defined]
-        if filled < kept + CHUNK_BYTES:
+        if filled < kept + size:
             yield _closed(text, PADDING, filled)
             return
         end = max(text.rfind(b"\n", 0, filled) + 1, PADDING)
         rest = text[end:filled]
-        if len(rest) > limits.LINE_BYTES:
-            raise long_line()
+        check_line(len(rest))
         yield Chunk(text, PADDING, end, is_last=False)
 
 

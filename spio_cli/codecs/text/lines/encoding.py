@@ -105,6 +105,6 @@ def head_lines(source: Source) -> Iterator[TextLine]:
             size = min(size, _USUAL_BLOCK_BYTES)
 
 
-def long_line(number: int | None = None) -> InputError:
-    message = f"a line is longer than {limits.LINE_BYTES:,} bytes"
+def long_line(number: int | None = None, most_bytes: int = limits.LINE_BYTES) -> InputError:
+    message = f"a line is longer than {most_bytes:,} bytes"
     return InputError(message, rule=Rule.LIMIT, place=Place(line=number), hint="this is probably no text file")

@@ -45,6 +45,7 @@ class Syntax(NamedTuple):
     gaps: bytes = b""  # what separates words, besides blanks
     comments: bytes = b""  # each of these starts a comment that runs to the end of the line
     spellings: Mapping[bytes, float] = MappingProxyType({})  # the format's own words for numbers
+    has_long_lines: bool = False  # a line holds a whole row
 
     def letters(self) -> Array:
         """For each byte, whether it can be part of a word."""
@@ -249,7 +250,8 @@ def parse_words(
     total = source.size() - passage.offset if isinstance(source, FileSource) else None
     line = passage.first_line
     done = words = 0
-    for lines, result in source.context.in_order(parse, chunk_loaders(source, passage.offset, are_fleeting=True)):
+    loaders = chunk_loaders(source, passage.offset, are_fleeting=True, has_long_lines=syntax.has_long_lines)
+    for lines, result in source.context.in_order(parse, loaders):
         if isinstance(result, InputError):
             assert result.place and result.place.line is not None
             result.place = Place(line=line + result.place.line)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.text.printing import printer
+from spio_cli.core import limits
 from spio_cli.core.arrays import Array
+from spio_cli.core.errors import RequestError
 from spio_cli.files.sinks import Sink
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
@@ -45,6 +47,9 @@ def format_rows(band: Band, style: RowStyle, heads: bytes | None = None) -> Arra
         gap_leads=style.gap_leads,
         out=out,
     )
+    if size > limits.ROW_BYTES:  # a band is cut only between rows, so all but a little of this is one row
+        message = f"a row would take more than the {limits.ROW_BYTES:,} bytes that spio reads as one line"
+        raise RequestError(message, hint="pick another file format")
     return out[:size]
 
 

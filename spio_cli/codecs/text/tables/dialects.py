@@ -12,6 +12,13 @@ from spio_cli.core.rules import Rule
 OWN_COMMENT = " spio: rows={rows} cols={cols} entries={entries} base={base} dtype={dtype}"
 OWN_NAMED_COMMENT = " spio: nodes=named entries={entries} dtype={dtype}"
 
+# A CSV or TSV file starts with its header, for pandas. So the names of the columns say what a comment otherwise does.
+INDEX_NAMES = {0: ["row", "col"], 1: ["row_base1", "col_base1"]}
+NODE_NAMES = ["source", "target"]
+ODD_NODE_NAMES = ["source_name", "target_name"]  # some of them could pass for numbers, or for anything else
+LONG_INTEGERS = "_int64"  # after the name of values that a double could round
+_VALUE_NAMES = rf"(?:[,\t](?:value|weight)(?:{LONG_INTEGERS})?|[,\t]real[,\t]imag)?"
+_OWN_HEADER = re.compile(rf"(?:row(_base1)?[,\t]col(?(1)_base1)|source(_name)?[,\t]target(?(2)_name)){_VALUE_NAMES}")
 _DTYPE = "(float64|complex128|int64|pattern)"
 _SIZE = r"(\d{1,18})"
 _OWN = re.compile(OWN_COMMENT.strip().format(rows=_SIZE, cols=_SIZE, entries=_SIZE, base="([01])", dtype=_DTYPE))
@@ -53,8 +60,24 @@ def is_own(comment: str) -> bool:
     return bool(_OWN.match(comment.strip()) or _OWN_NAMED.match(comment.strip()))
 
 
-def has_names(comments: list[str], dialect: str | None) -> bool | None:
-    """Whether the nodes are names, if the dialect or a comment says."""
+def announces_names(first_line: str) -> bool:
+    """Whether spio wrote this above a list of named edges whose lines alone might not show what they are."""
+    is_header = _OWN_HEADER.fullmatch(first_line) and first_line.startswith(ODD_NODE_NAMES[0])
+    return bool(is_header or _OWN_NAMED.fullmatch(first_line.removeprefix("#").strip()))
+
+
+def own_header(table: Table) -> list[str]:
+    """The names of the columns, if the file starts with those that spio gives them."""
+    if len(table.titles) != 1 or table.titles[0].line.number != 1 or not _OWN_HEADER.fullmatch(table.titles[0].text):
+        return []
+    return table.titles[0].cells
+
+
+def has_names(table: Table, dialect: str | None) -> bool | None:
+    """Whether the nodes are names, if the dialect, the header or a comment says."""
+    comments = table.comments
+    if own_header(table)[:2] == ODD_NODE_NAMES:
+        return True
     if dialect == "named" or any(_OWN_NAMED.match(comment.strip()) for comment in comments):
         return True
     is_numbered = dialect not in (None, "plain", "undirected") or _from_comments(comments).shape is not None
@@ -67,7 +90,9 @@ def known(table: Table, dialect: str | None, *, starts_with_entry: bool) -> Know
         raise unknown_name("dialect of edge lists", dialect, DIALECTS)
     if dialect == "cholmod":
         return _from_size_line(table)
-    found = _from_comments(table.comments)
+    found = (
+        _from_header(names) if (names := own_header(table)) and not table.comments else _from_comments(table.comments)
+    )
     if dialect is None and not starts_with_entry and not found.is_binding and table.sample and _has_size_line(table):
         row = table.sample[0]
         raise InputError(
@@ -83,6 +108,14 @@ def known(table: Table, dialect: str | None, *, starts_with_entry: bool) -> Know
     asked = DIALECTS[dialect or "plain"]
     left_open = [key for key, usual in Known()._asdict().items() if getattr(found, key) == usual]
     return found._replace(**{key: getattr(asked, key) for key in left_open})
+
+
+def _from_header(names: list[str]) -> Known:
+    return Known(
+        base=1 if names[:2] == INDEX_NAMES[1] else None,
+        shape="fit" if names[:2] in INDEX_NAMES.values() else None,
+        dtype="int64" if names[-1].endswith(LONG_INTEGERS) else None,
+    )
 
 
 def _from_comments(comments: list[str]) -> Known:

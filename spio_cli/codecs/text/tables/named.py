@@ -5,8 +5,8 @@ from collections import Counter
 from itertools import islice, takewhile
 
 from spio_cli.codecs.text.lines import lenient
-from spio_cli.codecs.text.lines.encoding import TextLine, as_text
-from spio_cli.codecs.text.tables import columns
+from spio_cli.codecs.text.lines.encoding import TextLine, as_text, head_lines
+from spio_cli.codecs.text.tables import columns, dialects
 from spio_cli.codecs.text.tables.sample import (
     QUOTED,
     SAMPLE_LINES,
@@ -25,6 +25,7 @@ _GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[,.' ][0-9]{3}){1,2}(?:[.,][0-9]+)?")
 # The two words of a header that `columns` does not know: node1 and node2, or gene_a and gene_b.
 _NODE_PAIR = re.compile(r"(node|vertex|gene|protein|id|name)[ _]?[1a]\n\1[ _]?[2b]", re.IGNORECASE)
 _SPOILT_VALUE = re.compile(r"|n/?a|null|none|[#?-].*|(.*[^a-z_])?\d.*", re.IGNORECASE)
+_OWN_HEADER = re.compile(r"(?P<sign># )?source(?:_name)?(?P<separator>[,\t ])target")
 _STACKED_HEADER = ["", "", "0"]  # what pandas writes above a stacked table without names
 _SEPARATOR_LINES = 60
 _LEAST_BARE_LINES = 3
@@ -45,6 +46,9 @@ def is_word(cell: str) -> bool:
 
 def read_table(source: Source, skip: int) -> Table:
     """The first lines, taking any cell for a node. The separator is the first that most lines have."""
+    first = next(head_lines(source), None)
+    if first and not skip and dialects.announces_names(as_text(first.raw)):
+        return _own_table(source)
     comments = []
     lines: list[tuple[TextLine, str]] = []
     for line, text in filled_lines(source, skip):
@@ -59,6 +63,30 @@ def read_table(source: Source, skip: int) -> Table:
     above = _lines_above_data(rows)
     is_whole = len(lines) < SAMPLE_LINES
     return Table(comments=comments, titles=rows[:above], sample=rows[above:], separator=separator, is_whole=is_whole)
+
+
+def _own_table(source: Source) -> Table:
+    """One that spio wrote. Its header shows the separator, and nothing is guessed from the names."""
+    comments: list[str] = []
+    titles: list[SampleLine] = []
+    sample: list[SampleLine] = []
+    separator = " "
+    for line in head_lines(source):
+        text = as_text(line.raw)
+        if not sample and (header := _OWN_HEADER.match(text)) and not titles:
+            separator = header["separator"]
+            if not header["sign"]:
+                titles.append(SampleLine(line, text, text.split(separator)))
+                continue
+        if text.startswith("#"):
+            comments += [] if sample else [text[1:]]
+        elif text.strip():
+            sample.append(SampleLine(line, text, re.findall(rf'"(?:[^"]|"")*"|[^{separator}]+', text)))
+        if len(sample) == SAMPLE_LINES:
+            break
+    return Table(
+        comments=comments, titles=titles, sample=sample, separator=separator, is_whole=len(sample) < SAMPLE_LINES
+    )
 
 
 def has_names(table: Table, nodes: tuple[int, ...] | None) -> bool:
