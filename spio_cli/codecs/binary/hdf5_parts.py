@@ -13,6 +13,7 @@ from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.codecs.text.lines.encoding import as_bytes
 from spio_cli.codecs.text.lines.lenient import as_unicode
 from spio_cli.core import limits
+from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.integers import ceil_div
 from spio_cli.core.rules import Rule
@@ -81,10 +82,16 @@ def read_texts(source: Source, dataset: Any, what: str, count: int | None = None
     for start, stop in stretches(len(dataset), step):
         items = stored[start:stop]
         for first, last in stretches(len(items), BATCH):
-            texts.extend(
-                [as_unicode(item) if isinstance(item, bytes) else str(item) for item in items[first:last].tolist()]
-            )
+            texts.extend(_decoded(items[first:last]))
     return texts
+
+
+def _decoded(items: Array) -> list[str]:
+    if items.dtype.kind in "iu":
+        return list(map(str, items.tolist()))
+    raw = items.tolist()
+    texts = as_unicode(b"\0".join(raw)).split("\0")  # far quicker than one by one
+    return texts if len(texts) == len(raw) else list(map(as_unicode, raw))
 
 
 def write_texts(group: Any, name: str, texts: Texts, dtype: Any) -> Any:

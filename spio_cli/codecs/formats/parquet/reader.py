@@ -1,6 +1,7 @@
 """Read an edge table a batch at a time."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from spio_cli.matrix.values import promoted, supported_dtype
 _WHAT = "the Parquet data"
 _MAGIC = b"PAR1"
 _DIALECTS = ("named", "undirected")
+_LONG_NAME_BYTES = 128
 _BATCH_ENTRIES = 1 << 17
 _EXACT_IN_DOUBLE = 2**53
 
@@ -90,12 +92,23 @@ def _opened(source: Source, coded: list[str] | None = None) -> Any:
     return pyarrow().parquet.ParquetFile(source.seekable(), pre_buffer=False, read_dictionary=coded)
 
 
-def _coded_columns(file: Any, names: list[str]) -> list[str]:
-    """Those that can be read as codes and a dictionary, so that a long name that is repeated takes its room once."""
-    groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-    chunks = [group.column(column) for group in groups for column in range(group.num_columns)]
+def _coded_columns(source: Source, names: list[str]) -> list[str]:
+    """Those with a long name in a dictionary. Read as codes, which is slower, such a name takes its room only once."""
+    plain = _opened(source)
+    groups = range(plain.metadata.num_row_groups)
+    chunks = [
+        plain.metadata.row_group(group).column(at) for group in groups for at in range(plain.metadata.num_columns)
+    ]
     undecodable = {chunk.path_in_schema for chunk in chunks if any("DELTA" in name for name in chunk.encodings)}
-    return [name for name in names if name not in undecodable and schema.holds_text(file.schema_arrow.field(name))]
+    texts = [name for name in names if name not in undecodable and schema.holds_text(plain.schema_arrow.field(name))]
+    coded = _opened(source, texts)
+    for group in groups if texts else ():
+        for batch in islice(coded.iter_batches(1, row_groups=[group], columns=texts, use_threads=False), 1):
+            if any(
+                np.diff(_as_text(column.dictionary)[1]).max(initial=0) > _LONG_NAME_BYTES for column in batch.columns
+            ):
+                return texts
+    return []
 
 
 class _ParquetReader:
@@ -151,7 +164,7 @@ class _ParquetReader:
 
     def _batches(self) -> Iterator[list[Any]]:
         with library_errors(_WHAT):
-            file = _opened(self._source, _coded_columns(_opened(self._source), self._names[:2]))
+            file = _opened(self._source, _coded_columns(self._source, self._names[:2]))
             for batch in file.iter_batches(_BATCH_ENTRIES, columns=self._names, use_threads=False):
                 batch.validate(full=True)
                 if batch.num_rows:
@@ -194,19 +207,27 @@ class _ParquetReader:
             raise
 
 
-def _numbered(nodes: Nodes, columns: list[Any]) -> Array:
-    """The codes of the targets follow those of the sources."""
+def _as_text(*columns: Any) -> tuple[Array, Array]:
+    """Their cells end to end, and where each starts and the last one ends."""
     arrow = pyarrow()
+    texts = arrow.concat_arrays([column.cast(arrow.large_string()) for column in columns])
+    _, offsets, data = texts.buffers()
+    text = np.frombuffer(bytes(data or b"") + bytes(OVERREAD), np.uint8)
+    return text, np.frombuffer(offsets, np.int64, count=len(texts) + 1)
+
+
+def _numbered(nodes: Nodes, columns: list[Any]) -> Array:
+    if not any(pyarrow().types.is_dictionary(column.type) for column in columns):
+        text, offsets = _as_text(*columns)
+        return nodes.numbers(Mentions.of(text, starts=offsets[:-1].reshape(2, -1).T, ends=offsets[1:].reshape(2, -1).T))
+    # The codes of the targets follow those of the sources.
     sources, targets = (column.dictionary_encode() for column in columns)
     first_target = len(sources.dictionary)
 
     def mentions(codes: Array) -> Mentions:
         is_source = codes < first_target
         parts = [sources.dictionary.take(codes[is_source]), targets.dictionary.take(codes[~is_source] - first_target)]
-        texts = arrow.concat_arrays([part.cast(arrow.large_string()) for part in parts])
-        _, offset_buffer, data = texts.buffers()
-        offsets = np.frombuffer(offset_buffer, np.int64, count=len(texts) + 1)
-        text = np.frombuffer(bytes(data or b"") + bytes(OVERREAD), np.uint8)
+        text, offsets = _as_text(*parts)
         places = np.where(is_source, np.cumsum(is_source), len(parts[0]) + np.cumsum(~is_source)) - 1
         return Mentions.of(text, starts=offsets[places], ends=offsets[places + 1])
 
