@@ -65,12 +65,12 @@ def written(task: tuple[str, str]) -> str:
 
 
 def score(bench: Bench, path: str) -> dict:
-    report = bench.run_file(path)
+    (report,) = bench.run_file(path)
     described = spio_cli.info(path)
     if report.failures:
         sys.exit(f"{path}: {report.failures}")
     times = {row.label: row.seconds for row in report.results if row.seconds and not row.repacks}
-    advised = Bench(pinned(described.advice.options) | {"backends": ("cuda",)}).run_file(path)
+    (advised,) = Bench(pinned(described.advice.options) | {"backends": ("cuda",)}).run_file(path)
     own = next(row for row in advised.results if not row.repacks)
     winner = min(times, key=times.get)
     seconds = times.get(own.label, own.seconds)

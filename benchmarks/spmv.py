@@ -24,14 +24,14 @@ import spmv_set
 from spmv_matrices import as_matrix
 
 from spio_cli.bench import discovery, timing
-from spio_cli.bench.backends.gpu import cupy
-from spio_cli.bench.candidates import affordable_plan, candidates
 from spio_cli.bench.discovery import Loaded
 from spio_cli.bench.options import Operation
 from spio_cli.bench.protocol import Method, Skip
 from spio_cli.bench.report import row_label
 from spio_cli.bench.trial import checked_job
 from spio_cli.bench.workloads import Workload, workload_for
+from spio_cli.compute.candidates import affordable_plan, candidates
+from spio_cli.compute.cuda.device import cupy
 from spio_cli.core.errors import RequestError
 from spio_cli.layouts.registry import LayoutOptions
 

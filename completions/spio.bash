@@ -63,6 +63,8 @@ _spio() {
         --output-name) words='' ;;
         --parts) words='' ;;
         --save-labels) kind=file ;;
+        --fixture-columns) words='' ;;
+        --x-order) words='row column' ;;
         -o|--output) kind=file ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
@@ -105,7 +107,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture -o --output --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
@@ -117,6 +119,8 @@ _spio() {
         --output-name) words='' ;;
         --parts) words='' ;;
         --save-labels) kind=file ;;
+        --fixture-columns) words='' ;;
+        --x-order) words='row column' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
@@ -158,7 +162,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -236,6 +240,7 @@ _spio() {
         --alpha) words='' ;;
         --beta) words='' ;;
         --columns) words='' ;;
+        --x-order) words='row column' ;;
         --with) kind=file ;;
         --triangle) words='lower upper' ;;
         --duplicates) words='sum keep error min max' ;;
@@ -274,12 +279,14 @@ _spio() {
         --input-skip) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
+        --replay) kind=file ;;
+        --method) words='' ;;
         --table) words='markdown latex' ;;
         --plot) kind=file ;;
         --relative-to) words='' ;;
         --summary) kind=file ;;
         --exclude) words='' ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --csv --table --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --replay --method --csv --table --by-matrix --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in
@@ -297,6 +304,8 @@ _spio() {
         --output-name) words='' ;;
         --parts) words='' ;;
         --save-labels) kind=file ;;
+        --fixture-columns) words='' ;;
+        --x-order) words='row column' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
@@ -324,7 +333,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--size --seed --format --layout --to --dtype --points --unknowns --bandwidth --per-row --edge-factor --dialect --verify --output-name --append --parts --save-labels --fixture --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--size --seed --format --layout --to --dtype --points --unknowns --bandwidth --per-row --edge-factor --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     fetch)
       case $previous in
@@ -333,6 +342,8 @@ _spio() {
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
         --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
+        --fixture-columns) words='' ;;
+        --x-order) words='row column' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
@@ -348,7 +359,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--where --list --allow-http --out-dir --format --layout --dialect --to --verify --fixture --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
+        *) if [[ $current == -* ]]; then words='--where --list --allow-http --out-dir --format --layout --dialect --to --verify --fixture --fixture-columns --x-order --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
       esac ;;
     codecs)
       case $previous in

@@ -50,7 +50,7 @@ _OWN_GROUPS = {
     "info": ("spio_cli.analysis.options", "InfoOptions"),
     "verify": ("spio_cli.checks.verify.options", "VerifyOptions"),
     "diff": ("spio_cli.checks.compare.options", "DiffOptions"),
-    "operator": ("spio_cli.bench.options", "OperatorOptions"),
+    "operator": ("spio_cli.compute.options", "OperatorOptions"),
 }
 FUNCTIONS_WITH_OPTIONS = tuple(_SHARED_GROUPS)
 
@@ -133,9 +133,9 @@ def diff(left: Any, right: Any, **options: Any) -> Diff:
 
 
 def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
-    """The fastest checked kernel for a file or a matrix, as a LinearOperator of SciPy or, on "cuda", of CuPy."""
-    from spio_cli.bench.operators import operator_for
-    from spio_cli.bench.options import OperatorOptions
+    """A fast, checked kernel for a file or a matrix, as a LinearOperator of SciPy or, on "cuda", of CuPy."""
+    from spio_cli.compute.operators import operator_for, operator_for_cupy
+    from spio_cli.compute.options import OperatorOptions
     from spio_cli.conversion import in_memory
 
     context = _context_for("operator", options)
@@ -145,10 +145,13 @@ def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
     if changes.duplicates == "keep":
         raise UsageError("an operator needs one value at each position", hint='leave out duplicates="keep"')
     is_on_gpu = type(matrix).__module__.startswith("cupy")
+    if is_on_gpu and wanted.device == "cuda" and not (wanted.tune or changes.given):
+        return operator_for_cupy(matrix, wanted, layout, context)
+    search = import_module("spio_cli.bench.choosing").fastest if wanted.tune else None
     source = _input(matrix.get() if is_on_gpu else matrix)
     loaded, _ = in_memory.load_with_header(source, ReadOptions.checked(options), changes, context)
     with changes.saving(loaded):
-        result = operator_for(loaded, wanted, layout)
+        result = operator_for(loaded, wanted, layout, search)
     _warn_of_findings(source, context, stacklevel=3)
     return result
 

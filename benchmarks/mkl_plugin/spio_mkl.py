@@ -1,7 +1,7 @@
-"""Intel MKL's SpMV as a plugin of `spio bench`, with and without its inspector step."""
+"""Intel MKL's SpMV and SpMM as a plugin of `spio bench`, with and without its inspector step."""
 
 import ctypes
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 
 import numpy as np
@@ -44,7 +44,7 @@ class Mkl(Backend):
         return host_device(mkl=metadata.version("mkl"))
 
     def methods(self, op: str, transpose: bool) -> list[Method]:
-        if op != "spmv":
+        if op not in ("spmv", "spmm"):
             return []
         optimised = [Method(layout, "optimised", repacks=True) for layout in ("csr", "bsr")]
         return [Method("csr", "plain"), *optimised]
@@ -65,14 +65,22 @@ class Mkl(Backend):
         library().MKL_Set_Num_Threads(problem.threads)
         call(f"{letter}_create_{matrix.name}", ctypes.byref(handle), matrix.base, *sizes, *map(address, arrays))
         operation = TRANSPOSE if problem.transpose else NON_TRANSPOSE
+        is_table = problem.op == "spmm"
+        order = ROW_MAJOR if problem.order == "row" else COLUMN_MAJOR
         if problem.algorithm == "optimised":
-            call("set_mv_hint", handle, operation, general, EXPECTED_CALLS)
+            hint, table = ("set_mm_hint", (order, problem.x.shape[1])) if is_table else ("set_mv_hint", ())
+            call(hint, handle, operation, general, *table, EXPECTED_CALLS)
             call("set_memory_hint", handle, AGGRESSIVE)
             call("optimize", handle)
         x = address(problem.x)
         y = address(problem.y)
-        arguments = (operation, real(problem.alpha), handle, general, x, real(problem.beta), y)
-        return Job(lambda: call(f"{letter}_mv", *arguments), lambda: problem.y, close=lambda: call("destroy", handle))
+        if is_table:
+            x_pitch, y_pitch = (array.shape[order == ROW_MAJOR] for array in (problem.x, problem.y))
+            name, operands = "mm", (order, x, problem.x.shape[1], x_pitch, real(problem.beta), y, y_pitch)
+        else:
+            name, operands = "mv", (x, real(problem.beta), y)
+        run = partial(call, f"{letter}_{name}", operation, real(problem.alpha), handle, general, *operands)
+        return Job(run, lambda: problem.y, close=lambda: call("destroy", handle))
 
 
 backend = Mkl()

@@ -1,4 +1,4 @@
-"""This machine's processor: its name, its cache, and the speed of its memory."""
+"""This machine's processor: its name, and the speed of its memory."""
 
 import platform
 import time
@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from spio_cli.bench.team import Team
+from spio_cli.compute.cpu import caches
+from spio_cli.compute.cpu.team import Team
 from spio_cli.core.machine import available_memory
-from spio_cli.core.units import parse_size
 from spio_cli.native import threads
 from spio_cli.native.kernels import Kernels
 
-kernels = Kernels("spio_cli.bench.backends.cpu.row_kernels")
+kernels = Kernels("spio_cli.compute.cpu.row_kernels")
 
 _LEAST_BYTES_READ = 256 << 20
 _MOST_BYTES_READ = 1 << 30
@@ -35,14 +35,6 @@ def processor_name() -> str:
     return platform.processor() or platform.machine()
 
 
-def cache_bytes() -> int | None:
-    """The largest cache of one core, where the system tells."""
-    sizes = Path("/sys/devices/system/cpu/cpu0/cache").glob("index*/size")
-    with suppress(OSError):
-        return max((parse_size(size.read_text()) for size in sizes), default=None)
-    return None
-
-
 @contextmanager
 def measured_on(thread_count: int, most_bytes: int | None = None) -> Iterator[None]:
     """`Backend.bandwidth` is public and takes no arguments, so the run's threads and memory reach it this way."""
@@ -57,7 +49,7 @@ def measured_on(thread_count: int, most_bytes: int | None = None) -> Iterator[No
 
 def bytes_to_read() -> int:
     """Enough that the cache holds little of them."""
-    return min(max(8 * (cache_bytes() or 0), _LEAST_BYTES_READ), _MOST_BYTES_READ)
+    return min(max(8 * (caches.largest() or 0), _LEAST_BYTES_READ), _MOST_BYTES_READ)
 
 
 def bandwidth() -> float:

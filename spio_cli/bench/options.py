@@ -22,6 +22,7 @@ _APPLIES_TO = {
     "alpha": ("spmv", "spmm", *SOLVES, "sddmm", "spgemm", "spgeam"),
     "beta": ("spmv", "spmm", "sddmm", "spgeam"),
     "columns": ("spmm", "spsm", "sddmm"),
+    "x_order": ("spmm",),
     "second": ("spgemm", "spgeam"),
     "triangle": (*SOLVES, "ic0"),
     "assume_unit_diagonal": SOLVES,
@@ -29,6 +30,20 @@ _APPLIES_TO = {
 _ROWS = "What to time"
 _OPERATION = "The operation"
 _GATE = "Comparing"
+
+
+class _Widths(Whole[tuple[int, ...]]):
+    word_type: type = str  # type: ignore[assignment]
+    repeats = True
+
+    def checked(self, value: Any) -> tuple[int, ...]:
+        given = value if isinstance(value, list | tuple) else [value]
+        words = [word.strip() for each in given for word in str(each).split(",")]
+        check_one = super().checked
+        return tuple(dict.fromkeys(check_one(int(word) if word.isdecimal() else word) for word in words))
+
+    def words(self, value: Any) -> list[str]:
+        return [self.flag, ",".join(map(str, value))]
 
 
 class Operation(Options):
@@ -41,12 +56,19 @@ class Operation(Options):
         "As in y = alpha·Ax + beta·y; may be complex, like 1+2j.", shown_default="1", metavar="A", section=_OPERATION
     )
     beta = Text[str | None]("Default: 0; for spgeam, 1.", metavar="B", section=_OPERATION)
-    columns = Whole[int | None](
-        "The width of a dense operand.",
+    columns = _Widths(
+        "The width of a dense operand. Several, as in 8,32,128, are timed in turn.",
         least=1,
         most=1 << 20,
+        default=(),
         shown_default=str(DEFAULT_COLUMNS),
         metavar="K",
+        section=_OPERATION,
+    )
+    x_order = OneOf[str | None](
+        "Whether spmm's X and Y are stored by rows or by columns.",
+        ("row", "column"),
+        shown_default="row",
         section=_OPERATION,
     )
     second = File(
@@ -67,6 +89,18 @@ class Operation(Options):
     def scalars(self) -> tuple[complex, complex]:
         return _scalar("alpha", self.alpha, default=1), _scalar("beta", self.beta, default=int(self.op == "spgeam"))
 
+    def each_width(self) -> list["Operation"]:
+        """Each is timed and reported alone."""
+        return [self.replace(columns=(width,)) for width in self.columns] or [self]
+
+    @property
+    def width(self) -> int | None:
+        """For one of those, if it has dense tables."""
+        return (self.columns or (DEFAULT_COLUMNS,))[0] if self.op in _APPLIES_TO["columns"] else None
+
+    def as_reported(self) -> dict[str, Any]:
+        return self.values_of(self.declared.values()) | {"columns": self.width if self.columns else None}
+
     @property
     def transposes_in_kernel(self) -> bool:
         return self.transpose and self.op in TRANSPOSING
@@ -84,7 +118,7 @@ class _Layouts(OneOf[tuple[str, ...]]):
         return tuple(map(check_one, [value] if isinstance(value, str) else value))
 
 
-class Selection(Options):
+class Contest(Options):
     backends = Names(
         "A backend's name, or a plugin's file such as ./mine.py. May be repeated.",
         shown_default="cpu, and the GPU if one is usable",
@@ -139,13 +173,6 @@ class Selection(Options):
         if not (text.endswith("%") and 0 <= percent < math.inf):
             raise UsageError(f"--max-slowdown takes a percentage, not {text!r}", hint="for example --max-slowdown 10%")
         return percent / 100
-
-
-class OperatorOptions(Options):
-    """Of `spio_cli.operator`, which has no command."""
-
-    device = OneOf[str]("Where the products run.", ("cpu", "cuda"), noun="device", default="cpu")
-    algorithm = Text[str | None]("Only the kernels with this algorithm, such as packed.")
 
 
 def _scalar(name: str, text: str | None, default: int) -> complex:

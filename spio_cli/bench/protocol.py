@@ -52,7 +52,7 @@ class Problem:
     nnz: int
     alpha: Any  # NumPy scalars of the matrix's type
     beta: Any
-    x: Any = None  # dense operands are NumPy arrays, stored row by row
+    x: Any = None  # dense operands are NumPy arrays, stored row by row unless `order` says otherwise
     y: Any = None
     second: Any = None
     transpose: bool = False
@@ -60,6 +60,7 @@ class Problem:
     unit_diagonal: bool = False
     target: Mapping[str, Any] = field(default_factory=dict)
     threads: int = 1
+    order: str = "row"  # or "column", for the x and y of spmm
 
 
 @dataclass(frozen=True)
@@ -111,5 +112,6 @@ class Backend(ABC):
 def host_device(**versions: str) -> Device:
     """This machine's processor, with the versions of the libraries that a backend uses."""
     from spio_cli.bench import host
+    from spio_cli.compute.cpu import caches
 
-    return Device(host.processor_name(), None, host.cache_bytes(), versions)
+    return Device(host.processor_name(), None, caches.largest(), versions)

@@ -1,15 +1,19 @@
 """What `bench` finds. The fields are the keys of `--json`, which later versions read as a baseline."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from spio_cli.bench.options import Operation
+from spio_cli.bench.timing import UNJUDGEABLE_SPREAD
+from spio_cli.compute.labels import kernel_label
 from spio_cli.core.findings import Finding
 
 SCHEMA = 1
 
 
 @dataclass
-class Row:
+class Trial:
     """Only a row whose status is "ok" has a time. The others are "skipped", "wrong" or "failed", with a reason."""
 
     backend: str
@@ -38,6 +42,13 @@ class Row:
     slowdown: float | None = None
     narrowed: str | None = None
     reorder_seconds: float | None = None
+    too_noisy: bool = False
+
+    def __post_init__(self) -> None:
+        self.judge_noise()
+
+    def judge_noise(self) -> None:
+        self.too_noisy = (self.spread or 0) > UNJUDGEABLE_SPREAD
 
     @property
     def label(self) -> str:
@@ -58,7 +69,7 @@ class DeviceReport:
 
 
 @dataclass
-class Report:
+class Ranking:
     schema: int
     file: str
     rows: int
@@ -68,19 +79,21 @@ class Report:
     operation: dict[str, Any]
     versions: dict[str, str]
     devices: list[DeviceReport]
-    results: list[Row]
+    results: list[Trial]
     notices: list[Finding] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    backends: list[str] = field(default_factory=list)  # in the user's order, which decides a summary's reference
+    unjudged: list[str] = field(default_factory=list)  # why a gate could say neither yes nor no
+
+    @property
+    def width(self) -> int | None:
+        return width_of(self.operation)
 
 
-def layout_label(layout: str, options: dict[str, Any]) -> str:
-    words = {
-        "partition": "{}", "ell_width": "width {}", "hack_size": "{}", "reorder_rows": "reordered", "slice_size": "{}",
-        "sort_window": "sorted in {}", "pitch_align": "pitch {}", "block": "{0[0]}×{0[1]}", "order": "by {}",
-        "reorder": "after {}",
-    }  # fmt: skip
-    return " ".join([layout, *(word.format(options[name]) for name, word in words.items() if name in options)])
+def width_of(operation: Mapping[str, Any]) -> int | None:
+    """Of its dense tables, if it has any."""
+    return Operation.checked({name: operation[name] for name in ("op", "columns")}).width
 
 
 def row_label(backend: str, layout: str, options: dict[str, Any], algorithm: str) -> str:
-    return " ".join([backend, layout_label(layout, options), *([] if algorithm == "default" else [algorithm])])
+    return f"{backend} {kernel_label(layout, options, algorithm)}"

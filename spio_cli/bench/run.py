@@ -1,7 +1,7 @@
 """Bench one matrix: build each layout once, and try it on every backend that has it."""
 
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any
 
@@ -9,28 +9,29 @@ import numpy as np
 
 from spio_cli.bench import discovery, host, shell
 from spio_cli.bench.baseline import Baseline
-from spio_cli.bench.candidates import affordable_plan, candidates
 from spio_cli.bench.discovery import Loaded
 from spio_cli.bench.methods import Reference
-from spio_cli.bench.options import FROM_DENSE, SOLVES, Operation, Selection
+from spio_cli.bench.options import FROM_DENSE, SOLVES, Contest, Operation
 from spio_cli.bench.orderings import Ordered, other_orders
 from spio_cli.bench.protocol import Backend, Method
-from spio_cli.bench.ranking import rank
-from spio_cli.bench.report import SCHEMA, DeviceReport, Report, Row
+from spio_cli.bench.ranking import notices_of, rank
+from spio_cli.bench.report import SCHEMA, DeviceReport, Ranking, Trial
 from spio_cli.bench.trial import run_trial, timed
 from spio_cli.bench.workloads import Workload, workload_for
-from spio_cli.checks.verify.pivots import working_dtype
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.options import ReadOptions
+from spio_cli.compute.candidates import affordable_plan, candidates
 from spio_cli.conversion import in_memory, same_layout
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import RequestError, UsageError, naming
+from spio_cli.core.findings import Findings
 from spio_cli.core.options.declaring import refuse_unknown
 from spio_cli.core.units import format_size
 from spio_cli.core.version import __version__
 from spio_cli.layouts.registry import LAYOUTS, SAME_LAYOUT, LayoutOptions
 from spio_cli.layouts.shared.plan import Plan, plan_layout
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.rounding import working_dtype
 from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 from spio_cli.transforms.value_type import retyped
 
@@ -39,12 +40,12 @@ class Bench:
     """Takes the command's options as keywords, and raises at once what would be wrong for every file."""
 
     def __init__(self, keywords: Mapping[str, Any]) -> None:
-        refuse_unknown(keywords, Resources, ReadOptions, LayoutOptions, Operation, Selection, Changes)
+        refuse_unknown(keywords, Resources, ReadOptions, LayoutOptions, Operation, Contest, Changes)
         self.resources = Resources.checked(keywords)
         self.reading = ReadOptions.checked(keywords)
         self.given = LayoutOptions.checked(keywords)
         self.operation = Operation.checked(keywords)
-        self.selection = selection = Selection.checked(keywords)
+        self.selection = selection = Contest.checked(keywords)
         self.reshaping = Changes.checked({name: keywords[name] for name in keywords if name not in NOT_RESHAPING})
         if self.reshaping.duplicates == "keep":
             raise UsageError("bench needs one value at each position", hint="leave out --duplicates keep")
@@ -52,14 +53,15 @@ class Bench:
         selection.check()
         selection.check_orderings(self.operation, self.reshaping)
         working_dtype(np.dtype(np.float64), self.given.dtype)
-        self._baseline = Baseline(selection.baseline, selection.allowed_slowdown()) if selection.baseline else None
+        self.baseline = Baseline(selection.baseline, selection.allowed_slowdown()) if selection.baseline else None
         op = self.operation.op
         transpose = self.operation.transposes_in_kernel
         self.backends = [discovery.load(name) for name in selection.backends] or discovery.defaults(op, transpose)
         self._offered = [(each, method) for each in self.backends for method in each.backend.methods(op, transpose)]
         self._methods = [] if SAME_LAYOUT in selection.layouts else self._select(self._offered)
 
-    def run_file(self, path: str, surroundings: Surroundings | None = None) -> Report:
+    def run_file(self, path: str, surroundings: Surroundings | None = None) -> list[Ranking]:
+        """A report for each width."""
         context = self.resources.context(surroundings or Surroundings())
         with naming(path):
             changes = self.operation.changes_beforehand.replace(**self.reshaping.given)
@@ -68,7 +70,13 @@ class Bench:
             if self.operation.second:
                 second = in_memory.load(self.operation.second, ReadOptions(), Changes(), context)
             with changes.saving(matrix):
-                return self._for_stored(header).run_matrix(path, matrix, second)
+                return [each.run_matrix(path, matrix, second) for each in self._for_stored(header)._each_width()]
+
+    def _each_width(self) -> Iterator["Bench"]:
+        for operation in self.operation.each_width():
+            bench = copy(self)
+            bench.operation = operation
+            yield bench
 
     def _for_stored(self, header: Header) -> "Bench":
         """With `--format same` replaced by this file's layout and its parameters."""
@@ -81,9 +89,8 @@ class Bench:
         bench._methods = bench._select(self._offered)
         return bench
 
-    def run_matrix(self, path: str, matrix: Matrix, second: Matrix | None) -> Report:
+    def run_matrix(self, path: str, matrix: Matrix, second: Matrix | None) -> Ranking:
         context = matrix.context
-        findings = context.findings
         dtype = self._working_dtype([each for each in (matrix, second) if each])
         typed = retyped(matrix, dtype)
         second = second and retyped(second, dtype)
@@ -94,29 +101,25 @@ class Bench:
         if all(row.status == "skipped" for row in rows):
             raise RequestError(f"nothing could be timed: {rows[0].label}: {rows[0].reason}")
         sizes = (*matrix.shape, matrix.nnz)
-        operation = self.operation.values_of(Operation.declared.values())
+        operation = self.operation.as_reported()
         if words := self.reshaping.without_saving().words():  # a baseline must have had the same
             operation["changes"] = words
-        report = Report(SCHEMA, path, *sizes, dtype, operation, self._versions(), self._devices(context), rows)
+        report = Ranking(SCHEMA, path, *sizes, dtype, operation, self._versions(), self._devices(context), rows)
+        report.backends = [loaded.name for loaded in self.backends]
+        findings = Findings()  # of this width alone
         rank(report, findings)
         for device in report.devices:
             if device.best_stored is not None and self.operation.op != "convert":
                 device.convert_command = self._convert_command(path, rows[device.best_stored], matrix, dtype)
-        if self._baseline:
-            self._baseline.compare(report, findings)
-        report.notices = findings.all()
-        for notice in report.notices:
-            notice.rule = notice.rule.partition(":")[0]  # the device kept each warning apart
+        if self.baseline:
+            self.baseline.compare(report, findings)
+        report.notices = notices_of(context.findings) + notices_of(findings)
         return report
 
     def references(self) -> list[Reference]:
         """The methods that a summary can be measured against. Under `--format same`, the files decide among them."""
         methods = self._methods or self._offered
         return [Reference(loaded.name, method.layout, method.algorithm) for loaded, method in methods]
-
-    def left_out(self, paths: Iterable[str]) -> list[str]:
-        """A failure for each file that the baseline has and this run does not."""
-        return self._baseline.left_out(paths) if self._baseline else []
 
     def _select(self, offered: list[tuple[Loaded, Method]]) -> list[tuple[Loaded, Method]]:
         """Each backend, layout and algorithm that was named must be left with a row."""
@@ -143,7 +146,7 @@ class Bench:
         dtype = working_dtype(np.result_type(stored, np.complex64) if is_complex else stored, self.given.dtype)
         return dtype.name
 
-    def _try_order(self, path: str, ordered: Ordered, second: Matrix | None) -> list[Row]:
+    def _try_order(self, path: str, ordered: Ordered, second: Matrix | None) -> list[Trial]:
         workload = workload_for(ordered.matrix, self.operation, second)
         tried = [
             options
@@ -151,7 +154,7 @@ class Bench:
             for options in candidates(workload.matrix, layout, self.given, self.selection.tune)
         ]
         stage = f"layouts after {ordered.reorder}" if ordered.reorder else "layouts"
-        rows: list[Row] = []
+        rows: list[Trial] = []
         for done, options in enumerate(tried):
             ordered.matrix.context.progress(stage, done, len(tried))
             rows += self._try_layout(path, workload, options, ordered.reorder)
@@ -159,7 +162,7 @@ class Bench:
             row.reorder_seconds = ordered.seconds
         return rows
 
-    def _try_layout(self, path: str, workload: Workload, options: LayoutOptions, reorder: str | None) -> list[Row]:
+    def _try_layout(self, path: str, workload: Workload, options: LayoutOptions, reorder: str | None) -> list[Trial]:
         methods = [(loaded, method) for loaded, method in self._methods if method.layout == options.layout]
         rows = [self._row(path, loaded, method, options, reorder) for loaded, method in methods]
         is_conversion = self.operation.op == "convert"
@@ -189,29 +192,29 @@ class Bench:
     def _plan(self, matrix: Matrix, options: LayoutOptions) -> Plan:
         return affordable_plan(matrix, options, is_named=bool(self.selection.layouts))
 
-    def _row(self, path: str, loaded: Loaded, method: Method, options: LayoutOptions, reorder: str | None) -> Row:
+    def _row(self, path: str, loaded: Loaded, method: Method, options: LayoutOptions, reorder: str | None) -> Trial:
         operation = self.operation.replace(op=None) if self.operation.op == "spmv" else self.operation
         command = shell.command_line(
             "bench",
             [path],
             *operation.words(),
             *self._reshaping_with(reorder).words(),
-            *Selection(backends=[loaded.name]).words(),
+            *Contest(backends=[loaded.name]).words(),
             *options.replace(dialect=None).words(),
-            *Selection(algorithms=[method.algorithm]).words(),
+            *Contest(algorithms=[method.algorithm]).words(),
             *self.reading.words(),
             *Resources(threads=self.resources.threads).words(),
         )
         own = options.replace(layout=None, dtype=None, dialect=None).given
         if reorder:
             own = {**own, "reorder": reorder}
-        return Row(loaded.name, loaded.device.name, method.layout, own, method.algorithm, method.repacks, command)
+        return Trial(loaded.name, loaded.device.name, method.layout, own, method.algorithm, method.repacks, command)
 
     def _reshaping_with(self, reorder: str | None) -> Changes:
         changes = self.reshaping.without_saving()
         return changes.replace(reorder=reorder) if reorder else changes
 
-    def _convert_command(self, path: str, row: Row, matrix: Matrix, dtype: str) -> str:
+    def _convert_command(self, path: str, row: Trial, matrix: Matrix, dtype: str) -> str:
         operation = self.operation
         parameters = dict(row.options)
         reorder = parameters.pop("reorder", None)

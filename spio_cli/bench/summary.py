@@ -1,5 +1,6 @@
 """One summary of the reports on several matrices. The fields are the keys of `--summary`."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any
 
 from spio_cli.bench.methods import MethodKey, Reference, method_of
 from spio_cli.bench.ranking import leaders
-from spio_cli.bench.report import Report, Row
+from spio_cli.bench.report import Ranking, Trial
 
 SCHEMA = 1
 
@@ -24,7 +25,7 @@ class MatrixSummary:
 
 @dataclass
 class MethodSummary:
-    """`seconds` and `speedups` go with the summary's matrices, and are None where there is no such figure."""
+    """The lists go with the summary's matrices, and have None where there is no such figure."""
 
     method: str
     backend: str
@@ -39,6 +40,7 @@ class MethodSummary:
     timed: int
     seconds: list[float | None]
     speedups: list[float | None]
+    spreads: list[float | None]
 
 
 @dataclass
@@ -61,8 +63,19 @@ class Summary:
     devices: list[DeviceSummary]
 
 
-def summarise(
-    reports: Sequence[Report], *, failed: Sequence[str], reference: Reference | None, backends: Sequence[str]
+def summaries_of(
+    reports: Sequence[Ranking], *, failed: Sequence[str], reference: Reference | None, backends: Sequence[str]
+) -> list[Summary]:
+    """One for each operation and width, since a mean across those would say nothing."""
+    groups: dict[str, list[Ranking]] = {}
+    for report in reports:
+        given = {name: value for name, value in report.operation.items() if value}
+        groups.setdefault(json.dumps(given, sort_keys=True), []).append(report)
+    return [_summary(group, failed=failed, reference=reference, backends=backends) for group in groups.values()]
+
+
+def _summary(
+    reports: Sequence[Ranking], *, failed: Sequence[str], reference: Reference | None, backends: Sequence[str]
 ) -> Summary:
     """Without a `reference`, each device has its own, from the first of the `backends` that runs there."""
     threads = {device.name: device.threads for report in reports for device in report.devices}
@@ -81,19 +94,20 @@ def summarise(
     )
 
 
-def _usual_reference(rows: list[Row], backends: Sequence[str]) -> Reference:
+def _usual_reference(rows: list[Trial], backends: Sequence[str]) -> Reference:
     """CSR; or where none is tried, the first backend's layout that comes first in the alphabet."""
     first = min(rows, key=lambda row: (row.layout != "csr", backends.index(row.backend), row.layout))
     return Reference(first.backend, first.layout)
 
 
-def _of_device(name: str, reports: Sequence[Report], *, threads: int | None, reference: Reference) -> DeviceSummary:
+def _of_device(name: str, reports: Sequence[Ranking], *, threads: int | None, reference: Reference) -> DeviceSummary:
     rankings = [[row for row in report.results if row.device == name and row.seconds] for report in reports]
     reference_times = [reference.seconds_in(report.results) for report in reports]
     wins, ties = _wins_and_ties(rankings)
     methods = []
     for key in dict.fromkeys(method_of(row) for report in reports for row in report.results if row.device == name):
-        seconds = [_least_seconds([row for row in rows if method_of(row) == key]) for rows in rankings]
+        best_rows = [next((row for row in rows if method_of(row) == key), None) for rows in rankings]
+        seconds = [row.seconds if row else None for row in best_rows]
         speedups = _speedups(reference_times, seconds)
         cases = [(speedup, report.file) for speedup, report in zip(speedups, reports, strict=True) if speedup]
         worst_speedup, worst_file = min(cases) if cases else (None, None)
@@ -109,6 +123,7 @@ def _of_device(name: str, reports: Sequence[Report], *, threads: int | None, ref
                 timed=sum(time is not None for time in seconds),
                 seconds=seconds,
                 speedups=speedups,
+                spreads=[row.spread if row else None for row in best_rows],
             )
         )
     # A mean over only the matrices that suit a method flatters it, so those that ran on more come first.
@@ -123,7 +138,7 @@ def _of_device(name: str, reports: Sequence[Report], *, threads: int | None, ref
     )
 
 
-def _wins_and_ties(rankings: list[list[Row]]) -> tuple[Counter[MethodKey], Counter[MethodKey]]:
+def _wins_and_ties(rankings: list[list[Trial]]) -> tuple[Counter[MethodKey], Counter[MethodKey]]:
     wins = Counter[MethodKey]()
     ties = Counter[MethodKey]()
     for rows in rankings:
@@ -135,7 +150,7 @@ def _wins_and_ties(rankings: list[list[Row]]) -> tuple[Counter[MethodKey], Count
     return wins, ties
 
 
-def _least_seconds(rows: list[Row]) -> float | None:
+def _least_seconds(rows: list[Trial]) -> float | None:
     return min((row.seconds for row in rows if row.seconds), default=None)
 
 

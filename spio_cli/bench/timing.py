@@ -7,6 +7,8 @@ from typing import NamedTuple
 from spio_cli.bench.protocol import Backend, Job
 
 NOISY_SPREAD = 0.1
+UNJUDGEABLE_SPREAD = 0.3
+"""Beyond this, a median says more about the machine's other work than about the kernel."""
 
 _SAMPLE_SECONDS = 2e-3
 _MOST_RUNS_A_SAMPLE = 100

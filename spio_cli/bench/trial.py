@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from spio_cli.bench import plugin_files, timing
 from spio_cli.bench.protocol import Backend, Job, Problem, Skip
 from spio_cli.bench.reference import Worst
-from spio_cli.bench.report import Row
+from spio_cli.bench.report import Trial
 from spio_cli.bench.workloads import Workload
 from spio_cli.core.errors import RequestError
 from spio_cli.layouts.shared.plan import Plan
@@ -71,7 +71,7 @@ def checked_job(backend: Backend, problem: Problem, workload: Workload, is_rehea
             job.close()
 
 
-def run_trial(row: Row, backend: Backend, problem: Problem, workload: Workload, plan: Plan, max_time: float) -> None:
+def run_trial(row: Trial, backend: Backend, problem: Problem, workload: Workload, plan: Plan, max_time: float) -> None:
     """Fill in the row, whatever the backend does."""
     try:
         with checked_job(backend, problem, workload) as ready:
@@ -95,6 +95,7 @@ def run_trial(row: Row, backend: Backend, problem: Problem, workload: Workload, 
         row.seconds = measured.seconds
         row.least_seconds = measured.least
         row.spread = measured.spread
+        row.judge_noise()
         row.runs = measured.runs
         row.error = error
         row.transfer_seconds = ready.transfer_seconds

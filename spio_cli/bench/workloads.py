@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from spio_cli.bench import reference
-from spio_cli.bench.options import DEFAULT_COLUMNS, Operation
+from spio_cli.bench.options import Operation
 from spio_cli.bench.protocol import Problem
 from spio_cli.bench.reference import WRONG_SHAPE, Expected, Worst, product
 from spio_cli.checks.verify.pivots import check_pivots
@@ -43,7 +43,7 @@ class Workload(ABC):
             self.alpha, self.beta = (
                 self.dtype.type(scalar if self.dtype.kind == "c" else scalar.real) for scalar in operation.scalars()
             )
-        self.columns = (operation.columns or DEFAULT_COLUMNS,) if operation.op in ("spmm", "spsm", "sddmm") else ()
+        self.columns = (operation.width,) if operation.width else ()
         self.width = self.columns[0] if self.columns else 1
         # Operands, their copies for a backend, and the reference.
         extent = sum(matrix.shape) * self.width
@@ -57,7 +57,7 @@ class Workload(ABC):
             op=self.operation.op, algorithm=algorithm, matrix=layout, nnz=self.matrix.nnz, alpha=self.alpha,
             beta=self.beta, transpose=self.transpose, lower=self.operation.triangle != "upper",
             unit_diagonal=self.operation.assume_unit_diagonal, target=target, threads=self.matrix.context.threads.count,
-            **self._operands(layout),
+            order=self.operation.x_order or "row", **self._operands(layout),
         )  # fmt: skip
 
     @abstractmethod
@@ -111,7 +111,8 @@ class _DenseProduct(Workload):
 
     def _operands(self, layout: Layout) -> dict[str, Any]:
         rows, cols = layout.shape[::-1] if self.transpose else layout.shape
-        return {"x": _padded(self._x, cols), "y": _padded(self._y, rows)}
+        stored = np.asfortranarray if self.operation.x_order == "column" else np.ascontiguousarray
+        return {"x": stored(_padded(self._x, cols)), "y": stored(_padded(self._y, rows))}
 
     def worst(self, result: Any) -> Worst:
         """Most kernels give the same bits twice, and comparing those is much quicker than judging them again."""

@@ -4,15 +4,14 @@ from typing import Any
 
 import click
 
-from spio_cli.bench.options import Operation, Selection
+from spio_cli.bench.options import Contest, Operation
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
 from spio_cli.commands.helping import Choice, Command, option
 from spio_cli.core.context import Resources
-from spio_cli.core.errors import EXIT_CHECK_FAILED, UsageError
+from spio_cli.core.errors import UsageError
 from spio_cli.core.names import VALUE_TYPES
 from spio_cli.layouts.registry import LayoutOptions
-from spio_cli.render import plain
 from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 
 
@@ -25,12 +24,13 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
         ("Which layout is fastest here?", "spio bench a.mtx"),
         ("Search parameters, beside cuSPARSE", "spio bench a.mtx --tune --backend cuda --backend cusparse"),
         ("Sum up a collection, on one page", "spio bench matrices --format csr --plot profile.svg"),
+        ("Draw a saved run again", "spio bench --replay run.jsonl --method cpu:csr --plot profile.pdf"),
         ("An incomplete factorisation", "spio bench a.mtx --op ilu0"),
         ("Fail a CI job on a slowdown", "spio bench a.mtx --baseline old.json --max-slowdown 10%"),
     ),
 )
 @click.argument("paths", nargs=-1, type=flags.PATH, metavar="FILE...")
-@flags.flags_of(Selection, Operation)
+@flags.flags_of(Contest, Operation)
 @option("What to time", "--list-backends", is_flag=True, help="Say which backends there are, and why any cannot run.")
 @flags.flags_of(Changes, without=NOT_RESHAPING)
 @option(
@@ -44,6 +44,17 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
     LayoutOptions, ReadOptions, Resources, without=("layout", "dialect", "dtype", "memory_limit", "temp_dir")
 )
 @option("Resources", "--memory-limit", metavar="SIZE", help="Skip layouts beyond this. Default: what is available.")
+@option(
+    "Saved runs", "--replay", type=flags.PATH, metavar="FILE", help="Report an earlier --json output, without timing."
+)
+@option(
+    "Saved runs",
+    "--method",
+    "methods",
+    multiple=True,
+    metavar="BACKEND:LAYOUT",
+    help="Replay only this, such as cuda:csr:packed or cusparse. May be repeated.",
+)
 @flags.json_flag
 @option("Reporting", "--csv", "as_csv", is_flag=True, help="Print a table with a line for each row.")
 @option(
@@ -52,6 +63,9 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
     "markup",
     type=click.Choice(["markdown", "latex"]),
     help="Print the ranking, or the summary of several matrices, to paste into a document.",
+)
+@option(
+    "Reporting", "--by-matrix", is_flag=True, help="Print a table of times, matrix by method, in place of rankings."
 )
 @option("Reporting", "--plot", type=flags.PATH, metavar="FILE", help="Draw the chart as PNG, SVG or PDF.")
 @flags.verbosity_flags
@@ -64,8 +78,9 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 @option("Many files", "--summary", "summary_path", type=flags.PATH, metavar="FILE", help="Save the summary as JSON.")
 @flags.exclude_flag
 def command(
-    paths: tuple[str, ...], list_backends: bool, as_json: bool, as_csv: bool, markup: str | None, plot: str | None,
-    verbosity: int, relative_to: str | None, summary_path: str | None, exclude: tuple[str, ...], **options: Any,
+    paths: tuple[str, ...], list_backends: bool, replay: str | None, methods: tuple[str, ...], as_json: bool,
+    as_csv: bool, markup: str | None, by_matrix: bool, plot: str | None, verbosity: int, relative_to: str | None,
+    summary_path: str | None, exclude: tuple[str, ...], **options: Any,
 ) -> int:  # fmt: skip
     """Time an operation, by default y = Ax, in each layout, and rank the layouts.
 
@@ -74,46 +89,24 @@ def command(
 
     Several files, or a folder, end with a summary of each method's speed-up, wins and worst case.
     """
-    from spio_cli.bench.methods import named_reference
-    from spio_cli.bench.run import Bench
-    from spio_cli.bench.summary import summarise
-    from spio_cli.commands.batches.inputs import matrix_files
-    from spio_cli.commands.batches.outcomes import Outcomes
-    from spio_cli.commands.batches.tasks import Task
+    from spio_cli.commands import bench_runs
     from spio_cli.commands.bench_outputs import Outputs
     from spio_cli.render.bench import table
 
     outputs = Outputs(
-        as_json=as_json, as_csv=as_csv, markup=markup, summary_path=summary_path, plot=plot, verbosity=verbosity
-    )
-    outputs.check(baseline=options["baseline"])
+        as_json=as_json, as_csv=as_csv, markup=markup, summary_path=summary_path, plot=plot, by_matrix=by_matrix,
+        verbosity=verbosity,
+    )  # fmt: skip
+    outputs.check(baseline=options["baseline"], replay=replay)
     if list_backends:
         table.show_backends(as_json)
         return 0
+    if replay and paths:
+        raise UsageError("--replay takes the place of the matrices", hint="leave them out; --exclude drops saved ones")
+    if replay:
+        return bench_runs.replayed(replay, methods, exclude, options, outputs, relative_to)
+    if methods:
+        raise UsageError("--method goes with --replay", hint="--backend, --format and --algorithm say what to time")
     if not paths:
         raise UsageError("bench needs a file", hint="see `spio bench --help`")
-    bench = Bench(options)
-    reference = None if relative_to is None else named_reference(relative_to, bench.references())
-    inputs = [found.path for found in matrix_files(paths, exclude, verbosity)]
-    bench.reshaping.check(inputs=len(inputs))
-    is_alone = len(inputs) == 1
-    has_summary = outputs.is_for_terminal or markup or summary_path or (plot and not is_alone)
-    if reference and not has_summary and verbosity >= 0:
-        plain.tell("note", "--relative-to does not apply to --json or --csv, and is ignored; add --summary FILE")
-
-    reports = []
-    tasks = [Task(bench.run_file, (path,), {}) for path in inputs]
-    outcomes = Outcomes(tasks, as_json=as_json, verbosity=verbosity, jobs=1)
-    for _, report in outcomes:
-        if report:
-            reports.append(report)
-            outputs.show_report(report, is_first=len(reports) == 1, is_alone=is_alone)
-    if reports:
-        failed = [path for path, _ in outcomes.errors]
-        backends = [loaded.name for loaded in bench.backends]
-        summary = summarise(reports, failed=failed, reference=reference, backends=backends)
-        outputs.finish(reports, summary, is_alone=is_alone, shows_summary=bool(reference) or not is_alone)
-    for failure in (left_out := bench.left_out(inputs)):
-        plain.tell("error", failure)
-    has_failed = bool(left_out) or any(report.failures for report in reports)
-    return max(outcomes.exit_code, EXIT_CHECK_FAILED if has_failed else 0)
+    return bench_runs.timed(paths, exclude, options, outputs, relative_to)

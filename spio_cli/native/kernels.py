@@ -39,15 +39,11 @@ class Kernels:
 
 
 class Operand:
-    """Stands for an array in bound calls, and can be pointed at another without binding them again."""
+    """Stands for an array in bound calls, and is read at each call. Whoever sets the address has checked the array."""
 
     def __init__(self, dtype: np.dtype) -> None:
         self.dtype = dtype
         self.address = ctypes.c_void_p()
-
-    def point_at(self, array: np.ndarray) -> None:
-        """The caller keeps the array alive, and has checked its type, its size and its order."""
-        self.address.value = array.ctypes.data
 
 
 class Kernel:
@@ -72,7 +68,7 @@ class Kernel:
     def bound(self, **arguments: Any) -> Callable[[], object]:
         """The call with its arguments converted once. It keeps the arrays alive."""
         call, _ = self._prepared(arguments)
-        call.__dict__.update(kernel=self, arguments=arguments)
+        call.__dict__.update(arguments=arguments)
         return call
 
     def _prepared(self, arguments: dict[str, Any]) -> tuple["partial[int]", Any]:
@@ -214,8 +210,3 @@ def _compiler() -> Any:
     from spio_cli.native import compiler
 
     return compiler
-
-
-def rebound(call: Any, swaps: list[tuple[np.ndarray, np.ndarray]]) -> Callable[[], object]:
-    new = {id(old): array for old, array in swaps}
-    return call.kernel.bound(**{name: new.get(id(argument), argument) for name, argument in call.arguments.items()})

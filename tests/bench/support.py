@@ -4,10 +4,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from spio_cli.bench import discovery
-from spio_cli.bench.backends.narrowing import MOST_CODES
 from spio_cli.bench.options import Operation
 from spio_cli.bench.protocol import Problem, Skip
 from spio_cli.bench.workloads import workload_for
+from spio_cli.compute.narrowing import MOST_CODES
 from spio_cli.core.context import Context
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
@@ -148,7 +148,9 @@ def definite(dtype, size=203):
 def run_all(name, matrix, second=None, types=None, layouts=None, **operation):
     """Every method of a backend, twice. A wrong result raises. Returns those that ran, and the others' reasons."""
     backend, ran, skipped = discovery.load(name).backend, set(), {}
-    workload = workload_for(as_matrix(matrix), Operation(**operation), None if second is None else as_matrix(second))
+    workload = workload_for(
+        as_matrix(matrix), Operation.checked(operation), None if second is None else as_matrix(second)
+    )
     op = workload.operation.op
     for method in backend.methods(op, workload.transpose):
         for variant in VARIANTS.get(method.layout, [{}]) if method.layout in (layouts or [method.layout]) else []:
@@ -180,7 +182,7 @@ def run_other_operations(name, op, dtype):
         cases = [{}, {"triangle": "upper", "alpha": alpha}, {"assume_unit_diagonal": True}, {"transpose": True}]
     else:
         cases = {
-            "spmm": [{"columns": 5}, {"alpha": alpha, "beta": "2"}, {"transpose": True}],
+            "spmm": [{"columns": 5}, {"alpha": alpha, "beta": "2"}, {"transpose": True}, {"x_order": "column"}],
             "sddmm": [{"columns": 5}, {"alpha": alpha, "beta": "2"}],
             "spgemm": [{"alpha": alpha}],
             "spgeam": [{"alpha": alpha, "beta": "2"}],
@@ -193,3 +195,37 @@ def run_other_operations(name, op, dtype):
         for base, case in enumerate(cases):
             ran |= run_all(name, matrix, second, {"base": base % 2}, op=op, **case)[0]
     return ran
+
+
+SCRIPTED_PLUGIN = """
+from spio_cli.bench.protocol import Backend, Device, Job, Method, Skip
+
+# Milliseconds, by the rows of the matrix.
+TIMES = {
+    ("csr", "default"): {2: 8, 3: 8, 4: 8},
+    ("csr", "packed"): {2: 1, 3: 2, 4: 32},
+    ("coo", "default"): {2: 16, 3: 2, 4: 4},
+    ("ell", "default"): {2: 2},
+}
+
+class Scripted(Backend):
+    def device(self):
+        return Device("Z80", cache_bytes=1 << 16)
+
+    def bandwidth(self):
+        return 1e9
+
+    def methods(self, op, transpose):
+        return [Method(layout, algorithm, repacks=algorithm == "packed") for layout, algorithm in TIMES]
+
+    def prepare(self, problem):
+        self.time = TIMES[problem.matrix.name, problem.algorithm].get(problem.matrix.shape[0])
+        if not self.time:
+            raise Skip("too large")
+        return Job(lambda: None, lambda: problem.matrix.to_scipy() @ problem.x)
+
+    def clock(self, run, count):
+        return count and count * self.time / 1000
+
+backend = Scripted()
+"""

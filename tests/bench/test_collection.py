@@ -11,48 +11,17 @@ import pytest
 
 from spio_cli.bench.methods import Reference, method_of
 from spio_cli.bench.ranking import leaders
-from spio_cli.bench.report import Row
+from spio_cli.bench.report import Trial
+from tests.bench.support import SCRIPTED_PLUGIN
 from tests.support import save_mtx
 
-PLUGIN = """
-from spio_cli.bench.protocol import Backend, Device, Job, Method, Skip
-
-# Milliseconds, by the rows of the matrix.
-TIMES = {
-    ("csr", "default"): {2: 8, 3: 8, 4: 8},
-    ("csr", "packed"): {2: 1, 3: 2, 4: 32},
-    ("coo", "default"): {2: 16, 3: 2, 4: 4},
-    ("ell", "default"): {2: 2},
-}
-
-class Scripted(Backend):
-    def device(self):
-        return Device("Z80", cache_bytes=1 << 16)
-
-    def bandwidth(self):
-        return 1e9
-
-    def methods(self, op, transpose):
-        return [Method(layout, algorithm, repacks=algorithm == "packed") for layout, algorithm in TIMES]
-
-    def prepare(self, problem):
-        self.time = TIMES[problem.matrix.name, problem.algorithm].get(problem.matrix.shape[0])
-        if not self.time:
-            raise Skip("too large")
-        return Job(lambda: None, lambda: problem.matrix.to_scipy() @ problem.x)
-
-    def clock(self, run, count):
-        return count and count * self.time / 1000
-
-backend = Scripted()
-"""
 BENCH = ("bench", "set", "--backend", "z.py")
 
 
 @pytest.fixture(autouse=True)
 def collection(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
-    (tmp_path / "z.py").write_text(PLUGIN)
+    (tmp_path / "z.py").write_text(SCRIPTED_PLUGIN)
     (tmp_path / "set").mkdir()
     (tmp_path / "set/README.md").write_text("no matrix")
     for rows, name in ((2, "a"), (3, "b"), (4, "c_&|")):
@@ -109,7 +78,7 @@ def test_the_screen_shows_ties_explains_itself_once_and_warns_once(spio, monkeyp
 
 def test_a_row_ties_only_where_its_noise_reaches():
     def row(name, seconds, spread, least):
-        return Row("b", "d", name, {}, "default", False, "", seconds=seconds, spread=spread, least_seconds=least)
+        return Trial("b", "d", name, {}, "default", False, "", seconds=seconds, spread=spread, least_seconds=least)
 
     rows = [row("best", 10, 0.1, 9), row("near", 12, 0.1, 10), row("steady", 12, 0.01, 11), row("wild", 50, 13, 40)]
     assert [each.layout for each in leaders(rows)] == ["best", "near"]
@@ -117,7 +86,7 @@ def test_a_row_ties_only_where_its_noise_reaches():
 
 def test_an_ordering_makes_another_method_and_a_parameter_does_not():
     def row(seconds, **options):
-        return Row("cpu", "d", "hell", options, "default", False, "", seconds=seconds)
+        return Trial("cpu", "d", "hell", options, "default", False, "", seconds=seconds)
 
     rows = [row(1, hack_size=32, reorder="rcm"), row(2, hack_size=64), row(3, hack_size=32)]
     assert [method_of(each).label for each in rows] == ["cpu hell after rcm", "cpu hell", "cpu hell"]

@@ -123,12 +123,13 @@ def test_a_missing_gpu_is_exit_4_with_the_install_line(spio):
     assert "pip install" in spio("bench", "a.mtx", "--backend", "cuda", code=4).err
 
 
-def test_a_baseline_fails_on_a_slowdown_another_device_or_a_missing_row(spio, tmp_path):
+def test_a_baseline_fails_on_a_slowdown_another_device_or_a_missing_row(spio, tmp_path, monkeypatch):
+    monkeypatch.setattr("spio_cli.bench.report.UNJUDGEABLE_SPREAD", np.inf)  # the machine may be busy
     both = ("a.mtx", *QUICK, "--format", "coo", "--format", "ell")
     record = spio("bench", *both, "--json").record
 
     def against(factor, *arguments, code, device=record["devices"][0]["name"], file="moved/a.mtx"):
-        rows = [row | {"seconds": row["seconds"] * factor, "device": device} for row in record["results"]]
+        rows = [row | {"seconds": row["seconds"] * factor, "device": device, "spread": 0} for row in record["results"]]
         changed = record | {"file": file, "results": rows, "devices": [record["devices"][0] | {"name": device}]}
         (tmp_path / "old.json").write_text(json.dumps(changed))
         return spio("bench", *arguments, "--baseline", "old.json", "--max-slowdown", "10%", code=code)

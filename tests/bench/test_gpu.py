@@ -11,10 +11,10 @@ import spio_cli
 from spio_cli.bench import discovery
 from spio_cli.bench.backends.cusparse import dense_results
 from spio_cli.bench.backends.cusparse.library import Descriptors
-from spio_cli.bench.backends.gpu import cupy
 from spio_cli.bench.options import OPERATIONS
 from spio_cli.bench.protocol import Problem
 from spio_cli.checks.verify.pivots import check_pivots
+from spio_cli.compute.cuda.device import cupy
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.layouts.registry import LayoutOptions
@@ -32,6 +32,7 @@ from tests.bench.support import (
     run_other_operations,
     scattered,
 )
+from tests.compute import support
 from tests.support import random_matrix, read_quietly, save_mtx
 
 OWN = {("csr", name) for name in ("stream", "adaptive", "packed", "staged", "swept")}
@@ -196,6 +197,80 @@ def test_operator_keeps_vectors_on_the_device_with_every_kernel():
         np.testing.assert_allclose(product.get(), matrix @ vectors, atol=1e-9)
     adjoint = spio_cli.operator(matrix, "cuda").H @ cupy().ones(matrix.shape[0])
     np.testing.assert_allclose(adjoint.get(), matrix.sum(0), atol=1e-9)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_own_kernels_multiply_tables(dtype):
+    both = ({("csr", "stream"), ("csr", "adaptive")}, {})
+    scalars = {"alpha": "0.5-2j" if "complex" in dtype else "-1.5", "beta": "0.25"}
+    for matrix in awkward(dtype).values():
+        for order in ("row", "column"):
+            assert run_all("cuda", matrix, op="spmm", columns=8, x_order=order) == both
+            assert run_all("cuda", matrix, types={"base": 1}, op="spmm", columns=37, x_order=order, **scalars) == both
+    assert run_all("cuda", awkward(dtype)["one huge row, wide"], types={"index_type": "i64"}, op="spmm") == both
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_own_kernels_multiply_tables_of_any_width_for_an_operator(dtype):
+    support.check_tables("cuda", dtype, widths=[2, 3, 6, 32, 128, 131])
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex64"])
+@pytest.mark.parametrize(("layout", "algorithm"), sorted(OWN))
+def test_nan_and_infinities_in_x_reach_only_the_rows_that_they_reach_in_csr(layout, algorithm, dtype):
+    support.check_special_values_in_x("cuda", layout, algorithm, dtype)
+
+
+def test_nan_and_infinities_in_a_table_stay_in_their_columns():
+    support.check_special_values_in_a_table("cuda")
+
+
+@pytest.mark.parametrize("other", [*FLOATS, "int64"])
+def test_operator_promotes_types_as_numpy_does(other):
+    support.check_promotion("cuda", "float32", other)
+
+
+def in_cupy(matrix):
+    from cupyx.scipy.sparse import csr_matrix
+
+    arrays = (matrix.data, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32))
+    return csr_matrix(tuple(map(cupy().asarray, arrays)), matrix.shape)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_own_kernels_lay_out_a_cupy_matrix_without_the_host(dtype, monkeypatch):
+    monkeypatch.setattr("spio_cli.matrix.matrix.Matrix.of", None)
+    monkeypatch.setattr("spio_cli.compute.cuda.home._CACHED_ENTRIES", 0)
+    for label, matrix in support.predictable(dtype).items():
+        operator = spio_cli.operator(in_cupy(matrix), "cuda")
+        assert repr(operator).endswith(f"operator: {label}>")
+        for applied, expected in ((operator, matrix), (operator.H, matrix.conj().T)):
+            x = support.dense(expected.shape[1:], dtype)
+            support.assert_close(support.times(applied, x, "cuda"), expected, x)
+
+
+def test_own_kernels_notice_a_structure_that_only_the_sample_has(monkeypatch):
+    monkeypatch.setattr("spio_cli.compute.cuda.home._CACHED_ENTRIES", 0)
+    for matrix in support.almost_predictable():
+        operator = spio_cli.operator(in_cupy(matrix), "cuda")
+        x = support.dense(matrix.shape[1:], "float64")
+        assert operator.choice["layout"] == "csr"
+        support.assert_close(support.times(operator, x, "cuda"), matrix, x)
+
+
+@pytest.mark.filterwarnings("ignore:.*duplicate entries")
+def test_cupy_matrices_may_be_dense_empty_unsorted_or_searched_but_not_broken():
+    unsorted = sp.csr_array(([1.0, 2, 4, 8], [2, 0, 2, 1], [0, 3, 4]), (2, 3))
+    given = in_cupy(unsorted)
+    x = np.array([1.0, 10, 100])
+    for matrix, options in ((given, {}), (given, {"tune": True}), (given.tocoo(), {}), (given.copy().toarray(), {})):
+        assert support.times(spio_cli.operator(matrix, "cuda", **options), x, "cuda").tolist() == [502, 80]
+    assert support.times(spio_cli.operator(cupy().zeros((2, 3)), "cuda"), x, "cuda").tolist() == [0, 0]
+    for name, place, value in (("indices", 1, 3), ("indices", 0, -1), ("indptr", 1, 99)):
+        broken = in_cupy(unsorted)
+        getattr(broken, name)[place] = value
+        with pytest.raises(spio_cli.InputError, match="out of range"):
+            spio_cli.operator(broken, "cuda")
 
 
 def test_the_command_times_the_gpu_by_default(spio, tmp_path):

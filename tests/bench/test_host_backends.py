@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from spio_cli.bench import discovery, host
-from spio_cli.bench.backends.cpu.fetching import early_fetches
-from spio_cli.bench.backends.packing import plan_units
+from spio_cli.bench import discovery
 from spio_cli.bench.options import OPERATIONS
 from spio_cli.bench.protocol import Problem
+from spio_cli.compute.cpu import caches
+from spio_cli.compute.cpu.fetching import early_fetches
+from spio_cli.compute.packing import plan_units
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import plan_layout
 from spio_cli.native import threads
@@ -32,7 +33,7 @@ def small_shares(monkeypatch):
     """Five threads even for small matrices, so that rows get cut between them."""
     monkeypatch.setattr(threads, "GRAIN", 64)
     monkeypatch.setattr(threads, "usable_cores", lambda: 5)
-    monkeypatch.setattr(host, "cache_bytes", lambda: None)  # or they would get no codes
+    monkeypatch.setattr(caches, "largest", lambda: None)  # or they would get no codes
 
 
 @pytest.mark.parametrize("dtype", ["float64", "complex64"])
@@ -68,7 +69,7 @@ def test_repacking_narrows_the_values():
 
 
 def test_a_matrix_that_stays_in_cache_gets_no_codes(monkeypatch):
-    monkeypatch.setattr(host, "cache_bytes", lambda: 1 << 20)
+    monkeypatch.setattr(caches, "largest", lambda: 1 << 20)
     matrix = narrow_cases(awkward("float64")["banded"], "float64")["8-bit codes"]
     assert {form for form, _ in repacked_products("cpu", matrix, np.ones(4999)).values()} == {None}
 

@@ -58,7 +58,7 @@ def test_models_of_one_level_share_a_key(pretend):
 
 def test_code_has_no_instruction_beyond_its_level_whatever_compiled_it(pretend):
     types = {"data": "*float64", "start": "int64", "stop": "int64", "result": "*float64"}
-    compiled, _ = compiler.compile_kernel("spio_cli.bench.backends.cpu.row_kernels", "read_all", types)
+    compiled, _ = compiler.compile_kernel("spio_cli.compute.cpu.row_kernels", "read_all", types)
     # As a numba would write it that named the model on every function.
     model = '"target-cpu"="znver4" "target-features"="+avx512f"'
     marked = re.sub(r"(?m)^(attributes #\d+ = \{)", rf"\1 {model}", compiled.library.get_llvm_str())

@@ -1,6 +1,5 @@
 """What the two GPU backends share: finding the device, moving operands, and timing with device events."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -9,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from spio_cli.bench.protocol import Backend, Device, Problem, Unavailable
-from spio_cli.layouts.shared.base import Layout, arrays_of
-
-_INSTALL = "pip install 'spio-cli[cuda13]' (or cuda12, as the driver has it); in a clone: pip install '.[cuda13]'"
+from spio_cli.compute.cuda.device import cupy, device_properties, on_device, require_gpu, uploaded
+from spio_cli.core.errors import RequestError
+from spio_cli.layouts.shared.base import Layout
 
 _HOLD = """extern "C" __global__ void hold(long long cycles) {
     for (long long start = clock64(); clock64() - start < cycles;) {}
@@ -19,29 +18,15 @@ _HOLD = """extern "C" __global__ void hold(long long cycles) {
 _CYCLES_A_LAUNCH = 60_000
 
 
-@cache
-def cupy() -> Any:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        import cupy
-
-    return cupy
-
-
 class GpuBackend(Backend):
     def device(self) -> Device:
         try:
-            runtime = cupy().cuda.runtime
-        except ImportError as error:
-            reason = "CuPy is not installed" if error.name == "cupy" else "CuPy cannot be loaded"
-            raise Unavailable(reason, _INSTALL) from error
-        try:
-            properties = device_properties()
-            free = runtime.memGetInfo()[0]
-            self.clock(lambda: None, 1)
-        except Exception as error:  # CuPy has an exception for each of the driver, the runtime and the compiler
-            hint = f"it needs an NVIDIA GPU, its driver and the CUDA toolkit's libraries, and: {_INSTALL}"
-            raise Unavailable(f"no GPU is usable ({error})", hint) from error
+            require_gpu()
+        except RequestError as error:
+            raise Unavailable(error.message, error.hint) from error
+        runtime = cupy().cuda.runtime
+        properties = device_properties()
+        free = runtime.memGetInfo()[0]
         numbers = {"cuda": runtime.runtimeGetVersion(), "cuda_driver": runtime.driverGetVersion()}
         versions = {name: f"{number // 1000}.{number % 1000 // 10}" for name, number in numbers.items()}
         free += cupy().get_default_memory_pool().free_bytes()
@@ -74,28 +59,11 @@ class GpuBackend(Backend):
 
 
 @cache
-def device_properties() -> dict[str, Any]:
-    return cupy().cuda.runtime.getDeviceProperties(cupy().cuda.Device().id)
-
-
-def downloaded(layout: Layout) -> Layout:
-    arrays: dict[str, Any] = arrays_of(layout)
-    return replace(layout, **{name: array.get() for name, array in arrays.items()})
-
-
-@cache
 def _hold() -> Any:
     return cupy().RawKernel(_HOLD, "hold")
 
 
 def _uploaded(operand: Any) -> Any:
     if isinstance(operand, Layout):
-        return replace(operand, **{name: _on_device(array) for name, array in arrays_of(operand).items()})
-    return None if operand is None else _on_device(operand)
-
-
-def _on_device(array: Any) -> Any:
-    """`cupy.asarray` would first copy it into newly pinned memory, which takes longer than the transfer."""
-    copy = cupy().empty(array.shape, array.dtype)
-    copy.set(np.ascontiguousarray(array))
-    return copy
+        return uploaded(operand)
+    return None if operand is None else on_device(operand)

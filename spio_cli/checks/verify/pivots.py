@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spio_cli.core.arrays import Array, DType
-from spio_cli.core.errors import Place, RequestError, UsageError
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import Place, UsageError
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
 from spio_cli.matrix import derive
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.rounding import working_dtype
 from spio_cli.numerics.ic0 import ic0
 from spio_cli.numerics.ilu0 import ilu0
 from spio_cli.numerics.pivots import BLOCKED, MISSING, NEGATIVE, OVERFLOW, ZERO, Pattern
@@ -105,14 +106,3 @@ def check_pivots(
         levels=Triangle(pattern, values, lower=lower).levels(),
         unreached_rows=0 if operation == "spsv" else len(rows_that_are(BLOCKED)),
     )
-
-
-def working_dtype(stored: DType, asked: str | None) -> DType:
-    """The type to compute in: the one asked for, or the matrix's own, or float64 for integers and patterns."""
-    default = stored if stored.kind in "fc" else np.float64
-    working = np.dtype(asked or default)
-    if working.kind not in "fc":
-        raise UsageError(f"cannot compute in {working}", hint="use float32, float64, complex64 or complex128")
-    if stored.kind == "c" and working.kind != "c":
-        raise RequestError(f"the matrix is complex, and {working} is not", hint="use --dtype complex64 or complex128")
-    return working

@@ -153,6 +153,8 @@ class WriteKeywords(TypedDict, total=False):
     parts: int | None
     save_labels: Path | None
     fixture: bool | None
+    fixture_columns: int | None
+    x_order: Literal["row", "column"] | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -230,6 +232,8 @@ class ConvertKeywords(TypedDict, total=False):
     parts: int | None
     save_labels: Path | None
     fixture: bool | None
+    fixture_columns: int | None
+    x_order: Literal["row", "column"] | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -303,6 +307,8 @@ class GenerateKeywords(TypedDict, total=False):
     parts: int | None
     save_labels: Path | None
     fixture: bool | None
+    fixture_columns: int | None
+    x_order: Literal["row", "column"] | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -380,6 +386,8 @@ class JoinKeywords(TypedDict, total=False):
     parts: int | None
     save_labels: Path | None
     fixture: bool | None
+    fixture_columns: int | None
+    x_order: Literal["row", "column"] | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -489,6 +497,7 @@ class DiffKeywords(TypedDict, total=False):
 
 class OperatorKeywords(TypedDict, total=False):
     algorithm: str | None
+    tune: bool | None
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None

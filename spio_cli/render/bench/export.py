@@ -4,8 +4,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from spio_cli.bench.report import Report, Row
-from spio_cli.render.bench.table import Columns, format_seconds
+from spio_cli.bench.report import Ranking, Trial
+from spio_cli.render.bench.table import Cells, format_seconds, operation_words
 from spio_cli.render.figures import save_figure
 from spio_cli.render.markup import TABLES
 from spio_cli.render.plain import printable
@@ -20,10 +20,10 @@ _INCHES_WIDE = 8
 
 class _Panel(NamedTuple):
     title: str
-    rows: list[Row]
+    rows: list[Trial]
 
 
-def show_csv(reports: Sequence[Report]) -> None:
+def show_csv(reports: Sequence[Ranking]) -> None:
     """Each line stands alone, with its matrix, device and versions."""
     lines = []
     for report in reports:
@@ -37,21 +37,22 @@ def show_csv(reports: Sequence[Report]) -> None:
         write_csv(lines, sys.stdout)
 
 
-def show_markup(columns: Columns, markup: str) -> None:
+def show_markup(columns: Cells, markup: str) -> None:
     headings = [title.removeprefix(">") for title in columns]
     rows = list(zip(*columns.values(), strict=True))
     if rows:
         print(TABLES[markup](headings, rows, is_numeric=[title.startswith(">") for title in columns]))
 
 
-def save_plot(report: Report, path: str) -> None:
-    """A panel for each device, with bars of speed as in the table."""
+def save_plot(reports: Sequence[Ranking], path: str) -> None:
+    """A panel for each width and device, with bars of speed as in the table."""
     panels = []
-    for device in report.devices:
-        timed = [row for row in report.results if row.device == device.name and row.seconds]
-        if timed:
-            title = f"{report.file}: {report.operation['op']}, {report.dtype}, {device.name}"
-            panels.append(_Panel(title=title, rows=timed))
+    for report in reports:
+        for device in report.devices:
+            timed = [row for row in report.results if row.device == device.name and row.seconds]
+            if timed:
+                title = f"{report.file}: {operation_words(report.operation)}, {report.dtype}, {device.name}"
+                panels.append(_Panel(title=title, rows=timed))
     heights = [_INCHES_A_PANEL + _INCHES_A_ROW * len(panel.rows) for panel in panels]
 
     def draw(figure: Any) -> None:
@@ -63,14 +64,23 @@ def save_plot(report: Report, path: str) -> None:
         save_figure(path, (_INCHES_WIDE, min(sum(heights), _MOST_INCHES)), draw)
 
 
+def error_bars(speeds: Sequence[float | None], spreads: Sequence[float | None]) -> list[list[float]]:
+    """How far below and above each speed a time reaches that is longer or shorter by a factor of 1 + its noise."""
+    pairs = [(speed or 0, spread or 0) for speed, spread in zip(speeds, spreads, strict=True)]
+    below = [speed * spread / (1 + spread) for speed, spread in pairs]
+    above = [speed * min(spread, 1) for speed, spread in pairs]  # a wild row must not squeeze all the others
+    return [below, above]
+
+
 def _draw_panel(axes: Any, panel: _Panel) -> None:
     rows = panel.rows
     backends = list(dict.fromkeys(row.backend for row in rows))
     colours = [f"C{backends.index(row.backend)}" for row in rows]
     speeds = [row.gflops or 1 / (row.seconds or 1) for row in rows]
     labels = [printable(row.label) for row in rows]
-    times = [format_seconds(row.seconds or 0) for row in rows]
-    bars = axes.barh(range(len(rows)), speeds, color=colours, tick_label=labels)
+    times = [format_seconds(row.seconds or 0) + (", too noisy" if row.too_noisy else "") for row in rows]
+    errors = error_bars(speeds, [row.spread for row in rows])
+    bars = axes.barh(range(len(rows)), speeds, xerr=errors, color=colours, tick_label=labels, error_kw={"linewidth": 1})
     axes.bar_label(bars, times, padding=3, fontsize="small")
     axes.set_title(printable(panel.title), loc="left", fontsize="medium")
     axes.set_xlabel("GFLOP/s" if rows[0].gflops else "runs a second")

@@ -2,12 +2,21 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
 from spio_cli.bench.summary import DeviceSummary, MethodSummary, Summary
 from spio_cli.core.units import counted
-from spio_cli.render.bench.table import PIPED_WIDTH, Columns, operation_words, show_legend
+from spio_cli.render.bench.table import (
+    COLUMN_GAP,
+    PIPED_WIDTH,
+    Cells,
+    format_seconds,
+    noise_words,
+    operation_words,
+    show_legend,
+)
 from spio_cli.render.console import console, table
 from spio_cli.render.plain import printable
 
@@ -18,7 +27,7 @@ _MEANINGS = {
 }
 
 
-def show(summary: Summary) -> None:
+def show(summary: Summary, *, is_last: bool) -> None:
     out = console(PIPED_WIDTH)
     out.print()
     out.print(Text(title(summary), "bold"))
@@ -32,10 +41,43 @@ def show(summary: Summary) -> None:
         out.print(listing)
         for line in _remarks(device, len(summary.matrices)):
             out.print(printable(line))
-    show_legend(out, _MEANINGS)
+    if is_last:
+        show_legend(out, _MEANINGS)
 
 
-def as_columns(summary: Summary) -> Columns:
+def show_by_matrix(summary: Summary) -> None:
+    out = console(PIPED_WIDTH)
+    for device in summary.devices:
+        out.print()
+        out.print(Text(printable(f"{operation_words(summary.operation)} on {device_words(device)}"), "bold"))
+        columns = by_matrix(replace(summary, devices=[device]))
+        listing = table(*map(printable, columns))
+        for cells in zip(*columns.values(), strict=True):
+            listing.add_row(*map(printable, cells))
+        # No figure may be cut to fit, so the table is as wide as it needs.
+        out.width = max(out.width, sum(max(map(len, [title, *cells])) + COLUMN_GAP for title, cells in columns.items()))
+        out.print(listing)
+
+
+def by_matrix(summary: Summary) -> Cells:
+    """A line for each matrix, and a column of times for each method."""
+    folder = _shared_folder([matrix.file for matrix in summary.matrices])
+    columns = {
+        "matrix": [matrix.file.removeprefix(folder) for matrix in summary.matrices],
+        ">entries": [f"{matrix.nnz:,}" for matrix in summary.matrices],
+    }
+    methods = [(device, method) for device in summary.devices for method in device.methods if method.timed]
+    is_ambiguous = len({method.method for _, method in methods}) < len(methods)
+    for device, method in methods:
+        title = f">{method.method} on {device.name}" if is_ambiguous else f">{method.method}"
+        figures = zip(method.seconds, method.spreads, strict=True)
+        columns[title] = [
+            f"{format_seconds(time)} {noise_words(spread or 0)}" if time else "-" for time, spread in figures
+        ]
+    return columns
+
+
+def as_columns(summary: Summary) -> Cells:
     """All devices in one table, which says by itself what the speed-ups are against."""
     devices = [device for device in summary.devices for _ in device.methods]
     columns = _columns([method for device in summary.devices for method in device.methods], summary)
@@ -58,7 +100,7 @@ def device_words(device: DeviceSummary) -> str:
     return f"{device.name}, {counted(device.threads, 'thread')}" if device.threads else device.name
 
 
-def _columns(methods: Sequence[MethodSummary], summary: Summary) -> Columns:
+def _columns(methods: Sequence[MethodSummary], summary: Summary) -> Cells:
     folder = _shared_folder([matrix.file for matrix in summary.matrices])  # it would only take room
     return {
         "method": [method.method for method in methods],

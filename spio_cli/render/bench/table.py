@@ -1,7 +1,7 @@
 """The ranking of `bench` for a terminal, and the list of backends."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from rich.console import Console
@@ -10,20 +10,21 @@ from rich.text import Text
 from spio_cli.bench import discovery
 from spio_cli.bench.options import OPERATIONS
 from spio_cli.bench.ranking import leaders, set_up_seconds
-from spio_cli.bench.report import DeviceReport, Report, Row
+from spio_cli.bench.report import DeviceReport, Ranking, Trial, width_of
+from spio_cli.bench.timing import UNJUDGEABLE_SPREAD
 from spio_cli.core.errors import RequestError
 from spio_cli.core.units import counted, entries
 from spio_cli.render.console import console, table
 from spio_cli.render.plain import printable
 from spio_cli.render.records import json_line
 
-Columns: TypeAlias = dict[str, list[str]]
+Cells: TypeAlias = dict[str, list[str]]
 """Cells by their column's title, which starts with ">" if they are right-aligned."""
 
 PIPED_WIDTH = 120
 _LONGEST_BAR = 24
 _SHORTEST_BAR = 6
-_COLUMN_GAP = 2
+COLUMN_GAP = 2
 _TIES_NAMED = 3
 # A narrow terminal keeps the bars, and loses first the figures that follow from others.
 _DISPENSABLE = (">GFLOP/s", ">GB/s", ">padding", ">of peak")
@@ -45,7 +46,7 @@ def format_seconds(seconds: float) -> str:
     return f"{_figure(seconds)} s"
 
 
-def show(report: Report, verbosity: int, is_first: bool, explained: set[str]) -> None:
+def show(report: Ranking, verbosity: int, is_first: bool, explained: set[str]) -> None:
     """A column is explained under the first table that has it, and then joins `explained`."""
     out = console(PIPED_WIDTH)
 
@@ -85,10 +86,33 @@ def show_legend(out: Console, meanings: Mapping[str, str]) -> None:
 
 
 def operation_words(operation: Mapping[str, Any]) -> str:
-    return f"{operation['op']} with the transpose" if operation["transpose"] else operation["op"]
+    words = [operation["op"]]
+    if width := width_of(operation):
+        words.append(f"of {counted(width, 'column')}")
+    if operation.get("x_order") == "column":
+        words.append("stored by columns")
+    if operation["transpose"]:
+        words.append("with the transpose")
+    return " ".join(words)
 
 
-def as_columns(report: Report, verbosity: int) -> Columns:
+def noise_words(spread: float) -> str:
+    return f"±{spread:,.0%}{' too noisy' if spread > UNJUDGEABLE_SPREAD else ''}"
+
+
+def stacked(tables: Sequence[Cells], operations: Sequence[Mapping[str, Any]]) -> Cells:
+    """Tables one under the other. A first column names the operation, wherever there are several or it has a width."""
+    is_named = len(tables) > 1 or width_of(operations[0])
+    columns: Cells = {title: [] for each in tables for title in ("operation", *each)}
+    for each, operation in zip(tables, operations, strict=True):
+        height = len(next(iter(each.values()), []))
+        named = each | {"operation": [operation_words(operation)] * height}
+        for title, cells in columns.items():
+            cells += named.get(title, [""] * height)
+    return {title: cells for title, cells in columns.items() if is_named or title != "operation"}
+
+
+def as_columns(report: Ranking, verbosity: int) -> Cells:
     """The timed rows of all devices, in one table."""
     rows = [row for row in report.results if row.seconds]
     columns = _columns(rows, verbosity)
@@ -122,19 +146,19 @@ def show_backends(as_json: bool) -> None:
         console().print(listing)
 
 
-def _columns(rows: list[Row], verbosity: int) -> Columns:
+def _columns(rows: list[Trial], verbosity: int) -> Cells:
     def cells(cell: Any) -> list[str]:
         texts = [cell(row) for row in rows]
         return ["" if text is None else printable(text) for text in texts]
 
-    def label(row: Row) -> str:
+    def label(row: Trial) -> str:
         return row.label.removeprefix(f"{row.backend} ") if is_one_backend else row.label
 
     is_one_backend = len({row.backend for row in rows}) == 1
     columns = {
         "layout": cells(label),
         ">time": cells(lambda row: format_seconds(row.seconds)),
-        ">noise": cells(lambda row: f"±{row.spread:.0%}"),
+        ">noise": cells(lambda row: noise_words(row.spread)),
         ">change": cells(lambda row: None if row.slowdown is None else f"{row.slowdown:+.0%}"),
         ">GFLOP/s": cells(lambda row: row.gflops and _figure(row.gflops)),
         ">GB/s": cells(lambda row: _figure(row.gbytes_per_second)),
@@ -148,13 +172,13 @@ def _columns(rows: list[Row], verbosity: int) -> Columns:
     return {title: texts for title, texts in columns.items() if any(texts)}
 
 
-def _ranking(rows: list[Row], width: int, verbosity: int) -> Any:
+def _ranking(rows: list[Trial], width: int, verbosity: int) -> Any:
     columns = _columns(rows, verbosity)
 
     def room() -> int:
         taken = 0
         for title, texts in columns.items():
-            taken += max(len(text) for text in [title.removeprefix(">"), *texts]) + _COLUMN_GAP
+            taken += max(len(text) for text in [title.removeprefix(">"), *texts]) + COLUMN_GAP
         return width - taken
 
     for title in _DISPENSABLE:
@@ -179,7 +203,7 @@ def _bar(length: float) -> str:
     return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
 
 
-def _verdict(report: Report, device: DeviceReport) -> list[str]:
+def _verdict(report: Ranking, device: DeviceReport) -> list[str]:
     if device.best is None:
         return []
     timed = [row for row in report.results if row.device == device.name and row.seconds]
@@ -194,7 +218,7 @@ def _verdict(report: Report, device: DeviceReport) -> list[str]:
     return lines
 
 
-def _first_place(ranked: list[Row]) -> str:
+def _first_place(ranked: list[Trial]) -> str:
     labels = [row.label for row in leaders(ranked)]
     if len(labels) == 1:
         return labels[0]

@@ -14,8 +14,8 @@ from spio_cli.bench.backends.cusparse.library import (
     require_i32,
     workspace,
 )
-from spio_cli.bench.backends.gpu import cupy
 from spio_cli.bench.protocol import Job, Problem, Skip
+from spio_cli.compute.cuda.device import cupy
 
 # cuSPARSE's numbers for its algorithms.
 ALGORITHMS = {

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.bench.backends.gpu import cupy
 from spio_cli.bench.protocol import Skip
+from spio_cli.compute.cuda.device import cupy
 
 VALUE_TYPES = {"float32": 0, "float64": 1, "complex64": 4, "complex128": 5}
 LETTERS = {"float32": "S", "float64": "D", "complex64": "C", "complex128": "Z"}
@@ -108,7 +108,8 @@ class Descriptors:
         kind = VALUE_TYPES[array.dtype.name]
         if array.ndim == 1:
             return self.create("CreateDnVec", "DestroyDnVec", len(array), array, kind)
-        return self.create("CreateDnMat", "DestroyDnMat", *array.shape, array.shape[1], array, kind, BY_ROWS)
+        pitch, order = (array.shape[1], BY_ROWS) if array.flags.c_contiguous else (array.shape[0], BY_COLUMNS)
+        return self.create("CreateDnMat", "DestroyDnMat", *array.shape, pitch, array, kind, order)
 
     def dense_layout(self, dense: Any) -> ctypes.c_void_p:
         rows, cols = dense.shape

@@ -18,8 +18,8 @@ from spio_cli.bench.backends.cusparse.library import (
     require_i32,
     workspace,
 )
-from spio_cli.bench.backends.gpu import cupy, downloaded
 from spio_cli.bench.protocol import Job, Problem
+from spio_cli.compute.cuda.device import cupy, downloaded
 from spio_cli.core.arrays import DType
 from spio_cli.core.integers import ceil_div
 from spio_cli.layouts.bsr import Bsr

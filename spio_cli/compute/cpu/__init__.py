@@ -1,0 +1,1 @@
+"""Products on the processor's cores. `products.py` is the way in."""
