@@ -14,7 +14,7 @@ from spio_cli.codecs.spec import (
 )
 from spio_cli.core.errors import unknown_name
 from spio_cli.core.names import PATTERN, SYMMETRIES, VALUE_TYPES
-from spio_cli.core.options.kinds import Switch
+from spio_cli.core.options.kinds import OneOf, Switch, Whole
 from spio_cli.files import compression
 from spio_cli.layouts.registry import LAYOUTS
 
@@ -212,6 +212,19 @@ CODECS = {
             signature_is_text=True,
             write_options=(
                 Switch("Add x, y = Ax and a C header to a raw folder, for a kernel's unit test.", name="fixture"),
+                Whole(
+                    "Make the fixture's x a table X this wide, for SpMM.",
+                    name="fixture_columns",
+                    least=1,
+                    most=1 << 20,
+                    metavar="K",
+                ),
+                OneOf(
+                    "Whether that X and its Y are stored by rows or by columns.",
+                    ("row", "column"),
+                    name="x_order",
+                    shown_default="row",
+                ),
             ),
             layouts=EVERY_LAYOUT,
             dtypes=EVERY_DTYPE,

@@ -132,3 +132,38 @@ def test_a_product_that_cannot_be_checked_is_refused(spio, value, words):
     save_mtx("a.mtx", np.array([[value, value]]))
     assert words in spio("convert", "a.mtx", "a.raw", "--fixture", "--dtype", "float32", code=4).err
     assert os.listdir() == ["a.mtx"]
+
+
+TABLE_TEST = """
+#include "matrix.h"
+#define AT(row, column, rows) (MATRIX_X_BY_ROWS ? (row) * MATRIX_X_COLUMNS + (column) : (column) * (rows) + (row))
+int main(void) {
+    matrix_fixture a;
+    matrix_scalar_t y[MATRIX_Y_COUNT] = {0};
+    if (matrix_load(&a, "a.raw")) return 99;
+    for (int row = 0; row < MATRIX_ROWS; row++)
+        for (int entry = a.pointers[row]; entry < a.pointers[row + 1]; entry++)
+            for (int k = 0; k < MATRIX_X_COLUMNS; k++)
+                y[AT(row, k, MATRIX_ROWS)] += a.values[entry] * a.x[AT(a.indices[entry], k, MATRIX_COLS)];
+    if (matrix_check(&a, y)) return 98;
+    y[MATRIX_Y_COUNT - 1] += 0.125;
+    return (int)matrix_check(&a, y);
+}
+"""
+
+
+@needs("cc")
+@pytest.mark.parametrize("order", ["row", "column"])
+def test_a_table_x_checks_every_element_of_a_product_in_c(spio, order):
+    matrix = random_matrix(11, 7, 0.4)
+    spio("convert", save_mtx("b.mtx", matrix), "a.raw", "--fixture", "--fixture-columns", 3, "--x-order", order)
+    x, y = (read_quietly("a.raw", object=name).to_scipy().toarray() for name in "xy")
+    assert x.shape == (7, 3)
+    np.testing.assert_allclose(y, matrix @ x, atol=1e-12)
+    result = compiled_and_run(TABLE_TEST)
+    assert result.returncode == 1 and "wrong elements: 1 of 33" in result.stderr
+
+
+def test_the_options_of_a_table_need_a_fixture(spio):
+    assert "goes with --fixture" in spio("convert", "a.mtx", "a.raw", "--fixture-columns", 3, code=2).err
+    assert not os.path.exists("a.raw")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from string import Template, ascii_letters, digits
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,16 +24,27 @@ _PLAIN_BYTES = frozenset(f"{ascii_letters}{digits} _-+.,:()".encode())
 _LONGEST_STRING = 4095  # that C99 promises to compile
 
 
-def header_text(plan: Plan, *, vectors: Mapping[str, ArraySpec], name: str | None) -> str:
+class FixtureTable(NamedTuple):
+    """The x and y of a fixture for SpMM."""
+
+    columns: int
+    order: str
+
+
+def header_text(plan: Plan, *, vectors: Mapping[str, ArraySpec], name: str | None, table: FixtureTable | None) -> str:
     arrays = {**plan.arrays, **vectors}
     scalar = vectors["x"].dtype
     constants = dict(_constants(plan, name))
+    if table:
+        constants |= {"x_columns": table.columns, "x_by_rows": int(table.order == "row")}
     constants |= {f"{array}_count": spec.size for array, spec in arrays.items()}
     counts = {array: _macro(f"{array}_count") for array in arrays}
     types = {"value": plan.dtype, "scalar": scalar} | {array: spec.dtype for array, spec in arrays.items()}
     template = Template(files(__package__).joinpath("matrix.h.in").read_text(encoding="ascii"))
     return template.substitute(
         constants="\n".join(f"#define {_macro(key)} {value}" for key, value in constants.items()),
+        results=counts["y"] if table else _macro("rows"),
+        noun="elements" if table else "rows",
         real=_C_TYPES[np.finfo(scalar).dtype.name],
         types="\n".join(f"typedef {_C_TYPES[dtype.name]} matrix_{key}_t;" for key, dtype in types.items()),
         members="\n".join(f"    matrix_{array}_t *{array};" for array in arrays),

@@ -1,11 +1,11 @@
-"""What `--fixture` adds to a raw folder: a vector x, the product y = Ax, its tolerance, and a C header."""
+"""What `--fixture` adds to a raw folder: a vector or a table x, the product y = Ax, its tolerance, and a C header."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from spio_cli.codecs.contract import Output
-from spio_cli.codecs.formats.raw.c_header import header_text
+from spio_cli.codecs.formats.raw.c_header import FixtureTable, header_text
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
 from spio_cli.files.folders import FolderSink
@@ -23,28 +23,31 @@ class _Product(NamedTuple):
     lengths: Array
 
 
-def write_fixture(folder: FolderSink, output: Output) -> None:
+def write_fixture(folder: FolderSink, output: Output, table: FixtureTable | None) -> None:
     """The vectors have the plan's shape, so they include the rows and columns that whole blocks add."""
     plan = output.plan
     rows, cols = plan.shape
-    folder.context.budget.require(_BYTES_AN_ELEMENT * (rows + cols), "holding the vectors of --fixture")
+    width = table.columns if table else 1
+    folder.context.budget.require(_BYTES_AN_ELEMENT * (rows + cols) * width, "holding the vectors of --fixture")
     dtype = plan.dtype if plan.dtype.kind in "fc" else np.dtype(np.float64)
-    x = random_operand(np.random.default_rng(_SEED), (cols,), dtype)
+    x = random_operand(np.random.default_rng(_SEED), (cols, width), dtype)
     product = _product(output.full, x, rows=rows)
     _require_no_overflow(product, dtype)
     tolerance = rounding_bound(product.magnitudes, growth=np.sqrt(product.lengths), dtype=dtype)
-    vectors = {"x": x, "y": product.values.astype(dtype), "tolerance": tolerance}
+    tables = {"x": x, "y": product.values.astype(dtype), "tolerance": tolerance}
+    vectors = {name: each.ravel("F" if table and table.order == "column" else "C") for name, each in tables.items()}
     for name, vector in vectors.items():
         stored = vector.astype(vector.dtype.newbyteorder("<"), copy=False)
         folder.file(f"{name}.bin").write(stored.view(np.uint8))
     specs = {name: ArraySpec(vector.dtype, len(vector)) for name, vector in vectors.items()}
-    folder.file("matrix.h").write(header_text(plan, vectors=specs, name=output.name).encode())
+    folder.file("matrix.h").write(header_text(plan, vectors=specs, name=output.name, table=table).encode())
 
 
 def _product(matrix: Matrix, x: Array, *, rows: int) -> _Product:
     """In double precision, from the matrix and not from its layout, a band at a time."""
     x = x.astype(np.result_type(x.dtype, np.float64))
-    product = _Product(values=np.zeros(rows, x.dtype), magnitudes=np.zeros(rows), lengths=np.zeros(rows, np.int64))
+    shape = (rows, x.shape[1])
+    product = _Product(np.zeros(shape, x.dtype), magnitudes=np.zeros(shape), lengths=np.zeros((rows, 1), np.int64))
     for band in matrix.small_bands():
         if not np.isfinite(band.values).all():
             message = "the matrix holds NaN or an infinity, so no product with it could be checked"
@@ -54,10 +57,11 @@ def _product(matrix: Matrix, x: Array, *, rows: int) -> _Product:
         starts = band.pointers[filled]
         row_ids = band.row_ids()[filled]
         with np.errstate(over="ignore", invalid="ignore"):
-            terms = band.values * x[band.indices]
-            product.values[row_ids] = np.add.reduceat(terms, starts)
-            product.magnitudes[row_ids] = np.add.reduceat(abs(terms), starts)
-        product.lengths[row_ids] = lengths[filled]
+            for column in range(x.shape[1]):
+                terms = band.values * x[band.indices, column]
+                product.values[row_ids, column] = np.add.reduceat(terms, starts)
+                product.magnitudes[row_ids, column] = np.add.reduceat(abs(terms), starts)
+        product.lengths[row_ids, 0] = lengths[filled]
     return product
 
 

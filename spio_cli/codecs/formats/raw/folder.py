@@ -13,11 +13,12 @@ from spio_cli.codecs.binary import layout_description
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.binary.placing import stored_pieces
 from spio_cli.codecs.contract import Output, Writing
+from spio_cli.codecs.formats.raw.c_header import FixtureTable
 from spio_cli.codecs.formats.raw.fixture import write_fixture
 from spio_cli.codecs.objects import Header, StoredObject, stored_layout
 from spio_cli.codecs.registry import CODECS
 from spio_cli.core.context import Context
-from spio_cli.core.errors import InputError, Place
+from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.names import INDEX_TYPES, VALUE_TYPES
 from spio_cli.core.rules import Rule
@@ -39,25 +40,44 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     arrays = {name: _array(source, name, spec, findings) for name, spec in description["arrays"].items()}
     name = description.get("name")
     main = layout_description.described_object(description, arrays, name if isinstance(name, str) else None)
-    vectors = list(_fixture_vectors(source, main.header)) if description.get("fixture") == _FIXTURE_FILES else []
+    vectors = (
+        list(_fixture_vectors(source, main.header, description.get("fixture_table")))
+        if description.get("fixture") == _FIXTURE_FILES
+        else []
+    )
     return [replace(main, is_main=True), *vectors]
 
 
-def _fixture_vectors(description: Source, main: Header) -> Iterator[StoredObject]:
+def _fixture_vectors(description: Source, main: Header, table: Any) -> Iterator[StoredObject]:
     """The matrix can do without them, so one that is gone or has another length is no fault."""
     assert main.shape
     rows, cols = main.shape
+    table = table if isinstance(table, dict) else {"columns": 1}
+    width = layout_description.whole_number(table.get("columns"), "the fixture's columns")
+    order = "column" if table.get("order") == "column" else "row"
     folder = InputFolder.around(description.name)
     dtype = main.dtype if main.dtype.kind in "fc" else np.dtype(np.float64)
     for name, role, length in (("x", Role.SOLUTION, cols), ("y", Role.RHS, rows)):
         file = folder.bare(f"{name}.bin", description.context) if folder.has(f"{name}.bin") else None
-        if file and file.size() == length * dtype.itemsize:
-            values = Cursor(file).array(dtype.newbyteorder("<"), length, name)
-            vector = stored_layout(Dense(shape=(length, 1), values=values), name=name, is_vector=True)
+        if file and file.size() == length * width * dtype.itemsize:
+            values = Cursor(file).array(dtype.newbyteorder("<"), length * width, name)
+            vector = stored_layout(
+                Dense(shape=(length, width), order=order, values=values), name=name, is_vector=width == 1
+            )
             yield vector.in_role(role, main.shape)
 
 
-def write(folder: FolderSink, outputs: list[Output], writing: Writing, *, fixture: bool) -> None:
+def write(
+    folder: FolderSink,
+    outputs: list[Output],
+    writing: Writing,
+    *,
+    fixture: bool,
+    fixture_columns: int | None,
+    x_order: str | None,
+) -> None:
+    if (fixture_columns and not fixture) or (x_order and not fixture_columns):
+        raise UsageError("--fixture-columns goes with --fixture, and --x-order with both")
     (output,) = outputs
     plan = output.plan
     arrays = {
@@ -70,8 +90,11 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing, *, fixtur
     description |= layout_description.describe(output)
     description["arrays"] = arrays
     if fixture:
-        write_fixture(folder, output)
+        table = FixtureTable(fixture_columns, x_order or "row") if fixture_columns else None
+        write_fixture(folder, output, table)
         description["fixture"] = _FIXTURE_FILES
+        if table:
+            description["fixture_table"] = table._asdict()
     text = json.dumps(description, indent=2)
     folder.file(DESCRIPTION).write(f"{text}\n".encode())
     sinks = {name: folder.file(f"{name}.bin") for name in plan.arrays}
