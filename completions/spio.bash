@@ -44,12 +44,13 @@ _spio() {
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --rhs) kind=file ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
@@ -66,9 +67,6 @@ _spio() {
         --fixture-columns) words='' ;;
         --x-order) words='row column' ;;
         -o|--output) kind=file ;;
-        --index-type) words='u16 i32 i64' ;;
-        --pointer-type) words='i32 i64' ;;
-        --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
         --sort-window) words='' ;;
@@ -77,6 +75,9 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
+        --index-type) words='u16 i32 i64' ;;
+        --pointer-type) words='i32 i64' ;;
+        --base) words='0 1' ;;
         --duplicates) words='sum keep error min max' ;;
         --rows) words='' ;;
         --cols) words='' ;;
@@ -101,13 +102,14 @@ _spio() {
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --rhs) kind=file ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --scheduler) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --rhs --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
@@ -121,10 +123,6 @@ _spio() {
         --save-labels) kind=file ;;
         --fixture-columns) words='' ;;
         --x-order) words='row column' ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
-        --index-type) words='u16 i32 i64' ;;
-        --pointer-type) words='i32 i64' ;;
-        --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
         --sort-window) words='' ;;
@@ -133,6 +131,10 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --index-type) words='u16 i32 i64' ;;
+        --pointer-type) words='i32 i64' ;;
+        --base) words='0 1' ;;
         --duplicates) words='sum keep error min max' ;;
         --rows) words='' ;;
         --cols) words='' ;;
@@ -162,7 +164,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -171,7 +173,7 @@ _spio() {
         --for) words='spsv ilu0 ic0' ;;
         --symmetry-tol) words='' ;;
         --factor-time) words='' ;;
-        --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow residual shape_differs entries_differ fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_no_zero_rows require_connected require_structurally_nonsingular require_nonsingular require_positive_definite require_fits_i32 require_fits_float32' ;;
+        --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow residual shape_differs entries_differ labels_differ object_missing matrix_only fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_no_zero_rows require_connected require_structurally_nonsingular require_nonsingular require_positive_definite require_fits_i32 require_fits_float32' ;;
         --against-object) words='' ;;
         --rtol) words='' ;;
         --atol) words='' ;;
@@ -207,6 +209,7 @@ _spio() {
         --rtol) words='' ;;
         --atol) words='' ;;
         --against-object) words='' ;;
+        --ignore) words='labels_differ object_missing matrix_only' ;;
         --limit) words='' ;;
         --shade) words='density magnitude sign' ;;
         -o|--output) kind=file ;;
@@ -225,7 +228,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --row-labels --col-labels --input-base --input-columns --input-dialect --input-dtype --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in
@@ -306,9 +309,6 @@ _spio() {
         --save-labels) kind=file ;;
         --fixture-columns) words='' ;;
         --x-order) words='row column' ;;
-        --index-type) words='u16 i32 i64' ;;
-        --pointer-type) words='i32 i64' ;;
-        --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
         --sort-window) words='' ;;
@@ -317,6 +317,9 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
+        --index-type) words='u16 i32 i64' ;;
+        --pointer-type) words='i32 i64' ;;
+        --base) words='0 1' ;;
         --rows) words='' ;;
         --cols) words='' ;;
         --symmetrize) words='sum mean max pattern' ;;
@@ -333,7 +336,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--size --seed --format --layout --to --dtype --points --unknowns --bandwidth --per-row --edge-factor --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--size --seed --format --layout --to --dtype --points --unknowns --bandwidth --per-row --edge-factor --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     fetch)
       case $previous in
@@ -344,10 +347,6 @@ _spio() {
         --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
         --fixture-columns) words='' ;;
         --x-order) words='row column' ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
-        --index-type) words='u16 i32 i64' ;;
-        --pointer-type) words='i32 i64' ;;
-        --base) words='0 1' ;;
         --pitch-align) words='' ;;
         --hack-size) words='' ;;
         --sort-window) words='' ;;
@@ -356,10 +355,14 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --index-type) words='u16 i32 i64' ;;
+        --pointer-type) words='i32 i64' ;;
+        --base) words='0 1' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--where --list --allow-http --out-dir --format --layout --dialect --to --verify --fixture --fixture-columns --x-order --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
+        *) if [[ $current == -* ]]; then words='--where --list --allow-http --out-dir --format --layout --dialect --to --verify --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else words=''; fi ;;
       esac ;;
     codecs)
       case $previous in

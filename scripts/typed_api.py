@@ -23,9 +23,18 @@ class _Dense(Protocol):
 class _Layout(Protocol):
     def to_scipy(self) -> Any: ...
 
+class _Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+class _Writable(Protocol):
+    def write(self, data: Any, /) -> int: ...
+
 Path: TypeAlias = str | os.PathLike[str]
 Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
 Matrix: TypeAlias = _Layout | Foreign
+Readable: TypeAlias = Path | _Readable
+Writable: TypeAlias = Path | _Writable
+Listing: TypeAlias = Sequence[int] | Sequence[str] | _Dense
 '''
 
 _STUB = '''"""The public names, for type checkers. `python -m scripts.generate` writes this file."""
@@ -38,7 +47,7 @@ from spio_cli.analysis.costs import Cost
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
 from spio_cli.core.options import keywords
-from spio_cli.core.options.keywords import Foreign, Matrix, Path
+from spio_cli.core.options.keywords import Foreign, Matrix, Path, Readable, Writable
 from spio_cli.core.version import __version__ as __version__
 {imports}
 
@@ -60,20 +69,20 @@ class _FullInfo(Info):
 
 {reads}
 {as_layouts}
-def write(matrix: Matrix, path: Path, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
-def convert(source: Path, target: Path, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
+def write(matrix: Matrix, path: Writable, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
+def convert(source: Readable, target: Writable, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
 def join(
-    paths: Sequence[Path], output: Path, *, along: Literal[{joins}], **options: Unpack[keywords.JoinKeywords]
+    paths: Sequence[Path], output: Writable, *, along: Literal[{joins}], **options: Unpack[keywords.JoinKeywords]
 ) -> Conversion: ...
 @overload
-def info(path: Path | Matrix, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
+def info(path: Readable | Matrix, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
 @overload
-def info(path: Path | Matrix, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
-def diff(left: Path | Matrix, right: Path | Matrix, **options: Unpack[keywords.DiffKeywords]) -> Diff: ...
-def verify(path: Path | Matrix, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
-def generate(kind: str, path: Path, **options: Unpack[keywords.GenerateKeywords]) -> Conversion: ...
+def info(path: Readable | Matrix, **options: Unpack[keywords.InfoKeywords]) -> Info: ...
+def diff(left: Readable | Matrix, right: Readable | Matrix, **options: Unpack[keywords.DiffKeywords]) -> Diff: ...
+def verify(path: Readable | Matrix, **options: Unpack[keywords.VerifyKeywords]) -> Verification: ...
+def generate(kind: str, path: Writable, **options: Unpack[keywords.GenerateKeywords]) -> Conversion: ...
 def operator(
-    matrix: Path | Matrix, device: Literal["cpu", "cuda"] = "cpu", **options: Unpack[keywords.OperatorKeywords]
+    matrix: Readable | Matrix, device: Literal["cpu", "cuda"] = "cpu", **options: Unpack[keywords.OperatorKeywords]
 ) -> Any: ...
 def from_scipy(matrix: Foreign) -> Layout: ...
 '''
@@ -116,7 +125,7 @@ def _stub() -> str:
         imports="\n".join(f"from {public.__module__} import {public.__name__}" for public in classes),
         names=spio_cli.__all__,
         joins=", ".join(map(repr, JOINS)),
-        reads=_overloads("read(path: Path"),
+        reads=_overloads("read(path: Readable"),
         as_layouts=_overloads("as_layout(matrix: Matrix"),
     )
 

@@ -22,7 +22,7 @@ _HOMES = {
     **dict.fromkeys(_FUNCTIONS, "spio_cli.api"),
     **dict.fromkeys(_ERRORS, "spio_cli.core.errors"),
     "Layout": "spio_cli.layouts.shared.base",
-    "Conversion": "spio_cli.conversion.report",
+    "Conversion": "spio_cli.saving.report",
     "Diff": "spio_cli.checks.compare.report",
     "Info": "spio_cli.analysis.report",
     "Verification": "spio_cli.checks.verify.report",
@@ -43,7 +43,9 @@ def __getattr__(name: str) -> object:
     home = _homes().get(name)
     if home is None:
         raise AttributeError(f"module 'spio_cli' has no attribute {name!r}")
-    return getattr(import_module(home), name)
+    from spio_cli import library
+
+    return library.public(name) if name in _FUNCTIONS else getattr(import_module(home), name)
 
 
 def __dir__() -> list[str]:

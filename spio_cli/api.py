@@ -8,38 +8,43 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import SpioWarning, UsageError
+from spio_cli.core.names import IN_MEMORY
 from spio_cli.core.options.declaring import Options, refuse_unknown
+from spio_cli.dataset.options import SystemOptions
+from spio_cli.files.paths import OpenFile, exists
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import Changes
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from spio_cli.analysis.report import Info
     from spio_cli.checks.compare.report import Diff
     from spio_cli.checks.verify.manifest import Pinned
     from spio_cli.checks.verify.report import Verification
-    from spio_cli.codecs.held import Held
-    from spio_cli.codecs.opening import Input
     from spio_cli.collection.suitesparse.arrival import Arrival
     from spio_cli.collection.suitesparse.index import Listing
     from spio_cli.collection.suitesparse.transfer import Site
-    from spio_cli.conversion.report import Conversion
-    from spio_cli.conversion.request import Request
-    from spio_cli.core.options.keywords import Path
+    from spio_cli.core.options.keywords import Path, Readable, Writable
+    from spio_cli.dataset.model import Dataset
     from spio_cli.layouts.shared.base import Layout
+    from spio_cli.saving.report import Conversion
+    from spio_cli.saving.request import Request
 
 _SHARED_GROUPS: dict[str, tuple[type[Options], ...]] = {
     "read": (ReadOptions, LayoutOptions, Changes, Resources),
-    "write": (LayoutOptions, Changes, WriteOptions, Resources),
-    "convert": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
+    "write": (SystemOptions, LayoutOptions, Changes, WriteOptions, Resources),
+    "convert": (ReadOptions, SystemOptions, LayoutOptions, Changes, WriteOptions, Resources),
     "generate": (LayoutOptions, Changes, WriteOptions, Resources),
     "join": (ReadOptions, LayoutOptions, Changes, WriteOptions, Resources),
-    "info": (ReadOptions, Changes, Resources),
+    "info": (ReadOptions, SystemOptions, Changes, Resources),
     "verify": (ReadOptions, Resources),
     "diff": (ReadOptions, Resources),
     "operator": (ReadOptions, LayoutOptions, Changes, Resources),
@@ -55,65 +60,67 @@ _OWN_GROUPS = {
 FUNCTIONS_WITH_OPTIONS = tuple(_SHARED_GROUPS)
 
 
-def read(path: Path, **options: Any) -> Layout:
+def read(path: Readable, **options: Any) -> Layout:
     """The full matrix in a file, as CSR unless `layout` says otherwise. Notices become SpioWarnings."""
-    return _built(os.fspath(path), options)
+    return _built(_require_file(path, "as_layout"), options)
 
 
 def as_layout(matrix: Any, **options: Any) -> Layout:
     """`read` for a layout, a SciPy sparse matrix or a NumPy array."""
-    return _built(_held(matrix), options)
+    return _built(matrix, options)
 
 
-def write(matrix: Any, path: Path, **options: Any) -> Conversion:
+def write(matrix: Any, path: Writable, **options: Any) -> Conversion:
     """Write a layout, a SciPy sparse matrix or a NumPy array. A layout stays what it is where the codec allows."""
-    from spio_cli.conversion.run import convert_object
-
-    held = _held(matrix)
+    if isinstance(matrix, str | bytes | os.PathLike):
+        raise TypeError("write takes a matrix and then a path; `convert` takes two paths")
     context = _context_for("write", options)
-    return convert_object(held.stored, _request(path, options, context), context, keeps_layout=held.is_layout)
+    return _converted(matrix, _request(path, options), options, context)
 
 
-def convert(source: Path, target: Path, *, replace_own_codec: bool = True, **options: Any) -> Conversion:
-    """Convert one file. With `replace_own_codec=False`, another file of the source's codec is not replaced."""
-    from spio_cli.conversion.run import convert_file
-
+def convert(source: Readable, target: Writable, *, replace_own_codec: bool = True, **options: Any) -> Conversion:
+    """Convert one file. With `replace_own_codec=False`, a target that may be a second input is not replaced."""
     context = _context_for("convert", options)
-    reading = ReadOptions.checked(options)
-    request = _request(target, options, context)
-    return convert_file(os.fspath(source), reading, request, context, replaces_own_codec=replace_own_codec)
+    request = _request(target, options)._replace(is_explicit=replace_own_codec)
+    return _converted(_require_file(source, "write"), request, options, context)
 
 
-def join(paths: Sequence[Path], output: Path, *, along: str, **options: Any) -> Conversion:
+def join(paths: Sequence[Path], output: Writable, *, along: str, **options: Any) -> Conversion:
     """Join the matrices of several files along rows, cols or the diagonal, or sum them."""
-    from spio_cli.conversion.joining import join_files
+    from spio_cli.dataset.joining import joined
+    from spio_cli.saving.conversion import converted
 
     is_list = isinstance(paths, Sequence) and not isinstance(paths, str)
     if not (is_list and paths and all(isinstance(path, str | os.PathLike) for path in paths)):
         raise UsageError("join takes a list of one or more paths", hint="`write` saves a matrix that is in memory")
     context = _context_for("join", options)
-    request = _request(output, options, context)
-    return join_files([os.fspath(path) for path in paths], along, ReadOptions.checked(options), request, context)
+    request = _request(output, options)
+    reading = ReadOptions.checked(options)
+    dataset = joined(
+        [os.fspath(path) for path in paths], along, reading, context, duplicates=request.changes.duplicates
+    )
+    return converted(dataset, request)
 
 
 def info(path: Any, **options: Any) -> Info:
     """Describe the matrix in a file, or one in memory. The report's fields are the keys of `spio info --json`."""
-    from spio_cli.analysis.describe import describe
+    from spio_cli.analysis.describe import about_one, check_options, describe
     from spio_cli.analysis.options import InfoOptions
+    from spio_cli.saving.in_memory import changed_with_side_files
 
     context = _context_for("info", options)
-    reading = ReadOptions.checked(options)
-    return describe(_input(path), reading, InfoOptions.checked(options), context, Changes.checked(options))
+    wanted = InfoOptions.checked(options)
+    changes = Changes.checked(options)
+    check_options(wanted, changes)
+    with _loaded(path, options, context, headers_only=wanted.header) as whole:
+        dataset = about_one(whole)
+        with changed_with_side_files(dataset, changes, _named_inputs(options)) as result:
+            return describe(whole, result, wanted, changes)
 
 
 def verify(path: Any, **options: Any) -> Verification:
     """Check a file or a matrix. Faults are in the report, whose `ok` is the verdict; only an unreadable file raises."""
-    from spio_cli.checks.verify.options import VerifyOptions
-    from spio_cli.checks.verify.run import verify_file
-
-    context = _context_for("verify", options)
-    options |= {name: _input(options[name]) for name in ("against", "solution", "rhs") if options.get(name) is not None}
-    return verify_file(_input(path), ReadOptions.checked(options), VerifyOptions.checked(options), context)
+    return verify_pinned(path, None, **options)
 
 
 def diff(left: Any, right: Any, **options: Any) -> Diff:
@@ -123,20 +130,24 @@ def diff(left: Any, right: Any, **options: Any) -> Diff:
 
     context = _context_for("diff", options)
     wanted = DiffOptions.checked(options)
-    sides = (_input(left), _input(right))
-    write_delta = None
-    if wanted.output:
-        from spio_cli.conversion.deltas import delta_writer
+    request = _request(wanted.output, {}) if wanted.output else None
+    if request:
+        from spio_cli.saving.conversion import converted
+        from spio_cli.saving.guards import refuse_clashes
 
-        write_delta = delta_writer(_request(wanted.output, {}, context), inputs=sides)
-    return diff_files(*sides, ReadOptions.checked(options), wanted, context, write_delta)
+        inputs = [os.fsdecode(side) for side in (left, right) if isinstance(side, str | bytes | os.PathLike)]
+        refuse_clashes([str(request.output)], inputs=[*inputs, *_named_inputs(options)])
+    report, difference = diff_files(left, right, ReadOptions.checked(options), wanted, context)
+    if request and difference:
+        converted(difference, request._replace(named_inputs=difference.paths))
+    return report
 
 
 def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
     """A fast, checked kernel for a file or a matrix, as a LinearOperator of SciPy or, on "cuda", of CuPy."""
     from spio_cli.compute.operators import operator_for, operator_for_cupy
     from spio_cli.compute.options import OperatorOptions
-    from spio_cli.conversion import in_memory
+    from spio_cli.saving.in_memory import changed_with_side_files
 
     context = _context_for("operator", options)
     wanted = OperatorOptions.checked(options | {"device": device})
@@ -148,37 +159,50 @@ def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
     if is_on_gpu and wanted.device == "cuda" and not (wanted.tune or changes.given):
         return operator_for_cupy(matrix, wanted, layout, context)
     search = import_module("spio_cli.bench.choosing").fastest if wanted.tune else None
-    source = _input(matrix.get() if is_on_gpu else matrix)
-    loaded, _ = in_memory.load_with_header(source, ReadOptions.checked(options), changes, context)
-    with changes.saving(loaded):
-        result = operator_for(loaded, wanted, layout, search)
-    _warn_of_findings(source, context, stacklevel=3)
-    return result
+    with (
+        _loaded(matrix.get() if is_on_gpu else matrix, options, context) as dataset,
+        changed_with_side_files(dataset.alone(), changes, _named_inputs(options)) as result,
+    ):
+        made = operator_for(result.matrix(), wanted, layout, search)
+    _warn_of_findings(dataset, stacklevel=3)
+    return made
 
 
-def generate(kind: str, path: Path, **options: Any) -> Conversion:
+def generate(kind: str, path: Writable, **options: Any) -> Conversion:
     """Write a test matrix: "poisson", "banded", "random", "rmat" or "mesh"."""
-    from spio_cli.collection.generating import write_generated
+    from spio_cli.collection.generating import generated
     from spio_cli.collection.generators.registry import GenerateOptions
+    from spio_cli.saving.conversion import converted
 
     context = _context_for("generate", options)
-    return write_generated(kind, GenerateOptions.checked(options), _request(path, options, context), context)
+    request = _request(path, options)
+    dataset = generated(kind, GenerateOptions.checked(options), request, context)
+    return converted(dataset, request)
+
+
+def convert_in_batch(source: str, target: str, *, reserved: Sequence[str], sync: bool, **options: Any) -> Conversion:
+    """`convert`, which keeps off the `reserved` files of other tasks. It is for the command, and is not public."""
+    context = _context_for("convert", options)
+    request = _request(target, options)
+    request = request._replace(named_inputs=[*request.named_inputs, *reserved], sync=sync)
+    return _converted(source, request, options, context)
 
 
 def fetch(name: str, *, listing: Listing, site: Site, folder: str, **options: Any) -> Arrival:
     """Bring one matrix of the collection. It is for the command, and is not public."""
     from spio_cli.codecs.names import extension_for
-    from spio_cli.collection.suitesparse.arrival import bring
+    from spio_cli.collection.suitesparse.arrival import Converter, bring
 
     context = _context_for("convert", options)
-    request = None
-    if options.get("to_codec"):
-        output = os.path.join(folder, listing.group, listing.name + extension_for(options["to_codec"]))
-        request = _request(output, options, context)
-    return bring(listing, site, folder, request, context)
+
+    def convert_archive(archive: str, output: str) -> Conversion:
+        return _converted(archive, _request(output, options)._replace(sync=True), options, context)
+
+    converter = Converter(extension_for(options["to_codec"]), convert_archive) if options.get("to_codec") else None
+    return bring(listing, site, folder, converter, context)
 
 
-def verify_pinned(path: str, pin: Pinned, **options: Any) -> Verification:
+def verify_pinned(path: Any, pin: Pinned | None, **options: Any) -> Verification:
     """`verify` with a line of a manifest. It is for the command, and is not public."""
     from spio_cli.checks.verify.options import VerifyOptions
     from spio_cli.checks.verify.run import verify_file
@@ -189,9 +213,9 @@ def verify_pinned(path: str, pin: Pinned, **options: Any) -> Verification:
 
 def from_scipy(matrix: Any) -> Layout:
     """A SciPy sparse matrix (or a NumPy array) as a layout. CSR, CSC, COO and BSR keep their arrays."""
-    from spio_cli.conversion.from_scipy import layout_of
+    from spio_cli.dataset.in_memory import layout_of
 
-    return layout_of(matrix)
+    return replace(layout_of(matrix), keeps_bool=True)
 
 
 def option_groups(function: str) -> tuple[type[Options], ...]:
@@ -206,42 +230,58 @@ def check_options(function: str, options: Mapping[str, Any]) -> None:
     for group in option_groups(function):
         group.checked(options)
     if function == "convert":
-        _request("", options, Context())
+        _request("", options)
 
 
-def _input(source: Any) -> Input:
-    return os.fsdecode(source) if isinstance(source, str | bytes | os.PathLike) else _held(source)
+def _converted(source: Any, request: Request, options: Mapping[str, Any], context: Context) -> Conversion:
+    from spio_cli.saving.conversion import converted
+
+    with _loaded(source, options, context) as dataset:
+        return converted(dataset, request)
 
 
-def _held(matrix: Any) -> Held:
-    from spio_cli.codecs.held import Held
-    from spio_cli.conversion.in_memory import object_of
-    from spio_cli.layouts.shared.base import Layout
-
-    is_layout = isinstance(matrix, Layout)
-    layout = matrix if is_layout else from_scipy(matrix)
-    return Held(object_of(layout, is_vector=getattr(matrix, "ndim", 2) == 1), is_layout=is_layout)
-
-
-def _built(source: Input, options: dict[str, Any]) -> Layout:
-    from spio_cli.conversion import in_memory
-    from spio_cli.conversion.request import check_in_memory
+def _built(source: Any, options: dict[str, Any]) -> Layout:
+    from spio_cli.saving.in_memory import built, changed_with_side_files
+    from spio_cli.saving.request import check_among_themselves
 
     context = _context_for("read", options)
     layout = LayoutOptions.checked(options)
     changes = Changes.checked(options)
-    check_in_memory(layout, changes)
-    matrix, header = in_memory.load_with_header(source, ReadOptions.checked(options), changes, context)
-    with changes.saving(matrix):
-        result = in_memory.build_from_stored(matrix, header, layout)
-    _warn_of_findings(source, context, stacklevel=4)
-    return result
+    check_among_themselves(layout, changes)
+    with (
+        _loaded(source, options, context) as dataset,
+        changed_with_side_files(dataset.alone(), changes, _named_inputs(options)) as result,
+    ):
+        made = replace(built(result.require_main(), layout), keeps_bool="pattern" in changes.given)
+    _warn_of_findings(dataset, stacklevel=4)
+    return made
 
 
-def _warn_of_findings(source: Input, context: Context, stacklevel: int) -> None:
-    for finding in context.findings.all():
+def _loaded(
+    source: Any, options: Mapping[str, Any], context: Context, *, headers_only: bool = False
+) -> AbstractContextManager[Dataset]:
+    from spio_cli.dataset.loading import load
+
+    return load(
+        source,
+        ReadOptions.checked(options),
+        context,
+        duplicates=Changes.checked(options).duplicates,
+        rhs=SystemOptions.checked(options).rhs,
+        headers_only=headers_only,
+    )
+
+
+def _require_file(source: Any, for_a_matrix: str) -> Any:
+    if not (isinstance(source, str | bytes | os.PathLike) or hasattr(source, "read")):
+        raise TypeError(f"expected a path or a binary file object; `{for_a_matrix}` takes a matrix in memory")
+    return source
+
+
+def _warn_of_findings(dataset: Dataset, stacklevel: int) -> None:
+    for finding in dataset.context.findings.all():
         if finding.severity != "detail":
-            warnings.warn(f"{source}: {finding.message}", SpioWarning, stacklevel=stacklevel)
+            warnings.warn(f"{dataset.name or IN_MEMORY}: {finding.message}", SpioWarning, stacklevel=stacklevel)
 
 
 def _context_for(function: str, options: dict[str, Any]) -> Context:
@@ -250,9 +290,21 @@ def _context_for(function: str, options: dict[str, Any]) -> Context:
     return Resources.checked(options).context(surroundings)
 
 
-def _request(path: Path, options: Mapping[str, Any], context: Context) -> Request:
-    from spio_cli.conversion.request import Request
+def _request(output: Any, options: Mapping[str, Any]) -> Request:
+    from spio_cli.saving.request import Request
 
-    layout = LayoutOptions.checked(options)
-    changes = Changes.checked(options)
-    return Request.checked(os.fspath(path), layout, changes, WriteOptions.checked(options), context.findings)
+    request = Request(
+        output=OpenFile.checked(output, "write") if hasattr(output, "write") else os.fsdecode(output),
+        layout=LayoutOptions.checked(options),
+        changes=Changes.checked(options),
+        write=WriteOptions.checked(options),
+        named_inputs=_named_inputs(options),
+    )
+    request.check()
+    return request
+
+
+def _named_inputs(options: Mapping[str, Any]) -> list[str]:
+    """The files that options name to be read."""
+    groups = (ReadOptions.checked(options), SystemOptions.checked(options), Changes.checked(options).without_saving())
+    return [path for group in groups for path in group.paths() if exists(path)]

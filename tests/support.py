@@ -12,6 +12,11 @@ import scipy.sparse as sp
 from hypothesis import strategies as st
 
 import spio_cli
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.core.context import Context
+from spio_cli.dataset.changing import changed
+from spio_cli.dataset.loading import load
+from spio_cli.transforms.registry import Changes
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -100,3 +105,9 @@ def assert_matches_manifest(coo, entry):
             expected = complex(*entry[name]) if isinstance(entry[name], list) else entry[name]
             found = complex(*(math.fsum(part * weights) for part in (values.real, values.imag)))
             assert abs(found - expected) <= 77e-12 * entry["abs_sum"], name
+
+
+def matrix_in(path, **changes):
+    """The main matrix of a file as spio holds it, after these changes."""
+    with load(path, ReadOptions(), Context()) as dataset:
+        return changed(dataset, Changes.checked(changes).steps()).matrix()

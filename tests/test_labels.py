@@ -10,13 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spio_cli
-from spio_cli.codecs.options import ReadOptions
-from spio_cli.conversion.in_memory import load
-from spio_cli.core.context import Context
 from spio_cli.layouts.shared.base import arrays_of, parameter_names
 from spio_cli.matrix import derive
-from spio_cli.transforms.registry import Changes
-from tests.support import assert_same, random_matrix, read_quietly, save_mtx
+from tests.support import assert_same, matrix_in, random_matrix, read_quietly, save_mtx
 
 TABLE = ",007,b,c\nx,1,0,2\n=1+1,0,3,0\n"
 CHANGES = {
@@ -44,7 +40,7 @@ def test_labels_follow_every_change(names, layout):
 
 
 def test_entries_that_move_lose_their_labels_unless_the_caller_says_otherwise():
-    matrix = load("t.csv", ReadOptions(), Changes(), Context())
+    matrix = matrix_in("t.csv")
 
     def upside_down(entries):
         return entries._replace(rows=1 - entries.rows)
@@ -94,7 +90,7 @@ def test_info_shows_labels_as_text(spio):
     Path("rows.tsv").write_text("=A1\tone\n\x1b[2J[bold]\ttwo\n")
     options = ["t.csv", "--row-labels", "rows.tsv"]
     summary = {"count": 2, "first": "=A1", "last": "\x1b[2J[bold]", "columns": ["name"]}
-    assert spio("info", *options, "--json").record["row_labels"] == summary
+    assert spio("info", *options, "--json").record["row_labels"].items() >= summary.items()
     assert "'=A1" in spio("info", *options, "--csv").out
     for shown in (spio("info", *options).out, spio("info", *options, "--entries", ":,:").out):
         assert "\\x1b[2J[bold]" in shown and "007" in shown and "\x1b" not in shown

@@ -36,6 +36,8 @@ def advise(costs: list[Cost], row_lengths: Lengths, shape: tuple[int, int]) -> A
     rows, cols = shape
     if rows > cols:
         del weights["dia"]  # rocsparseio has no room for it
+    if "bsr" in by_name and "--pad" in by_name["bsr"].options:
+        del weights["bsr"]  # it would be another matrix
     field = [by_name[name] for name in weights if name in by_name]
     best = min(field, key=lambda cost: weights[cost.name].factor * _size(cost))
     smallest = min(field, key=_size)

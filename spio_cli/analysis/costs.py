@@ -39,7 +39,7 @@ def layout_costs(matrix: Matrix, *, block_size: int, diagonals: Array) -> list[C
         "hyb-max": LayoutOptions(layout="hyb", partition="max"),
         "hyb-smallest": LayoutOptions(layout="hyb", ell_width=_smallest_hyb_width(matrix)),
         "dia": LayoutOptions(layout="dia"),
-        "bsr": LayoutOptions(layout="bsr", block=(side, side)),
+        "bsr": LayoutOptions(layout="bsr", block=(side, side), pad=any(length % side for length in matrix.shape)),
     }
     return [_cost(matrix, name, options, diagonals) for name, options in candidates.items()]
 

@@ -1,6 +1,5 @@
 """From a path to the report of `info`."""
 
-import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
@@ -11,92 +10,98 @@ import numpy as np
 
 from spio_cli.analysis import advice, costs, excerpt, spy
 from spio_cli.analysis.columns import survey_columns
+from spio_cli.analysis.early_hash import EarlyHash, is_worth_hashing_early
 from spio_cli.analysis.fingerprint import fingerprint
+from spio_cli.analysis.label_marks import graph_fingerprint, texts_fingerprint
 from spio_cli.analysis.object_fingerprints import with_fingerprints
 from spio_cli.analysis.options import InfoOptions
-from spio_cli.analysis.report import Info, LabelSummary, ObjectSummary
+from spio_cli.analysis.report import ExtraSummary, Info, LabelSummary, ObjectSummary
 from spio_cli.analysis.structure import structure
 from spio_cli.analysis.value_statistics import value_statistics
-from spio_cli.assembly.assemble import assemble_with_header, stored_entry_bytes
-from spio_cli.assembly.following import Follower
-from spio_cli.assembly.streaming import can_stream
-from spio_cli.codecs.contents import Contents
+from spio_cli.codecs.beside import BOTH_AXES, Role
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.opening import Input, open_input, rereadable_path
-from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.registry import CODECS
-from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
-from spio_cli.core.lookup import rows_of
-from spio_cli.core.paths import as_argument
+from spio_cli.core.lookup import as_argument
+from spio_cli.core.names import IN_MEMORY
+from spio_cli.dataset.model import Dataset, Member
+from spio_cli.files.paths import is_folder, name_of, size_of
 from spio_cli.layouts.dia import occupied_diagonals
 from spio_cli.matrix.matrix import Matrix, Notes
-from spio_cli.native import threads
 from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.value_type import exactly_in
 
 _ADVISED_CODEC = CODECS["rocsparseio"]
-_LEAST_THREADS_TO_HASH_EARLY = 3  # with fewer, the other passes keep every thread busy while one hashes
 
 
-def describe(source: Input, options: ReadOptions, wanted: InfoOptions, context: Context, changes: Changes) -> Info:
-    path = str(source)
+def check_options(wanted: InfoOptions, changes: Changes) -> None:
     changes.check()
-    changes.refuse_overwriting(path)
     if wanted.header and changes.given:
         raise UsageError("a change has to read the matrix, so it does not go with --header")
     if wanted.header and wanted.entries:
         raise UsageError("--entries has to read the matrix, so it does not go with --header")
     if wanted.solver and (wanted.header or wanted.entries):
         raise UsageError("--solver goes with neither --header nor --entries")
-    ranges = excerpt.parse_ranges(wanted.entries) if wanted.entries else None
-    is_narrowed = options.object is not None
-    with open_input(source, options, context, headers_only=wanted.header) as contents:
-        stored = contents.main_matrix() if options.object is None else contents.pick(options.object)
-        if stored is None:
-            stored = next((each for each in contents.objects if not each.header.is_vector), contents.objects[0])
-            options = options.replace(object=contents.objects.index(stored))
-            message = f"this describes {contents.label(stored)}"
-            context.findings.note("objects_left", message, hint="--object picks another")
-        if wanted.header:
-            return _of_header(path, contents, stored, context)
-        hashing = None if ranges or changes.given else _hashing_early(stored, context)
-        matrix, stored_header = assemble_with_header(hashing.stored if hashing else stored, context, changes.duplicates)
-        header = stored_header
-        change_words = changes.without_saving().words()
-        if changes.given:
-            with rows_of(rereadable_path(source), options.words(), header.base):
-                matrix = changes.apply(matrix)
-            header = header._replace(shape=matrix.shape, symmetry=matrix.symmetry)
-            context.findings.note("changed", f"this describes the matrix after {shlex.join(change_words)}")
-        found = _of_matrix(matrix, header)
-        if ranges:
-            found |= _zoomed(matrix, ranges, wanted.shade)
-        else:
-            found |= _analysed(matrix, header, hashing, wanted.shade, keeps_dtype=contents.codec is _ADVISED_CODEC)
-            if isinstance(source, str):
-                command = _command(path, options, [*found["advice"].options, *change_words])
-                found["advice"] = replace(found["advice"], command=command)
-        if wanted.solver:
-            from spio_cli.analysis.solver.figures import solver_figures
-
-            found["solver"] = solver_figures(matrix, factor_time=wanted.factor_time, base=header.base)
-        with changes.saving(matrix):
-            report = replace(_of_file(path, contents, stored, stored_header), **found)
-        del matrix
-        if ranges or changes.given:  # a changed matrix has the fingerprint of no object in the file
-            return report
-        return with_fingerprints(report, contents, only_described=is_narrowed)
+    if wanted.entries:
+        excerpt.parse_ranges(wanted.entries)
 
 
-def _of_header(path: str, contents: Contents, stored: StoredObject, context: Context) -> Info:
+def about_one(dataset: Dataset) -> Dataset:
+    """With a main matrix: the first, if the file has several."""
+    if dataset.main:
+        return dataset.alone()
+    first = dataset.first_matrix
+    dataset.context.findings.note("objects_left", f"this describes {first.label}", hint="--object picks another")
+    return replace(dataset, main=replace(first, role=Role.MATRIX, axes=BOTH_AXES)).alone()
+
+
+def describe(whole: Dataset, changed: Dataset, wanted: InfoOptions, changes: Changes) -> Info:
+    """`changed` is the one matrix of the `whole` that the report is about, after the changes."""
+    member = changed.require_main()
+    assert member.origin and whole.contents
+    context = whole.context
+    stored = member.origin.stored
+    if wanted.header:
+        return _of_header(whole, member, stored)
+    hashing = None
+    if member.is_as_stored and not wanted.entries and is_worth_hashing_early(stored, context):
+        hashing = EarlyHash(stored, context)
+    matrix = member.origin.assemble(hashing.stored) if hashing else member.read()
+    as_read = stored.header._replace(shape=matrix.notes.shape_read, stored=matrix.notes.entries_read)
+    header = as_read._replace(shape=matrix.shape, symmetry=matrix.symmetry)
+    change_words = changes.without_saving().words()
+    if changes.given:
+        context.findings.note("changed", f"this describes the matrix after {shlex.join(change_words)}")
+    found = _of_matrix(matrix, header)
+    if wanted.entries:
+        found |= _zoomed(matrix, excerpt.parse_ranges(wanted.entries), wanted.shade)
+    else:
+        found |= _analysed(matrix, header, hashing, wanted.shade, keeps_dtype=whole.contents.codec is _ADVISED_CODEC)
+        if whole.is_numbered_by_spio:
+            found["graph_fingerprint"] = graph_fingerprint(matrix)
+        if whole.paths and whole.name:
+            command = _command(whole.name, [*found["advice"].options, *change_words], member.origin.words)
+            found["advice"] = replace(found["advice"], command=command)
+    if wanted.solver:
+        from spio_cli.analysis.solver.figures import solver_figures
+
+        found["solver"] = solver_figures(matrix, factor_time=wanted.factor_time, base=header.base)
+    report = replace(_of_file(whole, member, as_read), **found)
+    del matrix
+    if wanted.entries or changes.given:  # a changed matrix has the fingerprint of no object in the file
+        return report
+    return with_fingerprints(report, whole)
+
+
+def _of_header(dataset: Dataset, member: Member, stored: StoredObject) -> Info:
     """With the labels, where the file keeps them apart from the entries."""
+    findings = dataset.context.findings
     if stored.state_guess:
-        stored.state_guess(context.findings)
+        stored.state_guess(findings)
     shape = stored.header.shape
-    labels = _label_summaries(stored.notes(shape, context.findings)) if shape else {}
-    return replace(_of_file(path, contents, stored, stored.header), **labels)
+    labels = _label_summaries(stored.notes(shape, findings)) if shape else {}
+    return replace(_of_file(dataset, member, stored.header), **labels)
 
 
 def _of_matrix(matrix: Matrix, header: Header) -> dict[str, Any]:
@@ -120,19 +125,17 @@ def _is_vector(header: Header) -> bool:
 
 def _label_summaries(notes: Notes) -> dict[str, Any]:
     return {
-        key: LabelSummary(count=len(labels), first=labels[0], last=labels[-1], columns=list(labels.columns))
+        key: LabelSummary(
+            count=len(labels),
+            first=labels[0],
+            last=labels[-1],
+            columns=list(labels.columns),
+            fingerprint=texts_fingerprint(labels),
+            column_fingerprints={name: texts_fingerprint(texts) for name, texts in labels.columns.items()},
+        )
         for key, labels in zip(("row_labels", "col_labels"), notes.labels, strict=True)
         if labels
     }
-
-
-def _hashing_early(stored: StoredObject, context: Context) -> Follower[str] | None:
-    """Hashing is the one pass that cannot be shared among threads, so it starts while the file is being read."""
-    header = stored.header
-    if not can_stream(header) or context.threads.count < _LEAST_THREADS_TO_HASH_EARLY:
-        return None
-    is_worth_it = threads.GRAIN < (header.nnz or 0) <= context.budget.capacity(stored_entry_bytes(header))
-    return Follower(stored, context, fingerprint) if is_worth_it else None
 
 
 def _zoomed(matrix: Matrix, ranges: list[slice], shade: str | None) -> dict[str, Any]:
@@ -146,7 +149,7 @@ def _zoomed(matrix: Matrix, ranges: list[slice], shade: str | None) -> dict[str,
 
 
 def _analysed(
-    matrix: Matrix, header: Header, hashing: Follower[str] | None, shade: str | None, *, keeps_dtype: bool
+    matrix: Matrix, header: Header, hashing: EarlyHash | None, shade: str | None, *, keeps_dtype: bool
 ) -> dict[str, Any]:
     def finish_hashing() -> str:
         return (hashing.result() if hashing else None) or fingerprint(matrix)
@@ -175,25 +178,33 @@ def _analysed(
     }
 
 
-def _command(path: str, reading: ReadOptions, layout_words: list[str]) -> str:
+def _command(path: str, layout_words: list[str], reading_words: Sequence[str]) -> str:
     """`layout_words` start with --format and the layout."""
-    stem = "matrix" if path == "-" else stem_of(os.path.basename(os.path.normpath(path)))
+    stem = "matrix" if path == "-" else stem_of(name_of(path))
     names = (path, f"{stem}-{layout_words[1]}.rsio")
-    return shlex.join(["spio", "convert", *map(as_argument, names), *layout_words, *reading.words()])
+    return shlex.join(["spio", "convert", *map(as_argument, names), *layout_words, *reading_words])
 
 
-def _of_file(path: str, contents: Contents, stored: StoredObject, header: Header) -> Info:
-    """`header` is the object's, with whatever reading it has added."""
-    summaries = [_summary(each.name, header if each is stored else each.header) for each in contents.objects]
-    own = _summary(stored.name, header)
+def _of_file(dataset: Dataset, member: Member, header: Header) -> Info:
+    """`header` is the described member's, with whatever reading it has added."""
+    contents = dataset.contents
+    assert contents
+    path = dataset.name or IN_MEMORY
+    stored = contents.objects[member.position]
+    members = {each.position: each for each in dataset.members}
+    summaries = [
+        _summary(each.name, header if each is stored else each.header, members.get(position))
+        for position, each in enumerate(contents.objects)
+    ]
+    own = summaries[member.position]
     return Info(
         file=path,
         codec=contents.codec.name,
         member_codec=stored.member_codec,
         compression=contents.source.compression,
-        file_bytes=_folder_bytes(path) if os.path.isdir(path) else contents.source.file_bytes,
+        file_bytes=size_of(path) if is_folder(path) else contents.source.file_bytes,
         objects=summaries,
-        object=contents.objects.index(stored),
+        object=member.position,
         layout=header.layout,
         parameters=dict(header.parameters),
         rows=own.rows,
@@ -209,16 +220,15 @@ def _of_file(path: str, contents: Contents, stored: StoredObject, header: Header
         metadata=_metadata(stored.comments),
         notices=contents.source.context.findings.all(),
         is_vector=_is_vector(header),
+        extras=[ExtraSummary(extra.name, extra.kind, extra.axes) for extra in contents.extras],
     )
 
 
-def _summary(name: str | None, header: Header) -> ObjectSummary:
+def _summary(name: str | None, header: Header, member: Member | None) -> ObjectSummary:
+    """`member` is None for an object that --object has passed over."""
     rows, cols = header.shape or (None, None)
-    return ObjectSummary(name=name, layout=header.layout, rows=rows, cols=cols, dtype=header.dtype.name)
-
-
-def _folder_bytes(path: str) -> int:
-    return sum(entry.stat().st_size for entry in os.scandir(path) if entry.is_file())
+    summary = ObjectSummary(name=name, layout=header.layout, rows=rows, cols=cols, dtype=header.dtype.name)
+    return replace(summary, role=member.role.value, axes=member.axes) if member else summary
 
 
 def _metadata(comments: Sequence[str]) -> dict[str, str]:

@@ -5,23 +5,20 @@ from dataclasses import replace
 from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.report import Info
 from spio_cli.assembly.assemble import assemble
-from spio_cli.codecs.contents import Contents
 from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.findings import Findings
+from spio_cli.dataset.model import Dataset
 
 
-def with_fingerprints(report: Info, contents: Contents, *, only_described: bool) -> Info:
+def with_fingerprints(report: Info, dataset: Dataset) -> Info:
     """An object that cannot be read gets a notice instead, since the report is about another."""
-    context = contents.source.context
-    summaries = []
-    for position, (summary, stored) in enumerate(zip(report.objects, contents.objects, strict=True)):
-        found = None
-        if position == report.object:
-            found = report.fingerprint
-        elif not only_described:
+    context = dataset.context
+    found = {report.object: report.fingerprint}
+    for member in dataset.members:
+        if member.origin and member.position < len(report.objects) and member.position not in found:
             try:
-                found = fingerprint(assemble(stored, context.with_findings(Findings())))
+                found[member.position] = fingerprint(assemble(member.origin.stored, context.with_findings(Findings())))
             except (InputError, RequestError) as error:
-                context.findings.note("no_fingerprint", f"{contents.label(stored)} has no fingerprint: {error.message}")
-        summaries.append(replace(summary, fingerprint=found))
+                context.findings.note("no_fingerprint", f"{member.label} has no fingerprint: {error.message}")
+    summaries = [replace(summary, fingerprint=found.get(position)) for position, summary in enumerate(report.objects)]
     return replace(report, objects=summaries, notices=context.findings.all())

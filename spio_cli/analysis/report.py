@@ -9,6 +9,7 @@ from spio_cli.analysis.solver.report import Solver
 from spio_cli.analysis.spy import Spy
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
+from spio_cli.codecs.beside import Axes
 from spio_cli.core.findings import Finding
 from spio_cli.core.reports import Report
 
@@ -21,6 +22,15 @@ class ObjectSummary:
     cols: int | None
     dtype: str | None
     fingerprint: str | None = None
+    role: str | None = None
+    axes: Axes | None = None
+
+
+@dataclass(frozen=True)
+class ExtraSummary:
+    name: str
+    kind: str
+    axes: Axes
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,8 @@ class LabelSummary:
     first: str
     last: str
     columns: list[str]  # what each has besides its id
+    fingerprint: str  # of the ids
+    column_fingerprints: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -76,4 +88,6 @@ class Info(Report):
     col_labels: LabelSummary | None = None
     solver: Solver | None = None
     is_vector: bool = False
+    extras: list[ExtraSummary] = field(default_factory=list)
+    graph_fingerprint: str | None = None  # where spio has numbered named nodes
     _spy: Spy | None = field(default=None, repr=False)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,17 +25,8 @@ if TYPE_CHECKING:
 _FIRST_GUESS = 1 << 24
 
 
-class Assembled(NamedTuple):
-    matrix: Matrix
-    header: Header  # with the shape and the count that only the entries could tell
-
-
 def assemble(stored: StoredObject, context: Context, duplicates: str = "sum") -> Matrix:
     """`duplicates` is what --duplicates says."""
-    return assemble_with_header(stored, context, duplicates).matrix
-
-
-def assemble_with_header(stored: StoredObject, context: Context, duplicates: str = "sum") -> Assembled:
     return _Assembly(stored, context, duplicates).run()
 
 
@@ -63,7 +54,7 @@ class _Assembly:
         self._duplicates = duplicates
         self._has_duplicates = False
 
-    def run(self) -> Assembled:
+    def run(self) -> Matrix:
         header = self._header
         budget = self._context.budget
         capacity = budget.capacity(stored_entry_bytes(header))
@@ -156,7 +147,7 @@ class _Assembly:
             entries = (mirror.tagged(part, self._shape[0]) for part in entries)
         return Spill(self._context, entry_bytes(self._shape, self._header.dtype)).extend(entries).bands()
 
-    def _finished(self, bands: Iterator[Band], in_memory: bool) -> Assembled:
+    def _finished(self, bands: Iterator[Band], in_memory: bool) -> Matrix:
         matrix = Matrix.of(
             map(self._canonical, bands),
             shape=self._shape,
@@ -164,13 +155,9 @@ class _Assembly:
             context=self._context,
             in_memory=in_memory,
         )
-        matrix = replace(
-            matrix,
-            symmetry=self._header.symmetry,
-            notes=self._stored.notes(self._shape, self._context.findings),
-            has_duplicates=self._has_duplicates,
-        )
-        return Assembled(matrix, self._header._replace(shape=self._shape))
+        notes = self._stored.notes(self._shape, self._context.findings)
+        notes = notes._replace(shape_read=self._shape, entries_read=self._header.stored)
+        return replace(matrix, symmetry=self._header.symmetry, notes=notes, has_duplicates=self._has_duplicates)
 
     def _canonical(self, band: Band) -> Band:
         threads = self._context.threads

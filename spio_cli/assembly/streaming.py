@@ -6,7 +6,7 @@ and the caller starts again with `assemble`. Disorder inside a row is no surpris
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from spio_cli.matrix.band import Band, Triplets, index_dtype
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.sorting import row_sort
 from spio_cli.matrix.sorting.outline import Outline
-from spio_cli.matrix.stores import StreamingStore, Surprise, Ticket
+from spio_cli.matrix.stores import StreamingStore, Surprise
 from spio_cli.matrix.values import supported, supported_dtype
 from spio_cli.native.threads import ALONE
 
@@ -28,19 +28,26 @@ _ENTRIES_AT_ONCE = 1 << 18
 _BY_COLUMNS = {"coo": (False, True), "coo-aos": (False, True), "csr": (False,), "csc": (True,)}
 
 
-def can_stream(header: Header) -> bool:
-    return header.layout in _BY_COLUMNS and header.shape is not None and header.nnz is not None
+def can_stream(header: Header, *, by_columns: bool = False) -> bool:
+    return by_columns in _BY_COLUMNS.get(header.layout, ()) and header.shape is not None and header.nnz is not None
 
 
-def streamed(stored: StoredObject, context: Context, *, ticket: Ticket, findings: Findings) -> Matrix:
+def streamed(stored: StoredObject, context: Context, *, findings: Findings) -> Matrix:
     """The scan reports to `findings`, and whatever uses the matrix to those of the context."""
     header = stored.header
     assert header.shape and header.nnz is not None
+    passes = count()
+
+    def read(by_columns: bool) -> Iterator[Band]:
+        if next(passes):  # what the entries turned out to be has made a writer look again
+            raise Surprise
+        return _bands(stored, context.with_findings(findings), by_columns)
+
     return Matrix(
         shape=header.shape,
         dtype=supported_dtype(header.dtype),
         nnz=header.nnz,
-        rows=StreamingStore(partial(_bands, stored, context.with_findings(findings)), ticket),
+        rows=StreamingStore(read),
         context=context,
         notes=stored.notes(header.shape, findings),
     )
@@ -48,8 +55,7 @@ def streamed(stored: StoredObject, context: Context, *, ticket: Ticket, findings
 
 def _bands(stored: StoredObject, context: Context, by_columns: bool) -> Iterator[Band]:
     header = stored.header
-    if by_columns not in _BY_COLUMNS[header.layout]:
-        raise Surprise
+    assert can_stream(header, by_columns=by_columns)
     size = stored_entry_bytes(header)
     parts = stored.scan(Reading(context, limit=min(context.budget.band_entries(size), _ENTRIES_AT_ONCE)))
     if header.layout in ("csr", "csc"):  # COO is mostly text, which the threads read already

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spio_cli.bench.trial import timed
 from spio_cli.core.errors import RequestError
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.reorder import reordered
 
 _ROWS_A_PART = 4096  # so that a part's share of x stays in the first cache
@@ -45,6 +46,6 @@ def other_orders(matrix: Matrix) -> Iterator[Ordered]:
 
 def _in_order(matrix: Matrix, name: str) -> Matrix:
     """The rows are computed here, or their time would count towards each layout."""
-    result = reordered(matrix, reorder=name, seed=0)
+    result = reordered(matrix, reorder=Changes.declared["reorder"].checked(name), seed=0).matrix
     bands = [result.whole()]
     return Matrix.of(bands, shape=result.shape, dtype=result.dtype, context=result.context, in_memory=True)

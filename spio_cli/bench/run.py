@@ -21,17 +21,19 @@ from spio_cli.bench.workloads import Workload, workload_for
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.compute.candidates import affordable_plan, candidates
-from spio_cli.conversion import in_memory, same_layout
 from spio_cli.core.context import Context, Resources, Surroundings
-from spio_cli.core.errors import RequestError, UsageError, naming
+from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.options.declaring import refuse_unknown
 from spio_cli.core.units import format_size
 from spio_cli.core.version import __version__
+from spio_cli.dataset.loading import load
 from spio_cli.layouts.registry import LAYOUTS, SAME_LAYOUT, LayoutOptions
 from spio_cli.layouts.shared.plan import Plan, plan_layout
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.rounding import working_dtype
+from spio_cli.saving.in_memory import changed_with_side_files
+from spio_cli.saving.plans import same_layout
 from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 from spio_cli.transforms.value_type import retyped
 
@@ -63,14 +65,20 @@ class Bench:
     def run_file(self, path: str, surroundings: Surroundings | None = None) -> list[Ranking]:
         """A report for each width."""
         context = self.resources.context(surroundings or Surroundings())
-        with naming(path):
-            changes = self.operation.changes_beforehand.replace(**self.reshaping.given)
-            matrix, header = in_memory.load_with_header(path, self.reading, changes, context)
-            second = None
-            if self.operation.second:
-                second = in_memory.load(self.operation.second, ReadOptions(), Changes(), context)
-            with changes.saving(matrix):
-                return [each.run_matrix(path, matrix, second) for each in self._for_stored(header)._each_width()]
+        changes = self.operation.changes_beforehand.replace(**self.reshaping.given)
+        second = None
+        if self.operation.second:
+            with load(self.operation.second, ReadOptions(), context) as other:
+                second = other.matrix()
+        named_inputs = [*self.reading.paths(), *changes.without_saving().paths()]
+        with (
+            load(path, self.reading, context, duplicates=changes.duplicates) as dataset,
+            changed_with_side_files(dataset.alone(), changes, named_inputs) as result,
+        ):
+            header = result.require_main().header
+            assert header
+            matrix = result.matrix()
+            return [each.run_matrix(path, matrix, second) for each in self._for_stored(header)._each_width()]
 
     def _each_width(self) -> Iterator["Bench"]:
         for operation in self.operation.each_width():
@@ -220,7 +228,7 @@ class Bench:
         reorder = parameters.pop("reorder", None)
         layout = LayoutOptions(
             layout=row.layout,
-            dialect="cusparse" if row.layout == "bell" else None,
+            pad=any(side % block for side, block in zip(matrix.shape, parameters.get("block", (1, 1)), strict=True)),
             dtype=None if dtype == matrix.dtype.name else dtype,
             **parameters,
         )

@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from spio_cli.core.paths import as_argument
+from spio_cli.core.lookup import as_argument
 
 
 def command_line(verb: str, paths: list[str], *words: str) -> str:

@@ -44,7 +44,7 @@ class Contents(NamedTuple):
         if wanted is None:
             if main := self.main_matrix():
                 return main
-            raise UsageError(f"there are {len(self.objects)} objects: {self._listing()}", hint="pick one with --object")
+            raise self.no_main_matrix()
         named = [stored for stored in self.objects if stored.name == wanted]
         named = named or [stored for stored in self.objects if wanted in stored.aliases]
         if len(named) == 1:
@@ -53,6 +53,12 @@ class Contents(NamedTuple):
             return self.objects[int(wanted)]
         message = f"{len(named) or 'no'} objects are called {wanted!r}; there are: {self._listing()}"
         raise UsageError(message, hint="--object takes a name, or the number in front of it")
+
+    def has(self, name: str) -> bool:
+        return any(name == stored.name or name in stored.aliases for stored in self.objects)
+
+    def no_main_matrix(self) -> UsageError:
+        return UsageError(f"there are {len(self.objects)} objects: {self._listing()}", hint="pick one with --object")
 
     def _listing(self) -> str:
         parts = []

@@ -54,21 +54,26 @@ class Share(NamedTuple):
     base: int  # which a vector's plan does not show
 
 
+class Candidate(NamedTuple):
+    """An object that might be written, before it is read."""
+
+    name: str | None
+    role: Role
+    shape: Shape | None
+    is_vector: bool
+
+
 class Writing(NamedTuple):
     """What a writer is told besides its outputs."""
 
     findings: Findings
+    remarks: list[str]  # a writer adds a few words on whatever a user of the file must know, for the summary
     variant: str | None = None  # of those that the codec declares
     dialect: str | None = None
     index_type: str | None = None  # as asked for; a dense plan has no array that would show it
     existing: Source | None = None  # with --append, the file whose objects come first
     share: Share | None = None  # for a codec that writes a file a rank
     extras: Sequence[Extra] = ()  # to be copied: they come from a file of this codec, and each has an `original`
-    remarks: list[str] | None = None  # for the summary line; a writer appends to it, with `remark`
-
-    def remark(self, text: str) -> None:
-        if self.remarks is not None:
-            self.remarks.append(text)
 
 
 def _always(*_: object) -> bool:
@@ -82,8 +87,11 @@ class Codec(NamedTuple):
     recognise: Callable[[Source], bool] = _always
     """A closer look at a file that matches the declared signature."""
 
-    can_follow: Callable[[StoredObject, StoredObject, list[StoredObject]], bool] = _always
+    can_follow: Callable[[Candidate, Candidate, list[Candidate]], bool] = _always
     """Whether an object can be written after the main one, and after those that follow it already."""
+
+    names_for: Callable[[list[str | None]], Sequence[str | None]] = list
+    """What objects with these names are called once they are written."""
 
     write_folder: "FolderWriter | None" = None
     folder: "FolderFormat | None" = None

@@ -7,7 +7,7 @@ import numpy as np
 from spio_cli.codecs.contract import Writing
 from spio_cli.core.errors import RequestError
 from spio_cli.core.units import counted
-from spio_cli.matrix.band import Band
+from spio_cli.matrix.band import Band, Shape
 from spio_cli.matrix.matrix import Matrix
 
 
@@ -19,21 +19,33 @@ class Borders(NamedTuple):
     left: bool
     right: bool
 
+    def with_band(self, band: Band, shape: Shape) -> "Borders":
+        if not band.nnz:
+            return self
+        occupied = band.occupied_rows()
+        return Borders(
+            top=self.top or bool(occupied[0] == 0),
+            bottom=self.bottom or bool(occupied[-1] == shape[0] - 1),
+            left=self.left or bool(band.indices.min() == 0),
+            right=self.right or bool(band.indices.max() == shape[1] - 1),
+        )
 
-def borders_of(matrix: Matrix, format_name: str) -> Borders:
+
+NO_BORDERS = Borders(top=False, bottom=False, left=False, right=False)
+
+
+def borders_of(matrix: Matrix) -> Borders:
     """It takes a pass."""
+    borders = NO_BORDERS
+    for band in matrix.small_bands():
+        borders = borders.with_band(band, matrix.shape)
+    return borders
+
+
+def require_corners(matrix: Matrix, format_name: str) -> None:
     rows, cols = matrix.shape
     if not (rows and cols):
         raise RequestError(f"{format_name} cannot show the shape {rows:,} × {cols:,}", hint="--to mtx or npz can")
-    top = bottom = left = right = False
-    for band in matrix.small_bands():
-        if band.nnz:
-            occupied = band.occupied_rows()
-            top |= bool(occupied[0] == 0)
-            bottom |= bool(occupied[-1] == rows - 1)
-            left |= bool(band.indices.min() == 0)
-            right |= bool(band.indices.max() == cols - 1)
-    return Borders(top, bottom, left, right)
 
 
 class Corners(NamedTuple):
@@ -47,7 +59,7 @@ class Corners(NamedTuple):
         """It tells the summary."""
         corners = cls(first and matrix.shape != (1, 1), last)
         if count := sum(corners):
-            writing.remark(f"{counted(count, 'zero')} added to fix the shape")
+            writing.remarks.append(f"{counted(count, 'zero')} added to fix the shape")
         return corners
 
     def within(self, band: Band, matrix: Matrix) -> Band:

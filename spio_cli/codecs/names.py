@@ -16,6 +16,12 @@ def stem_of(name: str) -> str:
     return stem if file_name(stem) else name
 
 
+def extension_of(name: str) -> str:
+    """In lower case, and without its compression."""
+    plain = compression.of_name(name)[0]
+    return plain.removeprefix(stem_of(name)).lower()
+
+
 def extension_for(to_codec: str) -> str:
     """`to_codec` may itself be an extension, compressed or not, such as `mtx.gz`."""
     codec = named(to_codec)

@@ -1,8 +1,7 @@
 """From a path to a file's contents."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, TypeAlias
+from contextlib import contextmanager
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.contents import Contents, read_contents
@@ -13,35 +12,22 @@ from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import naming
 from spio_cli.core.findings import Findings
-from spio_cli.files.sinks import is_stream
+from spio_cli.files.paths import Location
 from spio_cli.files.sources import Source, open_source
-
-if TYPE_CHECKING:
-    from spio_cli.codecs.held import Held
-
-Input: TypeAlias = "str | Held"
-"""A path, or a matrix in memory. `str` gives its name."""
 
 
 @contextmanager
 def open_input(
-    path: Input, options: ReadOptions, context: Context, *, rereadable: bool = False, headers_only: bool = False
+    path: Location, options: ReadOptions, context: Context, *, rereadable: bool = False, headers_only: bool = False
 ) -> Iterator[Contents]:
     """Any error about the input that is raised inside gets its name. A pipe is read once, unless `rereadable`.
 
     `headers_only` says that no object will be scanned.
     """
-    with naming(str(path)), ExitStack() as stack:
-        if isinstance(path, str):
-            source = stack.enter_context(open_source(file_to_read(path), context, rereadable=rereadable))
-            contents = _contents_of(source, options, headers_only=headers_only)
-        else:
-            contents = path.contents(context)
-        if contents.objects and (options.input_symmetry or options.row_labels or options.col_labels):
-            from spio_cli.codecs.amending import amended
-
-            contents = amended(contents, options)
-        _report_unused(options, contents, context.findings)
+    file = file_to_read(path) if isinstance(path, str) else path
+    with naming(str(path)), open_source(file, context, rereadable=rereadable) as source:
+        contents = _contents_of(source, options, headers_only=headers_only)
+        report_unused(options, contents, context.findings)
         yield contents
 
 
@@ -66,7 +52,7 @@ def _recognised(source: Source, options: ReadOptions) -> CodecSpec | None:
     return codec
 
 
-def _report_unused(options: ReadOptions, contents: Contents, findings: Findings) -> None:
+def report_unused(options: ReadOptions, contents: Contents, findings: Findings) -> None:
     for name, option in READ_PARAMETERS.items():
         if name in options.given and not any(contents.codec_of(stored).takes(name) for stored in contents.objects):
             takers = ", ".join(codec.name for codec in CODECS.values() if codec.takes(name))
@@ -75,8 +61,3 @@ def _report_unused(options: ReadOptions, contents: Contents, findings: Findings)
     is_dense = all(stored.header.layout == "dense" for stored in contents.objects)
     if is_dense and "input_base" in options.given and contents.codec.takes("input_base"):
         findings.note("option_unused", "--input-base does not apply to a dense matrix, and is ignored")
-
-
-def rereadable_path(path: Input) -> str | None:
-    """The path, if a further command could read the same matrix from it."""
-    return path if isinstance(path, str) and path != "-" and not is_stream(path) else None

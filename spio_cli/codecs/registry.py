@@ -26,6 +26,7 @@ EVERY_WIDTH = ("i32", "i64", "u16")
 _TEXT_DTYPES = ("float64", "complex128", "int64", PATTERN)
 # A Harwell-Boeing file may be named after its type: values, structure, and "a" for assembled.
 _HARWELL_EXTENSIONS = (".hb", *(f".{values}{structure}a" for values in "rcp" for structure in "usrhz"))
+UNSYMMETRIC_EXTENSIONS = tuple(f".{values}{structure}a" for values in "rcp" for structure in "ur")
 # Version 4 has no magic, only a first variable: type, shape, imaginary flag, and a name with its length.
 _MAT_4 = rb"([\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0.\0\0\0|\0\0[\x03\x04].{9}\0\0\0[\0\x01]\0\0\0.)[A-Za-z]\w*\0"
 # Before POSIX, tar had no mark: only a name, and then its mode, owner, size, time and checksum in octal.
@@ -67,6 +68,7 @@ CODECS = {
             keeps_names=True,
             read_options=(INPUT_DIALECT,),
             piecewise=True,
+            streams=True,
             prefers_float=True,
             dialects=("rocsparse", "rocalution"),
         ),
@@ -81,6 +83,7 @@ CODECS = {
             dtypes=("float64", "complex128"),
             index_types=("i32",),
             piecewise=True,
+            streams=True,
             read_options=(INPUT_DTYPE,),
             fallback="rocsparseio",
         ),
@@ -91,9 +94,12 @@ CODECS = {
             signature=rb"(\0{4})?\0\x12\x7b[\x4e\x50\x52]",
             layouts=("csr", "dense"),
             dtypes=("float64", "float32", "complex128", "complex64"),
+            only_on_request=("float32", "complex64"),
             several="objects",
+            rhs_by_position=True,
             one_dtype=True,
             piecewise=True,
+            streams=True,
             duplicates=False,
             read_options=(INPUT_DTYPE,),
             unrecorded=("input_dtype",),
@@ -131,6 +137,7 @@ CODECS = {
             dtypes=("float64",),
             index_types=("i32",),
             piecewise=True,
+            streams=True,
         ),
         CodecSpec(
             "mat",
@@ -143,6 +150,7 @@ CODECS = {
             several="objects",
             keeps_names=True,
             piecewise=True,
+            streams=True,
             duplicates=False,
         ),
         CodecSpec(
@@ -156,6 +164,7 @@ CODECS = {
             several="objects",
             labels="all",
             piecewise=True,
+            streams=True,
             duplicates=False,
             any_order=True,
         ),
@@ -172,6 +181,7 @@ CODECS = {
             labels="ids",
             row_columns=("gene_ids", "name", "type", "genome"),
             piecewise=True,
+            streams=True,
             duplicates=False,
             any_order=True,
         ),
@@ -184,10 +194,12 @@ CODECS = {
             dtypes=EVERY_DTYPE,
             index_types=EVERY_WIDTH,
             symmetries=SYMMETRIES,
+            marks_symmetry_unasked=False,
             dense_in_full=True,  # readers expect `structure` of sparse formats only
             several="objects",
             keeps_names=True,
             piecewise=True,
+            streams=True,
             duplicates=False,
         ),
         CodecSpec(
@@ -197,9 +209,11 @@ CODECS = {
             signature=rb"PK\x03\x04",
             layouts=EVERY_LAYOUT,
             dtypes=EVERY_DTYPE,
+            only_on_request=(PATTERN,),  # SciPy's sums of bool stop at True
             index_types=EVERY_WIDTH,
             bases=(0, 1),
             piecewise=True,
+            streams=True,
             any_order=True,
         ),
         CodecSpec("zip", "an archive of matrix files", (".zip",), signature=rb"PK(\x03\x04|\x05\x06)", is_archive=True),
@@ -231,6 +245,7 @@ CODECS = {
             index_types=EVERY_WIDTH,
             bases=(0, 1),
             piecewise=True,
+            streams=True,
             keeps_names=True,
             adds_objects=True,  # the vectors of a fixture
             description_file="spio.json",
@@ -248,6 +263,8 @@ CODECS = {
             labels="ids",
             row_columns=("gene_ids", "name", "type", "chromosome", "start", "end"),
             piecewise=True,
+            streams=True,
+            by_columns=True,
             any_order=True,
             read_options=(INPUT_BASE, INPUT_DTYPE),
         ),
@@ -274,6 +291,7 @@ CODECS = {
             bases=(1,),
             symmetries=SYMMETRIES,
             piecewise=True,
+            streams=True,
             any_order=True,
             read_options=(INPUT_BASE, INPUT_DTYPE),
             module="matrix_market",
@@ -296,6 +314,7 @@ CODECS = {
             bases=(0, 1),
             labels="nodes",
             piecewise=True,
+            streams=True,
             any_order=True,
             read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DIALECT, INPUT_SHAPE),
         ),
@@ -341,6 +360,7 @@ CODECS = {
             layouts=("csr",),
             dtypes=("float64", "complex128", "int64"),
             piecewise=True,
+            streams=True,
         ),
         CodecSpec("octave", "Octave's text `save`", (), any_order=True),
         CodecSpec(
@@ -404,6 +424,8 @@ CODECS = {
             dtypes=_TEXT_DTYPES,
             bases=(0, 1),
             piecewise=True,
+            streams=True,
+            streams_only_floats=True,
             any_order=True,
             last_resort=True,
             own_marks=(b"# spio: ", b"source_name,target_name", b"source_name\ttarget_name"),
@@ -413,6 +435,10 @@ CODECS = {
         ),
     )
 }
+
+# A Python caller's matrix is in no file, and these stand for its codec.
+LAYOUT = CodecSpec("memory", "a layout in memory", extensions=())
+ARRAYS = LAYOUT._replace(summary="arrays of SciPy or NumPy", any_order=True)
 
 _ALIASES = {"matrix-market": "mtx", "matrix_market": "mtx", "matrixmarket": "mtx", "hb": "rb"}
 

@@ -59,13 +59,16 @@ class CodecSpec(NamedTuple):
     write_options: tuple[Option[Any], ...] = ()
     layouts: tuple[str, ...] = ()  # the default first; none if it only reads
     dtypes: tuple[str, ...] = ()
+    only_on_request: tuple[str, ...] = ()  # types that its usual reader gets wrong
     index_types: tuple[str, ...] = ("i32", "i64")
     bases: tuple[int, ...] = (0,)  # the default first
     symmetries: tuple[str, ...] = ("general",)
+    marks_symmetry_unasked: bool = True  # if not, its usual reader takes one triangle for the whole
     dense_in_full: bool = False  # a dense plan gets both triangles, whatever the symmetry
     variants: Mapping[str, str] = MappingProxyType({})  # forms of the format, by the extension that asks for each
     dialects: tuple[str, ...] = ()  # for --dialect
     several: str = ""  # what may follow the main matrix: "objects", "vectors" (dense, by columns), or nothing
+    rhs_by_position: bool = False  # its readers take the first vector for the right-hand side
     one_dtype: bool = False  # what follows must have the main matrix's value type
     keeps_names: bool = False
     labels: str = ""  # what it holds of them: "all", the "ids", or ids that name the "nodes" of a graph
@@ -74,6 +77,9 @@ class CodecSpec(NamedTuple):
     by_rank: bool = False  # a matrix is a file for each MPI rank, and so is each vector
     appends: bool = False
     piecewise: bool = False  # written piece by piece, so it can hold more than fits in memory
+    streams: bool = False  # its writer goes through the entries once, in order
+    streams_only_floats: bool = False  # in its variants, whole numbers and patterns decide the header
+    by_columns: bool = False  # that order is by columns, whatever the layout
     duplicates: bool = True  # may hold a position twice
     prefers_float: bool = False  # integers and patterns from other codecs become float64 where that is exact
     fallback: str | None = None  # takes the layouts that this one lacks, when only the extension asked for this one
@@ -85,13 +91,6 @@ class CodecSpec(NamedTuple):
     @property
     def usual_extension(self) -> str:
         return self.extensions[0] if self.extensions else self.borrowed_extension
-
-    def swaps_with(self, other: "CodecSpec") -> bool:
-        return self.axes is not None and self.axes[::-1] == other.axes
-
-    def swap_notice(self, other: "CodecSpec") -> str:
-        own, others = (" × ".join(codec.axes or ()) for codec in (self, other))
-        return f"{self.name} is {own} and {other.name} is {others}, so rows and columns are swapped"
 
     def takes(self, option: str) -> bool:
         return any(own.name == option for own in (*self.read_options, *self.write_options))

@@ -7,4 +7,6 @@ _ROLES = {"b": Role.RHS, "x": Role.SOLUTION, "coord": Role.ANNOTATION}
 
 
 def as_field(stored: StoredObject, field: str, main: StoredObject) -> StoredObject:
-    return stored.in_role(_ROLES[field], main.header.shape) if field in _ROLES else stored
+    """The collection calls a right-hand side b, so any other array is something else, such as coordinates."""
+    role = _ROLES.get(field, Role.ANNOTATION if stored.header.layout == "dense" else None)
+    return stored.in_role(role, main.header.shape) if role else stored

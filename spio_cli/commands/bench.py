@@ -41,7 +41,7 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
     help="float32, float64, complex64 or complex128. Default: the file's, or float64.",
 )
 @flags.flags_of(
-    LayoutOptions, ReadOptions, Resources, without=("layout", "dialect", "dtype", "memory_limit", "temp_dir")
+    LayoutOptions, ReadOptions, Resources, without=("layout", "dialect", "pad", "dtype", "memory_limit", "temp_dir")
 )
 @option("Resources", "--memory-limit", metavar="SIZE", help="Skip layouts beyond this. Default: what is available.")
 @option(

@@ -11,7 +11,8 @@ from spio_cli.codecs.recognising import recognise_path
 from spio_cli.core.context import Context
 from spio_cli.core.errors import OutputError, SpioError, UsageError
 from spio_cli.core.units import counted
-from spio_cli.files.sinks import is_standard_output, open_sink
+from spio_cli.files.paths import is_standard_output
+from spio_cli.files.transaction import open_sink
 from spio_cli.render import figures, plain, shared_notices
 from spio_cli.render.bench import export, profile, summary_view, table
 from spio_cli.render.records import error_record, json_line

@@ -45,7 +45,7 @@ def command(action: str) -> None:
             raise OutputError(f"cannot remove it: {error.strerror}", file=error.filename) from error
         print(f"removed {counted(len(entries), 'kernel')}")
     elif cache.is_usable():
-        from spio_cli.conversion.warming import exercise_kernels
+        from spio_cli.commands.warming import exercise_kernels
 
         exercise_kernels()
         if cache.is_root():

@@ -10,6 +10,7 @@ from spio_cli.commands.conversions import show_conversion
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import UsageError
+from spio_cli.dataset.options import SystemOptions
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import Changes
 
@@ -38,9 +39,9 @@ from spio_cli.transforms.registry import Changes
     "--output",
     type=flags.PATH,
     metavar="OUT",
-    help="Another way to name OUT. It lets spio overwrite a file of the input's own format.",
+    help="Another way to name OUT. It lets spio replace a file that may be a second input, or holds other data.",
 )
-@flags.flags_of(ReadOptions)
+@flags.flags_of(ReadOptions, SystemOptions)
 @option(
     "Many files",
     "--out-dir",

@@ -11,6 +11,7 @@ from spio_cli.commands.batches.outcomes import Outcomes
 from spio_cli.commands.helping import Command, option, together
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import UsageError
+from spio_cli.dataset.options import SystemOptions
 from spio_cli.transforms.registry import Changes
 
 _LISTING = "A table of many files"
@@ -61,7 +62,7 @@ _listing_flags = together(
 @_listing_flags
 @flags.json_flag
 @flags.verbosity_flags
-@flags.flags_of(Changes, ReadOptions)
+@flags.flags_of(Changes, ReadOptions, SystemOptions)
 @flags.batch_flags
 @flags.flags_of(Resources)
 def command(

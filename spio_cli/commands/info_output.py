@@ -9,7 +9,7 @@ from typing import Any
 from spio_cli.analysis.query import Query
 from spio_cli.analysis.report import Info
 from spio_cli.core.errors import RequestError, SpioError, UsageError
-from spio_cli.core.paths import as_argument
+from spio_cli.core.lookup import as_argument
 from spio_cli.core.units import counted, entries
 from spio_cli.render import plain
 from spio_cli.render.records import error_record, json_line

@@ -62,7 +62,7 @@ def command(
     from spio_cli.codecs.recognising import recognise_path
     from spio_cli.commands.batches.inputs import matrix_files
     from spio_cli.commands.batches.tasks import Task
-    from spio_cli.files.sinks import is_stream
+    from spio_cli.files.paths import is_stream
 
     if not (paths or manifest) or (manifest and options["fingerprint"]):
         raise UsageError("verify takes files, and at most one of --manifest and --fingerprint")

@@ -1,10 +1,12 @@
 """What one run works with: its memory budget, its threads, its findings, and a way to say how far it is."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from spio_cli.core.budget import Budget
 from spio_cli.core.findings import Findings
+from spio_cli.core.ledger import Ledger
 from spio_cli.core.options.declaring import Options
 from spio_cli.core.options.kinds import Folder, Size, Whole
 from spio_cli.native.threads import Threads
@@ -32,15 +34,23 @@ class Context:
         self.threads = threads or Threads()
         self.findings = findings or Findings()
         self.progress = progress
+        self.ledger = Ledger()
 
     def with_findings(self, findings: Findings) -> "Context":
         """For a part of the run whose findings are kept apart."""
-        return Context(budget=self.budget, threads=self.threads, findings=findings, progress=self.progress)
+        part = copy(self)
+        part.findings = findings
+        return part
 
     def share(self, parts: int) -> "Context":
         """For one of several matrices that are held at the same time."""
-        budget = self.budget.share(parts)
-        return Context(budget=budget, threads=self.threads, findings=self.findings, progress=self.progress)
+        part = copy(self)
+        part.budget = self.budget.share(parts)
+        return part
+
+    def aside(self) -> "Context":
+        """For a look at a file that is no input of the run."""
+        return Context(budget=self.budget, threads=self.threads, progress=self.progress)
 
     def in_order(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """`map` on the threads, with as many tasks of a few megabytes in flight as the budget allows."""

@@ -1,5 +1,6 @@
 """A message that blames a row comes with the command that shows that row."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,12 +9,13 @@ from spio_cli.core.errors import Place, RequestError
 from spio_cli.core.findings import Finding
 
 
+def as_argument(path: str) -> str:
+    """A name that starts with a dash would be taken for an option."""
+    return f"./{path}" if path.startswith("-") and path != "-" else path
+
+
 def with_lookup(hint: str | None, place: Place, path: str, words: Sequence[str]) -> str:
     """`words` are the options that give the matrix which the place is in."""
-    import shlex
-
-    from spio_cli.core.paths import as_argument
-
     row = (place.row or 0) - (place.base or 0)
     command = shlex.join(["spio", "info", as_argument(path), *words, "--entries", f"{row},:"])
     return "; ".join(filter(None, [hint, f"to see row {place.row}: {command}"]))

@@ -6,4 +6,9 @@ PATTERN = "bool"
 
 INDEX_TYPES = {"u16": "uint16", "i32": "int32", "i64": "int64"}
 SYMMETRIES = ("general", "symmetric", "skew", "hermitian")
+IN_MEMORY = "<matrix>"
+"""What messages call a Python caller's matrix."""
+RHS_NAME = "b"
+"""The name that a right-hand side gets if it has none, by which it is known again."""
+
 JOINS = ("rows", "cols", "diagonal", "sum")

@@ -1,18 +1,19 @@
 """What all reports share: `print` and notebooks show them as their command would."""
 
-from importlib import import_module
-from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar, Protocol
+
+
+class View(Protocol):
+    def as_text(self, report: Any) -> str: ...
+    def as_html(self, report: Any) -> str: ...
 
 
 class Report:
+    view: ClassVar[View | None] = None
+    """`spio_cli.library` sets it, from above."""
+
     def __str__(self) -> str:
-        return _notebook().as_text(self)
+        return self.view.as_text(self) if self.view else repr(self)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return {"text/plain": str(self), "text/html": _notebook().as_html(self)}
-
-
-def _notebook() -> ModuleType:
-    """The one import that points up. It waits until a report is shown."""
-    return import_module("spio_cli.render.notebook")
+        return {"text/plain": str(self)} | ({"text/html": self.view.as_html(self)} if self.view else {})

@@ -21,6 +21,7 @@ class Scratch:
             self.file: BinaryIO = tempfile.TemporaryFile(dir=self._folder, prefix="spio-", buffering=0)  # noqa: SIM115
         except OSError as error:
             raise self._failure(error) from error
+        context.ledger.has_spilled = True
         weakref.finalize(self, self.file.close)
 
     def append(self, data: Any) -> int:

@@ -1,25 +1,17 @@
-"""Bytes going out. A file appears under its name whole or not at all; pipes and devices are written directly."""
+"""Bytes going out, to a file or a stream. A transaction opens these."""
 
 import errno
 import os
-import stat
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 from spio_cli.core.context import Context
-from spio_cli.core.errors import OutputError, RequestError
 from spio_cli.core.units import format_size
 from spio_cli.files import compression, offsets
-from spio_cli.files.replacing import Check, replacing, reported
 from spio_cli.files.scratch import Scratch
 
-_STDOUT = 1
-_NAMED_DESCRIPTORS = {"/dev/stdout": _STDOUT, "/dev/stderr": 2}
-_MOST_LINKS = 40
-_MOST_DESCRIPTOR_DIGITS = 9
 _COPY_BYTES = 1 << 22
 _LEAST_BYTES_TO_ALLOCATE = 1 << 20
 _SHARE_OF_MEMORY = 16  # for what has to wait for its turn in a stream
@@ -94,7 +86,7 @@ class FileSink(Sink):
             self.size = file.seek(0, os.SEEK_END)
 
 
-class _StreamSink(Sink):
+class StreamSink(Sink):
     """A pipe or a compressor. What arrives early waits for its turn, in memory or in a scratch file."""
 
     def __init__(self, name: str, context: Context, file: BinaryIO, kind: compression.Compression | None) -> None:
@@ -151,67 +143,3 @@ class _StreamSink(Sink):
         self.file_bytes += len(view)
         while view:
             view = view[self._file.write(view) :]
-
-
-@contextmanager
-def open_sink(
-    path: str, context: Context, sync: bool = False, check: Check | None = None, suffix: str = ""
-) -> Iterator[Sink]:
-    """Open a path, or standard output for "-". `sync` is for an output that replaces the only copy of its data.
-
-    The compression is the one that `suffix` ends in, or else the path.
-    """
-    kind = compression.of_name(suffix)[1] or compression.of_name(path)[1]
-    with reported(path), ExitStack() as stack:
-        if is_stream(path):
-            if check:
-                raise RequestError("--verify cannot read back a pipe or a device", file=path, hint="write to a file")
-            if sys.__stdout__ is None and is_standard_output(path):
-                raise OutputError("standard output is closed", file=path, hint="write to a file")
-            file = sys.stdout.buffer if path == "-" else stack.enter_context(open(path, "ab", buffering=0))
-            sink: Sink = _StreamSink(path, context, file, kind)
-        else:
-            file = stack.enter_context(replacing(os.path.realpath(path), sync, check))
-            sink = _StreamSink(path, context, file, kind) if kind else FileSink(path, context, file)
-        yield sink
-        sink.finish()
-
-
-def is_stream(path: str) -> bool:
-    if _descriptor_of(path) is not None:
-        return True
-    try:
-        mode = os.stat(path).st_mode
-    except (OSError, ValueError):
-        return False
-    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
-
-
-def is_standard_output(path: str) -> bool:
-    """By any of its names, or as another descriptor of the same pipe or file."""
-    descriptor = _descriptor_of(path)
-    if descriptor is None or descriptor == _STDOUT:
-        return descriptor == _STDOUT
-    try:
-        status = os.fstat(descriptor)
-        return os.path.samestat(status, os.fstat(_STDOUT)) and not stat.S_ISCHR(status.st_mode)
-    except OSError:
-        return False
-
-
-def _descriptor_of(path: str) -> int | None:
-    """The descriptor of this process that a path names, directly or through links."""
-    if path == "-":
-        return _STDOUT
-    for _ in range(_MOST_LINKS):
-        path = os.path.normpath(path)
-        if path in _NAMED_DESCRIPTORS:
-            return _NAMED_DESCRIPTORS[path]
-        folder, name = os.path.split(path)
-        is_number = name.isascii() and name.isdigit() and len(name) <= _MOST_DESCRIPTOR_DIGITS
-        if is_number and folder in ("/dev/fd", "/proc/self/fd", f"/proc/{os.getpid()}/fd"):
-            return int(name)
-        if not os.path.islink(path):
-            break
-        path = os.path.join(folder, os.readlink(path))
-    return None

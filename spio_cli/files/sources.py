@@ -18,6 +18,7 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
 from spio_cli.files import compression, offsets
+from spio_cli.files.paths import Location, OpenFile
 from spio_cli.files.scratch import Scratch
 
 # What is read from a stream at a time.
@@ -216,6 +217,21 @@ class _Handover(io.RawIOBase):
         return count
 
 
+class _Borrowed(io.RawIOBase):
+    """A caller's file object, which need have only `read`. Closing this leaves it open."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
 def unpacked(source: Source) -> Source:
     """The source with its compression undone: two layers at most, as a download that was packed twice has."""
     for _ in range(2):
@@ -235,8 +251,9 @@ def _unpack(packed: Source, kind: compression.Compression) -> Source:
 
 
 @contextmanager
-def open_source(path: str, context: Context, *, rereadable: bool = False) -> Iterator[Source]:
-    """Open a path, or standard input for "-". With `rereadable`, a pipe always keeps a copy of its bytes."""
+def open_source(location: Location, context: Context, *, rereadable: bool = False) -> Iterator[Source]:
+    """With `rereadable`, a pipe always keeps a copy of its bytes."""
+    path = str(location)
 
     def piped(stream: BinaryIO) -> Source:
         source = StreamSource(path, context, stream)
@@ -244,6 +261,9 @@ def open_source(path: str, context: Context, *, rereadable: bool = False) -> Ite
         return source
 
     with ExitStack() as stack:
+        if isinstance(location, OpenFile):
+            yield unpacked(piped(io.BufferedReader(_Borrowed(location.file))))
+            return
         if path == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError("standard input is a terminal, not a matrix", hint="pipe a file in, or name one")
@@ -253,5 +273,8 @@ def open_source(path: str, context: Context, *, rereadable: bool = False) -> Ite
             file = stack.enter_context(open(path, "rb"))
         except (OSError, ValueError) as error:
             raise InputError(f"cannot open: {getattr(error, 'strerror', error)}", file=path) from error
-        is_regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
-        yield unpacked(FileSource(path, context, file) if is_regular else piped(file))
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            stack.enter_context(context.ledger.reading(path, file.fileno()))
+            yield unpacked(FileSource(path, context, file))
+        else:
+            yield unpacked(piped(file))

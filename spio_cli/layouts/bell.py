@@ -1,7 +1,8 @@
 """Blocked ELL: every block row padded to `width` square blocks, with index -1 for padding.
 
-rocSPARSE numbers block k of block row i `k * block_rows + i` in both arrays. cuSPARSE goes row by row: its indices
-are a row-major (block rows × width) table, and its values a row-major (rows × width · block size) one.
+Before version 5, rocSPARSE numbered block k of block row i `k * block_rows + i` in both arrays.
+cuSPARSE and later rocSPARSE go row by row: their indices are a row-major (block rows × width) table, and
+their values a row-major (rows × width · block size) one.
 """
 
 from collections.abc import Iterator
@@ -42,11 +43,14 @@ class Bell(Layout):
 
 def plan(matrix: Matrix, types: Types, *, block: Shape, order: str) -> Plan:
     side = block[0]
-    is_by_rows = types.dialect == "cusparse"
+    # Only the old form has another order, so asking for that is asking for it.
+    is_by_rows = types.dialect == "cusparse" or (types.dialect is None and order == "row")
     if block[1] != side:
         raise UsageError("Blocked ELL has square blocks", hint=f"try --block {side}x{side}")
     if is_by_rows and order != "row":
-        raise UsageError("cuSPARSE's Blocked ELL has row order only", hint="leave out --order")
+        raise UsageError(
+            "cuSPARSE's Blocked ELL has row order only", hint="leave out --order; --dialect rocsparse has both"
+        )
     threads = matrix.context.threads
     square = Block(side, side, order)
     shape = square.padded(matrix.shape)

@@ -34,6 +34,7 @@ class LayoutSpec(NamedTuple):
     fills: bool = False  # cannot tell a stored zero from fill, nor hold an entry twice
     signed: bool = False  # needs negative indices, for padding or offsets
     piecewise: bool = True  # can be built band by band, so it may be larger than memory
+    streams: bool = False  # its sizes follow from the shape and the count, so it needs no pass of its own
     check: Callable[[Mapping[str, Any]], None] | None = None  # the given options among themselves
     renamed: Callable[[Mapping[str, Any]], dict[str, Any]] | None = None  # options that no parameter is named after
 
@@ -89,10 +90,10 @@ _ORDER = OneOf[str]("The order inside a block or a dense matrix.", ("row", "colu
 _FILLED: dict[str, Any] = {"padded": True, "fills": True, "piecewise": False}
 
 _SPECS = (
-    LayoutSpec("csr", "compressed rows"),
-    LayoutSpec("csc", "compressed columns"),
-    LayoutSpec("coo", "coordinates, sorted by row"),
-    LayoutSpec("coo-aos", "coordinates, row and column interleaved"),
+    LayoutSpec("csr", "compressed rows", streams=True),
+    LayoutSpec("csc", "compressed columns", streams=True),
+    LayoutSpec("coo", "coordinates, sorted by row", streams=True),
+    LayoutSpec("coo-aos", "coordinates, row and column interleaved", streams=True),
     LayoutSpec(
         "ell",
         "every row padded to the longest",
@@ -170,9 +171,10 @@ class LayoutOptions(Options, further=LAYOUT_PARAMETERS.values()):
         "The library that will read blocks, dense matrices or smtx: rocsparse, rocalution or cusparse.",
         ("rocsparse", "rocalution", "cusparse"),
         metavar="NAME",
-        shown_default="rocsparse",
+        shown_default="rocalution for a .csr name, cusparse for bell, else rocsparse",
         section="Output",
     )
+    pad = Switch("Add empty rows and columns where the block does not divide the shape.", section=_SECTION)
     dtype = ValueType(f"The value type: {', '.join(VALUE_TYPES)}.", VALUE_TYPES, section="Types")
     index_type = OneOf[str | None](
         "Index width.", INDEX_TYPES, shown_default="i32 unless the shape needs i64", section="Types"

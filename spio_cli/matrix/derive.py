@@ -7,7 +7,6 @@ Where entries may have moved, it has no labels unless the caller says what they 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,9 +16,6 @@ from spio_cli.matrix.band import Band, Shape, Triplets
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
 from spio_cli.matrix.sorting import row_sort
 from spio_cli.matrix.stores import ComputedStore
-
-if TYPE_CHECKING:
-    from spio_cli.matrix.steps import Step
 
 
 def revalued(matrix: Matrix, compute: Callable[[Array], Array], dtype: DType, *, symmetry: str = "general") -> Matrix:
@@ -85,11 +81,6 @@ def with_symmetry(matrix: Matrix, symmetry: str) -> Matrix:
     """The caller knows that it holds. A real matrix that is Hermitian is called symmetric."""
     is_real_hermitian = symmetry == "hermitian" and matrix.dtype.kind != "c"
     return replace(matrix, symmetry="symmetric" if is_real_hermitian else symmetry)
-
-
-def after(step: "Step", matrix: Matrix) -> Matrix:
-    """The matrix, with a note that this step made it."""
-    return replace(matrix, notes=matrix.notes._replace(steps=(*matrix.notes.steps, step)))
 
 
 def transpose_of(matrix: Matrix) -> Matrix:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any
 
+from spio_cli.core.arrays import Array
 from spio_cli.core.budget import Budget
 from spio_cli.matrix.texts import Texts
 
@@ -21,9 +22,8 @@ class Labels(Sequence[str]):
         """For a format that cannot do without labels."""
         return cls(Texts(map(str, range(count)), budget))
 
-    def taken(self, positions: Sequence[int]) -> "Labels":
+    def taken(self, positions: Sequence[int] | Array) -> "Labels":
         """The labels of a selection or a new order, whose k-th place was `positions[k]`."""
-
         return Labels(self.ids.taken(positions), {name: texts.taken(positions) for name, texts in self.columns.items()})
 
     def padded(self, count: int) -> "Labels":

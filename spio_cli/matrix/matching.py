@@ -56,6 +56,18 @@ def matched(left: Matrix, right: Matrix, judge: Callable[[Match], Result]) -> It
     return left.context.in_order(match, _aligned(left, right))
 
 
+def is_same_operator(left: Matrix, right: Matrix) -> bool:
+    """Whether the two give the same products. A stored zero counts as none."""
+
+    def agree(match: Match) -> bool:
+        is_equal = are_equal(match.left.values, match.partner_values()).all()
+        return bool(is_equal and not match.right.values[match.only_right()].any())
+
+    if left.has_duplicates or right.has_duplicates or left.shape != right.shape:
+        return left is right
+    return left is right or all(matched(left, right, agree))
+
+
 def mirror_mismatches(match: Match, symmetry: str) -> Array:
     """With `right` the transpose: where the value is not what this symmetry makes of the mirror's. Absent is 0."""
     values = match.left.values

@@ -12,7 +12,6 @@ from spio_cli.matrix.stores import MemoryStore, RowStore
 
 if TYPE_CHECKING:
     from spio_cli.matrix.labels import Labels
-    from spio_cli.matrix.steps import Step
 
 LabelPair: TypeAlias = "tuple[Labels | None, Labels | None]"
 """Those of the rows, and those of the columns."""
@@ -30,8 +29,9 @@ class Notes(NamedTuple):
     row_labels: "Labels | None" = None
     col_labels: "Labels | None" = None
     part_starts: Sequence[int] = ()  # the first row of each part, after a partitioner has ordered the rows
-    steps: "Sequence[Step]" = ()  # the reshaping so far
-    first_shape: Shape | None = None  # before any reshaping
+    # What its file turned out to hold, which a header may not say.
+    shape_read: Shape | None = None
+    entries_read: int | None = None
 
     @property
     def labels(self) -> LabelPair:

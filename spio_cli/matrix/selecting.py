@@ -1,5 +1,7 @@
 """A[rows][:, cols], for positions in any order and with any repeats."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from spio_cli.core.arrays import Array
@@ -7,10 +9,12 @@ from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, Triplets, index_dtype, is_hypersparse, owners, prefix_sums
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.sorting import row_sort
-from spio_cli.matrix.steps import Positions
 from spio_cli.native.kernels import Kernels, as_bits
 
 kernels = Kernels("spio_cli.matrix.select_kernels")
+
+Positions: TypeAlias = range | Array
+"""For each new row or column, the old one that it is."""
 
 _DROPPED = -1
 
@@ -21,8 +25,8 @@ def taken(matrix: Matrix, rows: Positions, cols: Positions) -> Matrix:
     symmetry = matrix.symmetry if are_same(rows, cols) else "general"
     row_labels, col_labels = matrix.notes.labels
     labels = (
-        None if row_labels is None else row_labels.taken(as_array(rows).tolist()),
-        None if col_labels is None else col_labels.taken(as_array(cols).tolist()),
+        None if row_labels is None else row_labels.taken(as_array(rows)),
+        None if col_labels is None else col_labels.taken(as_array(cols)),
     )
     if band := _gathered(matrix, rows, cols):
         return derive.rebuilt(matrix, [band], shape=shape, symmetry=symmetry, labels=labels)

@@ -8,7 +8,7 @@ from spio_cli.matrix.band import Band
 
 
 class Surprise(Exception):
-    """A streaming store cannot give what is asked of it. Whoever chose to stream starts again the ordinary way."""
+    """The input of a streaming store is not as its header let one hope. Whoever chose to stream starts again."""
 
 
 class RowStore(ABC):
@@ -19,9 +19,6 @@ class RowStore(ABC):
 
     is_streaming = False
     """It can be read once, so a check of its values has to go along with their use."""
-
-    is_unstored = False
-    """Its rows are neither in memory nor on disk, whether or not they would fit."""
 
     @abstractmethod
     def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
@@ -53,7 +50,6 @@ class ComputedStore(RowStore):
     def __init__(self, source: RowStore, compute: Callable[[Array], Array]) -> None:
         self.in_memory = source.in_memory
         self.is_streaming = source.is_streaming
-        self.is_unstored = source.is_unstored
         self._source = source
         self._compute = compute
 
@@ -66,33 +62,22 @@ class ComputedStore(RowStore):
         return source and ComputedStore(source, self._compute)
 
 
-class Ticket:
-    """The one pass that a streaming store allows, from the moment that it is made valid."""
-
-    is_valid = False
-
-
 class StreamingStore(RowStore):
     """`read(by_columns)` computes the bands from the input itself: its rows, or those of its transpose."""
 
     in_memory = False
     is_streaming = True
-    is_unstored = True
 
-    def __init__(self, read: Callable[[bool], Iterator[Band]], ticket: Ticket, by_columns: bool = False) -> None:
+    def __init__(self, read: Callable[[bool], Iterator[Band]], by_columns: bool = False) -> None:
         self._read = read
-        self._ticket = ticket
         self._by_columns = by_columns
 
     def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
-        if not self._ticket.is_valid:
-            raise Surprise
-        self._ticket.is_valid = False
         for band in self._read(self._by_columns):
             yield from band.parts(entries)
 
     def of_transpose(self) -> RowStore:
-        return StreamingStore(self._read, self._ticket, by_columns=not self._by_columns)
+        return StreamingStore(self._read, by_columns=not self._by_columns)
 
 
 def read_only(array: Array) -> Array:

@@ -47,7 +47,7 @@ class Texts(Sequence[str]):
             self._append(batch)
             size = min(4 * size, self._batch_size)
 
-    def taken(self, positions: Sequence[int]) -> "Texts":
+    def taken(self, positions: Sequence[int] | Array) -> "Texts":
         offsets = np.frombuffer(self._offsets, np.int64)
         pool = self._pool
 

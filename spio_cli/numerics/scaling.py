@@ -1,6 +1,7 @@
 """Diagonal R and C that even out the sizes in R⁻¹ A C⁻¹. A NaN or an infinity does not count as a size."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import Band, is_hypersparse
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import occupied
-from spio_cli.matrix.steps import Divisors, Scaled
 from spio_cli.matrix.values import magnitudes
 from spio_cli.native.kernels import Kernels
 
@@ -16,6 +16,34 @@ kernels = Kernels("spio_cli.numerics.scaling_kernels")
 
 _RUIZ_TOLERANCE = 1e-4
 _MOST_RUIZ_PASSES = 50  # each halves the logarithm of the imbalance
+
+
+class Divisors(NamedTuple):
+    """A number for each row or column. Where few are in use, only the `listed` ones have one, and the rest have 1."""
+
+    values: Array
+    listed: Array | None = None
+
+    def slots(self, ids: Array) -> Array:
+        """Where in `values` these rows or columns are. Each must be in use."""
+        return ids if self.listed is None else np.searchsorted(self.listed, ids)
+
+    def at(self, ids: Array) -> Array:
+        if self.listed is None:
+            return self.values.take(ids)
+        found = np.ones(len(ids))
+        is_listed = np.isin(ids, self.listed)
+        found[is_listed] = self.values[self.slots(ids[is_listed])]
+        return found
+
+
+class Scaled(NamedTuple):
+    """The matrix became factor · R⁻¹ A C⁻¹. None stands for the identity."""
+
+    shape: tuple[int, int]
+    rows: Divisors | None = None
+    cols: Divisors | None = None
+    factor: float = 1.0
 
 
 def jacobi(matrix: Matrix) -> tuple[Scaled, int]:

@@ -11,12 +11,17 @@ from spio_cli.core.units import entries
 from spio_cli.render.console import console, is_unicode, plot_height, show_facts, table
 from spio_cli.render.plain import printable
 from spio_cli.render.spy_text import spy_text
+from spio_cli.render.verify_view import scope
 
 
 def show(diff: Diff) -> None:
     screen = console()
     verdict = ("the same", "bold green") if diff.same else ("different", "bold red")
-    screen.print(Text.assemble(printable(f"{diff.left} and {diff.right}: "), verdict), soft_wrap=True)
+    screen.print(
+        Text.assemble(printable(f"{diff.left} and {diff.right}: "), verdict, scope(diff.findings)), soft_wrap=True
+    )
+    if diff.findings:
+        show_facts(screen, [(finding.rule, finding.message) for finding in diff.findings])
     if diff.same and diff.relative_norm:
         show_facts(screen, [_norm(diff)])
     differing = [each for each in diff.objects if not each.same]

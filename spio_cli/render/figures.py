@@ -9,7 +9,7 @@ from typing import Any
 
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, missing_extra
-from spio_cli.files.sinks import open_sink
+from spio_cli.files.transaction import open_sink
 
 # What each format would otherwise stamp with the time.
 _UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}

@@ -6,7 +6,7 @@ from spio_cli.checks.verify.report import Verification
 from spio_cli.core.context import Context
 from spio_cli.core.errors import SpioError
 from spio_cli.core.findings import Finding
-from spio_cli.files.sinks import open_sink
+from spio_cli.files.transaction import open_sink
 from spio_cli.render.plain import printable
 from spio_cli.render.verify_view import finding_lines
 

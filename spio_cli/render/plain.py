@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from spio_cli.core.errors import SpioError, located
 from spio_cli.core.findings import Finding
-from spio_cli.core.units import counted, entries, format_size
+from spio_cli.core.units import counted, entries, format_size, listed
 
 if TYPE_CHECKING:
-    from spio_cli.conversion.report import Conversion
+    from spio_cli.saving.report import Conversion
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "hint": "1", "ok": "1;32", "failed": "1;31"}
 _EXCERPT_WIDTH = 100
 _EXCERPT_AFTER = 20  # of that width, what is kept for the text from the fault on
+_LABELS = {"alert": "warning", "detail": "note"}
 _LEAST_VERBOSITY = {"alert": -1, "detail": 1}
 
 
@@ -65,14 +66,12 @@ def notice_lines(file: str | None, notices: list[Finding], verbosity: int) -> It
     for notice in notices:
         if verbosity < _LEAST_VERBOSITY.get(notice.severity, 0):
             continue
-        is_warning = notice.severity == "warning"
         message = notice.message
-        if is_warning and notice.count > 1:
+        if notice.severity == "warning" and notice.count > 1:
             message += f" ({notice.count:,} in all)"
         text = "; ".join(filter(None, [message, notice.hint]))
-        where = None if notice.rule == "codec_changed" else name  # that one is about the output
         place = notice.places[0] if notice.places else None
-        yield "warning" if is_warning else "note", located(where, place, text)
+        yield _LABELS.get(notice.severity, notice.severity), located(name, place, text)
 
 
 def describe_layout(layout: str, parameters: dict[str, Any]) -> str:
@@ -96,6 +95,8 @@ def summary(report: "Conversion") -> str:
         f"{report.padding / slots:.1%} padding" if report.padding else "no padding",
         "" if report.bandwidth_after is None else f"bandwidth {report.bandwidth_before:,} → {report.bandwidth_after:,}",
         f"with {counted(report.objects - 1, 'more object')}" if report.objects > 1 else "",
+        f"without {listed(report.left_out)}" if report.left_out else "",
+        *report.remarks,
         format_size(report.file_bytes),
         f"{report.seconds:.2f} s" + (" through temporary files" if report.in_bands else ""),
     ]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from spio_cli.checks.verify.report import Verification
 from spio_cli.core.findings import Finding
+from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
 from spio_cli.render.plain import coloured, printable
 
@@ -17,7 +18,7 @@ def show(report: Verification, verbosity: int) -> None:
     if verbosity < 0 and report.ok:
         return
     word = "ok" if report.ok else "failed"
-    parts = [coloured(word, word, sys.stdout)]
+    parts = [coloured(word, word, sys.stdout) + scope(report.findings)]
     if report.errors:
         parts.append(counted(report.errors, "error"))
     if report.warnings:
@@ -30,6 +31,11 @@ def show(report: Verification, verbosity: int) -> None:
         print(f"  {_pivot_line(pivots)}")
     if residual := report.residual:
         print(f"  relative residual {residual.relative_residual:.3g}, backward error {residual.backward_error:.3g}")
+
+
+def scope(findings: list[Finding]) -> str:
+    """What follows a verdict that does not cover all that one side holds."""
+    return ", matrix only" if any(finding.rule == Rule.MATRIX_ONLY for finding in findings) else ""
 
 
 def finding_lines(finding: Finding) -> Iterator[str]:

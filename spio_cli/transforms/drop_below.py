@@ -5,7 +5,6 @@ import numpy as np
 from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.steps import Altered
 from spio_cli.matrix.values import magnitudes
 
 
@@ -13,11 +12,4 @@ def without_small(matrix: Matrix, drop_below: float) -> Matrix:
     def large_part(band: Band) -> Band:
         return band.select(~np.less(magnitudes(band.values), drop_below))
 
-    result = derive.edited(matrix, large_part, symmetry=matrix.symmetry)
-    if _nonzeros(result) == _nonzeros(matrix):
-        return result
-    return derive.after(Altered("--drop-below"), result)
-
-
-def _nonzeros(matrix: Matrix) -> int:
-    return sum(int(np.count_nonzero(band.values)) for band in matrix.small_bands())
+    return derive.edited(matrix, large_part, symmetry=matrix.symmetry)

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from spio_cli.matrix import derive
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import occupied, taken
-from spio_cli.matrix.steps import Selected
+from spio_cli.transforms.shared.effects import Reshaped, Selected
 
 
-def without_empty(matrix: Matrix, drop_empty: str) -> Matrix:
+def without_empty(matrix: Matrix, drop_empty: str) -> Matrix | Reshaped:
     height, width = matrix.shape
     used_rows, used_cols = occupied(matrix)
     if drop_empty == "both" and height == width:
@@ -17,4 +16,4 @@ def without_empty(matrix: Matrix, drop_empty: str) -> Matrix:
     cols = range(width) if drop_empty == "rows" else used_cols
     if (len(rows), len(cols)) == matrix.shape:
         return matrix
-    return derive.after(Selected("--drop-empty", rows, cols, keeps_solution=True), taken(matrix, rows, cols))
+    return Reshaped(taken(matrix, rows, cols), Selected(rows, cols, were_empty=True))

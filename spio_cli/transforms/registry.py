@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
+from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spio_cli.core.errors import UsageError
 from spio_cli.core.limits import INT64_MAX
-from spio_cli.core.lookup import reached_by
 from spio_cli.core.names import SYMMETRIES
 from spio_cli.core.options.declaring import Option, Options
-from spio_cli.core.options.kinds import Amount, File, Number, OneOf, Ordering, Selection, Switch, Whole
+from spio_cli.core.options.kinds import Amount, File, Number, OneOf, Switch, Whole
+from spio_cli.core.options.positions import Ordering, OrderingMethod, Selection
 from spio_cli.layouts.registry import LayoutOptions
 
 if TYPE_CHECKING:
     from spio_cli.matrix.matrix import Matrix
+    from spio_cli.transforms.shared.effects import Reshaped
 
 _SECTION = "Changes, in the order they apply"
 _SCALINGS = ("jacobi", "rows", "cols", "ruiz")
@@ -29,24 +27,31 @@ class TransformSpec(NamedTuple):
 
     function: str  # as "module.function"
     options: tuple[Option[Any], ...]
+    moves: bool = False  # it selects, permutes or scales rows and columns, and says how in its result
+    alters: bool = False  # the result may be another operator, which the old solution does not solve
+    streams: bool = False  # it needs no pass of its own over the entries
+    knows_axes: bool = True  # if not, it may come before a transpose as well as after it
 
     @property
     def parameters(self) -> tuple[Option[Any], ...]:
         return self.options[1:] if isinstance(self.options[0], Switch) else self.options
 
-    def is_asked(self, changes: Changes) -> bool:
-        """The seed alone asks for nothing."""
-        return any(option.name in changes.given for option in self.options if option.name != "seed")
 
-    def apply(self, matrix: Matrix, changes: Changes) -> Matrix:
-        module, _, name = self.function.partition(".")
-        function: Callable[Concatenate[Matrix, ...], Matrix]
-        function = getattr(import_module(f"spio_cli.transforms.{module}"), name)
-        return function(matrix, **changes.values_of(self.parameters))
+class Step(NamedTuple):
+    """One transform with its arguments."""
+
+    transform: TransformSpec
+    arguments: Mapping[str, Any]
+    flag: str  # that asked for it
+    words: list[str]  # that ask for it on a command line
+
+    def apply(self, matrix: Matrix) -> Matrix | Reshaped:
+        module, _, name = self.transform.function.partition(".")
+        return getattr(import_module(f"spio_cli.transforms.{module}"), name)(matrix, **self.arguments)
 
 
-def _declare(function: str, *options: Option[Any]) -> TransformSpec:
-    return TransformSpec(function, tuple(option.under(_SECTION) for option in options))
+def _declare(function: str, *options: Option[Any], **traits: bool) -> TransformSpec:
+    return TransformSpec(function, tuple(option.under(_SECTION) for option in options), **traits)
 
 
 RESHAPING = (
@@ -54,6 +59,7 @@ RESHAPING = (
         "selection.selected",
         Selection("Keep these rows: a slice from 0, a list such as 3,7,10:20, or @FILE.", name="rows"),
         Selection("The same for columns.", name="cols"),
+        moves=True,
     ),
     _declare(
         "symmetrize.symmetrized",
@@ -63,20 +69,25 @@ RESHAPING = (
             name="symmetrize",
             metavar="HOW",
         ),
+        alters=True,
     ),
-    _declare("shift.shifted", Number("Add S to the diagonal.", name="shift", metavar="S")),
+    _declare("shift.shifted", Number("Add S to the diagonal.", name="shift", metavar="S"), alters=True),
     _declare(
         "scale.scaled",
         Number(
             "jacobi, rows, cols, ruiz or a factor.", names=_SCALINGS, allows_zero=False, name="scale", metavar="HOW"
         ),
+        moves=True,
     ),
     _declare(
-        "drop_below.without_small", Amount("Remove entries of magnitude under T.", name="drop_below", metavar="T")
+        "drop_below.without_small",
+        Amount("Remove entries of magnitude under T.", name="drop_below", metavar="T"),
+        alters=True,
     ),
     _declare(
         "drop_empty.without_empty",
         OneOf("Remove rows or columns without entries.", ("rows", "cols", "both"), name="drop_empty"),
+        moves=True,
     ),
     _declare(
         "reorder.reordered",
@@ -84,24 +95,44 @@ RESHAPING = (
             "Permute rows and columns: rcm, degree, random, nd, partition:K or @FILE.", name="reorder", metavar="HOW"
         ),
         Whole("The seed of what is random.", least=0, most=INT64_MAX, default=0, shown_default="0", name="seed"),
+        moves=True,
     ),
 )
-"""The transforms that the vectors of a linear system follow."""
+"""The transforms that `bench` shares with `convert`."""
+
+TRANSPOSE = _declare(
+    "transpose.transposed", Switch("Swap rows and columns.", name="transpose"), alters=True, streams=True
+)
 
 TRANSFORMS = (
-    _declare("transpose.transposed", Switch("Swap rows and columns.", name="transpose")),
-    _declare("conjugate.conjugated", Switch("Conjugate complex values.", name="conjugate")),
+    TRANSPOSE,
+    _declare(
+        "conjugate.conjugated",
+        Switch("Conjugate complex values.", name="conjugate"),
+        alters=True,
+        streams=True,
+        knows_axes=False,
+    ),
     *RESHAPING,
     _declare(
-        "triangle.one_triangle", OneOf("Keep one triangle and the diagonal.", ("lower", "upper"), name="triangle")
+        "triangle.one_triangle",
+        OneOf("Keep one triangle and the diagonal.", ("lower", "upper"), name="triangle"),
+        alters=True,
     ),
-    _declare("drop_zeros.without_zeros", Switch("Remove stored zeros.", name="drop_zeros")),
+    _declare("drop_zeros.without_zeros", Switch("Remove stored zeros.", name="drop_zeros"), knows_axes=False),
     _declare(
         "diagonal.with_diagonal",
         OneOf("Store zeros where the diagonal is missing, or remove it.", ("keep", "add", "drop"), name="diagonal"),
+        alters=True,
     ),
-    _declare("pattern.pattern_of", Switch("Keep the positions and drop the values.", name="pattern")),
-    _declare("value_type.retyped", LayoutOptions.dtype),
+    _declare(
+        "pattern.pattern_of",
+        Switch("Keep the positions and drop the values.", name="pattern"),
+        alters=True,
+        streams=True,
+        knows_axes=False,
+    ),
+    _declare("value_type.retyped", LayoutOptions.dtype, streams=True, knows_axes=False),
     _declare(
         "symmetry.with_checked_symmetry",
         OneOf(
@@ -134,18 +165,19 @@ class Changes(Options, further=[*(option for transform in TRANSFORMS for option 
         "What to do with repeated positions.", ("sum", "keep", "error", "min", "max"), default="sum", section=_SECTION
     )
 
-    @property
-    def reshapes(self) -> bool:
-        return any(transform.is_asked(self) for transform in RESHAPING)
+    def steps(self) -> list[Step]:
+        """In the order in which they apply. The seed alone asks for none."""
+        steps = []
+        for transform in TRANSFORMS:
+            own = Changes(**{option.name: self.given.get(option.name) for option in transform.options})
+            if asking := [name for name in own.given if name != "seed"]:
+                flag = self.declared[asking[-1]].flag
+                steps.append(Step(transform, self.values_of(transform.parameters), flag, own.words()))
+        return steps
 
-    def side_paths(self) -> list[str]:
-        """The files that are written beside the result."""
-        paths = []
-        if prefix := self.given.get("save_scaling"):
-            paths += [f"{prefix}.rows.txt", f"{prefix}.cols.txt"]
-        if path := self.given.get("save_permutation"):
-            paths.append(path)
-        return paths
+    @property
+    def has_unused_seed(self) -> bool:
+        return "seed" in self.given and self.given.get("reorder") != OrderingMethod("random")
 
     def without_saving(self) -> Changes:
         return self.replace(**dict.fromkeys(_GOES_WITH))
@@ -157,39 +189,8 @@ class Changes(Options, further=[*(option for transform in TRANSFORMS for option 
                 raise UsageError(f"{flag} goes with {self.declared[needed].flag}")
             if name in self.given and inputs > 1:
                 raise UsageError(f"{flag} names the files of one matrix, so it does not go with several")
-
-    def apply(self, matrix: Matrix) -> Matrix:
-        if not self.given:
-            return matrix
-        applied: dict[str, Any] = {}
-        for transform in TRANSFORMS:
-            if transform is RESHAPING[0] and self.reshapes:
-                matrix = replace(matrix, notes=matrix.notes._replace(first_shape=matrix.shape))
-            if transform.is_asked(self):
-                with reached_by(Changes(**applied).words()):
-                    matrix = transform.apply(matrix, self)
-                applied |= {option.name: self.given.get(option.name) for option in transform.options}
-        return matrix
-
-    def saving(self, matrix: Matrix) -> AbstractContextManager[None]:
-        """Write the side files of a changed matrix. They take their names only if the body succeeds."""
-        if not self.side_paths():
-            return nullcontext()
-        from spio_cli.transforms.shared.side_files import side_files
-
-        return side_files(
-            matrix,
-            scaling="save_scaling" in self.given,
-            order="save_permutation" in self.given,
-            paths=self.side_paths(),
-        )
-
-    def refuse_overwriting(self, *matrices: str) -> None:
-        taken = [os.path.realpath(path) for path in matrices] if self.side_paths() else []
-        for path in self.side_paths():
-            if os.path.realpath(path) in taken:
-                raise UsageError("this job has another file of that name", file=path, hint="pick another name")
-            taken.append(os.path.realpath(path))
+        if "pattern" in self.given and self.given.get("symmetry") == "skew":
+            raise UsageError("a pattern cannot be skew-symmetric")
 
 
 NOT_RESHAPING = tuple(

@@ -3,36 +3,36 @@
 from dataclasses import replace
 
 from spio_cli.core.arrays import Array
-from spio_cli.matrix import derive
+from spio_cli.core.options.positions import Listing, OrderingMethod
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import taken
-from spio_cli.matrix.steps import Reordered
 from spio_cli.numerics.bandwidth import bandwidth
 from spio_cli.numerics.orderings import by_degree, metis, rcm, shuffled
-from spio_cli.transforms.shared import listed_order
+from spio_cli.transforms.shared.effects import Reordered, Reshaped
 from spio_cli.transforms.shared.operands import require_square
+from spio_cli.transforms.shared.positions import Side, permutation_in
 
 _BYTES_A_ROW = 48  # the order, its inverse, and what finding it takes
 
 
-def reordered(matrix: Matrix, reorder: str, seed: int) -> Matrix:
+def reordered(matrix: Matrix, reorder: OrderingMethod | Listing, seed: int) -> Reshaped:
     require_square(matrix, "--reorder")
     side = matrix.shape[0]
     hint = "--drop-empty both leaves out the rows that are not in use; or raise --memory-limit"
     matrix.context.budget.require(_BYTES_A_ROW * side, f"an order of {side:,} rows", hint)
     part_starts: list[int] = []
-    if reorder.startswith("partition:"):
-        order, part_starts = metis.partition(matrix, parts=int(reorder.removeprefix("partition:")))
+    if not isinstance(reorder, OrderingMethod):
+        order = permutation_in(reorder, Side("row", side, matrix.notes.row_labels), matrix.context)
+    elif reorder.parts:
+        order, part_starts = metis.partition(matrix, parts=reorder.parts)
     else:
-        order = _order(matrix, reorder, seed)
+        order = _order(matrix, reorder.name, seed)
     result = taken(matrix, order, order)
     result = replace(result, notes=result.notes._replace(part_starts=tuple(part_starts)))
-    return derive.after(Reordered(order, bandwidth(matrix), bandwidth(result)), result)
+    return Reshaped(result, Reordered(order, bandwidth(matrix), bandwidth(result)))
 
 
 def _order(matrix: Matrix, name: str, seed: int) -> Array:
-    if name.startswith("@"):
-        return listed_order.order(matrix, path=name[1:])
     if name == "random":
         return shuffled.order(matrix.shape[0], seed)
     if name == "nd":

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 
-from spio_cli.matrix import derive
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.steps import Scaled
-from spio_cli.numerics.scaling import by_cols, by_rows, jacobi, ruiz
+from spio_cli.numerics.scaling import Scaled, by_cols, by_rows, jacobi, ruiz
 from spio_cli.transforms.shared.dividing import divided
+from spio_cli.transforms.shared.effects import Reshaped
 from spio_cli.transforms.shared.operands import require_single_entries, require_square
 
 
-def scaled(matrix: Matrix, scale: str | float) -> Matrix:
+def scaled(matrix: Matrix, scale: str | float) -> Reshaped:
     if isinstance(scale, str):
         require_single_entries(matrix, f"--scale {scale}")
         methods: dict[str, Callable[[Matrix], Scaled]] = {
@@ -23,7 +22,7 @@ def scaled(matrix: Matrix, scale: str | float) -> Matrix:
     else:
         scaling = Scaled(matrix.shape, factor=scale)
     symmetry = "general" if scale in ("rows", "cols") else matrix.symmetry
-    return derive.after(scaling, divided(matrix, scaling, symmetry=symmetry))
+    return Reshaped(divided(matrix, scaling, symmetry=symmetry), scaling)
 
 
 def _jacobi(matrix: Matrix) -> Scaled:

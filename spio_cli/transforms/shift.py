@@ -9,7 +9,6 @@ from spio_cli.matrix import derive, values
 from spio_cli.matrix.band import Band, index_dtype
 from spio_cli.matrix.combining import summing_dtype, total
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.steps import Altered
 from spio_cli.transforms.shared.operands import floating, require_single_entries
 
 _EXACT_WHOLE = 2**53
@@ -22,7 +21,7 @@ def shifted(matrix: Matrix, shift: float) -> Matrix:
     is_whole = shift.is_integer() and abs(shift) <= _EXACT_WHOLE
     matrix = derive.cast_to(matrix, summing_dtype(matrix.dtype)) if is_whole else floating(matrix)
     symmetry = "general" if matrix.symmetry == "skew" else matrix.symmetry
-    return derive.after(Altered("--shift"), total(matrix, _identity_times(shift, matrix), symmetry=symmetry))
+    return total(matrix, _identity_times(shift, matrix), symmetry=symmetry)
 
 
 def _identity_times(shift: float, like: Matrix) -> Matrix:

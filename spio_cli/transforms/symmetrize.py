@@ -7,7 +7,6 @@ from spio_cli.core.errors import RequestError
 from spio_cli.matrix import derive
 from spio_cli.matrix.combining import checked_sum, summing_dtype, with_transpose
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.steps import Altered
 from spio_cli.transforms.shared.operands import floating, require_single_entries, require_square
 
 
@@ -22,13 +21,12 @@ def symmetrized(matrix: Matrix, symmetrize: str) -> Matrix:
         return with_transpose(matrix, _own, absent=0, symmetry=matrix.symmetry)
     if symmetrize == "sum":
         matrix = derive.cast_to(matrix, summing_dtype(matrix.dtype))
-        result = with_transpose(matrix, checked_sum, absent=-0.0, symmetry="symmetric")
-    elif symmetrize == "mean":
+        return with_transpose(matrix, checked_sum, absent=-0.0, symmetry="symmetric")
+    if symmetrize == "mean":
         matrix = floating(matrix)
-        result = with_transpose(matrix, _mean, absent=-0.0, symmetry="symmetric")
-    else:  # a pattern has no zeros to store, so it gains ones
-        result = with_transpose(matrix, np.maximum, absent=0, symmetry="symmetric")
-    return derive.after(Altered("--symmetrize"), result)
+        return with_transpose(matrix, _mean, absent=-0.0, symmetry="symmetric")
+    # A pattern has no zeros to store, so it gains ones.
+    return with_transpose(matrix, np.maximum, absent=0, symmetry="symmetric")
 
 
 def _own(values: Array, _mirrors: Array) -> Array:

@@ -29,11 +29,15 @@ def with_checked_symmetry(matrix: Matrix, symmetry: str) -> Matrix:
     return derive.with_symmetry(matrix, symmetry)
 
 
-def _found(matrix: Matrix) -> str:
+def with_symmetry_if_it_holds(matrix: Matrix, symmetry: str) -> Matrix:
+    return matrix if matrix.has_duplicates else derive.with_symmetry(matrix, _found(matrix, among=(symmetry,)))
+
+
+def _found(matrix: Matrix, among: tuple[str, ...] = _TRIED) -> str:
     if matrix.shape[0] != matrix.shape[1]:
         return "general"
     transpose = derive.transpose_of(matrix)
-    for symmetry in _TRIED:
+    for symmetry in among:
         if _first_fault(matrix, transpose, symmetry) is None:
             return symmetry
     return "general"

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import spio_cli
-from spio_cli.analysis import columns, describe
+from spio_cli.analysis import columns, describe, early_hash
 from spio_cli.codecs.text.lines import chunks
 from spio_cli.core.budget import Budget
 from spio_cli.core.context import Context
@@ -102,9 +102,10 @@ def test_info_of_input_in_many_parts_is_that_of_dense_numpy(order, seed, dtype):
 def test_info_hashes_input_by_rows_while_it_is_read(monkeypatch):
     streams = []
     fingerprint = describe.fingerprint
-    monkeypatch.setattr(
-        describe, "fingerprint", lambda matrix: streams.append(matrix.rows.is_streaming) or fingerprint(matrix)
-    )
+    for module in (describe, early_hash):
+        monkeypatch.setattr(
+            module, "fingerprint", lambda matrix: streams.append(matrix.rows.is_streaming) or fingerprint(matrix)
+        )
     spio_cli.info(save_mtx("a.mtx", random_matrix(20, 20)), threads=3)
     assert streams == [True]
 

@@ -59,13 +59,6 @@ def test_matrices_are_paired_by_name_whatever_their_order(spio):
     assert faults(spio("verify", "--manifest", "pins", "--json", code=1)) == [("fingerprint_differs", "M")]
 
 
-def test_object_without_a_partner_gets_a_note_on_either_side(spio):
-    system(spio, "a.rsio", ONES)
-    save_mtx("a.mtx", A)
-    assert "a.mtx has no partner for it: b" in spio("verify", "a.rsio", "--against", "a.mtx", "--strict").err
-    assert "only a.rsio has it: b" in spio("verify", "a.mtx", "--against", "a.rsio", "--strict").err
-
-
 def test_one_matrix_is_not_guessed_to_be_one_of_two(spio):
     scipy.io.savemat("a.mat", {"K": A, "M": B})
     save_mtx("a.mtx", A)

@@ -171,7 +171,6 @@ def test_index_rules_hold_for_every_layout(tmp_path, name):
         "hyb": (0, 6),
         "hell": (0, 32),
         "sell": (0, 32),
-        "bell": (0, 3),
         "mcsr": (6, 1),
     }.get(name, (0, 1))
 

@@ -48,7 +48,7 @@ def pack(path, members):
 @pytest.mark.parametrize("path", KINDS)
 def test_member_named_like_its_folder_is_the_matrix(spio, path):
     said = spio("convert", pack(path, COLLECTION), "out.mtx").err
-    assert "GD_b_aux, GD_b_b" in said and "nodename" not in said
+    assert "GD_b_aux, GD_b_b, GD_b/GD_b_nodename.txt" in said
     assert_same(scipy.io.mmread("out.mtx"), MATRIX)
     assert sorted(os.listdir()) == [path, "out.mtx"]
     for name in ("GD_b_aux", "GD_b_aux.mtx", "GD_b/GD_b_aux.mtx"):

@@ -12,12 +12,7 @@ import scipy.io
 import scipy.sparse as sp
 
 import spio_cli
-from spio_cli.assembly.assemble import assemble
-from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.registry import CODECS
-from spio_cli.files.sinks import FileSink
-from spio_cli.layouts import csc, csr, dense
-from spio_cli.layouts.shared.plan import Types
 from tests.codecs.support import contents_of, extras_of, roles_of, save_folder, saved
 from tests.support import assert_same, mtx_text, random_matrix, save_mtx
 
@@ -170,33 +165,21 @@ def test_hypres_rhs_files_come_back_as_b(spio):
     assert spio_cli.read("A.00000", object="rhs").values.tolist() == [7, 8]
     assert {Path(record["file"]).name for record in spio("info", ".", "--json").records} == {"A.00000"}
     saved("A.rhs.00000", "0 0\n0 7\n")
-    assert "no vector of 2 values" in spio("info", "A.00000", code=3).err
+    assert spio_cli.info("A.00000").objects[1].role == "vector"
     assert_same(spio_cli.read("A.00000", object=0), np.diag([4.0, 5]))
 
 
-def rewritten(path, changed=()):
-    """By its own codec's writer, with all extras, and with the originals of the objects that are not `changed`."""
-    with contents_of(path) as contents, open("out", "w+b", buffering=0) as file:
-        context = contents.source.context
-        outputs = []
-        for stored in contents.objects:
-            matrix = assemble(stored, context)
-            types = Types(matrix.dtype)
-            if stored.header.layout == "dense":
-                plan = dense.plan(matrix, types, order="row")
-            else:
-                plan = (csc if stored.header.layout == "csc" else csr).plan(matrix, types)
-            original = None if stored.name in changed else stored.original
-            outputs.append(Output(matrix, plan, "general", stored.header.is_vector, matrix, original=original))
-        writing = Writing(context.findings, extras=contents.extras)
-        contents.codec.code.write(FileSink("out", context, file), outputs, writing)
+def rewritten(path, **changes):
+    spio_cli.convert(path, "out", to_codec=spio_cli.info(path, header=True).codec, verify=True, **changes)
     return "out"
 
 
 @pytest.mark.parametrize("is_compressed", [False, True])
 def test_a_workspace_keeps_its_strings_structs_and_types(is_compressed):
     workspace(do_compression=is_compressed)
-    old, new = (scipy.io.loadmat(path, simplify_cells=True) for path in ("in.mat", rewritten("in.mat", ["A"])))
+    old, new = (
+        scipy.io.loadmat(path, simplify_cells=True) for path in ("in.mat", rewritten("in.mat", drop_zeros=True))
+    )
     assert new.keys() == old.keys()
     assert_same(new["A"], A)
     for name in ("counts", "title", "cube", "list", "mesh"):
@@ -206,7 +189,7 @@ def test_a_workspace_keeps_its_strings_structs_and_types(is_compressed):
 
 def test_a_struct_is_not_copied_with_a_stale_matrix_inside():
     with pytest.raises(spio_cli.SpioError, match="lies inside mesh"):
-        rewritten(workspace(), ["mesh.xy"])
+        rewritten(workspace(), dtype="float64")
 
 
 def test_an_index_set_keeps_its_place():

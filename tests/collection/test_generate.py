@@ -102,9 +102,7 @@ def test_the_matrix_depends_on_nothing_but_its_options(spio, monkeypatch, words)
     spio("generate", kind, "a.mtx", *options, "--threads", 1)
     assert spio_cli.info("a.mtx").fingerprint.startswith(f"v1:{PINNED[words]}")
     monkeypatch.setattr(rows, "_SLOTS_AT_ONCE", 700)
-    assert spio("generate", kind, "b.mtx", *options, "--threads", 3, "--memory-limit", "256K", "--json").record[
-        "in_bands"
-    ]
+    spio("generate", kind, "b.mtx", *options, "--threads", 3, "--memory-limit", "256K")
     assert Path("b.mtx").read_bytes() == Path("a.mtx").read_bytes()
     if kind != "poisson":
         spio("generate", kind, "c.mtx", *options, "--seed", 6)

@@ -38,7 +38,7 @@ def test_cut_text_file_is_not_taken_for_an_edge_list(spio):
 
 
 def test_single_precision_petsc_is_a_detail(spio):
-    spio_cli.write(np.float32([[1.5]]), "a.petsc")
+    spio_cli.write(np.float32([[1.5]]), "a.petsc", dtype="float32")
     assert "float32" in spio("convert", "a.petsc", "a.mtx", "-v").err
 
 

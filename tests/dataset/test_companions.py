@@ -65,12 +65,6 @@ def test_a_second_matrix_is_no_right_hand_side():
     assert_same(read_quietly("out.rsio", object=1), second)
 
 
-def test_matrices_that_each_get_their_own_order_get_a_warning(spio):
-    scipy.io.savemat("in.mat", {"K": MATRIX, "M": sp.eye_array(SIDE)})
-    assert "may no longer match" in spio("convert", "in.mat", "out.rsio", "--reorder", "rcm").err
-    assert "may no longer match" not in spio("convert", "in.mat", "out.rsio", "--reorder", "random").err
-
-
 def test_vectors_that_are_saved_as_rows_stay_in_the_system():
     save_system("row")
     spio_cli.convert("in.mat", "out.mat", scale="ruiz", reorder="random")

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 import spio_cli
 from spio_cli.assembly.assemble import assemble
-from spio_cli.conversion import in_memory
 from spio_cli.core.context import Context
+from spio_cli.dataset.in_memory import object_of
 from spio_cli.layouts import bsr
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.plan import Types, plan_layout
+from spio_cli.saving.in_memory import build
 from tests.support import assert_same, entries_of, matrices, random_matrix, save_mtx
 
 bases = st.sampled_from([0, 1])
@@ -20,11 +21,11 @@ bases = st.sampled_from([0, 1])
 
 def assembled(matrix):
     layout = matrix if isinstance(matrix, spio_cli.Layout) else spio_cli.from_scipy(matrix)
-    return assemble(in_memory.object_of(layout), Context())
+    return assemble(object_of(layout), Context())
 
 
 def built(matrix, layout, **options):
-    return in_memory.build(assembled(matrix), LayoutOptions(layout=layout, **options))
+    return build(assembled(matrix), LayoutOptions(layout=layout, pad=True, **options))
 
 
 def rows_of(matrix, base):
@@ -216,7 +217,7 @@ def test_bsr_written_in_many_bands_is_scipys(tmp_path, monkeypatch, base):
     monkeypatch.setattr(bsr, "SLOTS_AT_ONCE", 200)
     dense = random_matrix(101, 64, seed=3).toarray()
     dense[30:70] = 0
-    spio_cli.write(sp.csr_array(dense), tmp_path / "a.rsio", layout="bsr", block=(3, 2), base=base)
+    spio_cli.write(sp.csr_array(dense), tmp_path / "a.rsio", layout="bsr", block=(3, 2), base=base, pad=True)
     expected = padded(sp.csr_array(dense), 3, 2).tobsr((3, 2))
     expected.sort_indices()
     found = spio_cli.read(tmp_path / "a.rsio", layout="same")

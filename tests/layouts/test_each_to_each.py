@@ -13,7 +13,7 @@ def test_layout_survives_a_file(tmp_path, layout, matrix):
     if layout in ("mcsr", "dia"):
         matrix = matrix[: min(matrix.shape), : min(matrix.shape)]
     report = spio_cli.write(
-        matrix, tmp_path / "a.rsio", layout=layout, dtype=matrix.dtype, base=matrix.nnz % 2, verify=True
+        matrix, tmp_path / "a.rsio", layout=layout, dtype=matrix.dtype, base=matrix.nnz % 2, verify=True, pad=True
     )
     matrix.resize(report.rows, report.cols)
     found = read_quietly(tmp_path / "a.rsio")

@@ -8,9 +8,9 @@ import scipy.sparse as sp
 
 import spio_cli
 from spio_cli.assembly.assemble import assemble
-from spio_cli.conversion.in_memory import object_of
 from spio_cli.core.budget import Budget
 from spio_cli.core.context import Context
+from spio_cli.dataset.in_memory import object_of
 from spio_cli.matrix import derive
 from tests.support import random_matrix
 

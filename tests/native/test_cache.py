@@ -186,7 +186,7 @@ def filled_cache(tmp_path, monkeypatch):
     """A folder with one entry, where `cache warm` has nothing left to compile."""
     folder = tmp_path / "cache"
     monkeypatch.setenv("SPIO_CACHE_DIR", str(folder))
-    monkeypatch.setattr("spio_cli.conversion.warming.exercise_kernels", lambda: None)
+    monkeypatch.setattr("spio_cli.commands.warming.exercise_kernels", lambda: None)
     cache.store("k", b"key", b"code")
     return folder
 

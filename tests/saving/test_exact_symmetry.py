@@ -30,7 +30,8 @@ def test_nan_in_one_part_does_not_hide_a_difference_in_the_other(spio):
 )
 def test_matrix_with_mirrored_zeros_equals_its_own_conversion(spio, kind, body, options, output):
     save(kind, body)
-    assert "both triangles" in spio("convert", "a.mtx", output, "--verify", *options).err
+    said = spio("convert", "a.mtx", output, "--verify", *options).err
+    assert "both triangles" in said or output.endswith(".h5")  # there they are the default
     spio("verify", output, "--against", "a.mtx")
     assert len({record["fingerprint"] for record in spio("info", "a.mtx", output, "--json", "-j1").records}) == 1
 

@@ -4,6 +4,7 @@ import errno
 import gzip
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -54,19 +55,21 @@ run()
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_signal_in_the_middle_of_writing(number):
-    process = subprocess.Popen([SPIO[0], "-c", STALLED_WRITER, "convert", "a.mtx", "out.csr"], stderr=subprocess.PIPE)
-    wait_for(lambda: any(path.stat().st_size for path in Path().glob(".spio-*")))
+    process = subprocess.Popen(
+        [SPIO[0], "-c", STALLED_WRITER, "convert", "a.mtx", "-o", "out.csr"], stderr=subprocess.PIPE
+    )
+    wait_for(lambda: any(path.stat().st_size for path in Path().glob(".spio-*/*")))
     process.send_signal(number)
     assert process.communicate(timeout=60)[1] == b""
     if number == signal.SIGKILL:
-        next(Path().glob(".spio-*")).unlink()
+        shutil.rmtree(next(Path().glob(".spio-*")))
     else:
         assert process.returncode == 128 + number
     assert_untouched()
 
 
 def test_ctrl_c_while_waiting_on_a_pipe():
-    process = subprocess.Popen([*SPIO, "convert", "-", "out.csr"], stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+    process = subprocess.Popen([*SPIO, "convert", "-", "-o", "out.csr"], stdin=subprocess.PIPE, stderr=subprocess.PIPE)
     process.stdin.write(BANNER + b"9 9 9999999\n" + b"1 1 1\n" * 900_000)
     process.stdin.flush()
     process.send_signal(signal.SIGINT)
@@ -79,7 +82,7 @@ def test_ctrl_c_while_waiting_on_a_pipe():
 def test_disk_that_fills_up(options):
     subprocess.run([*SPIO, "convert", "a.mtx", "-", "--to", "mtx", *options], capture_output=True, check=True)
     result = subprocess.run(
-        [*SPIO, "convert", "a.mtx", "out.csr", *options],
+        [*SPIO, "convert", "a.mtx", "-o", "out.csr", *options],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
         capture_output=True,
         text=True,
@@ -93,7 +96,7 @@ def test_no_space_left_names_the_way_out(spio, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(offsets, "write_at", fail)
-    assert "free some space" in spio("convert", "a.mtx", "out.csr", code=5).err
+    assert "free some space" in spio("convert", "a.mtx", "-o", "out.csr", code=5).err
     assert_untouched()
 
 
@@ -115,13 +118,13 @@ def test_closed_pipe_ends_quietly(arguments):
 
 def test_bad_last_line(spio):
     Path("a.mtx").write_text(Path("a.mtx").read_text()[:-2] + "x\n")
-    spio("convert", "a.mtx", "out.csr", code=3)
+    spio("convert", "a.mtx", "-o", "out.csr", code=3)
     assert_untouched()
 
 
 def test_read_only_target_missing_folder_and_folder_as_target(spio):
     Path("out.csr").chmod(0o444)
-    assert "read-only" in spio("convert", "a.mtx", "out.csr", code=5).err
+    assert "read-only" in spio("convert", "a.mtx", "-o", "out.csr", code=5).err
     spio("convert", "a.mtx", "missing/out.csr", code=5)
     spio("convert", "a.mtx", ".", "--to", "mtx", code=5)
     assert_untouched()
@@ -130,7 +133,7 @@ def test_read_only_target_missing_folder_and_folder_as_target(spio):
 def test_input_that_shrinks_while_it_is_read(spio, monkeypatch):
     read_chunk = chunks._read_chunk
     monkeypatch.setattr(chunks, "_read_chunk", lambda *arguments: os.truncate("a.mtx", 9999) or read_chunk(*arguments))
-    assert "shrank" in spio("convert", "a.mtx", "out.csr", code=3).err
+    assert "shrank" in spio("convert", "a.mtx", "-o", "out.csr", code=3).err
     assert_untouched()
 
 
@@ -140,7 +143,7 @@ def test_verify_keeps_a_wrong_output_from_its_name(spio, monkeypatch):
         sink.write_at(sink.size - 8, bytes(8))
 
     monkeypatch.setattr(rocalution, "CODEC", rocalution.CODEC._replace(write=write_and_spoil))
-    assert "does not read back" in spio("convert", "a.mtx", "out.csr", "--verify", code=1).err
+    assert "does not read back" in spio("convert", "a.mtx", "-o", "out.csr", "--verify", code=1).err
     assert_untouched()
 
 
@@ -186,7 +189,7 @@ CLAIMS = {
 def test_small_file_with_a_huge_claim_is_refused_within_a_small_address_space(claim):
     Path("a.mtx").write_bytes(CLAIMS[claim]())
     result = subprocess.run(
-        [*SPIO, "convert", "a.mtx", "out.csr"],
+        [*SPIO, "convert", "a.mtx", "-o", "out.csr"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1500 << 20, 1500 << 20)),
         capture_output=True,
         text=True,

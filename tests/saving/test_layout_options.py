@@ -14,7 +14,7 @@ STORED = [
     "sell --slice-size 4",
     "ell --pitch-align 32",
     "bsr --block 1x101 --order column",
-    "bell --block 101x101 --dialect cusparse",
+    "bell --block 101x101 --dialect rocsparse",
 ]
 
 
@@ -23,7 +23,7 @@ def test_same_keeps_the_layout_and_its_absence_is_mentioned(spio, stored):
     spio("convert", HEAT, "a.rsio", "--format", *stored.split())
     assert spio("convert", "a.rsio", "-o", "b.rsio", "--format", "same", "--verify").err == ""
     assert Path("b.rsio").read_bytes() == Path("a.rsio").read_bytes()
-    assert "--format same" in spio("convert", "a.rsio", "-o", "c.rsio", "--format", stored.split()[0]).err
+    assert "--format same" in spio("convert", "a.rsio", "-o", "c.rsio", "--format", stored.split()[0], "--pad").err
 
 
 def test_same_gives_way_to_given_parameters_and_is_checked_like_any_layout(spio):

@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spio_cli
-from spio_cli.conversion import parts, run
 from spio_cli.core.errors import OutputError
+from spio_cli.dataset import loading
+from spio_cli.saving.writing import Writer
 from tests.support import assert_same, matrices, random_matrix, read_quietly, save_mtx
 
 pytestmark = pytest.mark.usefixtures("spio")  # for its empty folder
@@ -103,8 +104,8 @@ def test_a_partitioners_boundaries_are_kept(monkeypatch):
         object.__setattr__(matrix, "notes", matrix.notes._replace(part_starts=(0, 1, 1)))
         return matrix
 
-    assemble = run.assemble
-    monkeypatch.setattr(run, "assemble", partitioned)
+    assemble = loading.assemble
+    monkeypatch.setattr(loading, "assemble", partitioned)
     matrix = random_matrix(9, 9)
     done = spio_cli.write(matrix, "A.00000", parts=3)
     assert [(part.first_row, part.end_row) for part in done.parts] == [(0, 1), (1, 1), (1, 9)]
@@ -122,15 +123,14 @@ def test_stale_parts_stop_the_run_and_are_not_removed(target, spio):
 
 
 def test_a_failure_in_a_later_part_leaves_the_old_parts(monkeypatch):
-    def fail_at_the_second(blocks, request, context):
-        if "00001" in request.path:
-            raise OutputError("the disk is full", file=request.path)
-        return write_outputs(blocks, request, context)
+    def fail_at_the_second(writer, blocks, path, block, write=Writer.write):
+        if block:
+            raise OutputError("the disk is full", file=path)
+        return write(writer, blocks, path, block)
 
     spio_cli.write(random_matrix(9, 9), "a.mtx", parts=2)
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    write_outputs = parts.write_outputs
-    monkeypatch.setattr(parts, "write_outputs", fail_at_the_second)
+    monkeypatch.setattr(Writer, "write", fail_at_the_second)
     with pytest.raises(OutputError, match=r"^a\.part00001\.mtx"):
         spio_cli.write(random_matrix(8, 8), "a.mtx", parts=2)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -87,6 +87,7 @@ def test_raw_folder_is_restored_when_any_rename_fails(spio, monkeypatch, failing
         rename(source, destination)
 
     monkeypatch.setattr(os, "rename", rename_or_fail)
+    monkeypatch.setattr(os, "replace", rename_or_fail)
     spio("convert", SMALL, "out.raw", "--transpose", code=5)
     assert snapshot("out.raw") == before
 

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 import spio_cli
 from spio_cli.assembly import streaming as from_input
 from spio_cli.codecs.text.lines import chunks
-from spio_cli.conversion import run, streaming
 from spio_cli.files import compression
+from spio_cli.saving import streaming
 from tests.support import SPIO, assert_same, mtx_text, random_matrix, save_mtx
 
 CHUNK_BYTES = 256
@@ -32,12 +32,12 @@ def attempts(monkeypatch):
     monkeypatch.setattr(streaming, "LEAST_ENTRIES", 1)
     outcomes = []
 
-    def recorded(*arguments, **keywords):
-        written = streaming.try_streaming(*arguments, **keywords)
+    def recorded(*arguments, try_streaming=streaming.try_streaming):
+        written = try_streaming(*arguments)
         outcomes.append(written is not None)
         return written
 
-    monkeypatch.setattr(run, "try_streaming", recorded)
+    monkeypatch.setattr(streaming, "try_streaming", recorded)
     return outcomes
 
 
@@ -91,7 +91,7 @@ def test_surprise_changes_no_byte_no_finding_and_no_exit_code(spio, attempts, ki
     assert attempts == ([] if kind == "pipe" or is_refused else [False])
 
 
-@pytest.mark.parametrize("source", ["a.mtx", "a.mtx.gz", "a.csr", "a.npz", "a.petsc", "a.tsv"])
+@pytest.mark.parametrize("source", ["a.mtx", "a.mtx.gz", "a.csr", "a.npz", "a.petsc", "a.edges"])
 @pytest.mark.parametrize(
     "job", ["b.csr", "b.rsio --format coo --base 1", "b.npz", "b.mtx", "b.csv", "b.petsc --dtype float32", "b.h5"]
 )
@@ -133,7 +133,7 @@ def test_job_that_needs_a_pass_of_its_own_reads_the_file_once(spio, attempts, mo
     passes = []
     monkeypatch.setattr(from_input, "_band_of", lambda *arguments, **keywords: passes.append(1))
     assert assert_same_as_unstreamed(spio, save_mtx("a.mtx", random_matrix(40, 40)), "a.rsio", *options.split()) == 0
-    assert (attempts, passes) == ([False], [])
+    assert (attempts, passes) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_damaged_end_of_a_compressed_file_is_found(spio, attempts):
 def test_streaming_needs_no_scratch_file_beyond_the_memory_limit(spio, attempts):
     save_mtx("a.mtx", random_matrix(200, 200, 0.5))
     report = spio("convert", "a.mtx", "a.csr", "--memory-limit", "600k", "--temp-dir", "missing", "--json").record
-    assert (attempts, report["in_bands"]) == ([True], True)
+    assert (attempts, report["in_bands"]) == ([True], False)
 
 
 KILLED_MIDWAY = """
@@ -184,7 +184,7 @@ run()
 def test_kill_in_a_streamed_run_leaves_the_old_output_whole(spio, name):
     spio_cli.write(random_matrix(600, 600, 0.5), "a.mtx")
     Path("a.csr").write_bytes(b"old")
-    result = subprocess.run([SPIO[0], "-c", KILLED_MIDWAY.format(name), "convert", "a.mtx", "a.csr"])
+    result = subprocess.run([SPIO[0], "-c", KILLED_MIDWAY.format(name), "convert", "a.mtx", "-o", "a.csr"])
     assert result.returncode == (-signal.SIGKILL if name == "SIGKILL" else 128 + signal.SIGTERM)
     assert Path("a.csr").read_bytes() == b"old"
     assert len(list(Path().glob(".spio-*"))) == (name == "SIGKILL")

@@ -13,11 +13,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 import spio_cli
-from spio_cli.codecs.options import ReadOptions
-from spio_cli.conversion.in_memory import load
-from spio_cli.core.context import Context
-from spio_cli.transforms.registry import Changes
-from tests.support import random_matrix, read_quietly, save_mtx
+from tests.support import matrix_in, random_matrix, read_quietly, save_mtx
 
 SIDE = 48  # with half of its positions filled, it is too large for a limit of one byte
 LIMITS = st.sampled_from([None, 1])
@@ -150,8 +146,8 @@ def test_symmetrizing_where_every_entry_has_its_mirror(how, combine):
 def test_partition_notes_where_its_parts_start_and_later_steps_keep_that():
     pytest.importorskip("pymetis")
     spio_cli.write(sp.block_diag([np.ones((20, 20))] * 2), "a.npz", reorder="random")
-    changes = Changes(reorder="partition:2", triangle="lower", diagonal="add", pattern=True)
-    assert load("a.npz", ReadOptions(), changes, Context()).notes.part_starts == (0, 20)
+    changes = {"reorder": "partition:2", "triangle": "lower", "diagonal": "add", "pattern": True}
+    assert matrix_in("a.npz", **changes).notes.part_starts == (0, 20)
 
 
 def test_ruiz_brings_every_row_and_column_to_one():

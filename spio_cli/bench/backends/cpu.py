@@ -11,8 +11,8 @@ from spio_cli.bench.options import FROM_DENSE
 from spio_cli.bench.protocol import Backend, Device, Job, Method, Problem, host_device
 from spio_cli.compute.candidates import matrix_of
 from spio_cli.compute.cpu import products
-from spio_cli.conversion.in_memory import object_of
 from spio_cli.core.context import Context
+from spio_cli.dataset.in_memory import object_of
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.layouts.shared.plan import plan_layout

@@ -4,91 +4,119 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from spio_cli.assembly.assemble import assemble
 from spio_cli.checks.compare import partners
+from spio_cli.checks.compare.losses import Party, compare_labels, report_missing
 from spio_cli.checks.compare.node_names import numbered_like
-from spio_cli.codecs.contents import Contents
-from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.opening import Input, open_input
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
-from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
-from spio_cli.core.errors import UsageError, naming
+from spio_cli.core.errors import UsageError
 from spio_cli.core.findings import Findings, Severity
-from spio_cli.files.sinks import is_stream
+from spio_cli.core.names import IN_MEMORY
+from spio_cli.dataset.loading import Input, load, location_of, name_of
+from spio_cli.dataset.model import Dataset, Member
+from spio_cli.dataset.orienting import oriented
+from spio_cli.files.paths import is_stream
 from spio_cli.matrix.matrix import Matrix
+
+_PICK_ONE = "pick one with --against-object"
 
 
 class Pair(NamedTuple):
-    own: StoredObject
-    other: StoredObject
+    own: Member
+    other: Member
+
+
+class Pairing(NamedTuple):
+    own: Dataset
+    other: Dataset  # with the axes of the first
+    is_mutual: bool  # if not, the other is a reference, and need not hold all that the first holds
+
+    def pairs(self, findings: Findings, *, is_narrowed: bool, has_other_pick: bool) -> list[Pair]:
+        """That of the main matrix comes first. After --object or --against-object, it is the only one."""
+        own, other, _ = self
+        if has_other_pick:
+            return [Pair(own.require_main(), _main_of(other))]
+        lefts = partners.listing(own)
+        rights = partners.listing(other)
+        pairs = partners.partners(lefts, rights)
+        if is_narrowed:
+            main = own.require_main()
+            partner = partners.by_name(lefts, rights).get(main.position, pairs.get(main.position))
+            return [Pair(main, _main_of(other) if partner is None else other.at(partner))]
+        if not _is_unambiguous(lefts, rights, pairs):
+            if own.main is None:
+                message = f"its objects cannot be paired with those of {own.name}"
+                raise UsageError(message, hint="pick a pair with --object and --against-object")
+            pairs = {own.main.position: _main_of(other).position}
+        left, right = self._parties()
+        report_missing(
+            partners.unpaired(rights, pairs.values()), lefts[own.lead.position], _beside(left, right), findings
+        )
+        report_missing(partners.unpaired(lefts, pairs), rights[other.lead.position], _beside(right, left), findings)
+        found = [Pair(own.at(left), other.at(right)) for left, right in pairs.items()]
+        return sorted(found, key=lambda pair: pair.own is not own.main)
+
+    def partner_matrix(self, pair: Pair, *, beside: Matrix, findings: Findings) -> Matrix:
+        """The other's matrix, numbered as the one `beside` it is. Their labels are compared."""
+        matrix = pair.other.read()
+        parties = self._parties()
+        codecs = [member.origin.codec for member in pair if member.origin]
+        has_nodes = any(codec and codec.labels == "nodes" for codec in codecs)
+        if has_nodes or self.own.is_numbered_by_spio or self.other.is_numbered_by_spio:
+            renumbered = numbered_like(matrix, beside)
+            if renumbered is not matrix:  # then a name that differs shows in the entries or the shape
+                return renumbered
+        compare_labels(beside, matrix, parties, findings)
+        return matrix
+
+    def _parties(self) -> tuple[Party, Party]:
+        return _party(self.own, must_be_whole=True), _party(self.other, must_be_whole=self.is_mutual)
 
 
 @contextmanager
-def open_other(path: Input, wanted: str | int | None, options: ReadOptions, context: Context) -> Iterator[Contents]:
+def load_other(
+    source: Input, wanted: str | int | None, options: ReadOptions, own: Dataset, context: Context
+) -> Iterator[Dataset]:
     """Its faults are not those of the file that is checked, so they become notes."""
     reading = context.with_findings(Findings())
-    with open_input(path, _options_for(path, wanted, options, context), reading) as other:
-        yield other
+    try:
+        with load(source, _options_for(source, wanted, options, context), reading) as other:
+            yield oriented(other, own.axis_names)
+    except UsageError as error:
+        if error.file == name_of(source) and error.hint and error.hint.startswith("--object takes"):
+            error.hint = _PICK_ONE
+        raise
     for finding in reading.findings.all():
         severity: Severity = "alert" if finding.severity == "alert" else "note"
-        context.findings.add(severity, finding.rule, f"{path}: {finding.message}")
+        context.findings.add(severity, finding.rule, f"{name_of(source)}: {finding.message}")
 
 
-def paired(
-    own: Contents,
-    other: Contents,
-    *,
-    picked: StoredObject | None,
-    is_narrowed: bool,
-    against_object: str | int | None,
-    findings: Findings,
-) -> list[Pair]:
-    """The pair of the `picked` object comes first. With `is_narrowed`, it is the only one."""
-    if against_object is not None:
-        assert picked
-        return [Pair(picked, _picked(other, against_object))]
-    lefts = partners.outlines(own)
-    rights = partners.outlines(other)
-    pairs = partners.partners(lefts, rights)
-    if is_narrowed:
-        assert picked
-        position = own.objects.index(picked)
-        partner = partners.by_name(lefts, rights).get(position, pairs.get(position))
-        return [Pair(picked, _picked(other, None) if partner is None else other.objects[partner])]
-    if not _is_unambiguous(lefts, rights, pairs):
-        if picked is None:
-            message = f"its objects cannot be paired with those of {own.source.name}"
-            raise UsageError(message, hint="pick a pair with --object and --against-object")
-        return [Pair(picked, _picked(other, None))]
-    partners.note_unpaired(lefts, rights, pairs, other.source.name, findings)
-    found = [Pair(own.objects[left], other.objects[right]) for left, right in pairs.items()]
-    return sorted(found, key=lambda pair: pair.own is not picked)
+def _party(dataset: Dataset, *, must_be_whole: bool) -> Party:
+    assert dataset.contents
+    return Party(dataset.name or IN_MEMORY, dataset.contents.codec, must_be_whole)
 
 
-def partner_matrix(stored: StoredObject, other: Contents, *, beside: Matrix, in_codec: CodecSpec) -> Matrix:
-    """The other file's matrix, with the axes and the numbering of the one `beside` it."""
-    context = other.source.context
-    codec = other.codec_of(stored)
-    if codec.swaps_with(in_codec):
-        context.findings.note("axes_swapped", codec.swap_notice(in_codec))
-        stored = stored.transposed()
-    with naming(other.source.name):
-        matrix = assemble(stored, context)
-    return numbered_like(matrix, beside) if "nodes" in (codec.labels, in_codec.labels) else matrix
+def _beside(lacking: Party, having: Party) -> Party:
+    """What another format adds by itself, such as libsvm's targets, may be no part of what was put in."""
+    return (
+        lacking._replace(must_be_whole=False)
+        if having.codec and having.codec.adds_objects and having.codec is not lacking.codec
+        else lacking
+    )
 
 
-def _options_for(path: Input, wanted: str | int | None, options: ReadOptions, context: Context) -> ReadOptions:
+def _options_for(source: Input, wanted: str | int | None, options: ReadOptions, context: Context) -> ReadOptions:
     """The reading options apply only as far as the other file's codec leaves those things unsaid."""
-    codec = recognise_path(path, context) if isinstance(path, str) and not is_stream(path) else None
+    path = location_of(source)
+    codec = recognise_path(path, context.aside()) if isinstance(path, str) and not is_stream(path) else None
     names = codec.unrecorded if codec else ()
     if codec and codec.last_resort:
         names += ("input_base", "input_shape", "input_dialect")
     return ReadOptions(object=wanted, **{name: options.given.get(name) for name in names})
 
 
-def _is_unambiguous(own: list[partners.Outline], other: list[partners.Outline], pairs: dict[int, int]) -> bool:
+def _is_unambiguous(own: list[partners.Listed], other: list[partners.Listed], pairs: dict[int, int]) -> bool:
     """No main matrix may be left over. Where a file has none, names or a complete match must bear the pairs out."""
     own_main = partners.main_of(own)
     other_main = partners.main_of(other)
@@ -99,9 +127,9 @@ def _is_unambiguous(own: list[partners.Outline], other: list[partners.Outline], 
     return are_mains_paired and (is_complete or bool(partners.by_name(own, other)))
 
 
-def _picked(other: Contents, wanted: str | int | None) -> StoredObject:
+def _main_of(other: Dataset) -> Member:
     try:
-        return other.pick(wanted)
+        return other.require_main()
     except UsageError as error:
-        error.hint = "pick one with --against-object"
+        error.hint = _PICK_ONE
         raise

@@ -1,28 +1,40 @@
 """Which object of one file stands for which of another, or of a manifest's line."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from spio_cli.codecs.contents import Contents
-from spio_cli.core.findings import Findings
-from spio_cli.core.units import listed
+from spio_cli.codecs.beside import Role
+from spio_cli.dataset.model import Dataset
 
 
-class Outline(NamedTuple):
+class Listed(NamedTuple):
     """What an object is known by."""
 
     name: str | None
     shape: tuple[int, int] | None
     is_main: bool
+    position: int
+    is_dense: bool
+    role: Role | None
+
+    @property
+    def label(self) -> str:
+        return self.name or f"object {self.position}"
 
 
-def outlines(contents: Contents) -> list[Outline]:
-    main = contents.main_matrix()
-    return [Outline(stored.name, stored.header.shape, is_main=stored is main) for stored in contents.objects]
+def listing(dataset: Dataset) -> list[Listed]:
+    """All objects of its file, also those that --object has passed over."""
+    assert dataset.contents
+    main = dataset.contents.main_matrix()
+    roles = {member.position: member.role for member in dataset.members}
+    return [
+        Listed(stored.name, stored.header.shape, stored is main, at, stored.header.layout == "dense", roles.get(at))
+        for at, stored in enumerate(dataset.contents.objects)
+    ]
 
 
-def partners(own: Sequence[Outline], other: Sequence[Outline]) -> dict[int, int]:
+def partners(own: Sequence[Listed], other: Sequence[Listed]) -> dict[int, int]:
     """The position in `other` for each position in `own` that has a partner: by name, or by position and shape."""
     pairs = by_name(own, other)
     own_main = main_of(own)
@@ -42,36 +54,27 @@ def partners(own: Sequence[Outline], other: Sequence[Outline]) -> dict[int, int]
     return dict(sorted(pairs.items()))
 
 
-def by_name(own: Sequence[Outline], other: Sequence[Outline]) -> dict[int, int]:
+def by_name(own: Sequence[Listed], other: Sequence[Listed]) -> dict[int, int]:
     others = _unique_names(other)
     return {position: others[name] for name, position in _unique_names(own).items() if name in others}
 
 
-def main_of(objects: Sequence[Outline]) -> int | None:
-    return next((position for position, outline in enumerate(objects) if outline.is_main), None)
+def main_of(objects: Sequence[Listed]) -> int | None:
+    return next((position for position, each in enumerate(objects) if each.is_main), None)
 
 
-def labels(objects: Sequence[Outline], positions: Sequence[int]) -> str:
-    return listed([objects[position].name or f"object {position}" for position in positions])
+def unpaired(objects: Sequence[Listed], paired: Collection[int]) -> list[Listed]:
+    return [each for each in objects if each.position not in paired]
 
 
-def note_unpaired(
-    own: Sequence[Outline], other: Sequence[Outline], pairs: dict[int, int], other_name: str, findings: Findings
-) -> None:
-    if alone := sorted(set(range(len(own))) - set(pairs)):
-        findings.note("not_compared", f"not compared, since {other_name} has no partner for it: {labels(own, alone)}")
-    if alone := sorted(set(range(len(other))) - set(pairs.values())):
-        findings.note("not_compared", f"not compared, since only {other_name} has it: {labels(other, alone)}")
-
-
-def _unique_names(objects: Sequence[Outline]) -> dict[str, int]:
-    uses = Counter(outline.name for outline in objects)
+def _unique_names(objects: Sequence[Listed]) -> dict[str, int]:
+    uses = Counter(each.name for each in objects)
     return {each.name: position for position, each in enumerate(objects) if each.name and uses[each.name] == 1}
 
 
-def _by_shape(objects: Sequence[Outline], taken: set[int]) -> dict[tuple[int, int] | None, list[int]]:
+def _by_shape(objects: Sequence[Listed], taken: set[int]) -> dict[tuple[int, int] | None, list[int]]:
     groups = defaultdict(list)
-    for position, outline in enumerate(objects):
+    for position, each in enumerate(objects):
         if position not in taken:
-            groups[outline.shape].append(position)
+            groups[each.shape].append(position)
     return groups

@@ -40,4 +40,5 @@ class Diff(ObjectDiff, Report):
     objects: list[ObjectDiff]
     output: str | None
     notices: list[Finding]
+    findings: list[Finding]  # about objects and labels
     _spy: Spy | None = field(default=None, repr=False)

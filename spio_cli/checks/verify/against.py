@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from spio_cli.checks.compare.entries import Comparison, Difference, Tolerance, compare, spelt
 from spio_cli.checks.compare.mix_ups import mix_up
-from spio_cli.checks.compare.pairing import open_other, paired, partner_matrix
+from spio_cli.checks.compare.pairing import Pairing, load_other
 from spio_cli.checks.verify.inspected import Inspected
 from spio_cli.checks.verify.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions
@@ -12,6 +12,7 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import entry_place
 from spio_cli.core.findings import Finding, Findings
 from spio_cli.core.rules import Rule
+from spio_cli.dataset.loading import name_of
 from spio_cli.matrix.matrix import Matrix
 
 
@@ -21,28 +22,22 @@ class Compared(NamedTuple):
 
 
 def compare_files(own: Inspected, wanted: VerifyOptions, options: ReadOptions, context: Context) -> Compared:
-    assert wanted.against
     tolerance = Tolerance(rtol=wanted.rtol, atol=wanted.atol, ignore_values=wanted.ignore_values)
     comparisons = []
     found: list[Finding] = []
-    with open_other(wanted.against, wanted.against_object, options, context) as other:
-        pairs = paired(
-            own.contents,
-            other,
-            picked=own.picked,
-            is_narrowed=own.is_narrowed,
-            against_object=wanted.against_object,
-            findings=context.findings,
-        )
-        for stored, partner in pairs:
-            matrix = own.matrix_of(stored, context)
+    with load_other(wanted.against, wanted.against_object, options, own.dataset, context) as other:
+        pairing = Pairing(own.dataset, other, is_mutual=False)
+        for pair in pairing.pairs(
+            context.findings, is_narrowed=own.is_narrowed, has_other_pick=wanted.against_object is not None
+        ):
+            matrix = own.matrix_of(pair.own.position, context)
             if matrix is None:
                 continue  # its damage is an error already
-            other_matrix = partner_matrix(partner, other, beside=matrix, in_codec=own.contents.codec_of(stored))
             findings = Findings()
-            name = str(wanted.against)
-            comparisons.append(_check(matrix, other_matrix, name, tolerance, stored.header.base, findings))
-            found += own.labelled(findings.all(), stored)
+            other_matrix = pairing.partner_matrix(pair, beside=matrix, findings=findings)
+            base = pair.own.header.base if pair.own.header else 0
+            comparisons.append(_check(matrix, other_matrix, name_of(wanted.against), tolerance, base, findings))
+            found += own.labelled(findings.all(), pair.own.position)
     differing = [comparison for comparison in comparisons if comparison.differing]
     return Compared(next(iter(differing or comparisons), None), found)
 

@@ -4,29 +4,34 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spio_cli.assembly.assemble import assemble
-from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.context import Context
 from spio_cli.core.findings import Finding, Findings
+from spio_cli.dataset.model import Dataset, Member
 from spio_cli.matrix.matrix import Matrix
 
 
 class Inspected(NamedTuple):
-    contents: Contents
-    picked: StoredObject | None  # the object that the options judge, if there is one
+    dataset: Dataset
+    picked: Member | None  # the object that the options judge, if there is one
     matrix: Matrix | None  # of that object, unless it is damaged
-    sound: set[StoredObject]
+    sound: set[int]  # positions
     is_narrowed: bool  # to the picked object, by --object
 
-    def matrix_of(self, stored: StoredObject, context: Context) -> Matrix | None:
-        """None for a damaged object. The others are read again, so that they need not all fit in memory at once."""
-        if stored is self.picked:
-            return self.matrix
-        if stored not in self.sound:
-            return None
-        return assemble(stored, context.with_findings(Findings(thorough=True)))
+    @property
+    def objects(self) -> list[StoredObject]:
+        assert self.dataset.contents
+        return self.dataset.contents.objects
 
-    def labelled(self, findings: list[Finding], stored: StoredObject) -> list[Finding]:
-        if stored is self.picked or len(self.contents.objects) == 1:
+    def matrix_of(self, position: int, context: Context) -> Matrix | None:
+        """None for a damaged object. The others are read again, so that they need not all fit in memory at once."""
+        if self.picked and position == self.picked.position:
+            return self.matrix
+        if position not in self.sound:
+            return None
+        return assemble(self.objects[position], context.with_findings(Findings(thorough=True)))
+
+    def labelled(self, findings: list[Finding], position: int) -> list[Finding]:
+        if (self.picked and position == self.picked.position) or len(self.objects) == 1:
             return findings
-        return [replace(finding, object=self.contents.label(stored)) for finding in findings]
+        return [replace(finding, object=self.dataset.at(position).label) for finding in findings]

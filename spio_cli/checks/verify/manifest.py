@@ -6,8 +6,9 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from spio_cli.analysis.fingerprint import normalised
-from spio_cli.checks.compare.partners import Outline
+from spio_cli.checks.compare.partners import Listed
 from spio_cli.checks.verify.report import Verification, verdict
+from spio_cli.codecs.beside import Role
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.core.context import Context
@@ -20,12 +21,19 @@ from spio_cli.files.sources import open_source
 _HINT = "write it with: spio info FILE... --json"
 
 
+class PinnedLabels(NamedTuple):
+    fingerprint: str
+    columns: tuple[tuple[str, str], ...]  # the name and the fingerprint of each
+
+
 class Pinned(NamedTuple):
     file: str
     fingerprint: str
     object: int | None
-    outlines: tuple[Outline, ...] = ()
+    objects: tuple[Listed, ...] = ()
     fingerprints: tuple[str | None, ...] = ()  # of each object; the lines of version 1.0 have none
+    labels: tuple[PinnedLabels | None, ...] = (None, None)
+    graph_fingerprint: str | None = None
 
     @property
     def covers_several(self) -> bool:
@@ -60,8 +68,10 @@ def _pin_of(record: Any) -> Pinned | None:
         file=_file_name(record["file"]),
         fingerprint=normalised(record["fingerprint"]),
         object=main if len(objects) > 1 else None,
-        outlines=tuple(_outline_of(each, is_main=position == main) for position, each in enumerate(objects)),
+        objects=tuple(_listed(each, position, is_main=position == main) for position, each in enumerate(objects)),
         fingerprints=tuple(normalised(each["fingerprint"]) if each.get("fingerprint") else None for each in objects),
+        labels=tuple(_pinned_labels(record.get(key)) for key in ("row_labels", "col_labels")),
+        graph_fingerprint=normalised(record["graph_fingerprint"]) if record.get("graph_fingerprint") else None,
     )
 
 
@@ -72,10 +82,23 @@ def _file_name(name: Any) -> str:
     return str(name)
 
 
-def _outline_of(summary: Any, is_main: bool) -> Outline:
+def _listed(summary: Any, position: int, *, is_main: bool) -> Listed:
     name = summary.get("name")
     shape = None if summary.get("rows") is None else (int(summary["rows"]), int(summary["cols"]))
-    return Outline(unescaped(str(name)) if name else None, shape, is_main=is_main)
+    role = Role(summary["role"]) if summary.get("role") else None
+    return Listed(
+        unescaped(str(name)) if name else None, shape, is_main, position, summary.get("layout") == "dense", role
+    )
+
+
+def _pinned_labels(summary: Any) -> PinnedLabels | None:
+    """The lines of version 1 pin no labels."""
+    if not (summary and summary.get("fingerprint")):
+        return None
+    columns = summary.get("column_fingerprints", {}).items()
+    return PinnedLabels(
+        normalised(summary["fingerprint"]), tuple((unescaped(name), normalised(mark)) for name, mark in columns)
+    )
 
 
 def _located(file: str, manifest: str) -> str:

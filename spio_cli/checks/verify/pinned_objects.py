@@ -1,52 +1,78 @@
 """`--manifest`: hold each object of a file to the fingerprint that its line gives."""
 
 from spio_cli.analysis.fingerprint import fingerprint
+from spio_cli.analysis.label_marks import graph_fingerprint, node_names, texts_fingerprint
 from spio_cli.checks.compare import partners
+from spio_cli.checks.compare.losses import NOUNS, Party, report_missing, report_no_labels
 from spio_cli.checks.verify.inspected import Inspected
 from spio_cli.checks.verify.manifest import Pinned
 from spio_cli.core.context import Context
 from spio_cli.core.findings import Finding, Findings
 from spio_cli.core.rules import Rule
+from spio_cli.core.units import listed
+from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
 
 
 def check_fingerprint(matrix: Matrix, expected: str, findings: Findings) -> None:
-    if (actual := fingerprint(matrix)) != expected:
+    """That of a graph whose nodes go by their names will do as well."""
+    if (actual := fingerprint(matrix)) != expected and graph_fingerprint(matrix) != expected:
         findings.error(Rule.FINGERPRINT_DIFFERS, f"the fingerprint is {actual}, not {expected}")
 
 
 def check_pinned(own: Inspected, pin: Pinned, context: Context) -> list[Finding]:
-    assert own.picked
-    objects = own.contents.objects
-    outlines = partners.outlines(own.contents)
-    picked = objects.index(own.picked)
+    assert own.picked and own.dataset.contents
+    objects = partners.listing(own.dataset)
+    party = Party("the file", own.dataset.contents.codec, must_be_whole=True)
+    picked = own.picked.position
+    pairs = partners.partners(objects, pin.objects) if pin.covers_several else {}
     expected: dict[int, str | None] = {picked: pin.fingerprint}
-    if pin.covers_several:
-        expected = _expected(own, pin, outlines, context.findings)
-    elif len(objects) > 1:
-        expected |= {position: None for position in range(len(objects)) if position != picked}
-    if uncovered := [position for position, value in expected.items() if value is None]:
-        message = f"the manifest has no fingerprint for {partners.labels(outlines, uncovered)}"
+    if own.is_narrowed and picked in pairs:
+        expected = {picked: pin.fingerprints[pairs[picked]]}
+    elif pin.covers_several and not own.is_narrowed:
+        expected = {left: pin.fingerprints[right] for left, right in pairs.items()}
+        missing = partners.unpaired(pin.objects, pairs.values())
+        report_missing([each for each in missing if not each.is_main], objects[picked], party, context.findings)
+        if any(each.is_main for each in missing):
+            message = "no object has the name or the shape of the manifest's main matrix"
+            context.findings.error(Rule.FINGERPRINT_DIFFERS, message)
+    is_all_meant = not (own.is_narrowed and pin.covers_several)
+    unpinned = [
+        each.label for each in objects if not expected.get(each.position) and (is_all_meant or each.position == picked)
+    ]
+    if unpinned:
+        message = f"the manifest has no fingerprint for {listed(unpinned)}"
         context.findings.note("not_compared", message, hint="`spio info --json` without --object gives one for each")
     found = []
     for position, value in expected.items():
-        if value and (matrix := own.matrix_of(objects[position], context)):
+        if value and (matrix := own.matrix_of(position, context)):
             findings = Findings()
-            check_fingerprint(matrix, value, findings)
-            found += own.labelled(findings.all(), objects[position])
+            is_described = not pin.covers_several or (position in pairs and pin.objects[pairs[position]].is_main)
+            if is_described and pin.graph_fingerprint and node_names(matrix):
+                _check_graph(matrix, pin.graph_fingerprint, findings)
+            else:
+                check_fingerprint(matrix, value, findings)
+                if is_described:
+                    _check_labels(matrix, pin, party, findings)
+            found += own.labelled(findings.all(), position)
     return found
 
 
-def _expected(
-    own: Inspected, pin: Pinned, outlines: list[partners.Outline], findings: Findings
-) -> dict[int, str | None]:
-    """The fingerprints that the line has, by the positions of the file's objects."""
-    assert own.picked
-    pairs = partners.partners(outlines, pin.outlines)
-    if own.is_narrowed:
-        picked = own.contents.objects.index(own.picked)
-        return {picked: pin.fingerprints[pairs[picked]] if picked in pairs else pin.fingerprint}
-    partners.note_unpaired(outlines, pin.outlines, pairs, "the manifest", findings)
-    if partners.main_of(pin.outlines) not in pairs.values():
-        findings.error(Rule.FINGERPRINT_DIFFERS, "no object has the name or the shape of the manifest's main matrix")
-    return {left: pin.fingerprints[right] for left, right in pairs.items()}
+def _check_graph(matrix: Matrix, expected: str, findings: Findings) -> None:
+    if (actual := graph_fingerprint(matrix)) != expected:
+        findings.error(Rule.FINGERPRINT_DIFFERS, f"the graph's fingerprint is {actual}, not {expected}")
+
+
+def _check_labels(matrix: Matrix, pin: Pinned, party: Party, findings: Findings) -> None:
+    for axis, (labels, pinned) in enumerate(zip(matrix.notes.labels, pin.labels, strict=True)):
+        if pinned is None:
+            continue
+        if labels is None:
+            if pinned.fingerprint != texts_fingerprint(Labels.numbered(matrix.shape[axis])):
+                report_no_labels(axis, party, findings, are_of_a_graph=pin.graph_fingerprint is not None)
+        elif texts_fingerprint(labels) != pinned.fingerprint:
+            findings.error(Rule.LABELS_DIFFER, f"the {NOUNS[axis]} labels are not the pinned ones")
+        else:
+            for name, expected in pinned.columns:
+                if name in labels.columns and texts_fingerprint(labels.columns[name]) != expected:
+                    findings.error(Rule.LABELS_DIFFER, f"the {NOUNS[axis]} labels' {name!r} is not the pinned one")

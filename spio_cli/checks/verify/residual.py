@@ -1,21 +1,20 @@
 """`--solution X --rhs B`: how well a vector solves the system."""
 
 import math
-import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from spio_cli.analysis.rows import magnitudes, row_sums
 from spio_cli.assembly.assemble import assemble
-from spio_cli.codecs.contents import Contents
-from spio_cli.codecs.opening import Input, open_input
-from spio_cli.codecs.options import ReadOptions
+from spio_cli.checks.verify.options import VerifyOptions
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import Place, UsageError
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
+from spio_cli.dataset.loading import Input, name_of, operand
+from spio_cli.dataset.model import Dataset
 from spio_cli.matrix.matrix import Matrix
 
 _VECTOR_COPIES = 4
@@ -32,12 +31,11 @@ class Residual:
     base: int
 
 
-def check_residual(
-    matrix: Matrix, contents: Contents, *, solution: Input, rhs: Input, tolerance: float, base: int, findings: Findings
-) -> Residual:
+def check_residual(matrix: Matrix, dataset: Dataset, wanted: VerifyOptions, base: int, findings: Findings) -> Residual:
     rows, cols = matrix.shape
-    unknowns = _vectors(solution, contents, length=cols, flag="--solution")
-    targets = _vectors(rhs, contents, length=rows, flag="--rhs")
+    tolerance = wanted.residual_tol
+    unknowns = _vectors(wanted.solution, dataset, length=cols, flag="--solution")
+    targets = _vectors(wanted.rhs, dataset, length=rows, flag="--rhs")
     if len(unknowns) != len(targets):
         raise UsageError(f"--solution has {counted(len(unknowns), 'vector')}, and --rhs has {len(targets):,}")
     with np.errstate(all="ignore"):
@@ -74,18 +72,15 @@ def _residual(matrix: Matrix, solution: Array, rhs: Array, column: int, base: in
     )
 
 
-def _vectors(name: Input, contents: Contents, *, length: int, flag: str) -> Array:
-    """A line for each. `name` is that of an object beside the matrix, or else a file."""
-    context = contents.source.context.with_findings(Findings())
-    is_object = any(name == stored.name or name in stored.aliases for stored in contents.objects)
-    if isinstance(name, str) and (is_object or (name.isdigit() and not os.path.exists(name))):
-        held = assemble(contents.pick(name), context)
-    else:
-        with open_input(name, ReadOptions(), context) as other:
-            held = assemble(other.pick(None), context)
+def _vectors(source: Input, dataset: Dataset, *, length: int, flag: str) -> Array:
+    """A line for each."""
+    context = dataset.context.with_findings(Findings())
+    with operand(source, replace(dataset, context=context)) as member:
+        assert member.origin
+        held = assemble(member.origin.stored, context)
     rows, cols = held.shape
     if length not in held.shape or not (rows and cols):
-        raise UsageError(f"{flag} {name} is {rows:,} × {cols:,}, and the matrix needs {length:,} values")
+        raise UsageError(f"{flag} {name_of(source)} is {rows:,} × {cols:,}, and the matrix needs {length:,} values")
     dtype = np.result_type(held.dtype, np.float64)
     context.budget.require(_VECTOR_COPIES * rows * cols * dtype.itemsize, flag)
     dense = np.zeros(held.shape, dtype)

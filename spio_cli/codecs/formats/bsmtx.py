@@ -66,9 +66,6 @@ def objects(source: Source, findings: Findings, *, input_base: int | None) -> li
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     plan = outputs[0].plan
-    if plan.padding:
-        message = "bsmtx records only whole blocks, so their empty positions become entries"
-        writing.findings.caution("blocks_filled", message, count=plan.padding, hint="--block 1x1 keeps the pattern")
     arrays = plan.collect()
     sink.write(b"%d %d %d\n" % (*plan.shape, plan.arrays["values"].size))
     sink.write(b"%d %d\n" % (plan.parameters["block_rows"], plan.parameters["block_cols"]))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from spio_cli.codecs.registry import RANKED_NAME
 from spio_cli.files.input_folders import InputFolder, file_name
 
-RHS = "rhs"
+RHS_NAMES = ("rhs", "b")
+"""The files NAME.rhs.* hold the right-hand side of NAME.*; or else NAME.b.*, where it was called that."""
 
 
 class RankName(NamedTuple):
@@ -30,9 +31,9 @@ class RankName(NamedTuple):
         names = (RankName.of(name) for name in InputFolder.around(self.stem).names() if name.startswith(stem))
         return sorted(name.rank for name in names if name and (name.stem, name.ending) == (stem, self.ending))
 
-    def of_rhs(self) -> "RankName":
-        """Where spio puts the right-hand side of this matrix."""
-        return RankName(f"{self.stem}.{RHS}", 0, self.ending)
+    def of_vector(self, vector: str) -> "RankName":
+        """Where spio puts a vector of this matrix."""
+        return RankName(f"{self.stem}.{vector}", 0, self.ending)
 
 
 def first_sibling(path: str) -> str | None:
@@ -40,5 +41,6 @@ def first_sibling(path: str) -> str | None:
     name = RankName.of(path)
     if name is None:
         return None
-    owner = name._replace(stem=name.stem.removesuffix(f".{RHS}"))
+    matrix, _, vector = name.stem.rpartition(".")
+    owner = name._replace(stem=matrix) if vector in RHS_NAMES else name
     return next((first.path(0) for first in (owner, name) if first.path(0) != path and first.exists(0)), None)

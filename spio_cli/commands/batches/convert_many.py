@@ -9,12 +9,11 @@ from spio_cli import api
 from spio_cli.commands.batches.inputs import matrix_files
 from spio_cli.commands.batches.outcomes import Outcomes
 from spio_cli.commands.batches.tasks import Task
-from spio_cli.commands.batches.walking import name_outputs
+from spio_cli.commands.batches.walking import name_outputs, neighbours
 from spio_cli.core.errors import OutputError, UsageError
 from spio_cli.core.options.declaring import with_absolute_paths
 from spio_cli.core.units import counted
 from spio_cli.render import plain
-from spio_cli.transforms.registry import Changes
 
 
 def convert_many(
@@ -41,8 +40,8 @@ def convert_many(
 
     tasks = []
     skipped = []
-    for found, target in zip(inputs, targets, strict=True):
-        task = Task(api.convert, (found.path, target), options)
+    for found, target, others in zip(inputs, targets, neighbours(inputs, targets), strict=True):
+        task = Task(api.convert_in_batch, (found.path, target), options | {"reserved": others, "sync": skip_existing})
         if skip_existing and os.path.exists(target):
             skipped.append(task)
         else:
@@ -73,7 +72,7 @@ def _check(paths: tuple[str, ...], options: dict[str, Any], *, output: str | Non
         raise UsageError("--save-labels names the files of one matrix, so it does not go with --out-dir")
     if options["parts"] and skip_existing:
         raise UsageError("--skip-existing looks for one output a file, so it does not go with --parts")
-    if Changes.checked(options).side_paths():
+    if options["save_scaling"] or options["save_permutation"]:
         message = "--save-scaling and --save-permutation name one matrix's files, so neither goes with --out-dir"
         raise UsageError(message)
     api.check_options("convert", options)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def report_stream(output: str | None) -> TextIO:
     """Standard output, unless the command writes its `output` there."""
-    from spio_cli.files.sinks import is_standard_output
+    from spio_cli.files.paths import is_standard_output
 
     return sys.stderr if output and is_standard_output(output) else sys.stdout
 

@@ -1,6 +1,7 @@
 """The files of a batch: walking folders, and naming each output."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from functools import cache
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs.names import extension_for, stem_of
 from spio_cli.codecs.recognising import description_in, recognise_path
+from spio_cli.codecs.siblings.label_files import belongs_to_a_matrix
 from spio_cli.codecs.siblings.rank_files import first_sibling
 from spio_cli.codecs.siblings.tenx_files import tables_in
 from spio_cli.core.context import Context
@@ -38,7 +40,9 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
         labels = tables_in(InputFolder(found.path))
         for entry in entries:
             child = Found(entry.path, os.path.join(found.relative, entry.name))
-            if entry.name.startswith(".") or is_excluded(child) or entry.name in labels or _is_later_rank(entry.path):
+            if entry.name.startswith(".") or is_excluded(child):
+                continue
+            if entry.name in labels or belongs_to_a_matrix(entry.path) or _is_later_rank(entry.path):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 if os.path.realpath(entry.path) != skipped:
@@ -80,6 +84,18 @@ def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
             raise UsageError(message, hint="use another --out-dir, or --exclude")
         writers[real] = found.path
     return outputs
+
+
+def neighbours(inputs: list[Found], outputs: list[str]) -> Iterator[list[str]]:
+    """For each output, the other files of the batch whose names its parts, vectors or labels could take."""
+    real_inputs = list(_real_paths([found.path for found in inputs]))
+    real_outputs = list(_real_paths(outputs))
+    every = sorted({*real_inputs, *real_outputs})
+    for own in zip(real_inputs, real_outputs, strict=True):
+        start = f"{stem_of(own[1])}."
+        # A slash comes right after the dot in the order of characters.
+        alike = every[bisect_left(every, start) : bisect_left(every, f"{start[:-1]}/")]
+        yield [path for path in alike if path not in own]
 
 
 def _real_paths(paths: list[str]) -> Iterator[str]:

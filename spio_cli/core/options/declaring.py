@@ -70,6 +70,10 @@ class Option(Generic[Value]):
         """The command-line words that give this value."""
         return [self.flag, str(value)]
 
+    def path_in(self, value: Any) -> str | None:
+        """The file that a checked value names, if any."""
+        return None
+
     def with_absolute_path(self, value: Any) -> Any:
         """The value as it must be given in another working folder."""
         return value
@@ -112,6 +116,10 @@ class Options:
     def values_of(self, options: Iterable[Option[Any]]) -> dict[str, Any]:
         """The keyword arguments for a function that declared these options."""
         return {option.name: self.given.get(option.name, option.default) for option in options}
+
+    def paths(self) -> list[str]:
+        """The files that the given options name."""
+        return list(filter(None, (self.declared[name].path_in(value) for name, value in self.given.items())))
 
     def words(self) -> list[str]:
         """The command-line words for all that is given."""

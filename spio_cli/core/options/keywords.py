@@ -17,9 +17,20 @@ class _Layout(Protocol):
     def to_scipy(self) -> Any: ...
 
 
+class _Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+class _Writable(Protocol):
+    def write(self, data: Any, /) -> int: ...
+
+
 Path: TypeAlias = str | os.PathLike[str]
 Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
 Matrix: TypeAlias = _Layout | Foreign
+Readable: TypeAlias = Path | _Readable
+Writable: TypeAlias = Path | _Writable
+Listing: TypeAlias = Sequence[int] | Sequence[str] | _Dense
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -55,6 +66,7 @@ class ReadKeywords(TypedDict, total=False):
         | None
     )
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    pad: bool | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
     pointer_type: Literal["i32", "i64"] | None
@@ -71,14 +83,14 @@ class ReadKeywords(TypedDict, total=False):
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
@@ -93,6 +105,7 @@ class ReadKeywords(TypedDict, total=False):
 
 
 class WriteKeywords(TypedDict, total=False):
+    rhs: Readable | Matrix | None
     layout: (
         Literal[
             "csr",
@@ -114,6 +127,7 @@ class WriteKeywords(TypedDict, total=False):
         | None
     )
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    pad: bool | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
     pointer_type: Literal["i32", "i64"] | None
@@ -130,14 +144,14 @@ class WriteKeywords(TypedDict, total=False):
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
@@ -172,6 +186,7 @@ class ConvertKeywords(TypedDict, total=False):
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    rhs: Readable | Matrix | None
     layout: (
         Literal[
             "csr",
@@ -193,6 +208,7 @@ class ConvertKeywords(TypedDict, total=False):
         | None
     )
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    pad: bool | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
     pointer_type: Literal["i32", "i64"] | None
@@ -209,14 +225,14 @@ class ConvertKeywords(TypedDict, total=False):
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
@@ -269,6 +285,7 @@ class GenerateKeywords(TypedDict, total=False):
         | None
     )
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    pad: bool | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
     pointer_type: Literal["i32", "i64"] | None
@@ -285,14 +302,14 @@ class GenerateKeywords(TypedDict, total=False):
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
     diagonal: Literal["keep", "add", "drop"] | None
@@ -347,6 +364,7 @@ class JoinKeywords(TypedDict, total=False):
         | None
     )
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    pad: bool | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
     pointer_type: Literal["i32", "i64"] | None
@@ -363,14 +381,14 @@ class JoinKeywords(TypedDict, total=False):
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
@@ -410,17 +428,18 @@ class InfoKeywords(TypedDict, total=False):
     input_dtype: Any
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    rhs: Readable | Matrix | None
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
@@ -441,7 +460,7 @@ class VerifyKeywords(TypedDict, total=False):
     factor_time: float | None
     strict: bool | None
     ignore: Sequence[str] | None
-    against: Path | Matrix | None
+    against: Readable | Matrix | None
     against_object: str | int | None
     rtol: float | None
     atol: float | None
@@ -452,8 +471,8 @@ class VerifyKeywords(TypedDict, total=False):
     assume_unit_diagonal: bool | None
     pivot_tol: float | None
     dtype: Any
-    solution: Path | Matrix | None
-    rhs: Path | Matrix | None
+    solution: Readable | Matrix | None
+    rhs: Readable | Matrix | None
     residual_tol: float | None
     from_codec: str | None
     object: str | int | None
@@ -476,6 +495,8 @@ class DiffKeywords(TypedDict, total=False):
     atol: float | None
     ignore_values: bool | None
     against_object: str | int | None
+    strict: bool | None
+    ignore: Sequence[str] | None
     limit: int | None
     shade: Literal["density", "magnitude", "sign"] | None
     output: Path | None
@@ -530,6 +551,7 @@ class OperatorKeywords(TypedDict, total=False):
         | None
     )
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    pad: bool | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
     pointer_type: Literal["i32", "i64"] | None
@@ -546,14 +568,14 @@ class OperatorKeywords(TypedDict, total=False):
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
@@ -580,6 +602,7 @@ class KnownLayoutKeywords(TypedDict, total=False):
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
+    pad: bool | None
     dtype: Any
     index_type: Literal["u16", "i32", "i64"] | None
     pointer_type: Literal["i32", "i64"] | None
@@ -596,14 +619,14 @@ class KnownLayoutKeywords(TypedDict, total=False):
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None
@@ -632,14 +655,14 @@ class InputKeywords(TypedDict, total=False):
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None
     transpose: bool | None
     conjugate: bool | None
-    rows: str | slice | Sequence[int] | None
-    cols: str | slice | Sequence[int] | None
+    rows: str | slice | Listing | None
+    cols: str | slice | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
     drop_empty: Literal["rows", "cols", "both"] | None
-    reorder: str | None
+    reorder: str | Listing | None
     seed: int | None
     triangle: Literal["lower", "upper"] | None
     drop_zeros: bool | None

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -14,9 +13,6 @@ from spio_cli.core.units import parse_size
 Value = TypeVar("Value")
 
 _LONGEST_NUMBER = 18  # digits that are sure to fit int64
-_ORDERING = r"(?s)rcm|degree|random|nd|partition:[1-9][0-9]{0,8}|@.+"
-_INDEX = r"\s*(-?[0-9]{1,18})?\s*"
-_SLICE = rf"{_INDEX}(?::{_INDEX}(?::{_INDEX})?)?"
 
 
 class Switch(Option[bool]):
@@ -50,8 +46,23 @@ class File(Option[str | None]):
             raise self.refusal("a path", value)
         return os.fsdecode(value)
 
+    def path_in(self, value: Any) -> str | None:
+        return value if isinstance(value, str) else None
+
     def with_absolute_path(self, value: Any) -> str:
-        return _absolute(value)
+        return absolute(value)
+
+
+class Operand(File):
+    """A file, or the name of an object beside the matrix. Python's functions load a matrix that stands in its place."""
+
+    annotation = "Readable | Matrix"
+
+    def checked(self, value: Any) -> Any:
+        return super().checked(value) if isinstance(value, str | bytes | os.PathLike) else value
+
+    def with_absolute_path(self, value: Any) -> str:
+        return absolute(value) if os.path.exists(value) else value
 
 
 class Folder(File):
@@ -237,60 +248,7 @@ class Sides(Option[Value]):
         return self.refusal("ROWSxCOLS", value, hint=f"for example {self.flag} 3x2")
 
 
-class _WordOrFile(Option[str | None]):
-    """With @ in front, the value is the path of a file that holds it."""
-
-    def with_absolute_path(self, value: Any) -> Any:
-        return f"@{_absolute(value[1:])}" if str(value).startswith("@") else value
-
-
-class Selection(_WordOrFile):
-    """In Python, a slice or a sequence of indices will do too."""
-
-    annotation = "str | slice | Sequence[int]"
-    metavar = "SEL"
-
-    def is_given(self, value: Any) -> bool:
-        """An empty list selects nothing."""
-        return value is not None
-
-    def checked(self, value: Any) -> str:
-        if isinstance(value, slice | range):
-            # A range that counts down to 0 stops at -1, which in a slice would be the last row.
-            stop = None if isinstance(value, range) and value and value.stop < 0 <= value[-1] else value.stop
-            text = ":".join("" if bound is None else str(bound) for bound in (value.start, stop, value.step))
-        elif isinstance(value, str) or not hasattr(value, "__iter__"):
-            text = str(value)
-        else:
-            text = ",".join(map(str, value)) or "0:0"
-        if not (re.match("@.", text) or parse_selection(text)):
-            hint = "count from 0, as in Python: 0:100 or ::2 or 3,7,10:20; @FILE has an index or a label a line"
-            raise self.refusal("a slice, a list or @FILE", value, hint)
-        return text
-
-
-class Ordering(_WordOrFile):
-    def checked(self, value: Any) -> str:
-        if not (isinstance(value, str) and re.fullmatch(_ORDERING, value)):
-            raise self.refusal("rcm, degree, random, nd, partition:K or @FILE", value)
-        return value
-
-
-def parse_selection(text: str) -> list[int | slice] | None:
-    """The indices and slices of a list such as 3,7,10:20; or None if it is none."""
-    parts: list[int | slice] = []
-    for word in text.split(","):
-        match = re.fullmatch(_SLICE, word)
-        if not (match and word.strip()):
-            return None
-        start, stop, step = (int(number) if number else None for number in match.groups())
-        if step == 0:
-            return None
-        parts.append(slice(start, stop, step) if ":" in word else int(word))
-    return parts
-
-
-def _absolute(path: str) -> str:
+def absolute(path: str) -> str:
     """`os.path.abspath` would resolve a .. without following the link in front of it."""
     return os.path.join(os.getcwd(), path)
 

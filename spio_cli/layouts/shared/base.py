@@ -16,7 +16,7 @@ from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Triplets
 
-COMMON_FIELDS = ("shape", "base", "row_labels", "col_labels")
+COMMON_FIELDS = ("shape", "base", "row_labels", "col_labels", "symmetry", "comments", "keeps_bool")
 _INDEX_ARRAYS = ("indices", "cols", "ell_indices", "offsets")
 _POINTER_ARRAYS = ("pointers", "hack_offsets", "slice_offsets")
 
@@ -30,6 +30,9 @@ class Layout:
     base: int = 0
     row_labels: Sequence[str] | None = None
     col_labels: Sequence[str] | None = None
+    symmetry: str = "general"  # the arrays hold both triangles all the same; `write` checks that it still holds
+    comments: Sequence[str] = ()
+    keeps_bool: bool = False  # the caller asked for a pattern, or gave one
 
     @property
     def dtype(self) -> DType:
@@ -57,11 +60,13 @@ class Layout:
     def to_scipy(self, dtype: Any = None) -> Any:
         """The matrix as a SciPy sparse array. CSR, CSC, COO and BSR at base 0 share their arrays with it.
 
-        A pattern's values are bool, whose sums stop at True. For arithmetic, give a `dtype` such as "float64".
+        A pattern becomes float64 ones, since sums of bool stop at True; unless it was asked for, or `dtype` is given.
         """
         import scipy.sparse
 
         matrix = self._in_scipy(scipy.sparse)
+        if dtype is None and matrix.dtype == bool and not self.keeps_bool:
+            dtype = np.float64
         if dtype is not None:  # SciPy's own astype would sort the arrays that it shares, and sum repeats
             matrix.data = matrix.data.astype(dtype, copy=False)
         return matrix

@@ -14,6 +14,7 @@ from spio_cli.analysis.report import Info
 from spio_cli.analysis.spy import Spy
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
+from spio_cli.codecs.beside import Axes
 from spio_cli.core.integers import ceil_div
 from spio_cli.core.units import counted, format_size
 from spio_cli.render.console import LABEL_WIDTH, console, is_unicode, plot_height, show_facts, table
@@ -23,6 +24,8 @@ from spio_cli.render.plain import describe_layout, printable
 from spio_cli.render.spy_text import spy_text
 
 _LINES_SHOWN = 4
+_ROLES = {"rhs": "right-hand side", "solution": "solution", "guess": "guess"}  # their axes go without saying
+_AXES = {"rows": "rows", "cols": "columns"}
 _OBJECTS_SHOWN = 8
 _COMMENT_WIDTH = 200
 _COSTS_WIDTH = 44
@@ -115,8 +118,12 @@ def _file_facts(info: Info, verbose: bool) -> Iterator[tuple[str, str]]:
         density = info.structure and f"density {_percent(info.structure.density)}"
         yield "matrix", _joined(shape, entries, _type(info.dtype), density)
     yield "file", _storage(info)
+    lists_all = verbose or info.values is None
     if len(info.objects) > 1 or info.objects[0].name:
-        yield "objects", _objects(info, verbose)
+        yield "objects", _objects(info, lists_all)
+    if info.extras:
+        extras = [f"{extra.name} ({extra.kind}{_along(extra.axes)})" for extra in info.extras]
+        yield "extras", _joined(*(extras if lists_all else _shortened(extras, _OBJECTS_SHOWN)))
     for title, labels in (("row labels", info.row_labels), ("col labels", info.col_labels)):
         if labels:
             further = labels.columns and f"with {', '.join(labels.columns)}"
@@ -155,10 +162,17 @@ def _objects(info: Info, verbose: bool) -> str:
         name = f"{position}: {one.name or 'unnamed'} ({one.layout} {_number(one.rows)} × {_number(one.cols)})"
         if position == info.object and len(info.objects) > 1:
             name += " ← this"
+        elif one.role and position != info.object:
+            name = f"{name.removesuffix(')')}, {_ROLES.get(one.role) or one.role + _along(one.axes)})"
         names.append(name)
     if not verbose:
         names = _shortened(names, _OBJECTS_SHOWN)
     return _joined(*names)
+
+
+def _along(axes: Axes | None) -> str:
+    names = [_AXES[axis] for axis in axes or () if axis]
+    return f" along the {' and '.join(names)}" if names else ""
 
 
 def _comments(info: Info, verbose: bool) -> list[str]:

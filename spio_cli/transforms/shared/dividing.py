@@ -7,7 +7,7 @@ from spio_cli.core.errors import RequestError, entry_place
 from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, cut
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.matrix.steps import Scaled
+from spio_cli.numerics.scaling import Scaled
 from spio_cli.transforms.shared.operands import floating
 
 _CACHED_ENTRIES = 1 << 16

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 import scipy.sparse as sp
 
 import spio_cli
@@ -16,6 +17,7 @@ def test_bsmtx_counts_scalars_and_fills_its_blocks(spio):
     assert spio("convert", "in", "-", "--to", "bsmtx").out == text
 
 
-def test_bsmtx_warns_when_blocks_gain_entries(spio):
-    notices = spio_cli.write(MATRIX, "out.bsmtx", pattern=True, block=(1, 2)).notices
-    assert [notice.count for notice in notices if notice.rule == "blocks_filled"] == [3]
+def test_bsmtx_refuses_blocks_that_gain_entries(spio):
+    with pytest.raises(spio_cli.RequestError, match="gain 3 entries"):
+        spio_cli.write(MATRIX, "out.bsmtx", pattern=True, block=(1, 2))
+    assert spio_cli.write(MATRIX, "out.bsmtx", pattern=True, block=(1, 2), pad=True).padding == 3

@@ -255,7 +255,7 @@ def test_networkx_reads_and_writes_the_same_graph():
     nx.write_edgelist(graph, "graph")
     expected = {(source, target): weight for source, target, weight in graph.edges(data="weight", default=1)}
     assert edges_of("graph") == expected
-    spio_cli.convert("graph", "out.edgelist", verify=True)
+    spio_cli.convert("graph", "out.edgelist", object=0, verify=True)
     found = nx.read_weighted_edgelist("out.edgelist", create_using=nx.DiGraph)
     assert nx.get_edge_attributes(found, "weight") == expected
 
@@ -284,9 +284,10 @@ def test_any_names_are_written_back(names, name):
         assert {(source, target): float(weight) for source, target, weight in rows} == expected
 
 
-def test_node_without_edges_is_named_and_base_asks_for_numbers(spio):
+def test_node_without_edges_is_refused_and_base_asks_for_numbers(spio):
     save_csv(",a,b,c\na,0,1,0\nb,0,0,0\nc,0,0,0\n")
-    assert "'c'" in spio("convert", "in.csv", "out.csv", "--verify").err
+    assert "'c'" in spio("convert", "in.csv", "out.csv", "--verify", code=4).err
+    spio("convert", "in.csv", "out.csv", "--verify", "--drop-empty", "both")
     assert pd.read_csv("out.csv").to_numpy().tolist() == [["a", "b", 1.0]]
     spio("convert", "in.csv", "out.edges", "--base", 0)
     assert read_quietly("out.edges").shape == (3, 3)

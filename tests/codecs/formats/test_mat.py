@@ -42,6 +42,9 @@ def test_problem_struct_gives_its_matrix_with_the_zeros(spio):
     assert entries_of("in.mat") == WITH_ZEROS
     assert_same(read_quietly("in.mat", object="Problem.aux.series{2}"), 2 * A)
     spio("convert", "in.mat", "-o", "out.mat", "--verify")
+    assert scipy.io.loadmat("out.mat", simplify_cells=True)["Problem"]["id"] == 7
+    spio("convert", "in.mat", "out.rsio")
+    spio("convert", "out.rsio", "-o", "out.mat", "--verify")
     names = ["Problem_A", "Problem_b", "Problem_aux_series_1_", "Problem_aux_series_2_"]
     assert [name for name, *_ in scipy.io.whosmat("out.mat")] == names
 

@@ -33,7 +33,7 @@ def test_each_build_is_read_and_written(spio, dtype, integer, width):
     Path("in").write_bytes(data)
     told = {"input_dtype": dtype} if dtype == "complex64" else {}
     assert_same(read_quietly("in", **told), matrix)
-    spio_cli.convert("in", "out.petsc", index_type=width, **told)
+    spio_cli.convert("in", "out.petsc", index_type=width, dtype=dtype, **told)
     assert Path("out.petsc").read_bytes() == data
 
 

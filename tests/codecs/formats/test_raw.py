@@ -55,7 +55,7 @@ def test_y_is_the_product_with_x_also_where_blocks_pad_the_shape(spio, dtype):
     dense = random_matrix(10, 7, 0.3, "int8" if dtype == "bool" else dtype).toarray().astype(dtype)
     dense[[0, 4, 9]] = 0
     sp.save_npz("a.npz", sp.csr_array(dense))
-    spio("convert", "a.npz", "a.raw", "--fixture", "--format", "bsr", "--block", "4x4")
+    spio("convert", "a.npz", "a.raw", "--fixture", "--format", "bsr", "--block", "4x4", "--pad")
     scalar = dtype if np.dtype(dtype).kind in "fc" else "float64"
     x, y = (np.fromfile(f"a.raw/{name}.bin", scalar) for name in "xy")
     exact = np.pad(dense, ((0, 2), (0, 1))).astype(complex) @ x
@@ -100,7 +100,7 @@ def test_every_layouts_header_compiles_loads_and_checks(spio, number, layout):
     name = '"*/ \\ ??/ $real %s é7\n#error'
     matrix = random_matrix(37, 37, 0.1, dtypes[number % len(dtypes)])
     sp.save_npz("a.npz", matrix)
-    spio("convert", "a.npz", "a.raw", "--fixture", "--format", layout, "--output-name", name, "--verify")
+    spio("convert", "a.npz", "a.raw", "--fixture", "--format", layout, "--pad", "--output-name", name, "--verify")
     result = compiled_and_run(SPOILING, CPP if number % 2 else C99)
     assert (result.returncode, result.stdout) == (1, name)
 

@@ -27,10 +27,9 @@ def test_rocalution_bytes(spio):
     assert_same(spio_cli.read("wide.csr"), A)
 
 
-def test_hyb_under_a_csr_name_is_a_container_and_says_so_even_when_quiet(spio):
-    result = spio("convert", "a.mtx", "a.csr", "--format", "hyb", "-q")
-    assert (result.out, result.err.count("\n")) == ("", 1)
-    assert "rocsparseio" in result.err
+def test_hyb_under_a_csr_name_is_a_container_and_the_summary_says_so(spio):
+    result = spio("convert", "a.mtx", "a.csr", "--format", "hyb")
+    assert ("load with ReadFileRSIO" in result.out, result.err) == (True, "")
     halves = (
         np.int32([2]),
         np.int32([2]),

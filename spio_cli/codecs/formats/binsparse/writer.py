@@ -85,8 +85,6 @@ def _lay_out(group: Any, output: Output, position: int, findings: Findings) -> d
     }
     if output.symmetry != "general" and plan.layout != "dense":
         keys["structure"] = f"{STRUCTURES[output.symmetry]}_lower"
-        message = "only the lower triangle is stored, which readers that ignore `structure` take for the whole matrix"
-        findings.note("one_triangle", message, hint="--symmetry general stores both")
     comment = "\n".join(output.comments)
     if len(comment) > COMMENT_CHARACTERS:
         findings.note("comments_cut", f"the comments are cut to {COMMENT_CHARACTERS:,} characters")

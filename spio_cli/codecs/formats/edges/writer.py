@@ -3,10 +3,13 @@
 pandas and Polars would take that for the header of a CSV or TSV file, which must show them by its header and entries.
 """
 
+from collections.abc import Iterator
+from itertools import chain, islice
+
 import numpy as np
 
 from spio_cli.codecs.contract import Output, Writing
-from spio_cli.codecs.corners import Corners, borders_of
+from spio_cli.codecs.corners import NO_BORDERS, Corners, borders_of, require_corners
 from spio_cli.codecs.formats.edges import named_writer
 from spio_cli.codecs.text import label_text
 from spio_cli.codecs.text.lines.encoding import comment_lines
@@ -66,11 +69,16 @@ def _value_names(matrix: Matrix, usual: str) -> list[str]:
 
 
 def _write_with_corners(sink: Sink, matrix: Matrix, base: int, separator: str, writing: Writing) -> None:
-    borders = borders_of(matrix, "a table of entries")
-    lacks_index_zero = base == 0 and not (borders.top or borders.left)
-    corners = Corners.added(matrix, writing, first=lacks_index_zero, last=not (borders.bottom and borders.right))
+    """Real values take one pass, unless the first row is empty: only then must a corner be known beforehand."""
+    require_corners(matrix, "a table of entries")
+    bands = (band for band in matrix.small_bands(printer.CHUNK_ENTRIES) if band.nnz)
+    leading = list(islice(bands, 1))
+    borders = NO_BORDERS.with_band(leading[0], matrix.shape) if leading else NO_BORDERS
+    if matrix.dtype.kind == "b" or (base == 0 and not (borders.top or borders.left)):
+        borders = borders_of(matrix)
+    lacks_index_zero = base == 0 and not (borders.top or borders.left) and matrix.shape != (1, 1)
     # A pattern needs a column of ones, or its corners would be entries like the others.
-    needs_ones = matrix.dtype.kind == "b" and any(corners)
+    needs_ones = matrix.dtype.kind == "b" and (lacks_index_zero or not (borders.bottom and borders.right))
     dtype = np.dtype(np.int64) if needs_ones else matrix.dtype
 
     def format_band(band: Band) -> Array:
@@ -81,10 +89,17 @@ def _write_with_corners(sink: Sink, matrix: Matrix, base: int, separator: str, w
     def write_zero(row: int, col: int) -> None:
         sink.write(printer.format_lines((np.array([row]), np.array([col])), np.zeros(1, dtype), base, separator))
 
+    def watched() -> Iterator[Band]:
+        nonlocal borders
+        for band in chain(leading, bands):
+            borders = borders.with_band(band, matrix.shape)
+            yield band
+
     value_names = ["value"] if needs_ones else _value_names(matrix, "value")
     _write_header(sink, [*dialects.INDEX_NAMES[base], *value_names], separator)
-    if corners.first:
+    if lacks_index_zero:
         write_zero(0, 0)
-    printer.write_in_order(sink, format_band, matrix.small_bands(printer.CHUNK_ENTRIES), matrix.nnz)
+    printer.write_in_order(sink, format_band, watched(), matrix.nnz)
+    corners = Corners.added(matrix, writing, first=lacks_index_zero, last=not (borders.bottom and borders.right))
     if corners.last:
         write_zero(matrix.shape[0] - 1, matrix.shape[1] - 1)

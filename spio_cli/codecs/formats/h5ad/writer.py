@@ -7,11 +7,10 @@ import numpy as np
 
 from spio_cli.codecs.binary import hdf5_parts, hdf5_writing
 from spio_cli.codecs.binary.placing import in_order
-from spio_cli.codecs.contract import Output, Writing
+from spio_cli.codecs.contract import Candidate, Output, Writing
 from spio_cli.codecs.features import labels_or_numbers
 from spio_cli.codecs.formats.h5ad.frames import SCANPY_NAMES
 from spio_cli.codecs.formats.h5ad.reader import LAYERS, RAW
-from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.errors import UsageError
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import Plan
@@ -20,8 +19,8 @@ from spio_cli.matrix.labels import Labels
 _INDEX = "_index"
 
 
-def can_follow(main: StoredObject, stored: StoredObject, following: list[StoredObject]) -> bool:
-    return main.name == "X" and _has_place(stored.name)
+def can_follow(main: Candidate, other: Candidate, following: list[Candidate]) -> bool:
+    return main.name == "X" and _has_place(other.name)
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:

@@ -13,7 +13,7 @@ from spio_cli.codecs.beside import Role
 from spio_cli.codecs.formats.hypre.parts import RankPart, read_part, scan_part
 from spio_cli.codecs.formats.hypre.replacing import last_of_each
 from spio_cli.codecs.objects import Header, StoredObject, unreadable
-from spio_cli.codecs.siblings.rank_files import RHS, RankName
+from spio_cli.codecs.siblings.rank_files import RHS_NAMES, RankName
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.core.errors import InputError, Place, naming
 from spio_cli.core.findings import Findings
@@ -37,21 +37,19 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     if name and source.file_bytes is None:
         raise InputError("this is one rank's part of a hypre matrix", hint="unpack all the parts into one folder")
     main = _stored_object(source, _paths(name) if name else [source.name], findings)
-    if name is None or main.header.is_vector or not name.of_rhs().exists(0):
+    if name is None or main.header.is_vector:
         return [main]
-    return [replace(main, is_main=True), _right_hand_side(source, name.of_rhs(), main.header)]
+    vectors = [_vector(source, name, vector, main.header) for vector in RHS_NAMES if name.of_vector(vector).exists(0)]
+    return [replace(main, is_main=True), *vectors[:1]]
 
 
-def _right_hand_side(source: Source, name: RankName, main: Header) -> StoredObject:
-    assert main.shape
+def _vector(source: Source, matrix: RankName, name: str, main: Header) -> StoredObject:
+    """It is the right-hand side if its length fits."""
     try:
-        vector = _stored_object(source, _paths(name), Findings())
+        vector = _stored_object(source, _paths(matrix.of_vector(name)), Findings())
     except InputError as error:
-        return unreadable(error, RHS)
-    if vector.header.shape != (main.shape[0], 1) or not vector.header.is_vector:
-        message = f"by its name this is the right-hand side, but it is no vector of {main.shape[0]:,} values"
-        return unreadable(InputError(message, rule=Rule.COUNT_MISMATCH, file=name.path(0), hint=_ALL_RANKS), RHS)
-    return replace(vector, name=RHS).in_role(Role.RHS, main.shape)
+        return unreadable(error, name)
+    return replace(vector, name=name).in_role(Role.RHS, main.shape)
 
 
 def _stored_object(source: Source, paths: list[str], findings: Findings) -> StoredObject:

@@ -4,9 +4,8 @@ import struct
 
 import numpy as np
 
-from spio_cli.codecs.contract import Output, Share, Writing
+from spio_cli.codecs.contract import Candidate, Output, Share, Writing
 from spio_cli.codecs.formats.hypre.parts import MATRIX_HEADER, VECTOR_HEADER, VERSION
-from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.text.printing import printer, row_printer
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
@@ -17,12 +16,12 @@ from spio_cli.matrix.band import Band
 _VALUE = np.dtype("<f8")
 
 
-def can_follow(main: StoredObject, stored: StoredObject, others: list[StoredObject]) -> bool:
-    """Any vector, also one that is stored as a row."""
-    if stored.header.is_vector:
+def can_follow(main: Candidate, other: Candidate, others: list[Candidate]) -> bool:
+    """Any vector, also one that is other as a row."""
+    if other.is_vector:
         return True
-    rows, cols = stored.header.shape or (0, 0)
-    return cols == 1 or (rows == 1 and cols in (main.header.shape or ()))
+    rows, cols = other.shape or (0, 0)
+    return cols == 1 or (rows == 1 and cols in (main.shape or ()))
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from spio_cli.codecs.contract import Output, Writing
-from spio_cli.codecs.corners import Corners, borders_of
+from spio_cli.codecs.contract import Candidate, Output, Writing
+from spio_cli.codecs.corners import Corners, borders_of, require_corners
 from spio_cli.codecs.formats.libsvm.head import QUERY_IDS, TARGETS
-from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.text.printing import printer, row_printer
 from spio_cli.codecs.text.printing.row_printer import RowStyle
 from spio_cli.core.arrays import Array
@@ -18,14 +17,14 @@ _LABEL_LIST = RowStyle(base=0, gap=",")
 _WITHOUT_THEM = "--object 0 takes the matrix alone"
 
 
-def can_follow(main: StoredObject, stored: StoredObject, others: list[StoredObject]) -> bool:
+def can_follow(main: Candidate, other: Candidate, others: list[Candidate]) -> bool:
     """First the targets, which may be any vector with a value for each row; then the query ids."""
     if others:
-        return len(others) == 1 and stored.name == QUERY_IDS
-    if stored.name == TARGETS:
+        return len(others) == 1 and other.name == QUERY_IDS
+    if other.name == TARGETS:
         return True
-    shape = main.header.shape
-    return stored.name != QUERY_IDS and shape is not None and stored.header.shape == (shape[0], 1)
+    shape = main.shape
+    return other.name != QUERY_IDS and shape is not None and other.shape == (shape[0], 1)
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
@@ -34,12 +33,13 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     if len(others) > 2 or any(other.matrix.shape[0] != matrix.shape[0] for other in others):
         message = "beside its matrix, a libsvm file holds only a target and a query id for each row"
         raise RequestError(message, hint=_WITHOUT_THEM)
-    borders = borders_of(matrix, "libsvm")
+    require_corners(matrix, "libsvm")
+    borders = borders_of(matrix)
     # Readers count from 1 unless they see an index 0.
     corners = Corners.added(matrix, writing, first=main.plan.base == 0 and not borders.left, last=not borders.right)
     heads = _targets(others[0].matrix) if others else None
     if heads is None:
-        writing.remark("every target 0")
+        writing.remarks.append("every target 0")
     elif len(others) > 1:
         query_ids = _numbers(row_printer.dense_rows(others[1].matrix).astype(np.int64))
         heads = list(map(b" qid:".join, zip(heads, query_ids, strict=True)))

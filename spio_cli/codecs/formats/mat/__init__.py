@@ -2,6 +2,6 @@
 
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.formats.mat.reader import objects
-from spio_cli.codecs.formats.mat.writer import write
+from spio_cli.codecs.formats.mat.writer import names_for, write
 
-CODEC = Codec(objects=objects, write=write)
+CODEC = Codec(objects=objects, write=write, names_for=names_for)

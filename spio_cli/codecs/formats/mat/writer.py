@@ -73,6 +73,13 @@ def _copy(sink: Sink, original: Original) -> None:
         sink.write(_padding(original.size))
 
 
+def names_for(names: list[str | None]) -> list[str]:
+    identifiers: list[str] = []
+    for name in names:
+        identifiers.append(_identifier(name, identifiers, Findings()))
+    return identifiers
+
+
 def _identifier(name: str | None, taken: list[str], findings: Findings) -> str:
     stem = re.sub(r"\W+", "_", name or "A", flags=re.ASCII)
     if not stem[0].isalpha():

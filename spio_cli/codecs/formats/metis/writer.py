@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from spio_cli.codecs.contract import Output, Writing
+from spio_cli.codecs.contract import Candidate, Output, Writing
 from spio_cli.codecs.formats.metis.header import SIZES, WEIGHTS
-from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.text.lines.encoding import comment_lines
 from spio_cli.codecs.text.numbers.characters import BLANK, NEWLINE
 from spio_cli.codecs.text.printing import printer, row_printer
@@ -21,11 +20,11 @@ from spio_cli.matrix.matrix import Matrix
 _STYLE = RowStyle(base=1)
 
 
-def can_follow(main: StoredObject, stored: StoredObject, others: list[StoredObject]) -> bool:
+def can_follow(main: Candidate, other: Candidate, others: list[Candidate]) -> bool:
     """Each once, and in the order in which a reader lists them."""
     order = [None, SIZES, WEIGHTS]
     last = others[-1].name if others else None
-    return stored.name in order[order.index(last) + 1 :]
+    return other.name in order[order.index(last) + 1 :]
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:

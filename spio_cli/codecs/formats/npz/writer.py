@@ -31,9 +31,6 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     else:
         small = {"format": plan.layout.encode(), "shape": plan.shape, "_is_array": True}
         names = {name: _SCIPY_NAMES.get(name, name) for name in names}
-        if plan.dtype.kind == "b":
-            message = "SciPy loads a pattern as bool, so its products and sums stop at True and do not count"
-            writing.findings.note("pattern_as_bool", message, hint="for arithmetic, pass --dtype float64")
         if plan.layout == "bsr":
             shapes["values"] = (shapes["indices"][0], plan.parameters["block_rows"], plan.parameters["block_cols"])
         if plan.layout == "dia":

@@ -161,7 +161,9 @@ def _is_rocalution(record: _Stored, dialect: str | None, findings: Findings) -> 
     if dialect == "rocsparse" or not records.is_mislabelled_by_rocalution(record.kind, record.fields):
         return False
     if dialect is None and records.looks_like_file_name(record.name):
-        findings.warn(
+        # Under rocALUTION's own extension that is the format's ordinary reading.
+        findings.add(
+            "detail" if record.name.endswith(".csr") else "warning",
             Rule.ROCALUTION_DIALECT,
             f"record {record.name!r} is named like one of rocALUTION's, so it is read column-major despite its label",
             [Place(byte=record.start)],

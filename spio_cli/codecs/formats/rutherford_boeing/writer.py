@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from spio_cli.codecs.contract import Output, Writing
+from spio_cli.codecs.beside import Role
+from spio_cli.codecs.contract import Candidate, Output, Writing
 from spio_cli.codecs.formats.rutherford_boeing.fortran import CARD_COLUMNS, Format
 from spio_cli.codecs.formats.rutherford_boeing.header import COMPANIONS, SYMMETRY_LETTERS, TITLE_COLUMNS
-from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.text.numbers.characters import BLANK
 from spio_cli.codecs.text.printing import printer
 from spio_cli.core.arrays import Array
@@ -24,27 +24,26 @@ _TYPE_COLUMNS = 14
 _FORMAT_COLUMNS = (16, 16, 20, 20)
 _SCRATCH_BYTES = 192  # two spellings of a number, and what the kernel scribbles past them
 _KINDS = {"f": "r", "c": "c", "i": "i", "b": "p"}
-_ROLES = {"": "rhs", "b": "rhs", "x0": "guess", "x": "solution"} | {name: name for name in COMPANIONS}
 
 
-def _role(vector: StoredObject | Output) -> str | None:
-    """Where nothing has settled it, what the last word of its name says that it is."""
-    if vector.role in COMPANIONS:
-        return str(vector.role)
-    return _ROLES.get(re.split(r"[._/ ]", (vector.name or "").lower())[-1])
+def _role(vector: Candidate | Output) -> str | None:
+    """A vector that has not even a name is taken for a right-hand side."""
+    if vector.role is Role.VECTOR and not vector.name:
+        return Role.RHS
+    return vector.role if vector.role in COMPANIONS else None
 
 
-def can_follow(main: StoredObject, other: StoredObject, following: list[StoredObject]) -> bool:
+def can_follow(main: Candidate, other: Candidate, following: list[Candidate]) -> bool:
     """One block of right-hand sides, then guesses, then solutions, all of one shape."""
     role = _role(other)
-    shape = other.header.shape
-    if not (role and shape and main.header.shape and main.header.dtype != bool and shape[0] == main.header.shape[0]):
+    shape = other.shape
+    if not (role and shape and main.shape and shape[0] == main.shape[0]):
         return False
     if not following:
         return role == "rhs" and min(shape) > 0
     order = list(COMPANIONS)
     last_role = _role(following[-1]) or "rhs"
-    return shape == following[0].header.shape and order.index(role) > order.index(last_role)
+    return shape == following[0].shape and order.index(role) > order.index(last_role)
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:

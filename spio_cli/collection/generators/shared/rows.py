@@ -33,7 +33,6 @@ class GeneratedStore(RowStore):
     """`compute` takes the numbers of some rows."""
 
     in_memory = False
-    is_unstored = True
 
     def __init__(
         self, compute: Callable[[Array], Slots], *, shape: Shape, width: int, is_symmetric: bool, context: Context

@@ -1,0 +1,79 @@
+"""What one side of a comparison has beside its matrix, and the other lacks or has otherwise."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spio_cli.analysis.label_marks import are_mere_numbers, node_names
+from spio_cli.checks.compare.partners import Listed
+from spio_cli.codecs.beside import Role
+from spio_cli.codecs.contract import Candidate
+from spio_cli.codecs.spec import CodecSpec
+from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
+from spio_cli.core.units import listed
+from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.matrix import Matrix
+
+NOUNS = ("row", "column")
+_LONGEST_SHOWN = 40
+
+
+class Party(NamedTuple):
+    """One of the two that are compared."""
+
+    name: str
+    codec: CodecSpec | None  # None for a manifest
+    must_be_whole: bool  # if not, what it lacks was never its to keep
+
+
+def report_missing(missing: Sequence[Listed], main: Listed, lacking: Party, findings: Findings) -> None:
+    lost = [each.label for each in missing if lacking.must_be_whole and _has_room(lacking.codec, main, each)]
+    if lost:
+        message = f"{lacking.name} lacks {listed(lost)}"
+        findings.error(Rule.OBJECT_MISSING, message, count=len(lost), hint="--object compares one object alone")
+    if others := [each.label for each in missing if each.label not in lost]:
+        findings.warn(Rule.MATRIX_ONLY, f"not compared, since {lacking.name} has no partner for it: {listed(others)}")
+
+
+def report_no_labels(axis: int, lacking: Party, findings: Findings, *, are_of_a_graph: bool) -> None:
+    holds = lacking.codec.labels if lacking.codec else ""
+    if lacking.must_be_whole and holds and (holds != "nodes" or are_of_a_graph):
+        findings.error(Rule.LABELS_DIFFER, f"{lacking.name} lacks the {NOUNS[axis]} labels")
+    else:
+        findings.warn(Rule.MATRIX_ONLY, f"the labels are not compared, since {lacking.name} has none")
+
+
+def compare_labels(own: Matrix, other: Matrix, parties: tuple[Party, Party], findings: Findings) -> None:
+    for axis, (left, right) in enumerate(zip(own.notes.labels, other.notes.labels, strict=True)):
+        if left is not None and right is not None:
+            if len(left) == len(right) and (difference := first_label_difference(left, right)):
+                findings.error(Rule.LABELS_DIFFER, f"{NOUNS[axis]} {difference} in {parties[1].name}")
+        elif (only := left or right) and not are_mere_numbers(only):
+            is_graph = node_names(own if left else other) is not None
+            report_no_labels(axis, parties[left is not None], findings, are_of_a_graph=is_graph)
+
+
+def first_label_difference(left: Labels, right: Labels) -> str | None:
+    """A gene may go by its name in one file and by its id in the other."""
+    pairs = {"label": (left.columns.get("gene_ids", left.ids), right.columns.get("gene_ids", right.ids))}
+    if ("gene_ids" in left.columns) == ("gene_ids" in right.columns) or left.ids == right.ids:
+        pairs = {"label": (left.ids, right.ids)}
+    pairs |= {name: (left.columns[name], right.columns[name]) for name in left.columns if name in right.columns}
+    for name, (own, other) in pairs.items():
+        for position, texts in enumerate(zip(own, other, strict=True)):
+            if texts[0] != texts[1]:
+                first, second = (text[:_LONGEST_SHOWN] for text in texts)
+                return f"{position}, counting from 0, has the {name} {first!r}, and {second!r}"
+    return None
+
+
+def _has_room(codec: CodecSpec | None, main: Listed, other: Listed) -> bool:
+    if codec is None or codec.is_archive:
+        return True
+    if not (codec.several == "objects" or (codec.several == "vectors" and other.is_dense)):
+        return False
+    return codec.code.can_follow(_candidate(main), _candidate(other), [])
+
+
+def _candidate(listed: Listed) -> Candidate:
+    return Candidate(listed.name, listed.role or Role.VECTOR, listed.shape, is_vector=(listed.shape or (0, 0))[1] == 1)

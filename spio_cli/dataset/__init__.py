@@ -1,0 +1,1 @@
+"""The `Dataset`: all that a file holds. `load` makes one, and `changed` makes one from another."""

@@ -1,0 +1,82 @@
+"""`changed`: apply steps to a dataset's matrix, and let all else in it follow."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+from spio_cli.codecs.beside import NO_AXES, Role
+from spio_cli.dataset.following import Change, followed
+from spio_cli.dataset.model import Dataset, Member, Stale
+from spio_cli.dataset.roles import settled_without_main
+from spio_cli.matrix.matching import is_same_operator
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.transforms.registry import TRANSPOSE, Step
+
+
+def changed(dataset: Dataset, steps: Iterable[Step]) -> Dataset:
+    for step in steps:
+        dataset = _after_each_system(step, dataset) if step.transform.moves else _after(step, dataset)
+    return dataset
+
+
+def _after_each_system(step: Step, dataset: Dataset) -> Dataset:
+    """Without a main matrix, those of another shape are systems of their own, each with its own order or scaling."""
+    apart = [member for member in dataset.companions if member.axes == NO_AXES]
+    if dataset.main or not any(member.role is Role.MATRIX and not member.is_dense for member in apart):
+        return _after(step, dataset)
+    together = tuple(member for member in dataset.companions if member.axes != NO_AXES)
+    first = _after(step, replace(dataset, companions=together))
+    others = replace(dataset, companions=tuple(settled_without_main(apart)), stale=())
+    others = _after_each_system(step, others)
+    companions = [*first.companions, *(replace(member, axes=NO_AXES) for member in others.companions)]
+    companions.sort(key=lambda member: member.position)
+    return replace(first, companions=tuple(companions), stale=(*first.stale, *others.stale), has_several_systems=True)
+
+
+def _after(step: Step, dataset: Dataset) -> Dataset:
+    lead = dataset.lead
+    with lead.blamed(dataset.words):
+        old = lead.read()
+        result = step.apply(old)
+    new, effect = (result, None) if isinstance(result, Matrix) else result
+    change = Change(
+        flag=step.flag,
+        effect=effect,
+        is_transpose=step.transform is TRANSPOSE,
+        shape=old.shape,
+        alters=cache(lambda: step.transform.alters and not is_same_operator(old, new)),
+        has_rhs=any(member.role is Role.RHS for member in dataset.companions),
+        has_main=dataset.main is not None,
+    )
+    outcomes = [
+        lead.holding(new) if member is lead else _companion_after(step, change, member, dataset)
+        for member in dataset.companions
+    ]
+    are_axes_moved = effect is not None or change.is_transpose
+    return replace(
+        dataset,
+        main=dataset.main and lead.holding(new),
+        companions=tuple(outcome for outcome in outcomes if isinstance(outcome, Member)),
+        stale=(*dataset.stale, *(outcome for outcome in outcomes if isinstance(outcome, Stale))),
+        # A copy of what runs along an axis would no longer line up with it.
+        extras=tuple(
+            replace(extra, original=None) if are_axes_moved and extra.axes != NO_AXES else extra
+            for extra in dataset.extras
+        ),
+        effects=(*dataset.effects, effect) if effect else dataset.effects,
+        words=(*dataset.words, *step.words),
+    )
+
+
+def _companion_after(step: Step, change: Change, member: Member, dataset: Dataset) -> Member | Stale:
+    """Without a main matrix, a step that leaves rows and columns where they are is for each matrix alike."""
+    is_subject = dataset.main is None and member.role is Role.MATRIX
+    if is_subject and not step.transform.moves and not change.is_transpose:
+        with member.blamed(dataset.words):
+            result = step.apply(member.read())
+        assert isinstance(result, Matrix)
+        return member.holding(result)
+    if change.effect and member.axes == NO_AXES and not member.is_dense:
+        message = f"{member.label} shares no rows or columns with {dataset.lead.label}, and stays as it is"
+        dataset.context.findings.note("object_unchanged", message)
+    return followed(member, change)

@@ -1,0 +1,140 @@
+"""A companion follows a step by its role and its axes, so that A x = b stays the same system."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from spio_cli.codecs.beside import NO_AXES, Axes, Axis, Role
+from spio_cli.core.errors import RequestError
+from spio_cli.dataset.model import Member, Stale
+from spio_cli.dataset.roles import length_along
+from spio_cli.matrix.band import Shape
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.selecting import Positions, are_same, as_array, taken
+from spio_cli.numerics.scaling import Divisors, Scaled
+from spio_cli.transforms.shared.dividing import divided
+from spio_cli.transforms.shared.effects import Effect, Reordered, Selected
+
+_OTHER_AXIS: dict[Axis | None, Axis | None] = {"rows": "cols", "cols": "rows", None: None}
+
+
+class Change(NamedTuple):
+    """What one step did to the matrix."""
+
+    flag: str
+    effect: Effect | None
+    is_transpose: bool
+    shape: Shape  # before it
+    alters: Callable[[], bool]  # whether the matrix is now another operator; finding out takes a pass
+    has_rhs: bool
+    has_main: bool
+
+
+def followed(member: Member, change: Change) -> Member | Stale:
+    if member.axes == NO_AXES and not (change.is_transpose and member.role is Role.MATRIX and not change.has_main):
+        return member
+    match change.effect:
+        case Reordered(order):
+            return _selected(member, change, Selected(order, order))
+        case Selected():
+            return _selected(member, change, change.effect)
+        case Scaled():
+            return _scaled(member, change, change.effect)
+    if change.is_transpose and (member.role in (Role.MATRIX, Role.ANNOTATION) or change.shape[0] != change.shape[1]):
+        return transposed(member, change.flag)
+    if member.role is Role.SOLUTION and change.alters():
+        return _no_solution(member, change)
+    # If no other vector is the right-hand side, this one most likely is, and that stays what it was.
+    if member.role is Role.VECTOR and change.has_rhs and change.alters():
+        return _ambiguous(member, change)
+    return member
+
+
+def transposed(member: Member, cause: str) -> Member | Stale:
+    """What runs along one axis only stays as it stands, and now runs along the other."""
+    first, second = (_OTHER_AXIS[axis] for axis in member.axes)
+    if member.role is Role.MATRIX or None not in member.axes:
+        return replace(member.transposed(), axes=(second, first))
+    if member.role is Role.ANNOTATION or member.axes == NO_AXES:
+        return replace(member, axes=(first, second))
+    return Stale(member, f"after {cause} its length no longer fits the system")
+
+
+def _selected(member: Member, change: Change, selection: Selected) -> Member | Stale:
+    rows, cols = change.shape
+    keeps_solution = selection.were_empty or _has_each_once(selection.cols, cols)
+    if member.role is Role.SOLUTION and not keeps_solution:
+        return _no_solution(member, change)
+    if member.role is Role.VECTOR and rows == cols and not are_same(selection.rows, selection.cols):
+        return _ambiguous(member, change)
+    if member.role is Role.VECTOR and change.has_rhs and not keeps_solution:
+        return _ambiguous(member, change)
+    along = {"rows": selection.rows, "cols": selection.cols}
+
+    def positions(shape: Shape) -> list[Positions]:
+        return [along[axis] if axis else range(side) for axis, side in zip(member.axes, shape, strict=True)]
+
+    def select(matrix: Matrix) -> Matrix:
+        _require_fit(matrix, member.axes, change.shape)
+        result = taken(matrix, *positions(matrix.shape))
+        if selection.were_empty and member.role is Role.MATRIX and result.nnz < matrix.nnz:
+            raise RequestError(f"{member.label} has entries in the rows or columns that {change.flag} drops")
+        return result
+
+    height, width = map(len, positions(member.shape or (0, 0)))
+    return member.then(select, member.shape and (height, width))
+
+
+def _scaled(member: Member, change: Change, scaling: Scaled) -> Member | Stale:
+    """With R⁻¹ A C⁻¹, b becomes R⁻¹ b and x becomes C x. The M of K x = λ M x is scaled as K is."""
+    if member.role is Role.VECTOR:
+        return _ambiguous(member, change)
+    is_of_a_pencil = member.role is Role.MATRIX and (change.shape[0] == change.shape[1] or not change.has_main)
+    if member.role is Role.RHS or is_of_a_pencil:
+        along = {"rows": scaling.rows, "cols": scaling.cols, None: None}
+        factor = scaling.factor
+    elif member.role in (Role.SOLUTION, Role.GUESS) and scaling.cols is not None:
+        along = {"cols": Divisors(1 / scaling.cols.values, scaling.cols.listed), None: None}
+        factor = 1.0
+    else:
+        return member
+    rows, cols = (along[axis] for axis in member.axes)
+    return member.then(
+        partial(_divided, axes=member.axes, main_shape=change.shape, rows=rows, cols=cols, factor=factor), member.shape
+    )
+
+
+def _divided(
+    matrix: Matrix, *, axes: Axes, main_shape: Shape, rows: Divisors | None, cols: Divisors | None, factor: float
+) -> Matrix:
+    _require_fit(matrix, axes, main_shape)
+    is_alike = rows is cols or (rows is not None and cols is not None and np.array_equal(rows.values, cols.values))
+    return divided(
+        matrix, Scaled(matrix.shape, rows, cols, factor), symmetry=matrix.symmetry if is_alike else "general"
+    )
+
+
+def _require_fit(matrix: Matrix, axes: Axes, main_shape: Shape) -> None:
+    """For a shape that was not known at load."""
+    for axis, side in zip(axes, matrix.shape, strict=True):
+        if axis and side != length_along(axis, main_shape):
+            raise RequestError("its length does not fit the matrix")
+
+
+def _has_each_once(positions: Positions, size: int) -> bool:
+    if len(positions) != size:
+        return False
+    return isinstance(positions, range) or bool(np.bincount(as_array(positions), minlength=size).all())
+
+
+def _no_solution(member: Member, change: Change) -> Stale:
+    return Stale(member, f"after {change.flag} it no longer solves the system")
+
+
+def _ambiguous(member: Member, change: Change) -> Stale:
+    cause = f"{change.flag} treats a right-hand side and a solution differently, and spio cannot tell which it is"
+    hint = f"--rhs {member.name or member.position} makes it the right-hand side; the name x marks a solution"
+    return Stale(member, cause, hint, is_needed=not change.has_rhs)

@@ -1,0 +1,1 @@
+"""`save`: a dataset to the files of a target, or to a layout in memory."""
