@@ -1,16 +1,20 @@
 """The Python functions on matrices that no file holds, and how their results show themselves."""
 
+import gzip
+import io
+import pydoc
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import scipy.io
 import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
 import spio_cli
 from spio_cli.layouts.registry import LAYOUTS
-from tests.support import matrices, random_matrix, save_mtx
+from tests.support import assert_same, matrices, random_matrix, save_mtx
 
 
 @given(matrices(), st.sampled_from(["csr", "csc", "coo", "lil", "dense"]))
@@ -64,3 +68,42 @@ def test_a_notebook_gets_the_commands_screen_and_a_picture(spio):
     assert str(spio_cli.verify("<b>.mtx")) == "<b>.mtx: ok"
     assert str(spio_cli.convert("<b>.mtx", "a.csr")).startswith("a.csr: 30 × 30")
     assert "different" in str(spio_cli.diff("a.csr", np.eye(30)))
+
+
+@pytest.mark.parametrize("codec", ["mtx", "mtx.gz", "npz", "h5ad", "rsio"])
+def test_binary_file_objects_stand_for_paths(codec):
+    matrix = random_matrix(7, 5)
+    file = io.BytesIO()
+    spio_cli.write(matrix, file, to_codec=codec)
+    file.seek(0)
+    assert_same(spio_cli.read(file), matrix)
+    assert not file.closed
+
+
+def test_open_file_goes_by_its_name_but_is_never_compressed_twice(tmp_path):
+    with open(tmp_path / "a.mtx", "wb") as file:
+        spio_cli.write(np.eye(2), file)
+    assert scipy.io.mmread(tmp_path / "a.mtx").shape == (2, 2)
+    with gzip.open(str(tmp_path / "a.mtx.gz"), "wb") as file:
+        with pytest.raises(spio_cli.UsageError, match="compresses"):
+            spio_cli.write(np.eye(2), file)
+        spio_cli.write(np.eye(2), file, to_codec="mtx")
+    assert scipy.io.mmread(tmp_path / "a.mtx.gz").shape == (2, 2)
+    with open(tmp_path / "a.mtx") as text, pytest.raises(spio_cli.UsageError, match="open as text"):
+        spio_cli.read(text)
+
+
+def test_matrix_that_is_read_and_written_keeps_its_symmetry_and_comments(tmp_path):
+    text = "%%MatrixMarket matrix coordinate real symmetric\n% heat\n2 2 2\n1 1 4\n2 1 -1\n"
+    layout = spio_cli.read(io.BytesIO(text.encode()))
+    spio_cli.write(layout, tmp_path / "a.mtx")
+    assert scipy.io.mminfo(tmp_path / "a.mtx")[2:] == (2, "coordinate", "real", "symmetric")
+    assert "% heat" in (tmp_path / "a.mtx").read_text()
+    layout.values[1] = 7
+    spio_cli.write(layout, tmp_path / "a.mtx")
+    assert scipy.io.mmread(tmp_path / "a.mtx").toarray().tolist() == [[4, 7], [-1, 0]]
+
+
+def test_help_lists_the_keywords():
+    shown = pydoc.render_doc(spio_cli.read, renderer=pydoc.plaintext)
+    assert "hack_size=32" in shown and "reorder (--reorder): Permute rows" in shown

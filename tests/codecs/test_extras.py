@@ -188,7 +188,7 @@ def test_a_workspace_keeps_its_strings_structs_and_types(is_compressed):
 
 
 def test_a_struct_is_not_copied_with_a_stale_matrix_inside():
-    with pytest.raises(spio_cli.SpioError, match="lies inside mesh"):
+    with pytest.raises(spio_cli.SpioError, match="lies inside list, which spio can copy but not change"):
         rewritten(workspace(), dtype="float64")
 
 

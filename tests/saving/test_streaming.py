@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import spio_cli
 from spio_cli.assembly import streaming as from_input
+from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.text.lines import chunks
 from spio_cli.files import compression
 from spio_cli.saving import streaming
@@ -207,3 +208,12 @@ def test_compressed_tar_is_unpacked_once(spio, monkeypatch, job):
     assert 1 < sum(unpacked) / os.path.getsize("a.mtx") < 1.1
     if job.startswith("convert"):
         assert_same(spio_cli.read(job.split()[-1]), matrix)
+
+
+@pytest.mark.parametrize("codec", [codec for codec in CODECS.values() if codec.layouts], ids=lambda codec: codec.name)
+def test_ordered_input_is_no_surprise_to_any_codec_or_layout(spio, attempts, codec):
+    for layout in codec.layouts:
+        by_columns = layout == "csc" or codec.by_columns
+        save_mtx("a.mtx", MATRIX.tocsc() if by_columns else MATRIX)
+        spio("convert", "a.mtx", "-o", f"out-{layout}", "--to", codec.name, "--format", layout, code=None)
+    assert all(attempts) and bool(attempts) == codec.streams

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 import spio_cli
-from tests.support import matrix_in, random_matrix, read_quietly, save_mtx
+from tests.support import assert_same, matrix_in, random_matrix, read_quietly, save_mtx
 
 SIDE = 48  # with half of its positions filled, it is too large for a limit of one byte
 LIMITS = st.sampled_from([None, 1])
@@ -296,3 +296,43 @@ def test_threads_that_share_a_symmetric_pattern_give_scipys_sum(lost):
         matrix.eliminate_zeros()
     found = spio_cli.as_layout(matrix, symmetrize="sum", threads=4).to_scipy()
     assert (found != matrix + matrix.T).nnz == 0
+
+
+def test_arrays_and_masks_select_and_reorder_as_in_scipy():
+    matrix = random_matrix(9, 9, 0.5)
+    order = np.random.default_rng(0).permutation(9)
+    mask = order % 2 == 0
+    assert_same(spio_cli.as_layout(matrix, rows=order[:4] - 9, cols=mask), matrix[order[:4]][:, mask])
+    assert_same(spio_cli.as_layout(matrix, reorder=order.astype(np.uint8)), matrix[order][:, order])
+    assert spio_cli.as_layout(matrix, rows=[]).shape == (0, 9)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"rows": [True, False]}, "2 places for 3 rows"),
+        ({"rows": np.array([3])}, "no row 3"),
+        ({"cols": [0.5]}, "whole numbers, labels or a mask"),
+        ({"rows": np.eye(3, dtype=int)}, "one dimension"),
+        ({"reorder": [0, 0, 1]}, "row 0 is listed 2 times"),
+        ({"rows": ["1", "2"]}, "is a label, and the rows have none"),
+    ],
+)
+def test_list_that_cannot_be_meant_is_refused(options, cause):
+    with pytest.raises(spio_cli.SpioError, match=cause):
+        spio_cli.as_layout(np.eye(3), **options)
+
+
+def test_numbers_are_labels_where_labels_are_numbers(spio):
+    Path("t.csv").write_text(",p,q\n2,1.5,0\n10,0,2.5\n1,3.5,0\n")
+    assert dense_of("t.csv", rows=["1", "2"]).tolist() == [[3.5, 0], [1.5, 0]]
+    Path("ids").write_text("1\n0\n")
+    assert "ids:2: no row has the label '0'" in spio("info", "t.csv", "--rows", "@ids", code=3).err
+    Path("ids").write_text("")
+    assert "is empty" in spio("info", "t.csv", "--rows", "@ids", code=3).err
+
+
+def test_own_names_in_another_order_are_refused_as_labels(spio):
+    Path("t.csv").write_text(",p,q\nann,1,2\nbob,3,4\n")
+    Path("ids").write_text("bob\nann\n")
+    assert "--rows @ids" in spio("convert", "t.csv", "a.h5ad", "--row-labels", "ids", code=4).err
