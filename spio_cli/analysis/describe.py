@@ -13,16 +13,17 @@ from spio_cli.analysis.columns import survey_columns
 from spio_cli.analysis.early_hash import EarlyHash, is_worth_hashing_early
 from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.label_marks import graph_fingerprint, texts_fingerprint
-from spio_cli.analysis.object_fingerprints import with_fingerprints
 from spio_cli.analysis.options import InfoOptions
 from spio_cli.analysis.report import ExtraSummary, Info, LabelSummary, ObjectSummary
 from spio_cli.analysis.structure import structure
 from spio_cli.analysis.value_statistics import value_statistics
+from spio_cli.assembly.assemble import assemble
 from spio_cli.codecs.beside import BOTH_AXES, Role
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.registry import CODECS
-from spio_cli.core.errors import UsageError
+from spio_cli.core.errors import InputError, RequestError, UsageError
+from spio_cli.core.findings import Findings
 from spio_cli.core.lookup import as_argument
 from spio_cli.core.names import IN_MEMORY
 from spio_cli.dataset.model import Dataset, Member
@@ -91,7 +92,7 @@ def describe(whole: Dataset, changed: Dataset, wanted: InfoOptions, changes: Cha
     del matrix
     if wanted.entries or changes.given:  # a changed matrix has the fingerprint of no object in the file
         return report
-    return with_fingerprints(report, whole)
+    return _with_fingerprints(report, whole)
 
 
 def _of_header(dataset: Dataset, member: Member, stored: StoredObject) -> Info:
@@ -240,3 +241,17 @@ def _metadata(comments: Sequence[str]) -> dict[str, str]:
         elif "name" in found and (match := re.fullmatch(r"\[(.+)\]", comment.strip())):
             found.setdefault("title", match[1])
     return found
+
+
+def _with_fingerprints(report: Info, dataset: Dataset) -> Info:
+    """An object that cannot be read gets a notice instead, since the report is about another."""
+    context = dataset.context
+    found = {report.object: report.fingerprint}
+    for member in dataset.members:
+        if member.origin and member.position < len(report.objects) and member.position not in found:
+            try:
+                found[member.position] = fingerprint(assemble(member.origin.stored, context.with_findings(Findings())))
+            except (InputError, RequestError) as error:
+                context.findings.note("no_fingerprint", f"{member.label} has no fingerprint: {error.message}")
+    summaries = [replace(summary, fingerprint=found.get(position)) for position, summary in enumerate(report.objects)]
+    return replace(report, objects=summaries, notices=context.findings.all())

@@ -69,7 +69,7 @@ class Spy(NamedTuple):
         return self.resampled(min(height, side), min(width, side))
 
 
-class Grid:
+class Raster:
     """Cells over a rectangle of a matrix. `cells_of` may run on any thread."""
 
     def __init__(self, rows: range, cols: range, shade: str, *, reads_values: bool) -> None:
@@ -152,7 +152,7 @@ def _gathered(
 ) -> Spy | None:
     if not (rows and cols):
         return None
-    grid = Grid(rows, cols, shade, reads_values=not is_finite)
+    grid = Raster(rows, cols, shade, reads_values=not is_finite)
     parts = matrix.context.in_order(grid.cells_of, (band for band in bands if band.nnz))
     # A row that is empty only between these columns is no empty row.
     return grid.spy_of(parts, marks_empty_rows=len(cols) == matrix.shape[1] > 1)

@@ -26,7 +26,6 @@ EVERY_WIDTH = ("i32", "i64", "u16")
 _TEXT_DTYPES = ("float64", "complex128", "int64", PATTERN)
 # A Harwell-Boeing file may be named after its type: values, structure, and "a" for assembled.
 _HARWELL_EXTENSIONS = (".hb", *(f".{values}{structure}a" for values in "rcp" for structure in "usrhz"))
-UNSYMMETRIC_EXTENSIONS = tuple(f".{values}{structure}a" for values in "rcp" for structure in "ur")
 # Version 4 has no magic, only a first variable: type, shape, imaginary flag, and a name with its length.
 _MAT_4 = rb"([\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0.\0\0\0|\0\0[\x03\x04].{9}\0\0\0[\0\x01]\0\0\0.)[A-Za-z]\w*\0"
 # Before POSIX, tar had no mark: only a name, and then its mode, owner, size, time and checksum in octal.

@@ -8,7 +8,7 @@ from spio_cli.collection.generators.registry import GenerateOptions
 from spio_cli.core.context import Context
 from spio_cli.dataset.model import Dataset, Member
 from spio_cli.layouts.registry import LAYOUTS
-from spio_cli.saving.plans.unused_options import report_unused_seed
+from spio_cli.saving.plans.notices import report_unused_seed
 from spio_cli.saving.request import Request
 
 # Below this, computing the rows once and holding them costs next to no memory.

@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
+from spio_cli import api
 from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.commands import flags
-from spio_cli.commands.conversions import show_conversion
+from spio_cli.commands.batches.outcomes import show_conversion
+from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import UsageError
@@ -87,9 +89,6 @@ def command(
             as_json=as_json,
             verbosity=verbosity,
         )
-
-    from spio_cli import api
-    from spio_cli.commands.batches.tasks import Task
 
     if skip_existing or exclude or scheduler:
         raise UsageError("--skip-existing, --exclude and --scheduler go with --out-dir")

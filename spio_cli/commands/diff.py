@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from spio_cli import api
 from spio_cli.checks.compare.options import DiffOptions
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
 from spio_cli.commands.batches.outcomes import Outcomes, report_stream
+from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import EXIT_CHECK_FAILED
@@ -40,8 +42,6 @@ def command(left: str, right: str, plot: str | None, as_json: bool, verbosity: i
 
     The exit code is 0 when they are the same, and 1 when they are not.
     """
-    from spio_cli import api
-    from spio_cli.commands.batches.tasks import Task
 
     if plot:
         from spio_cli.render.figures import check_figure_path

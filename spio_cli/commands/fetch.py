@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from spio_cli import api
 from spio_cli.codecs.options import WriteOptions
 from spio_cli.commands import flags
 from spio_cli.commands.batches.outcomes import Outcomes
+from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Context, Resources
 from spio_cli.core.errors import UsageError
@@ -101,7 +103,6 @@ def command(
 
 
 def _check_conversion(options: dict[str, Any]) -> None:
-    from spio_cli import api
 
     if options["to_codec"]:
         api.check_options("convert", options)
@@ -123,8 +124,6 @@ def _show_selection(selection: list["Listing"], *, as_json: bool, verbosity: int
 def _fetch(
     selection: list["Listing"], site: "Site", folder: str, options: dict[str, Any], *, as_json: bool, verbosity: int
 ) -> int:
-    from spio_cli import api
-    from spio_cli.commands.batches.tasks import Task
 
     tasks = [
         Task(partial(api.fetch, listing=each, site=site, folder=folder), (each.full_name,), options)

@@ -5,9 +5,11 @@ from typing import Any
 
 import click
 
+from spio_cli import api
 from spio_cli.codecs.options import WriteOptions
 from spio_cli.collection.generators.registry import GENERATORS, GenerateOptions
 from spio_cli.commands import flags
+from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Choice, Command
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import unknown_name
@@ -43,9 +45,7 @@ def _refuse_kind(word: str) -> None:
 @flags.json_flag
 @flags.verbosity_flags
 def command(kind: str, output: str, as_json: bool, verbosity: int, **options: Any) -> int:
-    from spio_cli import api
-    from spio_cli.commands.batches.tasks import Task
-    from spio_cli.commands.conversions import show_conversion
+    from spio_cli.commands.batches.outcomes import show_conversion
 
     task = Task(partial(api.generate, kind), (output,), options)
     return show_conversion(task, output, as_json=as_json, verbosity=verbosity)

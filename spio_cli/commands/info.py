@@ -4,10 +4,12 @@ from typing import Any
 
 import click
 
+from spio_cli import api
 from spio_cli.analysis.options import InfoOptions
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
 from spio_cli.commands.batches.outcomes import Outcomes
+from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Command, option, together
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import UsageError
@@ -74,11 +76,9 @@ def command(
 
     Several files, or a folder, give a table with a row each.
     """
-    from spio_cli import api
     from spio_cli.analysis.query import Query
     from spio_cli.commands.batches.inputs import matrix_files
-    from spio_cli.commands.batches.tasks import Task
-    from spio_cli.commands.info_output import Listing, Sheet, form_of
+    from spio_cli.commands.info_output import Reports, Sheet, form_of
 
     if "help" in fields:
         from spio_cli.render.info.table import show_fields
@@ -100,7 +100,7 @@ def command(
         sheet = Sheet(plot, files=len(inputs), is_filtered=bool(where))
         options["shade"] = options["shade"] or "density"
 
-    listing = Listing(form, query, verbosity=verbosity, files=len(inputs), sheet=sheet)
+    listing = Reports(form, query, verbosity=verbosity, files=len(inputs), sheet=sheet)
     tasks = [Task(api.info, (path,), options) for path in inputs]
     outcomes = Outcomes(tasks, as_json=False, verbosity=verbosity, jobs=jobs)
     for _, report in outcomes:

@@ -71,7 +71,7 @@ class Sheet:
             raise RequestError(message, hint="pick some with --where or --exclude")
 
 
-class Listing:
+class Reports:
     """`form` is None for a screen about each file."""
 
     def __init__(self, form: str | None, query: Query, *, verbosity: int, files: int, sheet: Sheet | None) -> None:

@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
+from spio_cli import api
 from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.commands import flags
-from spio_cli.commands.conversions import show_conversion
+from spio_cli.commands.batches.outcomes import show_conversion
+from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Resources
 from spio_cli.core.names import JOINS
@@ -35,8 +37,6 @@ def command(paths: tuple[str, ...], output: str, as_json: bool, verbosity: int, 
 
     Along an axis that they share, their lengths and their labels must agree. Changes apply to the result.
     """
-    from spio_cli import api
-    from spio_cli.commands.batches.tasks import Task
 
     def join(*inputs: str, **keywords: Any) -> Any:
         return api.join(inputs, output, **keywords)

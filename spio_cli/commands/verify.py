@@ -6,20 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from spio_cli import api
 from spio_cli.checks.verify.options import VerifyOptions
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.commands import flags
 from spio_cli.commands.batches.outcomes import Outcomes, report_stream
+from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Context, Resources
 from spio_cli.core.errors import EXIT_CHECK_FAILED, UsageError
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
+from spio_cli.files.paths import is_stream
 from spio_cli.render import plain
 
 if TYPE_CHECKING:
     from spio_cli.checks.verify.report import Verification
-    from spio_cli.commands.batches.tasks import Task
 
 
 @click.command(
@@ -58,11 +60,8 @@ def command(
     The options then judge the full matrix. The exit code is 0 when all is well, 1 on any error in a file, and 3 if one
     cannot be opened or recognised.
     """
-    from spio_cli import api
     from spio_cli.codecs.recognising import recognise_path
     from spio_cli.commands.batches.inputs import matrix_files
-    from spio_cli.commands.batches.tasks import Task
-    from spio_cli.files.paths import is_stream
 
     if not (paths or manifest) or (manifest and options["fingerprint"]):
         raise UsageError("verify takes files, and at most one of --manifest and --fingerprint")
@@ -104,11 +103,9 @@ def _shown_reports(outcomes: Outcomes, *, as_json: bool, verbosity: int) -> list
     return reports
 
 
-def _manifest_tasks(manifest: str, files: list[str], is_whole_set: bool, options: dict[str, Any]) -> list["Task"]:
+def _manifest_tasks(manifest: str, files: list[str], is_whole_set: bool, options: dict[str, Any]) -> list[Task]:
     """Of a whole set, nothing that the manifest lists may be missing."""
-    from spio_cli import api
     from spio_cli.checks.verify.manifest import pair, read_manifest, unpaired
-    from spio_cli.commands.batches.tasks import Task
 
     pins = read_manifest(manifest)
     files = files or [pin.file for pin in pins if os.path.exists(pin.file)]

@@ -14,8 +14,7 @@ from spio_cli.matrix.matrix import Matrix
 from spio_cli.saving import guards
 from spio_cli.saving.plans import same_layout
 from spio_cli.saving.plans.feasibility import checked_plan
-from spio_cli.saving.plans.unused_options import report_unused
-from spio_cli.saving.plans.zero_signs import report_negative_zeros
+from spio_cli.saving.plans.notices import report_negative_zeros, report_replaced, report_unused
 from spio_cli.saving.side_files import side_paths, write_side_files
 from spio_cli.transforms.registry import Changes
 
@@ -43,7 +42,7 @@ def built(member: Member, asked: LayoutOptions) -> Layout:
     options = same_layout.resolved(asked, member.header)
     options.check()
     plan = _fitting_plan(matrix, options)
-    same_layout.report_replaced(member.header, options, plan, findings)
+    report_replaced(member.header, options, plan, findings)
     report_unused(asked, plan, codec=None, findings=findings)
     report_negative_zeros(matrix, member.header, plan.layout)
     return _built(plan, matrix)

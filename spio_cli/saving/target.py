@@ -1,13 +1,15 @@
 """The target is settled once, before any work: its codec, what it carries, and every path that it takes."""
 
+import re
 from typing import NamedTuple
 
 from spio_cli.codecs.names import extension_of
 from spio_cli.codecs.options import WRITE_PARAMETERS, WriteOptions
-from spio_cli.codecs.registry import CODECS, UNSYMMETRIC_EXTENSIONS, for_path
+from spio_cli.codecs.registry import CODECS, for_path
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.errors import RequestError
 from spio_cli.core.findings import Findings
+from spio_cli.core.names import PATTERN
 from spio_cli.dataset.model import Dataset
 from spio_cli.files.paths import Location, identity, is_stream
 from spio_cli.layouts.registry import SAME_LAYOUT, LayoutOptions
@@ -36,12 +38,24 @@ class Target(NamedTuple):
     @property
     def stores_one_triangle(self) -> bool:
         """Unless that is asked for, only where the usual reader mirrors it."""
-        is_named_unsymmetric = (
-            extension_of(f"name.{self.write.to_codec}" if self.write.to_codec else str(self.output))
-            in UNSYMMETRIC_EXTENSIONS
-        )
-        is_usual = self.codec.marks_symmetry_unasked and not is_named_unsymmetric
+        is_usual = self.codec.marks_symmetry_unasked and not re.fullmatch(r"\.[rcp][ur]a", self._extension)
         return is_usual or self.room.is_in_place or "symmetry" in self.changes.given
+
+    @property
+    def avoided_dtypes(self) -> tuple[str, ...]:
+        """Those that its usual reader gets wrong, or that its name denies, unless they were asked for."""
+        avoided = self.codec.only_on_request
+        if re.fullmatch(r"\.r[usrhz]a", self._extension):
+            avoided += (PATTERN, "int64")
+        if self._extension == ".hb":
+            avoided += (PATTERN,)
+        asked = (PATTERN,) if "pattern" in self.changes.given else ()
+        return () if self.room.is_in_place else tuple(name for name in avoided if name not in asked)
+
+    @property
+    def _extension(self) -> str:
+        """That of a Harwell-Boeing file names its type: the values, the structure, and "a" for assembled."""
+        return extension_of(f"name.{self.write.to_codec}" if self.write.to_codec else str(self.output))
 
 
 def settled(request: Request, dataset: Dataset) -> Target:

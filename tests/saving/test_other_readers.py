@@ -167,3 +167,11 @@ def test_negative_zeros_of_a_pruned_array_are_counted(spio):
     assert "2 entries" in note["message"]
     assert "--drop-zeros" in note["message"]
     assert spio("convert", "a.rsio", "b.npz", "--drop-zeros").err == ""
+
+
+def test_harwell_boeing_file_has_the_type_that_its_name_says(spio):
+    spio_cli.write(1 - np.eye(3), "a.mtx", pattern=True)
+    for name in ("a.rua", "a.hb"):
+        assert spio("convert", "a.mtx", name).err == ""
+        assert scipy.io.hb_read(name).toarray().tolist() == (1 - np.eye(3)).tolist()
+    assert spio_cli.convert(SMALL, "b.rua").dtype == "float64"

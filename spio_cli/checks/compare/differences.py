@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.analysis.rows import magnitudes
-from spio_cli.analysis.spy import Cells, Grid, Spy
+from spio_cli.analysis.spy import Cells, Raster, Spy
 from spio_cli.analysis.value_statistics import euclidean_norm
 from spio_cli.checks.compare.entries import Difference, Tolerance, Unequal, unequal
 from spio_cli.checks.compare.mix_ups import mix_up
@@ -42,7 +42,7 @@ def survey_differences(
     left: Matrix, right: Matrix, tolerance: Tolerance, *, limit: int, shade: str, right_name: str, base: int
 ) -> Surveyed:
     rows, cols = _common_shape(left, right)
-    grid = Grid(range(rows), range(cols), shade, reads_values=True)
+    grid = Raster(range(rows), range(cols), shade, reads_values=True)
     kept = max(limit, 1)  # one is needed to look for a mix-up
     counts = Counter[str]()
     along_rows = Stretches(rows)
@@ -113,7 +113,7 @@ def _common_shape(left: Matrix, right: Matrix) -> Shape:
     return max(left.shape[0], right.shape[0]), max(left.shape[1], right.shape[1])
 
 
-def _survey_rows(match: Match, tolerance: Tolerance, limit: int, grid: Grid) -> _Part:
+def _survey_rows(match: Match, tolerance: Tolerance, limit: int, grid: Raster) -> _Part:
     found = unequal(match, tolerance)
     differing = found.beyond(tolerance)
     cells = None

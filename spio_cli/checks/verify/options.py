@@ -8,7 +8,7 @@ from spio_cli.checks.verify.rules import OPERATIONS, REQUIREMENTS, RULES
 from spio_cli.core.errors import UsageError
 from spio_cli.core.names import VALUE_TYPES
 from spio_cli.core.options.declaring import Options
-from spio_cli.core.options.kinds import Amount, NameOrIndex, Names, OneOf, Operand, Switch, Text, ValueType
+from spio_cli.core.options.kinds import Amount, FileOrObject, NameOrIndex, Names, OneOf, Switch, Text, ValueType
 
 # The options that mean something only beside another.
 _DEPENDENTS = {
@@ -44,7 +44,7 @@ class VerifyOptions(Options):
     strict = Switch("Fail on warnings too.", section="Checks")
     ignore = Names("Do not report this rule. May be repeated.", RULES, noun="rule", metavar="RULE", section="Checks")
 
-    against = Operand("Fail unless FILE holds the same matrix as OTHER.", metavar="OTHER", section="Comparing")
+    against = FileOrObject("Fail unless FILE holds the same matrix as OTHER.", metavar="OTHER", section="Comparing")
     against_object = NameOrIndex("The object to take from OTHER.", section="Comparing")
     rtol = Amount[float | None](
         "Allow a difference of R times OTHER's value, plus --atol.", metavar="R", section="Comparing"
@@ -68,8 +68,8 @@ class VerifyOptions(Options):
     assume_unit_diagonal = Switch("Solve as if the diagonal held ones.", section="Solvers")
     pivot_tol = Amount[float | None]("Fail on a pivot of magnitude T or less.", metavar="T", section="Solvers")
     dtype = ValueType(f"The type to compute in: {', '.join(VALUE_TYPES)}.", VALUE_TYPES, section="Solvers")
-    solution = Operand("Check how well X solves the system.", metavar="X", section="Solvers")
-    rhs = Operand("The right-hand side. Each is a file, or an object of FILE.", metavar="B", section="Solvers")
+    solution = FileOrObject("Check how well X solves the system.", metavar="X", section="Solvers")
+    rhs = FileOrObject("The right-hand side. Each is a file, or an object of FILE.", metavar="B", section="Solvers")
     residual_tol = Amount[float]("Fail on a larger relative residual.", default=1e-8, metavar="R", section="Solvers")
 
     @classmethod

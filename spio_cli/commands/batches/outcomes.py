@@ -2,18 +2,18 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
+from spio_cli.commands.batches.tasks import Task, run_tasks
 from spio_cli.core.errors import SpioError
+from spio_cli.files.paths import is_standard_output
+from spio_cli.native.allocator import reuse_small_buffers
 from spio_cli.render import plain
-
-if TYPE_CHECKING:
-    from spio_cli.commands.batches.tasks import Task
+from spio_cli.render.progress_bar import ProgressBar
 
 
 def report_stream(output: str | None) -> TextIO:
     """Standard output, unless the command writes its `output` there."""
-    from spio_cli.files.paths import is_standard_output
 
     return sys.stderr if output and is_standard_output(output) else sys.stdout
 
@@ -23,7 +23,7 @@ class Outcomes:
 
     def __init__(
         self,
-        tasks: Sequence["Task"],
+        tasks: Sequence[Task],
         *,
         as_json: bool,
         verbosity: int,
@@ -40,9 +40,6 @@ class Outcomes:
         self.errors: list[tuple[str, SpioError]] = []
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
-        from spio_cli.commands.batches.tasks import run_tasks
-        from spio_cli.native.allocator import reuse_small_buffers
-        from spio_cli.render.progress_bar import ProgressBar
 
         reuse_small_buffers()
         with ProgressBar(self._verbosity) as bar:
@@ -70,3 +67,15 @@ class Outcomes:
 
         record = error_record(path, outcome) if isinstance(outcome, SpioError) else outcome
         print(json_line(record), file=self._stream, flush=True)
+
+
+def show_conversion(task: Task, output: str, *, as_json: bool, verbosity: int) -> int:
+    """Returns the exit code."""
+    stream = report_stream(output)
+    outcomes = Outcomes([task], as_json=as_json, verbosity=verbosity, stream=stream)
+    for path, report in outcomes:
+        if report:
+            plain.show_notices(path, report.notices, verbosity)
+            if not as_json and verbosity >= 0:
+                print(plain.summary(report), file=stream)
+    return outcomes.exit_code

@@ -17,19 +17,19 @@ class _Layout(Protocol):
     def to_scipy(self) -> Any: ...
 
 
-class _Readable(Protocol):
+class _Reader(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-class _Writable(Protocol):
+class _Writer(Protocol):
     def write(self, data: Any, /) -> int: ...
 
 
 Path: TypeAlias = str | os.PathLike[str]
 Foreign: TypeAlias = _Sparse | _Dense | Sequence[complex] | Sequence[Sequence[complex]]
 Matrix: TypeAlias = _Layout | Foreign
-Readable: TypeAlias = Path | _Readable
-Writable: TypeAlias = Path | _Writable
+Readable: TypeAlias = Path | _Reader
+Writable: TypeAlias = Path | _Writer
 Listing: TypeAlias = Sequence[int] | Sequence[str] | _Dense
 
 

@@ -53,7 +53,7 @@ class File(Option[str | None]):
         return absolute(value)
 
 
-class Operand(File):
+class FileOrObject(File):
     """A file, or the name of an object beside the matrix. Python's functions load a matrix that stands in its place."""
 
     annotation = "Readable | Matrix"

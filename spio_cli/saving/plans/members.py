@@ -19,9 +19,8 @@ from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.saving.plans import same_layout
 from spio_cli.saving.plans.feasibility import require_piecewise
-from spio_cli.saving.plans.planning import completed, in_type_of, plan_output
-from spio_cli.saving.plans.unused_options import report_unused
-from spio_cli.saving.plans.zero_signs import report_negative_zeros, with_exact_symmetry
+from spio_cli.saving.plans.notices import report_negative_zeros, report_replaced, report_unused
+from spio_cli.saving.plans.planning import completed, in_type_of, plan_output, with_exact_symmetry
 from spio_cli.saving.target import Target
 from spio_cli.transforms.value_type import exactly_in, retyped
 
@@ -97,7 +96,7 @@ def _plan_subject(member: Member, dataset: Dataset, target: Target) -> Planned:
         output = plan_output(matrix, target, options, is_vector=member.is_vector)
     if target.layout.layout or not _keeps_form(member, target):
         asked = same_layout.resolved(target.layout, header)
-        same_layout.report_replaced(header, asked, output.plan, matrix.context.findings)
+        report_replaced(header, asked, output.plan, matrix.context.findings)
     report_negative_zeros(matrix, header, output.plan.layout)
     return Planned(member, output._replace(original=_original_of_subject(member, target)), options)
 

@@ -12,9 +12,12 @@ from spio_cli.core.names import PATTERN
 from spio_cli.core.units import entries
 from spio_cli.dataset.model import Member
 from spio_cli.layouts.registry import LayoutOptions
+from spio_cli.matrix import derive
+from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.saving.plans.feasibility import checked_plan, require_piecewise
 from spio_cli.saving.target import Target
+from spio_cli.transforms.symmetry import zero_sign_changes
 from spio_cli.transforms.triangle import one_triangle
 from spio_cli.transforms.value_type import exactly_in, retyped
 
@@ -85,8 +88,7 @@ def in_type_of(target: Target, matrix: Matrix, *, is_at_home: bool, fills: bool)
         candidates.append("float64")
     if kind != "b" or not fills or is_pattern_codec:  # fill turns a pattern into zeros and ones
         candidates.append(type_name(matrix.dtype))
-    is_asked = target.room.is_in_place or (kind == "b" and "pattern" in target.changes.given)
-    avoided = () if is_asked else codec.only_on_request
+    avoided = target.avoided_dtypes
     held = [name for name in (*candidates, *_STAND_INS[kind]) if name in codec.dtypes and name not in avoided]
     for dtype in map(np.dtype, held):
         if exact := exactly_in(matrix, dtype):
@@ -110,3 +112,23 @@ def _stored_symmetry(matrix: Matrix, codec: CodecSpec) -> str:
         findings.note("expanded", "skew storage has no diagonal; both triangles are written, to keep its stored zeros")
         return "general"
     return symmetry
+
+
+def with_exact_symmetry(matrix: Matrix, codec: CodecSpec) -> Matrix:
+    """The matrix as general, if mirroring one triangle would not give its zeros back as they are."""
+    symmetry = matrix.symmetry
+    if symmetry == "general" or symmetry not in codec.symmetries or matrix.dtype.kind not in "fc":
+        return matrix
+
+    def has_suspects(band: Band) -> bool:
+        real = band.values.real
+        zeros = real[real == 0]
+        return bool(len(zeros) if symmetry == "skew" else np.signbit(zeros).any())
+
+    if not any(map(has_suspects, matrix.small_bands())):
+        return matrix
+    if not zero_sign_changes(matrix, derive.transpose_of(matrix), symmetry):
+        return matrix
+    message = f"{symmetry} storage would change the sign of a mirrored zero, so both triangles are written"
+    matrix.context.findings.note("expanded", message, hint="--drop-zeros removes stored zeros")
+    return derive.with_symmetry(matrix, "general")

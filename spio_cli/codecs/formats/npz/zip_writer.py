@@ -21,7 +21,7 @@ _END_MAGIC = b"PK\5\6"
 
 
 @dataclass(eq=False, repr=False)
-class Member:
+class ZipMember:
     name: bytes
     head: bytes  # the start of its content; the rest is its body
     size: int
@@ -46,16 +46,16 @@ class Member:
 class ZipWriter:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        self._members: list[Member] = []
+        self._members: list[ZipMember] = []
 
-    def add(self, name: str, head: bytes, body_bytes: int = 0) -> Member:
+    def add(self, name: str, head: bytes, body_bytes: int = 0) -> ZipMember:
         """Make room for a member."""
-        member = Member(name=name.encode(), head=head, size=len(head) + body_bytes)
+        member = ZipMember(name=name.encode(), head=head, size=len(head) + body_bytes)
         member.offset = self._sink.reserve(len(member.local_header(checksum=0)) + member.size)
         self._members.append(member)
         return member
 
-    def write(self, member: Member, offset: int, data: memoryview) -> None:
+    def write(self, member: ZipMember, offset: int, data: memoryview) -> None:
         """Place `data` at `offset` in the member's body."""
         from isal.isal_zlib import crc32
 
