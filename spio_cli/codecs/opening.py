@@ -1,5 +1,6 @@
 """From a path to a file's contents."""
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,7 +11,7 @@ from spio_cli.codecs.recognising import file_to_read, recognise, unrecognised
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
-from spio_cli.core.errors import naming
+from spio_cli.core.errors import UsageError, naming
 from spio_cli.core.findings import Findings
 from spio_cli.files.paths import Location
 from spio_cli.files.sources import Source, open_source
@@ -24,11 +25,21 @@ def open_input(
 
     `headers_only` says that no object will be scanned.
     """
+    if options.input_encoding:
+        context.encoding = _text_encoding(options.input_encoding)
     file = file_to_read(path) if isinstance(path, str) else path
     with naming(str(path)), open_source(file, context, rereadable=rereadable) as source:
         contents = _contents_of(source, options, headers_only=headers_only)
         report_unused(options, contents, context.findings)
         yield contents
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        "".encode(name)  # which refuses the likes of base64 too
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except (LookupError, ValueError):
+        raise UsageError(f"unknown encoding {name!r}", hint="give one such as cp1252, cp1251 or utf-16-le") from None
 
 
 def _contents_of(source: Source, options: ReadOptions, *, headers_only: bool) -> Contents:

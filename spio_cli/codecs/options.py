@@ -31,8 +31,15 @@ class ReadOptions(Options, further=[READ_PARAMETERS[name] for name in sorted(REA
         metavar="KIND",
         section="Reading",
     )
+    input_encoding = Text[str | None](
+        "The encoding of text without a byte-order mark, such as cp1252.",
+        metavar="NAME",
+        shown_default="UTF-8",
+        section="Reading",
+    )
     row_labels = File(
-        "Labels for the input's rows: a line each, with the id first and tabs between.", section="Reading"
+        "Labels for the input's rows: a line each, with the id first and tabs between, or commas in a .csv file.",
+        section="Reading",
     )
     col_labels = File("The same for its columns.", section="Reading")
 

@@ -29,11 +29,13 @@ class Context:
         threads: Threads | None = None,
         findings: Findings | None = None,
         progress: Progress = ignore_progress,
+        encoding: str = "utf-8",
     ) -> None:
         self.budget = budget or Budget()
         self.threads = threads or Threads()
         self.findings = findings or Findings()
         self.progress = progress
+        self.encoding = encoding  # of the text files that have no byte-order mark
         self.ledger = Ledger()
 
     def with_findings(self, findings: Findings) -> "Context":
@@ -50,7 +52,7 @@ class Context:
 
     def aside(self) -> "Context":
         """For a look at a file that is no input of the run."""
-        return Context(budget=self.budget, threads=self.threads, progress=self.progress)
+        return Context(budget=self.budget, threads=self.threads, progress=self.progress, encoding=self.encoding)
 
     def in_order(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """`map` on the threads, with as many tasks of a few megabytes in flight as the budget allows."""

@@ -49,3 +49,19 @@ def test_manifest_still_pins_every_object(spio):
     spio("convert", FILES / "system.rsio", "system.rsio", "--object", "A")
     spio_cli.write(np.zeros(4), "system.rsio", output_name="b", append=True)
     assert "fingerprint_differs" in spio("verify", "system.rsio", "--manifest", manifest, code=1).out
+
+
+def test_a_comma_in_a_saved_label_splits_nothing():
+    people = read_quietly(FILES / "a.svm", row_labels=FILES / "people.rows.tsv").row_labels
+    assert people == ["Smith, John", "Doe, Jane", "Roe, Ann", "Poe, Al"]
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [("numbers-as-labels.csv", ["2019", "2020", "7", "2.5"]), ("grid-nodes.csv", ["(0,0)", "(0,1)", "(1,0)", "(1,1)"])],
+)
+def test_labels_that_look_like_data_need_no_option(name, ids):
+    matrix = read_quietly(FILES / name)
+    rows = [matrix.row_labels.index(label) for label in ids]
+    cols = [matrix.col_labels.index(label) for label in ids]
+    assert np.array_equal(matrix.to_scipy().toarray()[np.ix_(rows, cols)], MATRIX)

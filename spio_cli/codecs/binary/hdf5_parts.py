@@ -11,7 +11,6 @@ from spio_cli.codecs.binary import hdf5
 from spio_cli.codecs.binary.hdf5_writing import reserve
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.codecs.text.lines.encoding import as_bytes
-from spio_cli.codecs.text.lines.lenient import as_unicode
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, RequestError
@@ -90,8 +89,11 @@ def _decoded(items: Array) -> list[str]:
     if items.dtype.kind in "iu":
         return list(map(str, items.tolist()))
     raw = items.tolist()
-    texts = as_unicode(b"\0".join(raw)).split("\0")  # far quicker than one by one
-    return texts if len(texts) == len(raw) else list(map(as_unicode, raw))
+    try:
+        texts = b"\0".join(raw).decode().split("\0")  # far quicker than one by one
+    except UnicodeDecodeError as error:
+        raise InputError("a label is not UTF-8", rule=Rule.INVALID_ENTRY, hint="save the labels in UTF-8") from error
+    return texts if len(texts) == len(raw) else list(map(bytes.decode, raw))
 
 
 def write_texts(group: Any, name: str, texts: Texts, dtype: Any) -> Any:

@@ -12,7 +12,8 @@ from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.words import Lines, Syntax, Words
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.findings import Findings
@@ -88,7 +89,7 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
 def _keyed_entries(lines: Lines, has_pairs: bool) -> Triplets:
     """With a key in the place of each index."""
 
-    def pairs(node_words: slice, dof_words: slice) -> Array:
+    def pairs(node_words: Words, dof_words: Words) -> Array:
         nodes = lines.indices(node_words, "node", base=-_NODES, extent=2 * _NODES) - _NODES
         return nodes * _DOFS + lines.indices(dof_words, "degree of freedom", base=0, extent=_DOFS)
 

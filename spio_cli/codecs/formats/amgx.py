@@ -13,7 +13,8 @@ from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject, store
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.encoding import as_text, plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.lines.words import EVERY_WORD, Syntax, parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.words import CUT_SHORT, EVERY_WORD, Syntax
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -113,7 +114,7 @@ def _trailing_arrays(passage: Passage, preamble: _AmgxHead, findings: Findings) 
     has_lengths = len(numbers) == bare_count + len(vectors)
     if not has_lengths and len(numbers) != bare_count:
         message = f"the header promises {bare_count:,} numbers after the entries, and there are {len(numbers):,}"
-        hint = word_entries.CUT_SHORT if len(numbers) < bare_count else "correct the size line or the %%AMGX line"
+        hint = CUT_SHORT if len(numbers) < bare_count else "correct the size line or the %%AMGX line"
         raise InputError(message, rule=Rule.COUNT_MISMATCH, place=place, hint=hint)
     arrays = {}
     for name, length in lengths.items():

@@ -11,8 +11,9 @@ from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.lines.word_entries import CUT_SHORT, plain_coordinates, triplets_of
-from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.word_entries import plain_coordinates, triplets_of
+from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax
 from spio_cli.core.errors import Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule

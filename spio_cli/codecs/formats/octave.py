@@ -14,7 +14,8 @@ from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
-from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -112,7 +113,7 @@ def _read_header(cursor: LineCursor, path: str) -> _Variable:
             if texts.get("type") in _STRINGS:
                 break
     if "type" not in texts:
-        raise cursor.error(f"the variable {name[:40]} has no line '# type:'", hint=word_entries.CUT_SHORT)
+        raise cursor.error(f"the variable {name[:40]} has no line '# type:'", hint=CUT_SHORT)
     return _Variable(
         name=path.replace("{}", name),
         type=texts["type"],

@@ -11,11 +11,12 @@ import numpy as np
 from spio_cli.codecs.beside import ALONG_ROWS, Extra
 from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text.lines import lenient, word_entries
-from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.encoding import as_bytes, as_label, as_text, plain_text
 from spio_cli.codecs.text.lines.line_cursor import SAMPLE_BYTES, LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.word_kinds import OTHER
-from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax
 from spio_cli.codecs.text.numbers.characters import LOWER_CASE_BIT
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
@@ -80,7 +81,7 @@ def _drawing(network: _Network) -> Iterator[Extra]:
     """As far as the first lines of each section show it."""
 
     def first_lines(passage: Passage) -> list[str]:
-        return lenient.as_unicode(next(iter(passage.blocks()), b"")[:SAMPLE_BYTES]).splitlines()
+        return as_text(next(iter(passage.blocks()), b"")[:SAMPLE_BYTES]).splitlines()
 
     owner = f" of {network.name}" if network.name else ""
     vertices = filter(None, map(_VERTEX.match, first_lines(network.vertices)[:_LINES_SAMPLED]))
@@ -108,7 +109,7 @@ def _networks(cursor: LineCursor) -> tuple[list[_Network], list[Extra]]:
         keyword = heading[1].decode().lower()
         rest = heading[2].strip()
         if keyword == "network" or keyword in _NO_NETWORKS:
-            title = lenient.as_unicode(rest).strip('"') or None
+            title = as_label(rest).strip('"') or None
             is_in_network = keyword == "network"
             if not is_in_network:
                 extras.append(Extra(title or f"line {cursor.line - 1}", keyword))
@@ -124,7 +125,7 @@ def _networks(cursor: LineCursor) -> tuple[list[_Network], list[Extra]]:
                 raise cursor.error(f"the section *{keyword[:40]} is not expected here", hint=hint)
             relation = ""
             if marked := _RELATION.match(rest):
-                relation = relation_names.setdefault(marked[1], lenient.as_unicode(marked[2] or marked[1]))
+                relation = relation_names.setdefault(marked[1], as_label(marked[2] or marked[1]))
             has_count = keyword in ("arcs", "edges") and _COUNT.fullmatch(rest)
             section = _Links(keyword, cursor.until(_SECTION, holding=b"*"), declared=int(rest) if has_count else None)
             networks[-1].relations.setdefault(relation, []).append(section)
@@ -158,14 +159,14 @@ def _scan_links(network: _Network, section: _Links, findings: Findings) -> Itera
             yield Entries(edges.select(between_two).transposed(), through(between_two, part.locate))
     if declared not in (None, found):  # no specification binds the count, so this is no error
         message = f"the section declares {declared:,} {keyword}, and has {found:,}"
-        hint = word_entries.CUT_SHORT if declared and found < declared else None
+        hint = CUT_SHORT if declared and found < declared else None
         findings.warn(Rule.COUNT_MISMATCH, message, [Place(line=data.first_line - 1)], hint=hint)
 
 
 def _pairs(lines: Lines, side: int) -> Entries:
     """A line is `from to`, then perhaps a weight, then perhaps drawing options, which start with a letter."""
     firsts, lengths = lines.filled()
-    lines.require(firsts, lengths > 1, "vertex {} stands alone on its line", hint=word_entries.CUT_SHORT)
+    lines.require(firsts, lengths > 1, "vertex {} stands alone on its line", hint=CUT_SHORT)
     longer = np.flatnonzero(lengths > 2)
     thirds = firsts[longer] + 2
     letters = lines.letters(thirds) | LOWER_CASE_BIT
@@ -201,7 +202,7 @@ def _labels(vertices: Passage, most_unnamed: int, shape: Shape) -> LabelPair:
     """A vertex without a label is called by its number."""
     budget = vertices.source.context.budget
     names: dict[int, str] = {}
-    lines = (line for block in vertices.blocks() for line in lenient.as_unicode(block).removesuffix("\n").split("\n"))
+    lines = (line for block in vertices.blocks() for line in as_text(block).removesuffix("\n").split("\n"))
     for line_number, line in enumerate(lines, vertices.first_line):
         if line.strip()[:1] in ("", "%"):
             continue
@@ -210,7 +211,7 @@ def _labels(vertices: Passage, most_unnamed: int, shape: Shape) -> LabelPair:
             message = f"a line below *Vertices must start with a number from 1 to {shape[0]:,}"
             raise InputError(message, rule=Rule.INVALID_ENTRY, place=Place(line=line_number), excerpt=(line, 0))
         if label := vertex[2] or vertex[3]:
-            names[int(vertex[1])] = label.replace('\\"', '"').replace("&#34;", '"')
+            names[int(vertex[1])] = as_label(as_bytes(label)).replace('\\"', '"').replace("&#34;", '"')
             if not len(names) % BATCH:
                 budget.require(_BYTES_A_NAME * len(names), "reading the names of the vertices")
     if not names:

@@ -46,6 +46,9 @@ def labelled(stored: StoredObject, trio: Trio, opened: Opener) -> StoredObject:
 
 def _features(source: Source, path: str, count: int) -> Labels:
     table = read_labels(source, count, "the table of features", FEATURE_COLUMNS)
+    if not table.columns and table.ids and all("," in line for line in table.ids):
+        message = "the table of features has no tab, and a comma on every line"
+        raise InputError(message, rule=Rule.INVALID_ENTRY, hint="save it with tabs between its columns")
     if not compression.of_name(path)[0].endswith(".bed") or len(table.columns) < 2:
         return table
     # Cell Ranger ATAC names a peak after its place.

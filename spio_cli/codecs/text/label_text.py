@@ -1,19 +1,21 @@
 """Labels as the cells of a text file, and files with a line for each label."""
 
-import csv
-import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat, zip_longest
+from itertools import islice, repeat
 
-from spio_cli.codecs.text.lines import lenient
+import numpy as np
+
 from spio_cli.codecs.text.lines.encoding import as_bytes, plain_text
+from spio_cli.codecs.text.lines.word_kinds import UNCLOSED
+from spio_cli.codecs.text.lines.words import Lines, Syntax
 from spio_cli.codecs.text.tables.named import is_word
 from spio_cli.core import limits
-from spio_cli.core.errors import InputError, Place, RequestError
+from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
+from spio_cli.files import compression
 from spio_cli.files.sources import Source
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.texts import BATCH, Texts, require_label_limits
@@ -21,68 +23,68 @@ from spio_cli.matrix.texts import BATCH, Texts, require_label_limits
 COLUMN_NAMES = ("name", "type")
 """What follows the id on a line."""
 
-_HEAD_BYTES = 1024
 _OTHER_LABELS = "give others with --row-labels and --col-labels"
-_BATCH_LINES = 512
 _FREE_CELLS = 1 << 20
 _CELLS_PER_FILLED = 16
-_BATCH_BYTES = 1 << 20
+_BATCH_BYTES = 1 << 16
 _PLAIN = re.compile(r"\w[\w.+/()-]*(?: [\w.+/()-]+)*|[^\W\d][\w.:-]*")
 _FORMULA = re.compile(r"[=@]|[+-].*[(!|]")
 
 
 def read_labels(source: Source, count: int, what: str, names: Sequence[str] = COLUMN_NAMES) -> Labels:
-    """The caller compares their number with `count`, which here only bounds the work."""
+    """Empty lines are none. The caller compares their number with `count`, which here only bounds the work."""
     budget = source.context.budget
     columns = [Texts(budget=budget)]
     filled = 0
-    for lines in _batches(source, count, what):
+    for lines in _chunks(source, count, what):
+        firsts, lengths = lines.filled()
         height = len(columns[0])
-        width = max(len(columns), *map(len, lines))
+        width = max(len(columns), int(lengths.max(initial=0)))
         require_label_limits(columns=width)
-        filled += sum(map(len, lines))
-        if (height + len(lines)) * width > _FREE_CELLS + _CELLS_PER_FILLED * filled:
+        filled += int(lengths.sum())
+        if (height + len(firsts)) * width > _FREE_CELLS + _CELLS_PER_FILLED * filled:
             message = f"a line of {what} has {width:,} cells, and most have far fewer"
             raise InputError(message, rule=Rule.LIMIT, hint="give a label a line")
         columns += [Texts(repeat("", height), budget) for _ in range(width - len(columns))]
-        for column, cells in zip_longest(columns, zip_longest(*lines, fillvalue="")):
-            column.extend(cells or repeat("", len(lines)))
+        for position, column in enumerate(columns):
+            cells = np.full(len(firsts), "", object)
+            cells[lengths > position] = lines.texts(firsts[lengths > position] + position)
+            column.extend(cells.tolist())
     ids, *others = columns
     titles = [*names, *(f"column_{number + 2}" for number in range(len(names), len(others)))]
     return Labels(ids, dict(zip(titles, others, strict=False)))
 
 
-def _batches(source: Source, count: int, what: str) -> Iterator[list[list[str]]]:
-    """The cells of some lines at a time. Empty lines at the end are none."""
-    reader = csv.reader(chain.from_iterable(_lines(source, count, what)), delimiter="\t", strict=True)
-    empty = 0  # lines that count only if a label follows
-    try:
-        while lines := list(islice(reader, _BATCH_LINES)):
-            end = max((at for at, cells in enumerate(lines, 1) if cells), default=0) if not lines[-1] else len(lines)
-            if end:
-                yield [[]] * empty + lines[:end]
-                empty = 0
-            empty += len(lines) - end
-    except csv.Error as error:
-        hint = "put a label that starts with a quote between quotes, and double its own"
-        place = Place(line=reader.line_num)
-        raise InputError(f"{what} cannot be read: {error}", rule=Rule.INVALID_ENTRY, place=place, hint=hint) from error
-
-
-def _lines(source: Source, count: int, what: str) -> Iterator[Iterable[str]]:
-    """Runs of whole lines, with their ends."""
-    # Only UTF-16 and UTF-32 are recoded: csv knows every line end, and keeps those between quotes.
-    is_wide = b"\0" in source.read(0, _HEAD_BYTES)
-    stream = (plain_text(source) if is_wide else source).stream()
-    lines = size = 0
-    while block := stream.read(_BATCH_BYTES):
-        block += stream.readline(limits.LINE_BYTES)
-        text = lenient.as_unicode(block if size else block.removeprefix(BOM_UTF8))
-        lines += block.count(b"\n")
+def _chunks(source: Source, count: int, what: str) -> Iterator[Lines]:
+    """Commas split only a file named .csv, since a label such as Smith, John may stand alone in any other."""
+    is_csv = compression.of_name(source.name)[0].lower().endswith(".csv")
+    syntax = Syntax(separator="," if is_csv else "\t", has_labels=True, is_verbatim=True)
+    stream = plain_text(source, keeps_returns=True).stream()
+    line = 1
+    size = 0
+    waiting = b""  # the lines of a quoted label that the last block cut
+    while block := stream.read(_BATCH_BYTES) + stream.readline(limits.LINE_BYTES):
+        text = waiting + (block if size else block.removeprefix(BOM_UTF8))
         size += len(block)
-        if lines > count + limits.HEADER_LINES or size > limits.SLACK_BYTES + limits.ENTRY_BYTES * count:
+        if line > count + limits.HEADER_LINES or size > limits.SLACK_BYTES + limits.ENTRY_BYTES * count:
             raise InputError(f"{what} is far too long for {count:,} labels", rule=Rule.LIMIT)
-        yield io.StringIO(text, newline="")
+        if b"\n" not in text:
+            text = text.replace(b"\r", b"\n")
+        if is_csv and line == 1 and text.partition(b"\n")[0].count(b"\t"):
+            syntax = syntax._replace(separator="\t")
+        lines = Lines.of(text.removesuffix(b"\x1a"), syntax)
+        lines.first_line = line
+        is_cut = lines.word_count and lines.quoting[-1] == UNCLOSED and len(block) >= _BATCH_BYTES
+        if is_cut and len(text) < 2 * limits.LABEL_BYTES + _BATCH_BYTES:
+            waiting = text
+            continue
+        waiting = b""
+        lines.require_closed_quotes()
+        # Empty cells at the end of a line are columns too.
+        lines.lengths = np.where(lines.lengths, np.diff(lines.pointers), 0)
+        line += lines.line_count
+        yield lines
+    Lines.of(waiting, syntax).require_closed_quotes()
 
 
 def label_lines(columns: Sequence[Sequence[str]]) -> bytes:

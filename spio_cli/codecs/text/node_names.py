@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.text.lines.lenient import as_unicode
+from spio_cli.codecs.text.lines.encoding import as_label
 from spio_cli.core.arrays import Array
 from spio_cli.core.budget import Budget
 from spio_cli.matrix.labels import Labels
@@ -112,9 +112,9 @@ class _Numbering:
         for first in range(0, self._known, BATCH):
             offsets = self._offsets[first : min(first + BATCH, self._known) + 1]
             pool = self._pool[offsets[0] : offsets[-1]].tobytes()
-            names = as_unicode(pool).split("\n")[:-1]
+            names = as_label(pool).split("\n")[:-1]
             if len(names) != len(offsets) - 1:  # some hold a newline of their own
-                names = [as_unicode(pool[start : end - 1]) for start, end in pairwise((offsets - offsets[0]).tolist())]
+                names = [as_label(pool[start : end - 1]) for start, end in pairwise((offsets - offsets[0]).tolist())]
             yield from names
 
     def _make_room(self, count: int, size: int) -> None:

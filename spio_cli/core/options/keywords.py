@@ -37,6 +37,7 @@ class ReadKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -178,6 +179,7 @@ class ConvertKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -335,6 +337,7 @@ class JoinKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -420,6 +423,7 @@ class InfoKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -477,6 +481,7 @@ class VerifyKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -503,6 +508,7 @@ class DiffKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -522,6 +528,7 @@ class OperatorKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -593,6 +600,7 @@ class KnownLayoutKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None
@@ -644,6 +652,7 @@ class InputKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None
     input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
     input_base: Literal[0, 1] | None

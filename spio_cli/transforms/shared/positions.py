@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.text.label_text import read_labels
-from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.words import wholes_in
 from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, RequestError, UsageError, naming
@@ -95,7 +95,9 @@ def _in_file(path: str, side: Side, context: Context) -> Array:
         lines = read_labels(source, most_lines, f"the list of {side.noun}s").ids
         if not lines:
             raise InputError(f"the list of {side.noun}s is empty", hint="whatever wrote it probably failed")
-        indices = list(map(_index_on, lines))
+        indices = [
+            None if index is None or index < 0 else index for batch in lines.batches() for index in wholes_in(batch)
+        ]
         if side.labels is None or (None not in indices and not any(map(_PLAIN_INDEX.fullmatch, side.labels))):
             return np.fromiter(_by_index(lines, indices, side), np.int64)
         return _labelled(lines, side.labels, side.noun, are_lines=True)
@@ -108,14 +110,6 @@ def _range_of(part: int | slice, side: Side) -> range:
     if not -side.size <= part < side.size:
         raise RequestError(_no_such(part, side), hint="indices count from 0")
     return range(whole[part], whole[part] + 1)
-
-
-def _index_on(line: str) -> int | None:
-    """Also as `np.savetxt` writes one by default: 3.000000000000000000e+00."""
-    if _PLAIN_INDEX.fullmatch(line):
-        return int(line)
-    index = lenient.whole(line.strip())
-    return None if index is None or index < 0 else index
 
 
 def _by_index(lines: Sequence[str], indices: list[int | None], side: Side) -> Iterator[int]:

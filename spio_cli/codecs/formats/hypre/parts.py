@@ -12,7 +12,8 @@ from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, sample_of
-from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax
 from spio_cli.core import limits
 from spio_cli.core.arrays import DType
 from spio_cli.core.findings import Findings
@@ -122,7 +123,7 @@ def _binary_part(source: Source, findings: Findings) -> RankPart:
     is_ordered = all(0 <= span.start <= span.stop for span in (rows, cols))
     if value_bytes not in _WIDTHS or not is_ordered:
         message = "the header and the length fit neither a hypre matrix nor a vector"
-        raise cursor.error(message, back=cursor.offset, hint=word_entries.CUT_SHORT)
+        raise cursor.error(message, back=cursor.offset, hint=CUT_SHORT)
     cursor.array(np.uint8, count * (2 * index_bytes + value_bytes), "the entries")
     cursor.expect_end(findings)
     return RankPart(rows, cols, np.dtype(f"f{value_bytes}"), index_bytes, stored=count, all_rows=all_rows)

@@ -15,6 +15,7 @@ from spio_cli.codecs.formats.hypre.replacing import last_of_each
 from spio_cli.codecs.objects import Header, StoredObject, unreadable
 from spio_cli.codecs.siblings.rank_files import RHS_NAMES, RankName
 from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.words import CUT_SHORT
 from spio_cli.core.errors import InputError, Place, naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
@@ -142,4 +143,4 @@ def _with_every_value(parts: Iterable[Entries], rows: range, findings: Findings)
         yield part
     if found < len(rows):
         message = f"{len(rows):,} values declared, but only {found:,} found"
-        findings.fail(Rule.TRUNCATED, message, [Place(line=1)], hint=word_entries.CUT_SHORT)
+        findings.fail(Rule.TRUNCATED, message, [Place(line=1)], hint=CUT_SHORT)

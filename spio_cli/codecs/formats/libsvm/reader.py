@@ -14,7 +14,8 @@ from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.words import CUT_SHORT, EVERY_WORD, Lines, Syntax
 from spio_cli.codecs.text.numbers.characters import BLANK, COLON, COMMA
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
@@ -149,7 +150,7 @@ def _rows(lines: Lines, is_multilabel: bool) -> _Rows:
     line_firsts = pointers[np.searchsorted(pointers, targets, "right") - 1]
     is_listed = (before[targets] == COMMA) & is_target[targets - 1]
     message = "{} is neither the line's target nor an item index:value"
-    lines.require(targets, (targets == line_firsts) | is_listed, message, hint=word_entries.CUT_SHORT)
+    lines.require(targets, (targets == line_firsts) | is_listed, message, hint=CUT_SHORT)
     query_ids = lines.spelt(b"qid") + 1
     if len(query_ids):
         lines.require(query_ids - 1, np.isin(query_ids, values), "{} has no value")
@@ -213,4 +214,4 @@ def _scan(file: _File, pick: Callable[[_Rows], Entries], width: int | None, read
         yield Entries(word_entries.triplets_of(rows, cols, values, shape), part.locate, Extent(shape, stored))
     if file.height is not None and height < file.height:
         message = f"{file.height:,} rows declared, but only {height:,} found"
-        reading.findings.fail(Rule.TRUNCATED, message, [Place(line=1)], hint=word_entries.CUT_SHORT)
+        reading.findings.fail(Rule.TRUNCATED, message, [Place(line=1)], hint=CUT_SHORT)

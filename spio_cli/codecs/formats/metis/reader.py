@@ -12,7 +12,8 @@ from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax, Words, parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.words import CUT_SHORT, EVERY_WORD, Lines, Syntax, Words
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -86,7 +87,7 @@ def _vertices(data: Passage, counts: Counts, base: int, reading: Reading) -> Ite
     found = with_numbers if counts.lead else first
     if found < counts.vertices:
         message = f"{counts.vertices:,} vertices declared, but only {found:,} found"
-        reading.findings.fail(Rule.TRUNCATED, message, places, hint=f"{word_entries.CUT_SHORT}; {_OTHER_READING}")
+        reading.findings.fail(Rule.TRUNCATED, message, places, hint=f"{CUT_SHORT}; {_OTHER_READING}")
 
 
 def _interpret(lines: Lines, counts: Counts, base: int) -> _Vertices:
@@ -95,7 +96,7 @@ def _interpret(lines: Lines, counts: Counts, base: int) -> _Vertices:
     firsts, lengths = lines.filled()
     degrees, left_over = np.divmod(lengths - counts.lead, counts.step)
     message = "the line that starts with {} lacks a weight that the header's flags promise"
-    lines.require(firsts, (degrees >= 0) & (left_over == 0), message, hint=word_entries.CUT_SHORT)
+    lines.require(firsts, (degrees >= 0) & (left_over == 0), message, hint=CUT_SHORT)
     number_words = word_entries.ranges(firsts, np.full(len(firsts), counts.lead))
     neighbour_words: Words = EVERY_WORD
     if counts.lead or counts.has_edge_weights:

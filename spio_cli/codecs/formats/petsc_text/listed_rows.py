@@ -10,7 +10,8 @@ from spio_cli.codecs.formats.petsc_text.printing import SAVE_BINARY, SPELLINGS, 
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.lines.words import Lines, Syntax, parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.words import Lines, Syntax
 from spio_cli.codecs.text.numbers.characters import MINUS, PLUS
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType

@@ -11,7 +11,7 @@ from spio_cli.codecs.formats.petsc_text.printing import SIZE_LINE, START
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.lines.words import parse_words
+from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.matrix.band import Shape, Triplets
 

@@ -2,7 +2,7 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.lines.cell_kernels import line_end
+from spio_cli.codecs.text.lines.word_kernels import line_end
 from spio_cli.codecs.text.numbers.characters import (
     BLANK,
     EXPONENT_LETTER_BITS,

@@ -59,7 +59,7 @@ def parse_body(
             raise InputError(f"gave up after {faults:,} bad lines", rule=Rule.LIMIT)
         _warn(parsed, line, findings, warnings)
         if parsed.may_be_cut:
-            last_line.report_unended(line + len(parsed.marks) - 1, findings, is_damage=needs_last_newline)
+            last_line.report("unended", line + len(parsed.marks) - 1, findings, is_damage=needs_last_newline)
         done += parsed.size
         entries += parsed.entries.nnz
         if total is None and done > limits.SLACK_BYTES + limits.ENTRY_BYTES * entries:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from spio_cli.codecs.text.lines.encoding import long_line
-from spio_cli.codecs.text.lines.form import PADDING
+from spio_cli.codecs.text.lines.word_kinds import PADDING
 from spio_cli.codecs.text.numbers.characters import NEWLINE
 from spio_cli.core import limits
 from spio_cli.core.budget import Budget
@@ -66,6 +66,10 @@ def chunk_loaders(
     new_buffer = _Buffers().of_at_least if are_fleeting else bytearray
     starts = range(offset, source.size(), size)
     return (partial(_read_chunk, source, at, size, at == offset, new_buffer, check_line) for at in starts)
+
+
+def chunk_of(text: bytes) -> Chunk:
+    return _closed(bytearray(PADDING) + text + bytearray(PADDING + 1), PADDING, PADDING + len(text))
 
 
 def _check_line(size: int) -> None:

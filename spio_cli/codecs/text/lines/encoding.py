@@ -1,10 +1,10 @@
-"""Text however it was saved: UTF-16 and UTF-32 become UTF-8, and lone carriage returns become newlines."""
+"""Text however it was saved: any encoding becomes UTF-8, and lone carriage returns become newlines."""
 
 import codecs
 import io
 import re
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from spio_cli.codecs.text.lines.block_stream import stream_of
 from spio_cli.core import limits
@@ -14,16 +14,21 @@ from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source, StreamSource
 
 _SAMPLE_BYTES = 1 << 16
+_SHOWN_BYTES = 20
 _RECODED_CHARACTERS = 1 << 18
 _FIRST_BLOCK_BYTES = 1 << 9
 _USUAL_BLOCK_BYTES = 1 << 17
-# A byte-order mark, or else the zeros around two ASCII characters.
-_WIDE = (
-    (rb"\xff\xfe\0\0|([^\0]\0\0\0){2}", "utf-32-le"),
-    (rb"\0\0\xfe\xff|(\0\0\0[^\0]){2}", "utf-32-be"),
-    (rb"\xff\xfe|([^\0]\0){2}", "utf-16-le"),
-    (rb"\xfe\xff|(\0[^\0]){2}", "utf-16-be"),
-)
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+
+
+class _Recoded(StreamSource):
+    """It is UTF-8, whatever --input-encoding says."""
 
 
 class TextLine(NamedTuple):
@@ -47,24 +52,34 @@ def comment_lines(comment: str) -> list[bytes]:
     return as_bytes(comment).splitlines() or [b""]
 
 
-def plain_text(source: Source, findings: Findings | None = None) -> Source:
-    """The source as bytes whose lines end in a newline. A file that is so already stays on the fast path."""
+def as_label(raw: bytes) -> str:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError as error:
+        start = max(raw.rfind(b"\n", 0, error.start) + 1, error.start - _SHOWN_BYTES)
+        raise undecodable(raw[start:].partition(b"\n")[0]) from None
+
+
+def undecodable(label: bytes) -> InputError:
+    message = f"the label {label[: 2 * _SHOWN_BYTES].decode(errors='replace')!r} is not valid in the file's encoding"
+    hint = "without a byte-order mark that is UTF-8; name another with --input-encoding, such as cp1252 or cp1251"
+    return InputError(message, rule=Rule.INVALID_ENTRY, hint=hint)
+
+
+def plain_text(source: Source, findings: Findings | None = None, *, keeps_returns: bool = False) -> Source:
+    """The source as UTF-8 whose lines end in a newline. A file that is so already stays on the fast path."""
+    if isinstance(source, _Recoded):
+        return source
     head = source.read(0, _SAMPLE_BYTES)
-    if wide_encoding := _wide_encoding(head):
-        _warn(f"the text is {wide_encoding}", findings)
-        return _recoded(source, wide_encoding, errors="replace")
-    if b"\r" in head and re.search(rb"\r[^\r\n]", head):
+    marked = next((encoding for mark, encoding in _MARKS.items() if head.startswith(mark)), None)
+    encoding = marked or source.context.encoding
+    if marked:
+        _warn(f"the text is {marked} with a byte-order mark", findings)
+    if encoding == "utf-8":
+        if keeps_returns or b"\r" not in head or not re.search(rb"\r[^\r\n]", head):
+            return source
         _warn("the text ends lines with CR alone", findings)
-        return _recoded(source, "utf-8", errors="surrogateescape")
-    if head.startswith(codecs.BOM_UTF8):
-        _warn("the text has a byte-order mark", findings)
-    return source
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    if head[:2].isascii() and 0 not in head[:2]:  # the usual case, which should not wait for the patterns to compile
-        return None
-    return next((name for pattern, name in _WIDE if re.match(pattern, head)), None)
+    return _recoded(source, encoding, newline="" if keeps_returns else None)
 
 
 def _warn(message: str, findings: Findings | None) -> None:
@@ -72,12 +87,17 @@ def _warn(message: str, findings: Findings | None) -> None:
         findings.warn(Rule.ENCODING, message, [Place(line=1)])
 
 
-def _recoded(source: Source, encoding: str, errors: str) -> Source:
-    def reopen(last_use: bool) -> BinaryIO:
-        text = io.TextIOWrapper(source.stream(last_use), encoding, errors)
-        return stream_of(iter(lambda: as_bytes(text.read(_RECODED_CHARACTERS)), b""))
+def _recoded(source: Source, encoding: str, newline: str | None) -> Source:
+    def blocks(last_use: bool) -> Iterator[bytes]:
+        # What does not decode stays so, since only a label needs to.
+        text = io.TextIOWrapper(source.stream(last_use), encoding, "surrogateescape", newline)
+        try:
+            yield from iter(lambda: as_bytes(text.read(_RECODED_CHARACTERS)), b"")
+        except UnicodeError as error:
+            hint = "it may be cut short, or need another --input-encoding"
+            raise InputError(f"the text is not valid {encoding}", rule=Rule.DAMAGED, hint=hint) from error
 
-    return StreamSource(source.name, source.context, None, reopen)
+    return _Recoded(source.name, source.context, None, lambda last_use: stream_of(blocks(last_use)))
 
 
 def head_lines(source: Source) -> Iterator[TextLine]:

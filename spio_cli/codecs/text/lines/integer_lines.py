@@ -104,7 +104,7 @@ def _numbers(source: Source, after: TextLine, most_bytes: int, findings: Finding
         if most_bytes < 0:
             raise InputError("the text is far longer than its sizes allow", rule=Rule.LIMIT)
         if not block:
-            last_line.report_unended(line, findings)
+            last_line.report("unended", line, findings)
         whole = text.rstrip(_DIGITS) if block else text
         rest = text[len(whole) :]
         # NumPy would stop at an odd character, and cap a long number, without a word.

@@ -14,6 +14,7 @@ from spio_cli.codecs.text.numbers.characters import (
     ZERO,
 )
 from spio_cli.codecs.text.numbers.digit_kernels import (
+    INFINITY,
     LONG_DIGITS,
     PAIRED_DIGITS,
     SHORT_DIGITS,
@@ -72,7 +73,8 @@ def read_plain_value(text: Pointer, at: int, is_integer: int) -> tuple[int, int]
             exponent = 10 * exponent + text[at] - ZERO
             at += 1
         power += -exponent if is_small else exponent
-    return at, nearest_double(number, power) | sign << 63
+    bits = nearest_double(number, power)
+    return _FAILED if rarely(bits == INFINITY) else at, bits | sign << 63
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The ways in which words make entries that several formats share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,8 @@ from spio_cli.codecs.text.lines.chunk_parser import plain_entries
 from spio_cli.codecs.text.lines.chunks import Chunk
 from spio_cli.codecs.text.lines.form import INTEGER, REAL, Form
 from spio_cli.codecs.text.lines.line_cursor import Passage
-from spio_cli.codecs.text.lines.words import Counted, Lines, Shortcut, Syntax, parse_words
+from spio_cli.codecs.text.lines.parsing import Shortcut, parse_words
+from spio_cli.codecs.text.lines.words import CUT_SHORT, Counted, Lines, Syntax, Words
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import Place
 from spio_cli.core.findings import Findings
@@ -18,8 +19,6 @@ from spio_cli.core.units import entries
 from spio_cli.layouts.shared.scanning import Entries, Locate, Reading, through
 from spio_cli.matrix.band import Shape, Triplets, index_dtype, owners
 from spio_cli.matrix.values import is_not_fill
-
-CUT_SHORT = "the file may be cut short"
 
 _WIDE_TYPES = ("bool", "int64", "float64", "complex128")
 
@@ -38,7 +37,7 @@ def complex_values(real: Array, imaginary: Array) -> Array:
     return np.stack([real, imaginary], axis=1).view(np.complex128).ravel()
 
 
-def values_of(lines: Lines, fields: list[slice], dtype: DType) -> Array:
+def values_of(lines: Lines, fields: Sequence[Words], dtype: DType) -> Array:
     """A value from one field, or a complex one from two."""
     if dtype.kind == "i":
         values = lines.wholes(fields[0], "the value")

@@ -2,9 +2,10 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.lines.form import BARE_EXPONENT, FLOAT_INTEGER, ROUNDED, SPELLING
+from spio_cli.codecs.text.lines.word_kinds import BARE_EXPONENT, COARSE, FLOAT_INTEGER, OVERFLOW, ROUNDED, SPELLING
 from spio_cli.codecs.text.numbers.characters import (
     BLANK,
+    CLOSING_BRACKET,
     EXPONENT_LETTER_BITS,
     HASH,
     LOWER_CASE_BIT,
@@ -16,6 +17,7 @@ from spio_cli.codecs.text.numbers.characters import (
     as_word,
 )
 from spio_cli.codecs.text.numbers.digit_kernels import (
+    INFINITY,
     SHORT_DIGITS,
     TENS,
     WORD_DIGITS,
@@ -30,6 +32,9 @@ from spio_cli.native.jit import Pointer, Word, inlined, kernel, leading_zeros, l
 # A mark of this module's own: digits past the nineteenth were dropped.
 _TRUNCATED = 1 << 20
 _LOWER_Q = ord("q")
+_LOWER_I = ord("i")
+_LOWER_J = ord("j")
+_OPENING_BRACKET = ord("(")
 _TYPESET_MINUS = as_word("\u2212".encode())
 _LAST_ASCII = 127
 _THREE_BYTES = 0xFFFFFF
@@ -125,7 +130,7 @@ def _read_decimal(text: Pointer, start: int, point: int) -> tuple[int, Word, int
 
 @inlined
 def read_real(text: Pointer, start: int, point: int) -> tuple[int, int, int]:
-    """(end, the double's bits, marks), with FAILED for the end of anything that the lenient path must judge."""
+    """(end, the double's bits, marks), with FAILED for the end of anything that is no number."""
     start, negative = _read_sign(text, start)
     sign = int64(negative) << 63
     at, number, power, marks, digits_end, dropped = _read_decimal(text, start, point)
@@ -141,7 +146,7 @@ def read_real(text: Pointer, start: int, point: int) -> tuple[int, int, int]:
         bits = nearest_double(number, power)
     if not marks & FLOAT_INTEGER and (power or leading_zeros(number) + trailing_zeros(number) < _SPARE_BITS):
         marks |= ROUNDED
-    return at, sign | bits, marks & (BARE_EXPONENT | SPELLING | ROUNDED)
+    return at, sign | bits, marks & (BARE_EXPONENT | SPELLING | ROUNDED) | (OVERFLOW if bits == INFINITY else 0)
 
 
 @kernel
@@ -149,12 +154,47 @@ def read_whole(text: Pointer, start: int, point: int) -> tuple[int, int, int]:
     """(end, an int64 however it is spelt, marks)."""
     start, negative = _read_sign(text, start)
     at, number, power, marks, _, _ = _read_decimal(text, start, point)
+    if power > 0 and number >= uint64(10):
+        marks |= COARSE
     while number and power < 0 and number % uint64(10) == uint64(0):
         number //= uint64(10)
         power += 1
     while number and power > 0 and number < uint64(10**18):
         number *= uint64(10)
         power -= 1
+    if at == FAILED or text[at] == HASH or is_hexadecimal(text, start):
+        return FAILED, 0, 0
     if marks & (_TRUNCATED | BARE_EXPONENT) or (number and power) or int64(number) < 0:
         return FAILED, 0, 0
     return at, -int64(number) if negative else int64(number), marks
+
+
+@kernel
+def _read_part(text: Pointer, start: int, end: int, point: int) -> tuple[bool, int]:
+    """The next part's sign is hidden meanwhile, or it would pass for that of an exponent."""
+    following = text[end]
+    text[end] = BLANK
+    stop, bits, marks = read_real(text, start, point)
+    text[end] = following
+    return stop == end and not marks & (OVERFLOW | BARE_EXPONENT), bits
+
+
+@kernel
+def read_complex(text: Pointer, start: int, end: int, point: int) -> tuple[int, int, int]:
+    """(how many parts are written, the bits of each) for 1+2i, (1+2j) and 2j. Anything else has no parts."""
+    if text[start] == _OPENING_BRACKET and text[end - 1] == CLOSING_BRACKET:
+        start += 1
+        end -= 1
+    end -= 1
+    if end <= start or (text[end] != _LOWER_I and text[end] != _LOWER_J):
+        return 0, 0, 0
+    middle = end - 1
+    while middle > start:
+        if (text[middle] == PLUS or text[middle] == MINUS) and text[middle - 1] | LOWER_CASE_BIT != LOWER_E:
+            break
+        middle -= 1
+    has_imaginary, imaginary = _read_part(text, middle, end, point)
+    if middle == start or not has_imaginary:
+        return int64(has_imaginary), 0, imaginary
+    has_real, real = _read_part(text, start, middle, point)
+    return 2 * int64(has_real), real, imaginary

@@ -2,7 +2,7 @@
 
 from numba import int64, uint64
 
-from spio_cli.codecs.text.lines.form import SPELLING
+from spio_cli.codecs.text.lines.word_kinds import SPELLING
 from spio_cli.codecs.text.numbers.characters import (
     CLOSING_BRACKET,
     LOWER_CASE_BIT,

@@ -1,0 +1,51 @@
+"""Files of labels, and the encoding of text."""
+
+import numpy as np
+import pytest
+
+from tests.codecs.support import save_folder, saved
+from tests.support import read_quietly, save_mtx
+
+pytestmark = pytest.mark.usefixtures("spio")
+
+
+def labels_in(name, data, **options):
+    return read_quietly(save_mtx("a.mtx", np.eye(2)), row_labels=saved(name, data), **options).row_labels
+
+
+def test_commas_split_only_a_file_named_csv():
+    assert list(labels_in("ids.txt", "a,x\nb,y\n")) == ["a,x", "b,y"]
+    labels = labels_in("ids.csv", 'a,x\n"b,c",y\n')
+    assert (list(labels), list(labels.columns["name"])) == (["a", "b,c"], ["x", "y"])
+
+
+@pytest.mark.parametrize("text", ["a\n\nb\n\n", "a\r\n\t\r\nb", "a\rb\r", "\ufeffa\nb\n\x1a"])
+def test_empty_rows_and_line_ends_change_no_label(text):
+    assert list(labels_in("ids", text)) == ["a", "b"]
+
+
+def test_a_quoted_label_may_span_the_blocks_of_a_file():
+    long = "x\n" * 40_000
+    assert list(labels_in("ids", f'a\n"{long}"\n')) == ["a", long]
+
+
+@pytest.mark.parametrize(("encoding", "label"), [("cp1252", "l’eau €"), ("cp1251", "кот"), ("shift_jis", "行列")])
+def test_a_label_that_does_not_decode_asks_for_its_encoding(spio, encoding, label):
+    data = f"a\n{label}\n".encode(encoding)
+    assert list(labels_in("ids", data, input_encoding=encoding)) == ["a", label]
+    said = spio("info", "a.mtx", "--row-labels", "ids", code=3).err
+    assert "ids:2:" in said and "--input-encoding" in said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_wins_over_the_option(encoding):
+    assert list(labels_in("ids", "é\nж\n".encode(encoding), input_encoding="cp1252")) == ["é", "ж"]
+
+
+def test_an_unknown_encoding_is_a_usage_error(spio):
+    assert "unknown encoding" in spio("info", save_mtx("a.mtx", np.eye(2)), "--input-encoding", "base64", code=2).err
+
+
+def test_features_with_commas_for_tabs_are_refused(spio):
+    saved(f"{save_folder('cells')}/features.tsv.gz", "".join(f"id{k},name{k}\n" for k in range(4)))
+    assert "no tab" in spio("info", "cells", code=3).err
