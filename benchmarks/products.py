@@ -33,13 +33,19 @@ from spio_cli.layouts.shared.plan import plan_layout
 
 WIDTHS = {"cpu": (8, 64), "gpu": (8, 32, 128)}
 ROUNDS = 5
+SHORT_SECONDS = 0.05
 Figures = Iterator[tuple[str, float]]
 
 
 def raced(backend: Backend, runs: dict[Any, Callable[[], object]], count: int = 1) -> dict[Any, float]:
-    """Median seconds. A round before them warms the caches."""
-    rounds = [{name: backend.clock(run, count) / count for name, run in runs.items()} for _ in range(ROUNDS + 1)]
-    return {name: statistics.median(times[name] for times in rounds[1:]) for name in runs}
+    """Median seconds."""
+    times: dict[Any, list[float]] = {name: [] for name in runs}
+    for _ in range(ROUNDS):
+        for name, run in runs.items():
+            if not times[name] or times[name][-1] < SHORT_SECONDS:
+                run()  # refills the caches, and lets a rival's threads go to sleep
+            times[name].append(backend.clock(run, count) / count)
+    return {name: statistics.median(own) for name, own in times.items()}
 
 
 def of_operator(matrix: sp.csr_array, device: str) -> Figures:

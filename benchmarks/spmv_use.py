@@ -36,10 +36,12 @@ def solved(matrix: object, right_side: cupy.ndarray) -> tuple[cupy.ndarray, floa
 def conjugate_gradients() -> None:
     poisson = -make.star(POISSON_SIDE, 3)
     poisson.setdiag(6)
-    started = time.perf_counter()
-    operator = spio_cli.operator(poisson, device="cuda")
-    set_up = time.perf_counter() - started
     own_csr = csr_matrix(sp.csr_matrix(poisson))
+    set_ups = []
+    for _ in range(2):
+        started = time.perf_counter()
+        operator = spio_cli.operator(own_csr, device="cuda")
+        set_ups.append(1e3 * (time.perf_counter() - started))
     right_side = cupy.random.default_rng(0).random(poisson.shape[0])
     own_times = []
     our_times = []
@@ -52,7 +54,7 @@ def conjugate_gradients() -> None:
     own = statistics.median(own_times)
     ours = statistics.median(our_times)
     print(f"cg on {poisson.nnz:,} entries: CuPy's CSR {own:.3f} s, {operator!r} {ours:.3f} s, {own / ours:.2f}×")
-    print(f"making the operator: {set_up:.1f} s")
+    print("making the operator: {:.0f} ms the first time in this process, and then {:.0f} ms".format(*set_ups))
 
 
 def tuning() -> None:

@@ -276,6 +276,31 @@ def store_first(_typing: Any, values: Any, offset: Any, count: Any, vector: Any)
 
 
 @instruction
+def added(_typing: Any, left: Any, right: Any) -> Any:
+    return left(left, right), lambda _context, builder, _signature, arguments: builder.fadd(*arguments)
+
+
+@instruction
+def moved(_typing: Any, pointer: Any, offset: Any) -> Any:
+    """`pointer + offset`, as in C."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.gep(arguments[0], [arguments[1]])
+
+    return pointer(pointer, types.int64), generate
+
+
+@instruction
+def claimed(_typing: Any, counter: Any) -> Any:
+    """`counter[0]`, which goes up by one. No two threads get the same number."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.atomic_rmw("add", arguments[0], _I64(1), "monotonic")
+
+    return types.int64(counter), generate
+
+
+@instruction
 def total(_typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         sums = arguments[0]

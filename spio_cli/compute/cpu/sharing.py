@@ -50,14 +50,14 @@ def even(size: int, task: Binding) -> Spans:
     return threads.ranges(size, share_count(task))
 
 
-def balanced(pointers: Array, task: Binding, row_cost: int = ROW_COST) -> Spans:
-    """Ranges of rows with equal work."""
+def balanced(pointers: Array, task: Binding, row_cost: int = ROW_COST, parts: int | None = None) -> Spans:
+    """Ranges of rows with equal work; one for each thread, unless there are to be more `parts`."""
     rows = len(pointers) - 1
 
     def work_before(row: int) -> int:
         return int(pointers[row]) + row_cost * row
 
-    marks = np.linspace(work_before(0), work_before(rows), share_count(task) + 1)
+    marks = np.linspace(work_before(0), work_before(rows), (parts or share_count(task)) + 1)
     cuts = [bisect_left(range(rows), mark, key=work_before) for mark in marks[1:-1]]
     return list(pairwise([0, *cuts, rows]))
 
