@@ -24,6 +24,7 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
         ("Which layout is fastest here?", "spio bench a.mtx"),
         ("Search parameters, beside cuSPARSE", "spio bench a.mtx --tune --backend cuda --backend cusparse"),
         ("Sum up a collection, on one page", "spio bench matrices --format csr --plot profile.svg"),
+        ("Save a run", "spio bench a.mtx --json > run.jsonl"),
         ("Draw a saved run again", "spio bench --replay run.jsonl --method cpu:csr --plot profile.pdf"),
         ("An incomplete factorisation", "spio bench a.mtx --op ilu0"),
         ("Fail a CI job on a slowdown", "spio bench a.mtx --baseline old.json --max-slowdown 10%"),

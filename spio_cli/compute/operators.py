@@ -1,5 +1,6 @@
 """A matrix on a device as a LinearOperator of SciPy or CuPy. It gives the answers of their CSR matrices."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -58,11 +59,21 @@ class _Operator:
         return statistics.median(times) / _PRODUCTS_A_ROUND
 
     def _matvec(self, x: Any) -> Any:
-        return self._times(self._resident.home.xp.asarray(x).reshape(self._resident.csr.shape[1]))
+        x = self._resident.home.xp.asarray(x)
+        cols = self._resident.csr.shape[1]
+        if x.shape in ((cols,), (cols, 1)):
+            return self._times(x.reshape(cols))
+        return self._matmat(x[..., None])[..., 0]
 
     def _matmat(self, x: Any) -> Any:
-        x = self._resident.home.xp.asarray(x)
-        return self._matvec(x)[:, None] if x.shape[1] == 1 else self._times(x)
+        xp = self._resident.home.xp
+        x = xp.asarray(x)
+        if x.ndim == 2:
+            return self._matvec(x)[:, None] if x.shape[1] == 1 else self._times(x)
+        # SciPy 1.18 passes on a stack of tables. Side by side, they are one table.
+        stack = xp.moveaxis(x, -2, 0)
+        y = self._matmat(stack.reshape(len(stack), math.prod(stack.shape[1:])))
+        return xp.moveaxis(y.reshape(len(y), *stack.shape[1:]), 0, -2)
 
     def _rmatvec(self, x: Any) -> Any:
         return self._adjoint()._matvec(x)

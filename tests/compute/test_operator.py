@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import scipy
 import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +16,7 @@ import spio_cli
 from spio_cli.bench import choosing, discovery
 from spio_cli.compute.contract import Multiplication
 from spio_cli.compute.cpu import products
+from spio_cli.compute.cpu.team import Team
 from spio_cli.native import threads
 from tests.bench.support import FLOATS, awkward, definite
 from tests.compute import support
@@ -147,6 +149,29 @@ def test_any_small_matrix_and_its_adjoint_match_dense_products(rows, cols, densi
     for applied, expected in ((operator, matrix), (operator.H, matrix.T)):
         x = random.random((expected.shape[1], width))
         np.testing.assert_allclose(applied @ x, expected @ x, atol=1e-12)
+
+
+@pytest.mark.skipif(np.lib.NumpyVersion(scipy.__version__) < "1.18.0", reason="older SciPy takes no stacks")
+def test_stacks_of_vectors_and_tables_are_multiplied_as_numpy_does():
+    matrix = random_matrix(6, 5, 0.5).toarray()
+    operator = spio_cli.operator(matrix)
+    stack = support.dense((2, 4, 5, 3), "float64")
+    np.testing.assert_allclose(operator @ stack, matrix @ stack, atol=1e-12)
+    np.testing.assert_allclose(operator.matvec(stack[..., 0]), stack[..., 0] @ matrix.T, atol=1e-12)
+
+
+def test_ctrl_c_in_a_product_leaves_the_operator_usable(monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    matrix = awkward("float64")["banded"]
+    operator = spio_cli.operator(matrix)
+    x = support.dense((4999,), "float64")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        usual = Team.run
+        patch.setattr(Team, "run", lambda team, calls: usual(team, [interrupt, *calls[1:]]))
+        operator @ x
+    support.assert_close(operator @ x, matrix, x)
 
 
 def test_a_matrix_may_hold_nan_and_infinities():

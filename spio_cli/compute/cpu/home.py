@@ -9,8 +9,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from spio_cli.compute.candidates import affordable_plan, as_csr, matrix_of
 from spio_cli.compute.contract import Multiplication, Product
-from spio_cli.compute.cpu import caches, products
-from spio_cli.compute.cpu.repacked import LONGEST_SHORT_ROW
+from spio_cli.compute.cpu import products
 from spio_cli.compute.homes import Home, Pick
 from spio_cli.compute.traits import Traits
 from spio_cli.core.context import Context
@@ -20,6 +19,7 @@ from spio_cli.layouts.shared.base import Layout
 from spio_cli.matrix import derive
 
 _FEW_ENTRIES = 1 << 15  # a call then costs about as much as its product
+_CACHED_X_BYTES = 6 << 20  # up to here, x is near enough that sweeping it gains less than vectors do
 
 
 class Processor(Home):
@@ -39,12 +39,11 @@ class Processor(Home):
         if traits.nnz > _FEW_ENTRIES:
             if traits.has_full_diagonals and not traits.narrows:
                 yield Pick.of("dia")
-            if traits.is_scattered and traits.x_bytes > caches.second():
+            if traits.is_scattered and traits.x_bytes > _CACHED_X_BYTES:
                 yield Pick.of("csr", "swept")
             if traits.block_side > 1 and not traits.narrows:
                 yield Pick.of("bsr", block=(traits.block_side,) * 2)
-            if traits.longest_row <= LONGEST_SHORT_ROW or traits.narrows:  # plain CSR walks a long row as fast
-                yield Pick.of("csr", "packed")
+            yield Pick.of("csr", "packed")
         yield Pick.of("csr")
 
     def laid_out(

@@ -18,7 +18,7 @@ from spio_cli.native.threads import Threads
 
 kernels = Kernels("spio_cli.compute.cpu.packed_kernels")
 
-LONGEST_SHORT_ROW = 256
+_LONGEST_SHORT_ROW = 256
 _TOLERATED_PADDING = 0.04
 _UNIT_COST = 3 * LANES  # in entries
 
@@ -37,7 +37,7 @@ def repack(task: Binding) -> Schedule:
     csr = task.matrix
     values = worthwhile_form(csr.values)
     units = plan_units(
-        np, csr, lanes=LANES, longest=LONGEST_SHORT_ROW, windows=(WINDOW_ROWS,), tolerance=_TOLERATED_PADDING
+        np, csr, lanes=LANES, longest=_LONGEST_SHORT_ROW, windows=(WINDOW_ROWS,), tolerance=_TOLERATED_PADDING
     )
     spans = balanced(units.offsets, task, row_cost=_UNIT_COST)
     kinds = _classify(csr, units, spans)
