@@ -19,10 +19,10 @@ _CHUNKS_A_THREAD = 16  # so that one which wakes late, or meets rows that miss t
 
 def table_product(task: Binding) -> list[Step]:
     assert task.columns
-    panels = _Panels(task)
+    chunks = _RowChunks(task)
     if task.order == "row":
         register_bytes = 64 if processor.instruction_set() == "x86-64-v4" else 32
-        return panels.steps("rows", task.x, task.columns, most_bytes=_SUM_REGISTERS * register_bytes)
+        return chunks.steps("rows", task.x, task.columns, most_bytes=_SUM_REGISTERS * register_bytes)
     # X is turned a panel at a time, so that an entry reads one run of memory and not a place in each column.
     cols = task.matrix.shape[1]
     most = min(_TURNED_BYTES // task.dtype.itemsize, task.columns)
@@ -33,12 +33,12 @@ def table_product(task: Binding) -> list[Step]:
         steps.append(
             step(kernels.to_rows, even(cols, task), height=cols, left=left, width=width, x=task.x, panel=turned)
         )
-        steps += panels.steps("columns", turned, width, most_bytes=_TURNED_BYTES, left=left)
+        steps += chunks.steps("columns", turned, width, most_bytes=_TURNED_BYTES, left=left)
     return steps
 
 
-class _Panels:
-    """What the steps over all panels share."""
+class _RowChunks:
+    """The rows, cut once for the steps over all panels."""
 
     def __init__(self, task: Binding) -> None:
         self._task = task

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -29,8 +30,6 @@ class CusparseError(Exception):
 @cache
 def library() -> ctypes.CDLL:
     """The copy that CuPy would load."""
-    from importlib import import_module
-
     found = ctypes.CDLL(import_module("cuda.pathfinder").load_nvidia_dynamic_lib("cusparse").abs_path)
     found.cusparseGetErrorString.restype = ctypes.c_char_p
     return found
