@@ -98,8 +98,6 @@ def describe(whole: Dataset, changed: Dataset, wanted: InfoOptions, changes: Cha
 def _of_header(dataset: Dataset, member: Member, stored: StoredObject) -> Info:
     """With the labels, where the file keeps them apart from the entries."""
     findings = dataset.context.findings
-    if stored.state_guess:
-        stored.state_guess(findings)
     shape = stored.header.shape
     labels = _label_summaries(stored.notes(shape, findings)) if shape else {}
     return replace(_of_file(dataset, member, stored.header), **labels)

@@ -19,7 +19,7 @@ class Duplicates:
 
     def __init__(self, header: Header, policy: str, mirror: Mirror | None, findings: Findings) -> None:
         self._header = header
-        self._policy = policy
+        self._policy = header.repeats if policy == "sum" else policy
         self._mirror = mirror
         self._findings = findings
         self.are_kept = False
@@ -36,6 +36,8 @@ class Duplicates:
         self._report(band, repeats)
         if self._policy == "sum":
             return summed(band, repeats)
+        if self._policy == "first":
+            return band.without(repeats)
         if self._policy in _EXTREMES:
             return _extremes(band, repeats, _EXTREMES[self._policy])
         if self._mirror and self._mirror.saw_both_triangles:
@@ -66,7 +68,7 @@ class Duplicates:
             self._findings.fail(Rule.DUPLICATE_ENTRY, "a position is stored more than once", places, count, hint)
         elif self._policy == "keep":
             self._findings.warn(Rule.DUPLICATE_ENTRY, "duplicate entries are kept", places, count)
-        elif self._policy in _EXTREMES:
+        elif self._policy in (*_EXTREMES, "first"):
             self._findings.warn(
                 Rule.DUPLICATE_ENTRY, f"of duplicate entries, the {self._policy} is kept", places, count
             )

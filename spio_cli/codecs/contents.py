@@ -4,14 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from spio_cli.codecs import registry
 from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.codecs.recognising import require_signature
+from spio_cli.codecs.recognising import require_signature, unrecognised
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.spec import CodecSpec
+from spio_cli.codecs.undecided import UndecidedError
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, UsageError
+from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 
@@ -71,17 +74,36 @@ class Contents(NamedTuple):
         return ", ".join(parts)
 
 
-def read_contents(codec: CodecSpec, source: Source, options: ReadOptions) -> Contents:
-    """The objects of a file in this format, from their headers."""
+def read_contents(codec: CodecSpec | None, source: Source, options: ReadOptions) -> Contents:
+    """The objects of a file, from their headers. Without a codec it is a bare table, or nothing that spio knows."""
+
+    def main_object(tried: ReadOptions, findings: Findings) -> StoredObject:
+        return _read(codec, source, tried, findings).pick(options.object)
+
+    try:
+        return _read(codec, source, options, source.context.findings)
+    except UndecidedError as doubt:
+        from spio_cli.codecs.readings import settled
+
+        return _read(codec, source, settled(doubt, source, options, main_object), source.context.findings)
+
+
+def _read(codec: CodecSpec | None, source: Source, options: ReadOptions, findings: Findings) -> Contents:
+    if options.from_codec and (codec is None or codec.last_resort):
+        codec = registry.named(options.from_codec)
+    elif codec is None or codec.last_resort:
+        from spio_cli.codecs.text.tables.kinds import only_kind
+
+        kind = only_kind(source, options.given)
+        codec = CODECS[kind] if kind else codec
+    if codec is None:
+        raise unrecognised(source)
     if not codec.reads:
         raise UsageError(f"spio writes {codec.name} files but does not read them")
     require_signature(codec, source)
     read = codec.code.objects
     assert read
-    told = options.values_of(codec.read_options)
-    if codec.last_resort:  # it need not ask whether the file is in another codec, if --from has named this one
-        told["is_guessed"] = not options.from_codec
-    found = read(source, source.context.findings, **told)
+    found = read(source, findings, **options.values_of(codec.read_options))
     objects = [each for each in found if isinstance(each, StoredObject)]
     _require_readable(objects, options.object)
     return checked_contents(codec, source, objects, extras=[each for each in found if isinstance(each, Extra)])

@@ -45,6 +45,7 @@ class Header(NamedTuple):
     parameters: Mapping[str, Any] = MappingProxyType({})
     is_vector: bool = False  # the file calls it one; its shape is n × 1
     is_assembled: bool = True  # if not, repeated positions are terms of a sum, and no fault
+    repeats: str = "sum"  # what the format's owner makes of a repeated position: "sum", "min" or "first"
 
     @property
     def nnz(self) -> int | None:
@@ -77,8 +78,6 @@ class StoredObject:
     fault: InputError | None = None  # why not even its header could be read
     labels: Callable[[Shape], LabelPair] = no_labels
     """Reads the labels, and checks them against the final shape. Without a shape in the header, a scan comes first."""
-    state_guess: Callable[[Findings], None] | None = None
-    """For a run without a scan: says what had to be guessed, which a scan says by itself."""
 
     def notes(self, shape: Shape, findings: Findings) -> Notes:
         labels = NO_LABELS if findings.damaged else self.labels(shape)

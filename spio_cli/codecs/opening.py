@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from spio_cli.codecs import registry
 from spio_cli.codecs.contents import Contents, read_contents
 from spio_cli.codecs.options import READ_PARAMETERS, ReadOptions
-from spio_cli.codecs.recognising import file_to_read, recognise, unrecognised
+from spio_cli.codecs.recognising import file_to_read, recognise
 from spio_cli.codecs.registry import CODECS
-from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, naming
 from spio_cli.core.findings import Findings
@@ -43,24 +42,12 @@ def _text_encoding(name: str) -> str:
 
 
 def _contents_of(source: Source, options: ReadOptions, *, headers_only: bool) -> Contents:
-    codec = registry.named(options.from_codec) if options.from_codec else _recognised(source, options)
-    if codec is None:
-        raise unrecognised(source)
-    if codec.is_archive:
+    codec = registry.named(options.from_codec) if options.from_codec else recognise(source)
+    if codec and codec.is_archive:
         from spio_cli.codecs.archives.members import read_archive
 
         return read_archive(codec, source, options, headers_only=headers_only)
     return read_contents(codec, source, options)
-
-
-def _recognised(source: Source, options: ReadOptions) -> CodecSpec | None:
-    """Options that describe an edge list settle a file that no format with a mark has claimed."""
-    codec = recognise(source)
-    is_unclaimed = codec is None or codec.last_resort
-    names_columns = "input_columns" in options.given or options.given.get("input_dialect") == "named"
-    if is_unclaimed and (names_columns or (codec is None and "input_skip" in options.given)):
-        return CODECS["edges"]
-    return codec
 
 
 def report_unused(options: ReadOptions, contents: Contents, findings: Findings) -> None:

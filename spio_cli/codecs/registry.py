@@ -6,8 +6,11 @@ from collections.abc import Callable
 from spio_cli.codecs.spec import (
     INPUT_BASE,
     INPUT_COLUMNS,
+    INPUT_DECIMAL,
     INPUT_DIALECT,
     INPUT_DTYPE,
+    INPUT_LABEL_COLUMNS,
+    INPUT_MISSING,
     INPUT_SHAPE,
     INPUT_SKIP,
     CodecSpec,
@@ -265,7 +268,7 @@ CODECS = {
             streams=True,
             by_columns=True,
             any_order=True,
-            read_options=(INPUT_BASE, INPUT_DTYPE),
+            read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DTYPE),
         ),
         CodecSpec(
             "amgx",
@@ -292,7 +295,7 @@ CODECS = {
             piecewise=True,
             streams=True,
             any_order=True,
-            read_options=(INPUT_BASE, INPUT_DTYPE),
+            read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DTYPE),
             module="matrix_market",
         ),
         CodecSpec(
@@ -412,7 +415,7 @@ CODECS = {
             labels="ids",
             own_marks=(TABLE_CORNER.encode(),),
             last_resort=True,
-            read_options=(INPUT_DTYPE, INPUT_SKIP),
+            read_options=(INPUT_DECIMAL, INPUT_DTYPE, INPUT_LABEL_COLUMNS, INPUT_MISSING, INPUT_SKIP),
             variants={".csv": "csv", ".tsv": "tsv", ".txt": "tsv"},
         ),
         CodecSpec(
@@ -429,7 +432,15 @@ CODECS = {
             last_resort=True,
             own_marks=(b"# spio: ", b"source_name,target_name", b"source_name\ttarget_name"),
             labels="nodes",
-            read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DTYPE, INPUT_DIALECT, INPUT_SHAPE, INPUT_SKIP),
+            read_options=(
+                INPUT_BASE,
+                INPUT_COLUMNS,
+                INPUT_DECIMAL,
+                INPUT_DTYPE,
+                INPUT_DIALECT,
+                INPUT_SHAPE,
+                INPUT_SKIP,
+            ),
             variants={".csv": "csv", ".tsv": "tsv"},
         ),
     )

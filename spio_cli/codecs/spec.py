@@ -18,12 +18,21 @@ INPUT_DTYPE = ValueType(
     "The value type, where the file does not record it.", (*VALUE_TYPES, "float128"), name="input_dtype"
 )
 INPUT_DIALECT = Text[str | None](
-    "Whose conventions the file follows, where its content cannot tell.", name="input_dialect", metavar="NAME"
+    "Whose conventions the file follows, where its content cannot tell. Several go with commas between.",
+    name="input_dialect",
+    metavar="NAME",
 )
 INPUT_SHAPE = Sides[Any](
     "The shape of an edge list, a libsvm file or a matrix in PETSc's log.", name="input_shape", names=("square", "fit")
 )
 INPUT_SKIP = Whole[int | None]("Lines to pass over at the top of a table.", name="input_skip", least=0)
+INPUT_DECIMAL = OneOf[str | None](
+    "A table's decimal mark. The other one may then group thousands.", ("point", "comma"), name="input_decimal"
+)
+INPUT_LABEL_COLUMNS = Whole[int | None](
+    "How many of a dense table's first columns hold labels.", name="input_label_columns", least=0
+)
+INPUT_MISSING = OneOf[str | None]("What a dense table's blank cells stand for.", ("zero", "nan"), name="input_missing")
 INPUT_COLUMNS = Text[str | None](
     "What an edge list's columns hold, in order: row, col, value, real, imag, or _ to skip one.",
     name="input_columns",

@@ -64,6 +64,7 @@ class SpioError(Exception):
         self.file = file
         self.place = place
         self.excerpt = excerpt  # a line of the file, and the column to point at
+        self.first_lines: list[str] = []  # of a file that fits several readings
         self.rule = rule  # what `verify` calls this fault; None if the file could not be opened or recognised
         self.file_base: int | None = None  # what the text counts rows from, where `place` has another base
         self.changes: list[str] | None = None  # the options that made the matrix which `place` is in

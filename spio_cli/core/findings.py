@@ -11,8 +11,8 @@ from spio_cli.core.rules import Rule
 PLACES_KEPT = 5
 _SCRAMBLING = (Rule.INVALID_OFFSET_PTR, Rule.INVALID_ROW_LENGTH, Rule.INVALID_ROW_ORDER)
 
-Severity: TypeAlias = Literal["detail", "note", "warning", "alert", "error"]
-"""A detail is shown only under -v, and an alert even under -q."""
+Severity: TypeAlias = Literal["detail", "note", "warning", "error"]
+"""A detail is shown only under -v."""
 
 
 @dataclass
@@ -54,10 +54,6 @@ class Findings:
     def caution(self, topic: str, message: str, count: int = 1, hint: str | None = None) -> None:
         """A warning about what a request does to the matrix."""
         self.add("warning", topic, message, count=count, hint=hint)
-
-    def alert(self, topic: str, message: str, hint: str | None = None) -> None:
-        """Something that even a quiet run must say."""
-        self.add("alert", topic, message, hint=hint)
 
     def warn(
         self, rule: Rule, message: str, places: Iterable[Place] = (), count: int = 1, hint: str | None = None

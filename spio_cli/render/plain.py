@@ -17,7 +17,7 @@ _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "hint": "1", "ok
 _EXCERPT_WIDTH = 100
 _EXCERPT_AFTER = 20  # of that width, what is kept for the text from the fault on
 _LABELS = {"alert": "warning", "detail": "note"}
-_LEAST_VERBOSITY = {"alert": -1, "detail": 1}
+_LEAST_VERBOSITY = {"detail": 1}
 
 
 def printable(text: object) -> str:
@@ -51,8 +51,10 @@ def show_error(error: SpioError) -> None:
         after = printable(line[column : start + _EXCERPT_WIDTH])
         print(f"  {before}{after}", file=sys.stderr)
         print(f"  {' ' * len(before)}^", file=sys.stderr)
-    if error.hint:
-        tell("hint", error.hint)
+    for line in error.first_lines:
+        print(f"  {printable(line[:_EXCERPT_WIDTH])}", file=sys.stderr)
+    for hint in error.hint.split("\n") if error.hint else ():
+        tell("hint", hint)
 
 
 def show_notices(file: str | None, notices: list[Finding], verbosity: int) -> None:

@@ -32,26 +32,32 @@ def test_foreign_file_is_refused_by_name(entry, spio):
     assert entry["word"] in said.lower() and "hint:" in said
 
 
-def assert_gives_listed_matrix(entry):
+def assert_gives_listed_matrix(entry, output):
     expected = np.zeros((entry["rows"], entry["cols"]), complex)
     for row, col, value in entry["entries"]:
         expected[row, col] = complex(*value) if isinstance(value, list) else value
-    found = read_quietly("out.npz").to_scipy()
+    found = read_quietly(output).to_scipy()
     found.eliminate_zeros()
     assert_same(found, expected)
+    for key, side in (("row_labels", "rows"), ("col_labels", "cols")):
+        if key in entry:
+            lines = Path(f"labels.{side}.tsv").read_text().splitlines()
+            assert [line.partition("\t")[0] for line in lines] == entry[key]
 
 
-@pytest.mark.parametrize("entry", manifest("lookalikes"))
-def test_lookalike_is_read_right_or_its_other_reading_is_named(entry, spio):
-    command = ["convert", "-q", entry["path"], "out.npz", *entry.get("options", [])]
+@pytest.mark.parametrize("entry", manifest("lookalikes") + manifest("exports"))
+def test_small_file_is_read_right_or_refused_with_its_cause(entry, spio):
+    labels = ["--save-labels", "labels"] * ("row_labels" in entry)
+    command = ["convert", "-q", entry["path"], "out.npz", *entry.get("options", []), *labels]
     result = spio(*command, code=None)
-    said = result.err.replace(str(entry["path"]), "").lower()
-    if entry["expect"] == "refuses":
-        assert result.code in (2, 3) and entry["word"].lower() in said and not Path("out.npz").exists()
-        return
-    if entry["expect"] == "ambiguous":
-        if entry["word"] not in said:
-            assert_gives_listed_matrix(entry)
-        Path("out.npz").unlink(missing_ok=True)
-        spio(*command, *entry["settle"])
-    assert_gives_listed_matrix(entry)
+    if entry["expect"] != "reads" and result.code:
+        assert result.code in (2, 3, 4) and not Path("out.npz").exists()
+        assert entry.get("word", "").lower() in result.err.replace(str(entry["path"]), "").lower()
+        if "settle" not in entry:
+            return
+    else:
+        assert (result.code, result.err) == (0, "")
+        assert_gives_listed_matrix(entry, "out.npz")
+        Path("out.npz").unlink()
+    spio(*command, *entry.get("settle", []))
+    assert_gives_listed_matrix(entry, "out.npz")

@@ -12,6 +12,7 @@ from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject, stored_layout
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.encoding import as_text, plain_text
+from spio_cli.codecs.text.lines.entry_lines import Form, read_entries, value_fields
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.words import CUT_SHORT, EVERY_WORD, Syntax
@@ -25,6 +26,7 @@ from spio_cli.layouts.shared.scanning import Entries, Reading, in_array
 from spio_cli.matrix.band import Shape
 
 _SYNTAX = Syntax(comments=b"%")
+_ENTRIES = _SYNTAX._replace(separator=" ")
 _OWN_REMARK = re.compile(r"(?i:%(?:AMGX|NVAMG)\b)")  # after the % that starts any comment
 _OWN_LINE = b"%" + _OWN_REMARK.pattern.encode()
 _SIGN = re.compile(rb"\s*(?i:%%MatrixMarket.*coordinate\s+(?!pattern)).*\n(?:\s*%.*\n)*?\s*" + _OWN_LINE)
@@ -60,6 +62,7 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
         base=0 if "base0" in preamble.flags else 1,
         symmetry=preamble.symmetry,
         triangle=EITHER_TRIANGLE,
+        repeats="first",
     )
     scan = partial(_scan, data, diagonal, preamble, header.base)
     vectors = [
@@ -104,7 +107,7 @@ def _trailing_arrays(passage: Passage, preamble: _AmgxHead, findings: Findings) 
     possible = {"diagonal": rows * preamble.block, "rhs": rows, "solution": cols}
     lengths = {name: length for name, length in possible.items() if name in preamble.flags}
     vectors = [name for name in lengths if name != "diagonal"]
-    fields = word_entries.value_fields(preamble.dtype)
+    fields = value_fields(preamble.dtype)
     bare_count = fields * sum(lengths.values())
     numbers = _numbers(passage, bare_count + len(vectors), findings)
     place = Place(line=passage.first_line)
@@ -141,9 +144,8 @@ def _numbers(passage: Passage, most: int, findings: Findings) -> Array:
 
 
 def _scan(data: Passage, diagonal: Array, preamble: _AmgxHead, base: int, reading: Reading) -> Iterator[Entries]:
-    interpret = partial(word_entries.coordinates, shape=preamble.shape, dtype=preamble.dtype, base=base)
-    shortcut = word_entries.plain_coordinates(shape=preamble.shape, dtype=preamble.dtype, base=base)
-    parts = parse_words(data, _SYNTAX, interpret, reading.findings, shortcut)
+    form = Form.of(_ENTRIES, shape=preamble.shape, dtype=preamble.dtype, base=base)._replace(is_strict=True)
+    parts = read_entries(data, form, reading.findings)
     yield from word_entries.as_declared(parts, preamble.entries, preamble.size_line, reading.findings)
     if len(diagonal):
         block = preamble.block

@@ -46,6 +46,8 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     data = cursor.rest()
     if words[1] in _DIRECTED:
         header = Header("coo", (side, side), np.dtype(np.int64), stored=count, base=1)
+        if words[1] == b"sp":  # of parallel arcs, only the shortest can be on a path
+            header = header._replace(repeats="min")
     else:
         cursor.until(rb"[ \t]*e")
         dtype = np.dtype(np.int64 if len(cursor.peek().split()) > _PLAIN_WORDS else bool)

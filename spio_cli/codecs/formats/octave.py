@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.entry_lines import Form, read_entries
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax
@@ -82,7 +84,10 @@ def _matrices_of(cursor: LineCursor, path: str = "{}", depth: int = 0) -> Iterat
     data = cursor.until(_NAME_LINE, holding=b":")
     if not depth and variable.type in (*_RECORDS, "cell"):
         yield Extra(variable.name, variable.type)
-    if variable.type in _RECORDS:
+    if variable.type == "lazy_index":  # what find returns: a matrix in a wrapping
+        for each in _matrices_of(cursor, depth=depth + 1):
+            yield replace(each, name=variable.name)
+    elif variable.type in _RECORDS:
         for _ in range(variable.count("length")):
             yield from _matrices_of(cursor, variable.name + ".{}", depth + 1)
     elif variable.type == "cell":
@@ -201,14 +206,10 @@ def _shape(header: Header) -> Shape:
 
 def _scan_sparse(variable: _Variable, data: Passage, header: Header, reading: Reading) -> Iterator[Entries]:
     is_bool = header.dtype.kind == "b"
-    written = np.dtype(np.int8) if is_bool else header.dtype  # a true is written as 1
-
-    def interpret(lines: Lines) -> Entries:
-        part = word_entries.coordinates(lines, shape=_shape(header), dtype=written, base=1)
-        return part._replace(data=part.data._replace(values=part.data.values != 0)) if is_bool else part
-
-    shortcut = word_entries.plain_coordinates(shape=_shape(header), dtype=written, base=1)
-    parts = parse_words(data, _SYNTAX, interpret, reading.findings, shortcut)
+    form = Form.of(_SYNTAX, shape=_shape(header), dtype=header.dtype, base=1)
+    parts = read_entries(
+        data, form._replace(values=(2,)) if is_bool else form, reading.findings
+    )  # true is written as 1
     return word_entries.as_declared(parts, variable.count("nnz"), variable.line, reading.findings)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from spio_cli.codecs.beside import ALONG_ROWS, Extra
 from spio_cli.codecs.contract import Codec
-from spio_cli.codecs.objects import Header, StoredObject
+from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.encoding import as_bytes, as_label, as_text, plain_text
 from spio_cli.codecs.text.lines.line_cursor import SAMPLE_BYTES, LineCursor, Passage, sample_of
@@ -23,7 +23,7 @@ from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
-from spio_cli.layouts.shared.scanning import Entries, Reading, through
+from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.matrix.band import Shape, Triplets
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair
@@ -38,6 +38,7 @@ _RELATION = re.compile(rb':(\d+)\s*(?:"(.*)")?')
 _VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+"((?:[^"\\]|\\.)*|[^"]*)"|\s+(\S+)|\s*$)')
 _LINK_OPTION = re.compile(r"\s*\d+\s+\d+\s+(?:[-+.\d]\S*\s+)?[A-Za-z]+\s+\S")
 _BYTES_A_NAME = 160
+_BYTES_AN_EDGE = 200
 _LINES_SAMPLED = 100
 _LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 _NO_NETWORKS = ("partition", "vector", "permutation", "cluster", "hierarchy")
@@ -71,10 +72,18 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
         labels = cache(partial(_labels, network.vertices, limits.HEADER_LINES // len(networks)))
         for relation, sections in (network.relations or {"": []}).items():
             name = "/".join(filter(None, [network.name, relation])) or None
-            scan = partial(_scan, network, sections)
-            found.append(StoredObject(header, scan, name, labels=labels))
+            stored = StoredObject(header, partial(_scan, network, sections), name, labels=labels)
+            if _is_undirected(sections):  # an edge that is listed both ways then counts once
+                stored = stored.with_header(symmetry="symmetric", triangle=EITHER_TRIANGLE)
+            found.append(stored)
         extras += _drawing(network)
     return [*found, *extras]
+
+
+def _is_undirected(sections: list[_Links]) -> bool:
+    """NetworkX and others write an empty section of arcs beside the edges."""
+    others = [section for section in sections if not section.keyword.startswith("edges")]
+    return len(others) < len(sections) and not any(block.strip() for each in others for block in each.data.blocks())
 
 
 def _drawing(network: _Network) -> Iterator[Extra]:
@@ -134,11 +143,28 @@ def _networks(cursor: LineCursor) -> tuple[list[_Network], list[Extra]]:
 
 
 def _scan(network: _Network, sections: list[_Links], reading: Reading) -> Iterator[Entries]:
+    is_mirrored_later = _is_undirected(sections)
     for section in sections:
         if section.keyword == "matrix":
             yield from _scan_matrix(network, section.data, reading)
-        else:
+        elif is_mirrored_later or section.keyword.startswith("arcs"):
             yield from _scan_links(network, section, reading.findings)
+        else:
+            yield from _both_ways(_scan_links(network, section, reading.findings), reading)
+
+
+def _both_ways(parts: Iterator[Entries], reading: Reading) -> Iterator[Entries]:
+    """Edges among arcs. One that is listed both ways, with one weight, is its own mirror."""
+    held = []
+    for part in parts:
+        held.append(part.data.triplets())
+        reading.context.budget.require(_BYTES_AN_EDGE * sum(edges.nnz for edges in held), "edges among arcs")
+        yield part
+    if held:
+        edges = Triplets.joined(held)
+        mirrors = edges.transposed()
+        is_listed = np.isin(*(np.rec.fromarrays(side) for side in (mirrors, edges)))
+        yield Entries(mirrors.select(np.flatnonzero(~is_listed)), lambda entry: Place())
 
 
 def _scan_links(network: _Network, section: _Links, findings: Findings) -> Iterator[Entries]:
@@ -153,14 +179,13 @@ def _scan_links(network: _Network, section: _Links, findings: Findings) -> Itera
     for part in parts:
         found += part.data.nnz
         yield part
-        if keyword.startswith("edges"):
-            edges = part.data.triplets()
-            between_two = np.flatnonzero(edges.rows != edges.cols)
-            yield Entries(edges.select(between_two).transposed(), through(between_two, part.locate))
-    if declared not in (None, found):  # no specification binds the count, so this is no error
+    if declared is not None and declared != found:
         message = f"the section declares {declared:,} {keyword}, and has {found:,}"
-        hint = CUT_SHORT if declared and found < declared else None
-        findings.warn(Rule.COUNT_MISMATCH, message, [Place(line=data.first_line - 1)], hint=hint)
+        places = [Place(line=data.first_line - 1)]
+        if found < declared:
+            findings.fail(Rule.TRUNCATED, message, places, hint=CUT_SHORT)
+        else:  # no specification binds the count
+            findings.warn(Rule.COUNT_MISMATCH, message, places)
 
 
 def _pairs(lines: Lines, side: int) -> Entries:
@@ -195,7 +220,10 @@ def _scan_matrix(network: _Network, data: Passage, reading: Reading) -> Iterator
         data, reading, syntax=_SYNTAX, shape=shape, dtype=_FLOAT, order="row", on_a_line=shape[1]
     ):
         rows, cols, values = part.data.triplets()
-        yield Entries(Triplets(rows, cols + network.first_mode, values), part.locate)
+        links = Triplets(rows, cols + network.first_mode, values)
+        yield Entries(links, part.locate)
+        if network.first_mode:  # such links have no direction
+            yield Entries(links.transposed(), part.locate)
 
 
 def _labels(vertices: Passage, most_unnamed: int, shape: Shape) -> LabelPair:

@@ -8,9 +8,8 @@ from itertools import islice, repeat
 import numpy as np
 
 from spio_cli.codecs.text.lines.encoding import as_bytes, plain_text
-from spio_cli.codecs.text.lines.word_kinds import UNCLOSED
-from spio_cli.codecs.text.lines.words import Lines, Syntax
-from spio_cli.codecs.text.tables.named import is_word
+from spio_cli.codecs.text.lines.word_kinds import COMPLEX, OTHER, UNCLOSED
+from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax, as_words
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.findings import Findings
@@ -114,7 +113,13 @@ def as_cells(texts: Texts, separator: str) -> Iterator[str]:
 
 def are_plain(texts: Iterable[str]) -> bool:
     """Whether no reader could take one for a number, a gap, a comment or the mark of another format."""
-    return all(_PLAIN.fullmatch(text) and is_word(text) and text != "NA" for text in texts)
+    for batch in Texts.of(texts).batches():
+        if "NA" in batch or not all(map(_PLAIN.fullmatch, batch)):
+            return False
+        words = as_words([text.partition(" ")[0] for text in batch])
+        if (words.kinds != OTHER).any() or len(words.marked(EVERY_WORD, COMPLEX)):
+            return False
+    return True
 
 
 def has_line_breaks(texts: Iterable[str]) -> bool:

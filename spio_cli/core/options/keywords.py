@@ -42,8 +42,11 @@ class ReadKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     layout: (
@@ -184,8 +187,11 @@ class ConvertKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     rhs: Readable | Matrix | None
@@ -342,8 +348,11 @@ class JoinKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     layout: (
@@ -428,8 +437,11 @@ class InfoKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     rhs: Readable | Matrix | None
@@ -486,8 +498,11 @@ class VerifyKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     threads: int | None
@@ -513,8 +528,11 @@ class DiffKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     threads: int | None
@@ -533,8 +551,11 @@ class OperatorKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     layout: (
@@ -605,8 +626,11 @@ class KnownLayoutKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
@@ -657,8 +681,11 @@ class InputKeywords(TypedDict, total=False):
     col_labels: Path | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     duplicates: Literal["sum", "keep", "error", "min", "max"] | None

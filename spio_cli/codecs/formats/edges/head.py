@@ -1,4 +1,4 @@
-"""All that the options and the first lines settle about an edge list."""
+"""All that the options and the first lines settle about an edge list. What they leave open is asked."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.beside import FORM, Extra
-from spio_cli.codecs.objects import Header
-from spio_cli.codecs.text.numbers.decimal_mark import decimal_mark
-from spio_cli.codecs.text.tables import columns, dialects, guessing, named
-from spio_cli.codecs.text.tables.sample import Table, need_int64, read_table
+from spio_cli.codecs.objects import EITHER_TRIANGLE, Header
+from spio_cli.codecs.text.lines.encoding import as_text, head_lines
+from spio_cli.codecs.text.tables import columns, dialects, header_words, kinds
+from spio_cli.codecs.text.tables.columns import EdgeColumns
+from spio_cli.codecs.text.tables.long_integers import need_int64
+from spio_cli.codecs.text.tables.sample import Row, sample_of
+from spio_cli.codecs.undecided import Choice, UndecidedError
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
@@ -19,181 +22,292 @@ from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
-_OTHER_KEY = re.compile(r"""[{,]\s*['"](?!weight['"])[^'"]*['"]:""")
+_OTHER_KEY = rb"""[{,]\s*['"](?!weight['"])[^'"]*['"]:"""
+DIRECTIONS = ("directed", "undirected", "mixed", "")
+_FEW_LINES = 20
 
 
 class Told(NamedTuple):
     """What the reading options say."""
 
-    base: int | None
-    columns: str | None
-    dtype: str | None
-    dialect: str | None
-    shape: Shape | str | None
-    skip: int | None
-    is_guessed: bool  # --from did not name the codec
+    input_base: int | None
+    input_columns: str | None
+    input_decimal: str | None
+    input_dialect: str | None
+    input_dtype: str | None
+    input_shape: Shape | str | None
+    input_skip: int | None
 
 
 class EdgesHead:
     def __init__(self, source: Source, told: Told) -> None:
+        self.source = source
         self.told = told
-        told_columns = columns.as_told(told.columns) if told.columns else None
-        table, self.has_names = _table_of(source, told, told_columns)
-        starts_with_entry = self.has_names or told.skip is not None or told_columns is not None
-        self.known = dialects.known(table, told.dialect, starts_with_entry=starts_with_entry)
-        if self.known.has_size_line:
-            table = table._replace(sample=table.sample[1:])
-        self.table = table
-        self.shape = told.shape or self.known.shape
-        self.is_base_assumed = told.base is None and self.known.base is None and not self.has_names
-        self.columns = self._columns(told_columns)
-        self.point = decimal_mark(_value_cells(table, self.columns.picked[2:]))
+        self.sample = sample = sample_of(source, told.input_skip or 0, told.input_decimal)
+        self.known = known = dialects.known(sample, source.name, told.input_dialect)
+        self.body = sample.body[1:] if known.has_size_line else sample.body
+        self.width = len(self.body[0].cells) if known.has_size_line and self.body else sample.width
+        self.names = sample.names + [""] * (self.width - len(sample.names)) if sample.names else []
+        self.nodes = header_words.nodes_in(self.names)
+        if told.input_columns and self.body:
+            told_columns = columns.as_told(told.input_columns, self.width)
+            self.nodes = self.nodes if told_columns.picked[:2] == self.nodes else None
+        else:
+            told_columns = None
+        node_columns = told_columns.picked[:2] if told_columns else self.nodes or (0, 1)
+        self.has_names = known.has_names or (known.shape is None and self._shows_names(node_columns))
+        is_declared = known.shape or known.is_binding or known.has_size_line or told.input_dialect == "plain"
+        if self.body and told.input_skip is None and not is_declared:
+            self._ask_about_first_line()
+        self.columns = told_columns or self._columns()
+        sample.require_decimal_mark(self.columns.picked[2:])
+        self.base = 0 if self.has_names else known.base if told.input_base is None else told.input_base
+        self.shape = told.input_shape or known.shape or self._shape_rule()
         self.header = self._header()
 
     @property
     def comments(self) -> list[str]:
-        names, names_line = columns.header_of(self.table)
-        names_are_last_comment = names and not names_line
-        comments = self.table.comments[:-1] if names_are_last_comment else self.table.comments
+        comments = self.sample.comments[:-1] if self.names and not self.sample.header else self.sample.comments
         return [comment for comment in comments if not dialects.is_own(comment)]
 
     def extras(self) -> Iterator[Extra]:
-        table = self.table
-        names, line = columns.header_of(table)
-        if self.told.skip:
-            yield Extra(f"the first {counted(self.told.skip, 'line')}", "text")
-        yield from (
-            Extra(f"line {row.line.number}", "title") for row in table.titles if row is not line and table.sample
-        )
-        yield from self.columns.left_out(names)
-        if self.columns.has_dict and any(_OTHER_KEY.search(row.text) for row in table.sample):
+        sample = self.sample
+        if self.told.input_skip:
+            yield Extra(f"the first {counted(self.told.input_skip, 'line')}", "text")
+        yield from (Extra(f"line {row.line.number}", "title") for row in sample.titles)
+        if not sample.syntax.simplify:
+            yield from self.columns.left_out(self.names)
+        elif any(re.search(_OTHER_KEY, row.line.raw) for row in self.body):
             yield Extra("all but weight", "attributes of edges")
-        if line and not dialects.own_header(table):
-            yield Extra(f"the header {line.text[:80]!r}", FORM)
-        if self.comments and table.separator != " ":
+        if sample.header and not dialects.has_own_header(sample):
+            yield Extra(f"the header {as_text(sample.header.line.raw)[:80]!r}", FORM)
+        if self.comments and sample.syntax.separator != " ":
             yield Extra("comments in a table", FORM)
 
-    def other_readings(self, later_entries: int | None = None) -> list[str]:
-        """Those that fit the first lines and that nothing has ruled out. `later_entries` follow the first."""
-        told = self.told
-        table = self.table
-        is_declared = told.dialect not in (None, "undirected") or self.known.shape is not None
-        if is_declared or self.has_names or not table.sample:
-            return []
-        has_header = columns.names_nodes(columns.header_of(table)[0])
-        others = []
-        is_list = has_header or told.columns or told.dialect or told.shape or told.base is not None
-        if told.is_guessed and not is_list and guessing.could_be_table(table):
-            others.append(guessing.AS_TABLE)
-        if told.skip is None and not table.titles:
-            others.append(guessing.numbered_header(table) or guessing.line_of_counts(table, later_entries) or "")
-        if not (has_header or told.columns):
-            others.append(guessing.counting_column(table) or "")
-        return list(filter(None, others))
+    def skipped_edge_count(self) -> int | None:
+        """A line of vertices and edges shows a graph, even to a reader that is told to pass over it."""
+        if not self.told.input_skip:
+            return None
+        line = next(line for line in head_lines(self.source) if line.number == self.told.input_skip)
+        counts = re.fullmatch(rb"\s*[0-9]{1,18}[\s,;]+([0-9]{1,18})\s*", line.raw)
+        return int(counts[1]) if counts else None
 
-    def add_hints(self, error: InputError) -> None:
-        """A fault in a bare list may mean that it is something else."""
-        others = self.other_readings()
-        is_in_first_entry = self.table.sample and error.place == Place(line=self.table.sample[0].line.number)
-        if is_in_first_entry and not self.has_names and any(map(named.is_word, self.table.sample[0].cells[:2])):
-            others.append("--input-dialect named if the nodes are names")
-        is_offered = guessing.AS_TABLE in others or "--from table" in (error.hint or "")
-        is_in_head = is_in_first_entry or error.rule is Rule.INVALID_HEADER
-        if self.told.is_guessed and is_in_head and not is_offered and guessing.could_be_headed_table(self.table):
-            others.append(guessing.AS_TABLE)
-        if others:
-            error.hint = "; or ".join(filter(None, [error.hint, f"pass {'; '.join(others)}"]))
+    def _shows_names(self, nodes: tuple[int, ...]) -> bool:
+        if not (self.body and kinds.has_names(self.sample, nodes)):
+            return False
+        for row in () if self.nodes else self.body:
+            for cell in (row[node] for node in nodes):
+                if re.fullmatch(r"[-+(\[]?\d*[.,]\s*\d+[)\]]?|[(\[]\d+,|\d+[)\]]", cell.text) and cell.whole is None:
+                    choice = Choice({"input_dialect": "named"}, "any text is a name")
+                    raise UndecidedError(
+                        f"{cell.text[:40]} is no index, and hardly a name", [choice], line=row.line.number
+                    )
+        return True
 
-    def _columns(self, told_columns: columns.EdgeColumns | None) -> columns.EdgeColumns:
-        table = self.table
-        if not table.sample:
-            self._require_shape_alone()
-            return columns.EdgeColumns(picked=(0, 1), width=2)
-        if told_columns:
-            if max(told_columns.picked) >= table.width:
-                raise UsageError(
-                    f"--input-columns names {told_columns.width} columns, and the lines have {table.width}"
+    def _ask_about_first_line(self) -> None:
+        sample = self.sample
+        first = self.body[0]
+        for title in sample.titles:
+            if sum(cell.is_integer for cell in title.cells) > 1:
+                last = sample.titles[-1].line.number
+                choice = Choice({"input_skip": last}, "without the lines above the data")
+                raise UndecidedError(
+                    "this line may declare a shape that spio does not understand", [choice], line=title.line.number
                 )
-            return told_columns._replace(width=max(told_columns.width, table.width))
-        asked = self.told.dtype or self.known.dtype
-        try:
-            self._refuse_numbered_corner()
-            return columns.choose(table, is_complex="complex" in asked if asked else self.known.is_complex)
-        except InputError as error:
-            self.add_hints(error)
-            raise
+        if (
+            sample.header
+            and not self.nodes
+            and not any(cell.is_word for cell in sample.header.cells)
+            and not self.has_names
+        ):
+            number = sample.header.line.number
+            raise UndecidedError(
+                "the columns are numbered", [Choice({"input_skip": number}, "without the header")], line=number
+            )
+        if sample.header or len(self.body) < 2:
+            return
+        could_count = not self.has_names and self._could_be_counts(first)
+        if not (could_count or (self._could_name_columns(first) if self.has_names else self._is_pandas_header(first))):
+            return
+        number = first.line.number
+        what = "a line of counts, as in Matrix Market whose banner is lost," if could_count else "a header"
+        choices = [
+            Choice({"input_skip": number}, f"without line {number}"),
+            Choice({"input_skip": number - 1}, f"line {number} is an entry"),
+        ]
+        if could_count and len(first.cells) > 2:
+            choices.insert(0, Choice({"input_dialect": "cholmod"}, f"line {number} gives the shape, as for CHOLMOD"))
+        raise UndecidedError(f"this could be {what} or an entry", choices, line=number)
 
-    def _refuse_numbered_corner(self) -> None:
-        first = self.table.sample[0]
-        if first.cells[:1] == [""] and guessing.numbered_header(self.table):
-            message = "the columns are numbered, so this could be a dense table or an edge list"
-            place = Place(line=first.line.number)
-            hint = "pass --from table for the first"
-            raise InputError(message, rule=Rule.INVALID_HEADER, place=place, excerpt=(first.text, 0), hint=hint)
+    def _could_be_counts(self, first: Row) -> bool:
+        """It bounds what follows, and counts it or is unlike it."""
+        rest = self.body[1:]
+        above = [*self.sample.comments[:1], *(" ".join(row.texts) for row in self.sample.titles)]
+        if any(re.search(r"(?i)(matrix|vector)\W+(coordinate|array)\W", text) for text in above):
+            return True
+        counts = [cell.whole or 0 for cell in first.cells if cell.is_integer]
+        if len(counts) < len(first.cells) or len(counts) > 4:
+            return False
+        rows, cols = (max(row[column].whole or 0 for row in rest) for column in (0, 1))
+        if len(counts) != self.width:
+            return max(counts) >= max(rows, cols) or len(rest) in counts
+        if counts[0] < rows or max(counts[:2]) < cols:
+            return False
+        # An undirected edge may be counted once and listed twice, or the reverse.
+        if not self.sample.is_whole or any(count in (len(rest), 2 * len(rest), len(rest) / 2) for count in counts[1:]):
+            return max(counts) >= len(rest) / 2
+        # A file that is cut short as well shows by its values or its order, which only the first line breaks.
+        is_unlike = not any(row[2].is_integer for row in rest) or (len(rest) > 4 and kinds.is_sorted(self.sample, 1))
+        return (
+            counts[-1] > len(rest)
+            and is_unlike
+            and (
+                len(counts) > 2
+                or (len(rest) > 4 and kinds.is_sorted(self.sample, 1) and not kinds.is_sorted(self.sample))
+            )
+        )
+
+    def _is_pandas_header(self, first: Row) -> bool:
+        """It writes 0,1,2 above columns that have no names."""
+        if first.texts != list(map(str, range(self.width))) or self.sample.syntax.separator == " ":
+            return False
+        if self.width > 2 or any(row.texts == first.texts for row in self.body[1:]):
+            return True
+        # As an edge, 0,1 comes first in a list that is in order.
+        return not kinds.is_sorted(self.sample) and (
+            len(self.body) > _FEW_LINES or (kinds.is_sorted(self.sample, 1) and len(self.body) > 4)
+        )
+
+    def _could_name_columns(self, first: Row) -> bool:
+        """Above names, a header has words that never come again, and that are unlike the names."""
+        later = {text for row in self.body[1:] for text in row.texts[:2]}
+        if later.intersection(first.texts[:2]) or self.sample.syntax.simplify or self.known.has_names:
+            return False
+        if self.width > 2 and first[2].text != "0":  # pandas' name for a column of values
+            return False
+        return not re.search(r"\d", "".join(first.texts[:2])) or all(cell.is_integer for cell in first.cells)
+
+    def _columns(self) -> EdgeColumns:
+        sample = self.sample
+        width = self.width
+        if not self.body:
+            self._require_shape_alone()
+            return EdgeColumns(picked=(0, 1), width=2)
+        if sample.syntax.simplify:
+            has_weights = not sample.is_whole or any(b"'weight':" in row.line.raw for row in self.body)
+            return EdgeColumns(picked=(0, 1, 2)[: 2 + has_weights], width=3)
+        asked = self.told.input_dtype or self.known.dtype
+        is_complex = "complex" in asked if asked else self.known.is_complex
+        if len(self.names) > 1 and not sample.syntax.gaps:
+            return self._by_names(bool(is_complex))
+        plain = EdgeColumns(picked=tuple(range(max(min(width, 4 if is_complex else 3), 2))), width=max(width, 2))
+        after_index = EdgeColumns(picked=tuple(range(1, min(width, 5))), width=width)
+        is_declared = self.known.shape is not None or self.known.has_size_line
+        is_index = sample.counts_lines and len(self.body) > 2 and width > 2 and not is_declared
+        could_follow_index = (
+            all(row[2].is_integer and (row[2].whole or 0) >= 0 for row in self.body) and not self.has_names
+        )
+        if width <= 3 or (is_complex and width == 4) or (is_declared and not is_complex):
+            if is_index and could_follow_index and not is_complex:
+                choices = [plain.choice("the first column holds rows"), after_index.choice("it only counts the lines")]
+                raise UndecidedError("the first column could count the lines, as pandas' index does", choices)
+            return plain
+        choices = [EdgeColumns((0, 1, 2), width).choice("the rest is left out, as a time would be")]
+        if width == 4:
+            choices.append(Choice({"input_dtype": "complex128"}, "the fourth column is the imaginary part"))
+        if could_follow_index and (is_index or len({row[0].text for row in self.body}) == 1):
+            choices.insert(0, after_index.choice("the first column is no index"))
+        raise UndecidedError("nothing says what the fourth column is", choices)
+
+    def _by_names(self, is_complex: bool) -> EdgeColumns:
+        sample = self.sample
+        holds_numbers = [any(cell.number is not None for cell in sample.column(k)) for k in range(len(self.names))]
+        line = sample.header.line if sample.header else self.body[0].line
+        try:
+            if sample.header and len(sample.names) < self.width and sample.header.width < self.width:
+                raise InputError(
+                    "the header has fewer cells than the lines", rule=Rule.INVALID_HEADER, hint="pass --input-columns"
+                )
+            chosen = columns.by_names(self.names, holds_numbers, is_complex=is_complex)
+        except UndecidedError:
+            raise
+        except InputError as error:
+            if sample.counts_lines and self.width > 2 and not self.names[0]:
+                after_index = EdgeColumns(picked=tuple(range(1, min(self.width, 4))), width=self.width)
+                raise UndecidedError(error.message, [after_index.choice("after an index")], line=line.number) from None
+            error.place, error.excerpt = Place(line=line.number), (as_text(line.raw), 0)
+            raise
+        # Other tables than Gephi's have a column called type, so its first values decide.
+        for column, name in enumerate(self.names):
+            words = {cell.text.lower() for cell in sample.column(column)}
+            if name.lower() == "type" and any(words) and words.issubset(DIRECTIONS):
+                return chosen._replace(direction=column)
+        return chosen
+
+    def _shape_rule(self) -> str | None:
+        """None where only the indices can tell."""
+        is_graph = self.known.symmetry != "general" or self.columns.direction is not None or self.sample.syntax.simplify
+        if is_graph or self.known.is_binding:
+            return "square"
+        if self.nodes:
+            return header_words.shape_rule(self.names[self.nodes[0]])
+        if len(self.columns.picked) == 2:
+            return "square"
+        if not self.has_names:
+            return None
+        sources, targets = ({row[column].text for row in self.body} for column in self.columns.picked[:2])
+        if (
+            len(self.body) > 1
+            and sources.isdisjoint(targets)
+            and self.sample.is_whole | (min(len(sources), len(targets)) < len(self.body) / 2)
+        ):
+            choices = [
+                Choice({"input_shape": "fit"}, "rows and columns are two kinds of thing"),
+                Choice({"input_shape": "square"}, "all are nodes of one graph"),
+            ]
+            raise UndecidedError("no name is both a row and a column, so this may or may not be a graph", choices)
+        return "square"
 
     def _header(self) -> Header:
         known = self.known
         shape = None if self.shape is None or isinstance(self.shape, str) else (self.shape[0], self.shape[1])
         require_shape(shape or (0, 0))
-        if self.has_names and (shape or self.told.base):
+        if self.has_names and (shape or self.told.input_base):
             message = "the nodes are names, which have no base and give the shape themselves"
             raise UsageError(message, hint="leave out --input-base and --input-shape RxC")
-        has_zero = any("0" in row.cells[:2] for row in self.table.sample)
-        usual_base = int(known.has_size_line and not has_zero) if known.base is None else known.base
-        if self.has_names:
-            usual_base = 0
-        dtype = self._dtype(self.told.dtype, known.dtype)
+        if known.has_size_line and self.base is None:
+            self.base = int(not any("0" in row.texts[:2] for row in self.body))  # as CHOLMOD decides
+        dtype = self._dtype(self.told.input_dtype, known.dtype)
         is_hermitian = known.has_size_line and known.symmetry == "symmetric" and dtype.kind == "c"
         return Header(
             layout="coo",
             shape=shape,
             dtype=dtype,
             stored=known.entries if known.is_binding else None,
-            base=usual_base if self.told.base is None else self.told.base,
+            base=self.base or 0,
             symmetry="hermitian" if is_hermitian else known.symmetry,
-            triangle=known.triangle,
+            triangle=known.triangle or EITHER_TRIANGLE,
         )
 
     def _require_shape_alone(self) -> None:
-        titles = self.table.titles
-        if len(titles) > 1:
-            hint = "each line must have two nodes, as whole numbers or as names"
-            place = Place(line=titles[1].line.number)
-            excerpt = (titles[1].text, 0)
-            raise InputError("no line holds an entry", rule=Rule.INVALID_ENTRY, place=place, excerpt=excerpt, hint=hint)
-        if not isinstance(self.shape, tuple | list) and self.known.entries != 0:
+        if not isinstance(self.told.input_shape or self.known.shape, tuple | list) and self.known.entries != 0:
             hint = "if the matrix is empty, give its shape with --input-shape RxC"
             raise InputError("the file holds no entries", rule=Rule.TRUNCATED, hint=hint)
 
     def _dtype(self, asked: str | None, declared: str | None) -> DType:
         picked = self.columns.picked[2:]
-        fields = self.columns.value_fields
-        sample = self.table.sample
-        found = ("bool", "float64", "complex128")[fields]
-        is_unsuited = asked and sample and (not fields or ("complex" in asked) != (fields == 2))
+        cells = [row[column] for row in self.body for column in picked]
+        is_complex = len(picked) == 2 or any(isinstance(cell.number, complex) for cell in cells)
+        found = "complex128" if is_complex else "float64" if picked else "bool"
+        is_unsuited = asked and self.body and (not picked or (is_complex and "complex" not in asked))
         if asked == "float128" or is_unsuited:
-            message = f"lines with {counted(fields, 'number')} for a value cannot be read as {asked}"
+            message = f"lines with {counted(len(picked), 'number')} for a value cannot be read as {asked}"
             raise UsageError(message, hint="--dtype changes the type after reading")
-        if declared and sample and fields != {"bool": 0, "complex128": 2}.get(declared, 1):
-            place = Place(line=sample[0].line.number)
+        if declared and self.body and len(picked) != {"bool": 0, "complex128": 2}.get(declared, 1):
+            place = Place(line=self.body[0].line.number)
             raise InputError(
                 "the columns do not suit the dtype in spio's comment", rule=Rule.INVALID_HEADER, place=place
             )
-        cells = [row.cells[k] for row in sample for k in picked if k < len(row.cells)]
-        if found == "float64" and need_int64(cells):
+        if found == "float64" and not (asked or declared) and need_int64(self.source, self.sample, cells, picked):
             found = "int64"
         return np.dtype(asked or declared or found)
-
-
-def _table_of(source: Source, told: Told, told_columns: columns.EdgeColumns | None) -> tuple[Table, bool]:
-    """The first lines, and whether the nodes are names."""
-    skip = told.skip or 0
-    of_words = named.read_table(source, skip)
-    has_names = dialects.has_names(of_words, told.dialect)
-    if has_names is None:
-        has_names = named.has_names(of_words, told_columns.picked[:2] if told_columns else None)
-    return of_words if has_names else read_table(source, skip), has_names
-
-
-def _value_cells(table: Table, value_columns: tuple[int, ...]) -> list[tuple[int, str]]:
-    return [(row.line.number, row.cells[k]) for row in table.sample for k in value_columns if k < len(row.cells)]

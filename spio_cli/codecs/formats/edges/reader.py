@@ -1,85 +1,62 @@
-"""Read an edge list on the threaded parser, and state all that had to be assumed."""
+"""Read a list of entries, whose nodes are numbers or names."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs import registry
 from spio_cli.codecs.beside import Extra
-from spio_cli.codecs.formats.edges.head import EdgesHead, Told
-from spio_cli.codecs.formats.edges.rewriting import SEPARATOR, Rewriting
+from spio_cli.codecs.formats.edges.head import DIRECTIONS, EdgesHead, Told
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.codecs.text.lines import body
+from spio_cli.codecs.readings import with_first_lines
+from spio_cli.codecs.text.label_text import read_labels
+from spio_cli.codecs.text.lines import entry_lines
 from spio_cli.codecs.text.lines.encoding import plain_text
-from spio_cli.codecs.text.lines.form import INTEGER, REAL, Form
-from spio_cli.codecs.text.node_names import Nodes
-from spio_cli.codecs.text.tables import columns, dialects, guessing, named
-from spio_cli.codecs.text.tables.sample import is_data, read_table
+from spio_cli.codecs.text.lines.entry_lines import FAILED_FORMULA, Form
+from spio_cli.codecs.text.lines.line_cursor import Passage
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.word_kinds import BARE
+from spio_cli.codecs.text.lines.words import Lines
+from spio_cli.codecs.text.node_names import Mentions, Nodes
+from spio_cli.codecs.text.tables import dialects, kinds
+from spio_cli.codecs.text.tables.extents import Extents
+from spio_cli.codecs.undecided import UndecidedError
 from spio_cli.core import limits
-from spio_cli.core.errors import InputError
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import InputError, naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import entries
+from spio_cli.files import compression
+from spio_cli.files.input_folders import InputFolder, file_name
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.scanning import Entries, Extent, Reading, through
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
+from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair
 
-_MEANINGS = ("the row", "the column", "the value", "its imaginary part")
-_WARNINGS = body.WARNINGS | body.ROUNDING
+
+class _Edges(NamedTuple):
+    entries: Entries
+    mentions: Mentions | None  # the names of their nodes, which are numbered in the file's order
+    undirected: Array | None  # which of them Gephi calls so
 
 
 def recognise(source: Source) -> bool:
-    source = plain_text(source)
-    if b"\0" in source.read(0, 1024):
-        return False
-    table = read_table(source)
-    promised = registry.for_path(source.name)
-    is_named_so = promised and promised.last_resort
-    if (
-        any(map(dialects.is_own, table.comments))
-        or dialects.own_header(table)
-        or (is_named_so and (table.titles or table.sample))
-    ):
-        return True
-    # Most lines must be data, and a title counts as a quarter of a line.
-    data_lines = sum(is_data(row.cells) for row in table.sample)
-    if 2 * data_lines > len(table.sample) + len(table.titles) // 4:
-        return True
-    of_words = named.read_table(source, skip=0)
-    if dialects.own_header(of_words):
-        return True
-    return named.has_names(of_words, nodes=None) and named.looks_like_edges(of_words)
+    return "edges" in kinds.kinds_of(source, {})
 
 
-def objects(
-    source: Source,
-    findings: Findings,
-    is_guessed: bool = True,
-    *,
-    input_base: int | None,
-    input_columns: str | None,
-    input_dtype: str | None,
-    input_dialect: str | None,
-    input_shape: Shape | str | None,
-    input_skip: int | None,
-) -> list[StoredObject | Extra]:
-    told = Told(
-        base=input_base,
-        columns=input_columns,
-        dtype=input_dtype,
-        dialect=input_dialect,
-        shape=input_shape,
-        skip=input_skip,
-        is_guessed=is_guessed,
-    )
-    source = plain_text(source, findings)
-    head = EdgesHead(source, told)
-    reader = _EdgesReader(source, head)
-    stored = StoredObject(head.header, reader.scan, comments=head.comments, state_guess=reader.state_first_guess)
+def objects(source: Source, findings: Findings, **told: Any) -> list[StoredObject | Extra]:
+    head = EdgesHead(plain_text(source, findings), Told(**told))
+    reader = _EdgesReader(head)
+    stored = StoredObject(head.header, reader.scan, comments=head.comments)
     if head.has_names:
         stored = replace(stored, labels=reader.labels)
+    elif head.known.labels_extension:
+        stored = replace(stored, labels=partial(_labels_beside, source, head.known.labels_extension))
     if head.known.is_symmetry_open and (triangle := reader.only_triangle()):
         symmetry = "hermitian" if head.header.dtype.kind == "c" else "symmetric"
         findings.detail("assumed", f"only the {triangle} triangle is stored, which for CHOLMOD means {symmetry}")
@@ -87,134 +64,158 @@ def objects(
     return [stored, *head.extras()]
 
 
+def _labels_beside(source: Source, extension: str, shape: Shape) -> LabelPair:
+    folder = InputFolder.around(source.name)
+    name = compression.of_name(file_name(source.name))[0].rpartition(".")[0] + extension
+    if not folder.has(name):
+        return NO_LABELS
+    with naming(folder.path_of(name)), folder.opened(name, source.context) as file:
+        labels = read_labels(file, shape[0], "the file of labels")
+        if len(labels) != shape[0]:
+            message = f"there are {len(labels):,} labels for {shape[0]:,} rows"
+            raise InputError(message, rule=Rule.COUNT_MISMATCH, hint="the matrix may be cut short, or from another run")
+    labels = Labels(map(str.strip, labels))
+    return labels, labels
+
+
 class _EdgesReader:
-    def __init__(self, source: Source, head: EdgesHead) -> None:
-        self._source = source
+    def __init__(self, head: EdgesHead) -> None:
         self._head = head
         self._nodes: Nodes | None = None  # as the last scan numbered them
+        self._rule = head.header.shape or head.shape
+        if self._rule == "fit" and (head.header.symmetry != "general" or head.columns.direction is not None):
+            self._rule = "square"
 
     def labels(self, shape: Shape) -> LabelPair:
         return self._nodes.labels() if self._nodes else NO_LABELS
 
-    def state_first_guess(self, findings: Findings) -> None:
-        """As far as the first lines show it."""
-        table = self._head.table
-        if not table.sample:
-            return
-        nodes = self._head.columns.picked[:2]
-        has_zero = any(row.cells[k : k + 1] == ["0"] for row in table.sample for k in nodes)
-        later_entries = len(table.sample) - 1 if table.is_whole else None
-        self._state_assumptions(findings)
-        self._guess(later_entries, reach=None, has_zero=has_zero or None).state(findings)
-
     def only_triangle(self) -> str | None:
         """It takes a pass of its own, which ends once both triangles have shown."""
-        self._source.size()  # a pipe is kept for the second pass
+        self._head.source.size()  # a pipe is kept for the second pass
         triangles = set()
-        for part in self._lines(Findings(thorough=True)):
+        for part in self._parts(Findings(thorough=True)):
             rows, cols, _ = part.data.triplets()
-            if (rows > cols).any():
-                triangles.add("lower")
-            if (rows < cols).any():
-                triangles.add("upper")
+            triangles |= {side for side, lies in (("lower", rows > cols), ("upper", rows < cols)) if lies.any()}
             if len(triangles) > 1:
                 return None
         return next(iter(triangles), None)
 
     def scan(self, reading: Reading) -> Iterator[Entries]:
         head = self._head
-        header = head.header
         findings = reading.findings
+        extents = Extents(self._rule, head.base)
         count = 0
-        reach = (0, 0)
-        has_zero = False
-        self._state_assumptions(findings)
-        shape = header.shape or reach
-        try:
-            for part in self._lines(findings):
-                if head.known.has_closing_zero:
-                    part = self._without_closing_zero(part, count)
-                    if not part.data.nnz:
-                        continue
-                rows, cols, _ = part.data.triplets()
-                if head.is_base_assumed and not has_zero:
-                    has_zero = not (rows.all() and cols.all())
-                if header.shape is None:
-                    reach = (max(reach[0], int(rows.max()) + 1), max(reach[1], int(cols.max()) + 1))
-                    shape = reach if self._is_fitted else (max(reach), max(reach))
-                    index = index_dtype(*reach)
-                    rows = rows.astype(index, copy=False)
-                    cols = cols.astype(index, copy=False)
-                count += len(rows)
-                data = Triplets(rows, cols, body.narrowed(part, header.dtype))
+        for part in self._parts(findings):
+            if head.known.has_closing_zero:
+                part = self._without_closing_zero(part, count)
+            rows, cols, values = part.data.triplets()
+            shape = extents.add(rows, cols)
+            count += len(rows)
+            if extents.fits:
+                index = index_dtype(*shape)
+                data = Triplets(rows.astype(index, copy=False), cols.astype(index, copy=False), values)
                 yield Entries(data, part.locate, Extent(shape, stored=count))
-        except InputError as error:
-            if error.rule in (Rule.INVALID_ENTRY, Rule.INVALID_INDEX):
-                head.add_hints(error)
-            raise
+        if findings.damaged:
+            return
         self._check_count(count, findings)
-        if count:
-            self._guess(count - 1, reach=reach, has_zero=has_zero).state(findings)
+        if extents.rule is None and head.skipped_edge_count() in (count, 2 * count, count / 2):
+            extents.rule = "square"
+        try:
+            extents.require_settled()
+        except UndecidedError as doubt:
+            raise with_first_lines(doubt, head.source) from None
 
-    @property
-    def _is_fitted(self) -> bool:
+    def _parts(self, findings: Findings) -> Iterator[Entries]:
         head = self._head
-        return head.shape == "fit" and head.header.symmetry == "general" and head.columns.direction is None
-
-    def _lines(self, findings: Findings) -> Iterator[Entries]:
-        head = self._head
-        table = head.table
-        if not table.sample:
-            return iter(())
-        picked = head.columns.picked
-        has_rest = head.columns.width > len(picked)
-        are_leading = picked == tuple(range(len(picked)))
-        # The parser takes a run of tabs for one, so an empty cell would let an ignored column slip into its place.
-        could_slip = has_rest and table.separator == "\t"
-        has_words = head.has_names or head.columns.has_dict or head.columns.direction is not None
-        if has_words or could_slip or not are_leading or head.point == table.separator:
-            return self._rewritten_lines(findings)
-        first = table.sample[0].line
-        form = self._form(table.separator)._replace(ignores_rest=has_rest)
-        return self._parsed(self._source, first.start, form, findings)
-
-    def _parsed(self, source: Source, offset: int, form: Form, findings: Findings) -> Iterator[Entries]:
-        table = self._head.table
-        first_line = table.sample[0].line.number
-        is_own = any(map(dialects.is_own, table.comments))
-        return body.parse_body(source, offset, first_line, form, findings, _WARNINGS, needs_last_newline=is_own)
-
-    def _rewritten_lines(self, findings: Findings) -> Iterator[Entries]:
-        head = self._head
+        if not head.body:
+            return
+        first = head.body[0].line
+        passage = Passage(head.source, first.start, first.number)
+        form = self._form()
+        is_own = any(map(dialects.is_own, head.sample.comments))
+        if not head.has_names and head.columns.direction is None:
+            yield from entry_lines.read_entries(passage, form, findings, is_own=is_own)
+            return
         if head.has_names:
-            self._nodes = Nodes(self._source.context.budget, are_two_kinds=self._is_fitted)
-        rewriting = Rewriting(self._source, head.table, head.columns, self._nodes)
-        for part in self._parsed(rewriting.source(), 0, self._form(SEPARATOR), findings):
-            if head.columns.direction is None or findings.damaged:
-                yield part
+            self._nodes = Nodes(head.source.context.budget, are_two_kinds=self._rule == "fit")
+        interpret = partial(self._edges, form=form)
+        for part, mentions, undirected in parse_words(
+            passage, form.syntax, interpret, findings, are_independent=True, needs_last_newline=is_own
+        ):
+            edges = part.data.triplets()
+            if self._nodes and mentions:
+                edges = Triplets(*self._nodes.numbers(mentions).T, values=edges.values)  # type: ignore[misc]
+            if undirected is None:
+                yield Entries(edges, part.locate)
                 continue
             # Gephi says of each edge whether it is undirected, so a header's symmetry could not say it.
-            edges = part.data.triplets()
-            undirected = rewriting.undirected_among(edges)
-            both_ways = Triplets.joined([edges, edges.select(undirected).transposed()])
-            yield Entries(both_ways, through(np.append(np.arange(edges.nnz), undirected), part.locate))
+            mirrored = np.flatnonzero(undirected & (edges.rows != edges.cols))
+            both_ways = Triplets.joined([edges, edges.select(mirrored).transposed()])
+            yield Entries(both_ways, through(np.append(np.arange(edges.nnz), mirrored), part.locate))
 
-    def _form(self, separator: str) -> Form:
+    def _form(self) -> Form:
         head = self._head
-        header = head.header
-        rows, cols = header.shape or (limits.DIMENSION, limits.DIMENSION)
+        picked = head.columns.picked
+        syntax = head.sample.syntax
+        is_plain = head.columns.width == len(picked) and not head.has_names
+        if is_plain and syntax.separator == "\t" and not any(" " in text for row in head.body for text in row.texts):
+            syntax = syntax._replace(separator=" ")  # among lines with tabs, one may have been typed with blanks
+        has_text = head.has_names or any(map(head.sample.is_text, range(head.width)))
+        is_bounded = head.header.shape and head.base is not None
         return Form(
-            index_fields=2,
-            value_fields=head.columns.value_fields,
-            kind=INTEGER if header.dtype.kind == "i" else REAL,
-            base=header.base,
-            rows=rows,
-            cols=cols,
-            separator=0 if separator in " \t" else ord(separator),
-            point=ord(head.point),
-            quotes=True,
-            other_comment=ord("#"),
+            syntax._replace(has_labels=has_text),
+            shape=head.header.shape if is_bounded and head.header.shape else (limits.DIMENSION, limits.DIMENSION),
+            dtype=head.header.dtype,
+            base=head.header.base,
+            indices=picked[:2],
+            values=picked[2:],
+            width=head.columns.width,
+            is_declared=bool(head.told.input_dtype or head.known.dtype),
         )
+
+    def _edges(self, lines: Lines, form: Form) -> _Edges:
+        head = self._head
+        if not head.has_names:
+            return _Edges(entry_lines.entries_of(lines, form), None, self._undirected(lines))
+        entry_lines.require_fields(lines, form)
+        self._refuse_edges_like_comments(lines)
+        firsts, _ = lines.filled()
+        names = (firsts[:, None] + np.array(form.indices)).ravel()
+        lines.require(
+            names, lines.sizes(names) > 0, "the edge lacks a node", hint="give each line a source and a target"
+        )
+        suspects = names[(lines.letters(names) == ord("#")) & (lines.quoting[names] == BARE)]
+        is_node = np.array([not re.match(FAILED_FORMULA, lines.raw(word)) for word in suspects], bool)
+        lines.require(suspects, is_node, "{} is a spreadsheet's error, and no node", hint="correct or remove the line")
+        text, ends = lines.joined(names)
+        mentions = Mentions.of(text, starts=np.append(0, ends + 1)[:-1], ends=ends)
+        unnumbered = Triplets(firsts, firsts, entry_lines.values_of(lines, form))
+        return _Edges(Entries(unnumbered, lines.locate(firsts)), mentions, self._undirected(lines))
+
+    def _refuse_edges_like_comments(self, lines: Lines) -> None:
+        if not lines.has_comment.any():
+            return
+        chunk = lines.chunk
+        unsigned = Lines(chunk, lines.syntax._replace(comments=b""))
+        suspects = np.flatnonzero(lines.has_comment & (lines.lengths == 0) & (unsigned.lengths == self._head.width))
+        suspects = suspects[[unsigned.raw(word)[1:2].isalnum() for word in unsigned.pointers[suspects]]]
+        if len(suspects):
+            lines.has_comment[suspects] = False  # so that the next pass goes on
+            hint = "put quotes around the name, or a blank after the sign of a comment"
+            raise unsigned.fault(unsigned.pointers[suspects], "this could be a comment or an edge", hint=hint)
+
+    def _undirected(self, lines: Lines) -> Array | None:
+        column = self._head.columns.direction
+        if column is None:
+            return None
+        firsts, lengths = lines.filled()
+        words = firsts[lengths > column] + column
+        types = np.char.lower(np.array(lines.texts(words), str))
+        message = "the Type {} is neither Directed nor Undirected"
+        lines.require(words, np.isin(types, DIRECTIONS), message, hint="--input-columns can skip that column")
+        undirected = np.zeros(len(firsts), bool)
+        undirected[lengths > column] = types == "undirected"
+        return undirected
 
     def _without_closing_zero(self, part: Entries, before: int) -> Entries:
         """It stands in the corner that the comments declare, whatever --input-shape says."""
@@ -226,68 +227,14 @@ class _EdgesReader:
             return part._replace(data=data.select(slice(-1)))
         return part
 
-    def _state_assumptions(self, findings: Findings) -> None:
-        head = self._head
-        names, line = columns.header_of(head.table)
-        picked = head.columns.picked
-        is_told = head.told.columns is not None
-        if line and head.table.sample and not is_told and not all(columns.role_of(names[k]) for k in picked):
-            readings = [f"{names[k]!r} is read as {meaning}" for k, meaning in zip(picked, _MEANINGS, strict=False)]
-            findings.note("assumed", ", ".join(readings))
-        if head.columns.remark:
-            findings.note("assumed", head.columns.remark)
-        if head.point == ",":
-            findings.note("assumed", "commas in values are read as decimal marks")
-        if head.known.is_undirected and head.header.symmetry == "general":
-            message = "the graph is undirected, and each edge is read in the direction listed"
-            findings.note("assumed", message, hint="--input-dialect undirected adds the other direction")
-
-    def _guess(self, later_entries: int | None, *, reach: Shape | None, has_zero: bool | None) -> guessing.Guess:
-        head = self._head
-        guess = guessing.Guess()
-        for other in head.other_readings(later_entries):
-            guess.offer(other)
-        if head.has_names:
-            self._guess_of_names(guess)
-        elif head.is_base_assumed and not (has_zero and dialects.own_header(head.table)):
-            guess.take_base(head.header.base, has_zero)
-        if reach and head.shape is None and not head.has_names:
-            is_graph = head.header.symmetry != "general" or head.columns.has_dict or head.columns.direction is not None
-            guess.take_square((max(reach), max(reach)) if is_graph else reach)
-        if head.columns.is_imaginary_guessed:
-            guess.take("the fourth column as the imaginary part", "--input-columns row,col,value,_ if it is not")
-        return guess
-
-    def _guess_of_names(self, guess: guessing.Guess) -> None:
-        head = self._head
-        if head.known.is_binding or dialects.own_header(head.table):
-            return
-        guess.take("names for nodes, numbered as they first appear")
-        row_column, col_column = head.columns.picked[:2]
-        sample = [row for row in head.table.sample if len(row.cells) > max(row_column, col_column)]
-        sources = [row.cells[row_column] for row in sample]
-        targets = [row.cells[col_column] for row in sample]
-        if len(sample) < 2:
-            return
-        is_first_alone = {sources[0], targets[0]}.isdisjoint(sources[1:] + targets[1:])
-        could_have_header = head.told.skip is None and not head.table.titles and not head.columns.has_dict
-        # pandas calls a column of values without a name 0.
-        could_name_columns = not head.columns.value_fields or sample[0].cells[2:] == ["0"]
-        if is_first_alone and could_have_header and could_name_columns:
-            guess.offer(guessing.skip_for(sample[0], "a header"))
-        is_graph = head.columns.is_headed or head.header.symmetry != "general"
-        if head.shape is None and not is_graph and set(sources).isdisjoint(targets):
-            guess.offer("--input-shape fit if rows and columns are different kinds of thing")
-        if head.told.is_guessed and not is_graph and not any(map(named.is_word, targets)):
-            guess.offer(guessing.AS_TABLE)
-
     def _check_count(self, count: int, findings: Findings) -> None:
-        declared = self._head.known.entries
-        if declared is None or declared == count or findings.damaged:
+        known = self._head.known
+        is_listed_both_ways = known.symmetry != "general" and not known.is_binding and count == 2 * (known.entries or 0)
+        if known.entries is None or known.entries == count or is_listed_both_ways:
             return
-        message = f"the header declares {entries(declared)}, and there are {count:,}"
-        if self._head.known.is_binding:
+        message = f"the header declares {entries(known.entries)}, and there are {count:,}"
+        if known.is_binding or count < known.entries:
             hint = "the file may be cut short; if lines were added or removed on purpose, correct the header"
-            findings.fail(Rule.TRUNCATED if count < declared else Rule.COUNT_MISMATCH, message, hint=hint)
+            findings.fail(Rule.TRUNCATED if count < known.entries else Rule.COUNT_MISMATCH, message, hint=hint)
         else:
             findings.warn(Rule.COUNT_MISMATCH, message)

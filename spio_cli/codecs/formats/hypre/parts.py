@@ -11,6 +11,7 @@ import numpy as np
 from spio_cli.codecs.binary.cursor import Cursor
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.entry_lines import numbers_as, value_fields
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, sample_of
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax
@@ -99,11 +100,11 @@ def _text_part(cursor: LineCursor) -> RankPart:
 
 def _text_entries(lines: Lines, *, is_vector: bool, dtype: DType) -> Entries:
     index_fields = 1 if is_vector else 2
-    columns = lines.columns(index_fields + word_entries.value_fields(dtype))
+    columns = lines.columns(index_fields + value_fields(dtype))
     rows = lines.wholes(columns[0], "row")
     cols = np.zeros_like(rows) if is_vector else lines.wholes(columns[1], "column")
     fields = columns[index_fields:]
-    values = word_entries.values_of(lines, fields, dtype) if fields else np.ones(len(rows), bool)
+    values = numbers_as(lines, fields, dtype) if fields else np.ones(len(rows), bool)
     return Entries(Triplets(rows, cols, values), lines.locate(columns[0]))
 
 

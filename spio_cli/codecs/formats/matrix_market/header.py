@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from spio_cli.codecs.text.lines import lenient
 from spio_cli.codecs.text.lines.encoding import TextLine, as_text, head_lines, plain_text
+from spio_cli.codecs.text.lines.words import as_shown, wholes_in
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -66,7 +66,7 @@ def recognise(source: Source) -> bool:
     """By the banner; or by the name, so that a file that lost its banner is refused and not taken for an edge list."""
     head = plain_text(source).read(0, 1024)
     first_line = head.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0]
-    text = lenient.decoded(first_line)
+    text = as_shown(first_line)
     if _BANNER.match(text):
         return True
     is_named_so = compression.of_name(source.name)[0].lower().endswith((".mtx", ".mm"))
@@ -74,7 +74,7 @@ def recognise(source: Source) -> bool:
 
 
 def read_preamble(source: Source, findings: Findings) -> Preamble:
-    lines = (line for line in head_lines(source) if lenient.decoded(line.raw))
+    lines = (line for line in head_lines(source) if as_shown(line.raw))
     no_line = TextLine(number=1, start=0, end=0, raw=b"")
     banner = _banner(next(lines, no_line), findings)
     comments: list[str] = []
@@ -113,7 +113,7 @@ def _first_data(lines: Iterator[TextLine]) -> TextLine | None:
 
 
 def _banner(line: TextLine, findings: Findings) -> Banner:
-    text = lenient.decoded(line.raw)
+    text = as_shown(line.raw)
     place = Place(line=line.number)
 
     def fault(message: str, column: int, hint: str) -> InputError:
@@ -159,7 +159,7 @@ def _banner(line: TextLine, findings: Findings) -> Banner:
 
 def _sizes(line: TextLine, banner: Banner, findings: Findings) -> tuple[tuple[int, int], int]:
     """The shape, and how many lines of data must follow."""
-    text = lenient.decoded(line.raw)
+    text = as_shown(line.raw)
     place = Place(line=line.number)
     names = ["rows"]
     if not banner.is_vector:
@@ -168,7 +168,7 @@ def _sizes(line: TextLine, banner: Banner, findings: Findings) -> tuple[tuple[in
         names.append("entries")
     before_comment = re.split(r"\s%", text)[0]
     words = before_comment.replace(",", " ").split()
-    sizes = [size for size in map(lenient.whole, words) if size is not None and 0 <= size <= limits.DIMENSION]
+    sizes = [size for size in wholes_in(words) if size is not None and 0 <= size <= limits.DIMENSION]
 
     def fault(message: str) -> InputError:
         hint = "the size line comes right after the comments, which start with %"

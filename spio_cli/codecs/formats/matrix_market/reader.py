@@ -5,38 +5,31 @@ from functools import partial
 
 import numpy as np
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.matrix_market.header import Preamble, read_preamble
 from spio_cli.codecs.objects import Header, StoredObject
-from spio_cli.codecs.text.lines import body, lenient
-from spio_cli.codecs.text.lines import form as marks
 from spio_cli.codecs.text.lines.encoding import plain_text
-from spio_cli.codecs.text.lines.form import INTEGER, ONE, REAL, Form
-from spio_cli.codecs.text.numbers.characters import COMMA
+from spio_cli.codecs.text.lines.entry_lines import Form, read_entries, value_fields
+from spio_cli.codecs.text.lines.line_cursor import Passage
+from spio_cli.codecs.text.lines.word_entries import as_declared
+from spio_cli.codecs.text.lines.words import Syntax
+from spio_cli.codecs.text.tables.columns import as_told
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import Place, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
-from spio_cli.core.units import entries
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.scanning import Entries, Reading, through
 from spio_cli.matrix.band import Triplets, index_dtype
 from spio_cli.matrix.values import is_not_fill
 
 _DTYPES = {"real": "float64", "integer": "int64", "complex": "complex128", "pattern": "bool"}
-_WARNINGS = body.WARNINGS | {
-    marks.FLOAT_INTEGER: (Rule.INTEGER_AS_FLOAT, "an integer is written as a floating-point number"),
-    marks.SEPARATED: (Rule.COMMAS, "fields are separated by commas"),
-    marks.WITH_ONE: (Rule.PATTERN_WITH_VALUES, "the matrix is a pattern, but its entries carry the value 1"),
-}
-_THOROUGH_WARNINGS = _WARNINGS | {
-    marks.COMMENT: (Rule.COMMENT_IN_BODY, "a comment comes after the size line"),
-    marks.SPELLING: (Rule.NUMBER_SPELLING, "a number is spelt in a way that C's strtod may not read"),
-}
+_SYNTAX = Syntax(comments=b"%", separator=" ")
 
 
 def objects(
-    source: Source, findings: Findings, *, input_base: int | None, input_dtype: str | None
-) -> list[StoredObject]:
+    source: Source, findings: Findings, *, input_base: int | None, input_columns: str | None, input_dtype: str | None
+) -> list[StoredObject | Extra]:
     source = plain_text(source, findings)
     preamble = read_preamble(source, findings)
     banner = preamble.banner
@@ -50,7 +43,11 @@ def objects(
         parameters={"order": "column"} if banner.is_array else {},
         is_vector=banner.is_vector or (banner.is_array and preamble.shape[1] == 1 and banner.symmetry == "general"),
     )
-    return [StoredObject(header, partial(_scan, source, preamble, header), comments=preamble.comments)]
+    form = _form(preamble, header, input_columns)
+    left_out = [
+        Extra(f"column {at + 1}", "column") for at in range(form.width) if at not in (*form.indices, *form.values)
+    ]
+    return [StoredObject(header, partial(_scan, source, preamble, form), comments=preamble.comments), *left_out]
 
 
 def _dtype(preamble: Preamble, asked: str | None) -> DType:
@@ -67,50 +64,50 @@ def _dtype(preamble: Preamble, asked: str | None) -> DType:
     return np.dtype(asked or declared)
 
 
-def _form(preamble: Preamble, header: Header, dtype: DType) -> Form:
+def _form(preamble: Preamble, header: Header, told_columns: str | None) -> Form:
     """The first data line shows whether commas, or a pattern's needless ones, run through the file."""
     banner = preamble.banner
-    if banner.is_array:
-        index_fields = 0
-    elif banner.is_vector:
-        index_fields = 1
-    else:
-        index_fields = 2
-    value_fields = {"pattern": 0, "complex": 2}.get(banner.field, 1)
-    rows, cols = preamble.shape
-    kind = INTEGER if dtype.kind == "i" else REAL
-    form = Form(index_fields=index_fields, value_fields=value_fields, kind=kind, base=header.base, rows=rows, cols=cols)
-    if preamble.first_data:
-        fields, found = lenient.split(lenient.decoded(preamble.first_data.raw), form)
-        if found & marks.SEPARATED:
-            form = form._replace(separator=COMMA)
-        if not value_fields and len(fields) == index_fields + 1:
-            form = form._replace(value_fields=1, kind=ONE)
-    return form
+    indices = 0 if banner.is_array else 1 if banner.is_vector else 2
+    fields = indices + value_fields(header.dtype)
+    first = preamble.first_data.raw.partition(b"%")[0] if preamble.first_data else b""
+    cells = first.rstrip(b", \t").split(b",")
+    has_commas = b"," in first and len(cells) >= fields and all(len(cell.split()) == 1 for cell in cells)
+    width = len(cells if has_commas else first.split())
+    if banner.field == "pattern" and width == fields + 1:
+        fields += 1
+    form = Form(
+        _SYNTAX._replace(separator=",") if has_commas and (fields > 1 or len(cells) == 1) else _SYNTAX,
+        shape=preamble.shape,
+        dtype=header.dtype,
+        base=header.base,
+        indices=tuple(range(indices)),
+        values=tuple(range(indices, fields)),
+        is_strict=True,
+    )
+    if not (told_columns and first):
+        return form
+    told = as_told(told_columns, width)
+    if indices != 2 or len(told.picked) != indices + value_fields(header.dtype):
+        raise UsageError(
+            f"--input-columns {told_columns} does not suit the banner", hint="name the columns that it declares"
+        )
+    return form._replace(indices=told.picked[:2], values=told.picked[2:], width=told.width)
 
 
-def _scan(source: Source, preamble: Preamble, header: Header, reading: Reading) -> Iterator[Entries]:
+def _scan(source: Source, preamble: Preamble, form: Form, reading: Reading) -> Iterator[Entries]:
     findings = reading.findings
-    declared = preamble.lines
     size_line = preamble.size_line
-    dtype = header.dtype
-    warnings = _THOROUGH_WARNINGS if findings.thorough else _WARNINGS
-    if preamble.banner.field == "integer":
-        warnings = warnings | body.ROUNDING
-    form = _form(preamble, header, dtype)
+    first = [Place(line=preamble.first_data.number)] if preamble.first_data else []
+    if form.syntax.separator == ",":
+        findings.warn(Rule.COMMAS, "fields are separated by commas", first, preamble.lines)
+    if form.dtype.kind == "b" and form.values:
+        message = "the matrix is a pattern, but its entries carry the value 1"
+        findings.warn(Rule.PATTERN_WITH_VALUES, message, first, preamble.lines)
+    parts = read_entries(Passage(source, size_line.end, size_line.number + 1), form, findings)
     found = 0
-    for part in body.parse_body(source, size_line.end, size_line.number + 1, form, findings, warnings):
-        assert isinstance(part.data, Triplets)
-        if found + part.data.nnz > declared:
-            message = f"there are more than the {entries(declared)} that line {size_line.number} declares"
-            findings.fail(Rule.COUNT_MISMATCH, message, [part.locate(declared - found)], hint="correct the size line")
-            return
-        part = part._replace(data=part.data._replace(values=body.narrowed(part, dtype)))
+    for part in as_declared(parts, preamble.lines, size_line.number, findings):
         yield _positioned(part, found, preamble) if preamble.banner.is_array else part
         found += part.data.nnz
-    if found < declared and not findings.damaged:
-        message = f"{entries(declared)} declared, but only {found:,} found"
-        findings.fail(Rule.TRUNCATED, message, [Place(line=size_line.number)], hint="the file may be cut short")
 
 
 def _positioned(part: Entries, before: int, preamble: Preamble) -> Entries:

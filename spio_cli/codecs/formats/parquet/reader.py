@@ -1,6 +1,7 @@
 """Read an edge table a batch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -11,10 +12,11 @@ from spio_cli.codecs.formats.parquet import schema
 from spio_cli.codecs.formats.parquet.arrow import pyarrow
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
 from spio_cli.codecs.text.node_names import OVERREAD, Mentions, Nodes
-from spio_cli.codecs.text.tables.guessing import Guess
+from spio_cli.codecs.text.tables import dialects, header_words
+from spio_cli.codecs.text.tables.extents import Extents
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
-from spio_cli.core.errors import InputError, UsageError, unknown_name
+from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files.library_errors import library_errors
@@ -42,8 +44,7 @@ def objects(
     input_dialect: str | None,
     input_shape: Shape | str | None,
 ) -> list[StoredObject | Extra]:
-    if input_dialect not in (None, *_DIALECTS):
-        raise unknown_name("dialect of edge tables", input_dialect, _DIALECTS)
+    told_dialects = dialects.dialects_in(input_dialect, _DIALECTS)
     if source.read(source.size() - len(_MAGIC), len(_MAGIC)) != _MAGIC:
         raise InputError(
             "the Parquet file has no end mark", rule=Rule.TRUNCATED, hint="it is cut short; fetch it again"
@@ -51,13 +52,13 @@ def objects(
     with library_errors(_WHAT):
         file = _opened(source)
         declared = schema.declared_in(file.schema_arrow)
-        fields = schema.edge_fields(file.schema_arrow, input_columns, findings)
+        fields = schema.edge_fields(file.schema_arrow, input_columns)
         dtype = schema.value_dtype(fields[2:])
         extras = list(schema.extras(file.schema_arrow, [field.name for field in fields]))
         count = file.metadata.num_rows
     if count < 0:
         raise InputError(f"the table claims {count:,} rows", rule=Rule.INVALID_HEADER)
-    has_names = input_dialect == "named" or any(map(schema.holds_text, fields[:2]))
+    has_names = "named" in told_dialects or any(map(schema.holds_text, fields[:2]))
     if has_names and (input_base or isinstance(input_shape, tuple)):
         message = "the nodes are names, which have no base and give the shape themselves"
         raise UsageError(message, hint="leave out --input-base and --input-shape RxC")
@@ -73,17 +74,16 @@ def objects(
         dtype=supported_dtype(dtype),
         stored=count,
         base=told.base or 0,
-        symmetry="symmetric" if input_dialect == "undirected" else "general",
+        symmetry="symmetric" if "undirected" in told_dialects else "general",
         triangle=EITHER_TRIANGLE,
     )
-    reader = _ParquetReader(
-        source,
-        header,
-        names=[field.name for field in fields],
-        has_names=has_names,
-        is_base_assumed=told.base is None,
-        shape_rule=input_shape if isinstance(input_shape, str) else None,
-    )
+    names = [field.name for field in fields]
+    rule = told.shape or input_shape
+    if not rule and header_words.nodes_in(names[:2]) == (0, 1):
+        rule = header_words.shape_rule(names[0])
+    if not told.shape and (header.symmetry != "general" or (not rule and (has_names or len(names) == 2))):
+        rule = "square"
+    reader = _ParquetReader(source, header, names=names, has_names=has_names, extents=partial(Extents, rule, told.base))
     return [StoredObject(header, reader.scan, labels=reader.labels), *extras]
 
 
@@ -119,16 +119,13 @@ class _ParquetReader:
         *,
         names: list[str],
         has_names: bool,
-        is_base_assumed: bool,
-        shape_rule: str | None,
+        extents: Callable[[], Extents],
     ) -> None:
         self._source = source
         self._header = header
         self._names = names
         self._has_names = has_names
-        self._is_base_assumed = is_base_assumed
-        self._shape_rule = shape_rule
-        self._is_fitted = shape_rule == "fit" and header.symmetry == "general"
+        self._extents = extents
         self._nodes: Nodes | None = None  # as the last scan numbered them
 
     def labels(self, shape: Shape) -> LabelPair:
@@ -137,17 +134,14 @@ class _ParquetReader:
     def scan(self, reading: Reading) -> Iterator[Entries]:
         header = self._header
         findings = reading.findings
+        extents = self._extents()
         if self._has_names:
-            self._nodes = Nodes(reading.context.budget, are_two_kinds=self._is_fitted)
+            self._nodes = Nodes(reading.context.budget, are_two_kinds=extents.rule == "fit")
         count = 0
-        reach = (0, 0)
-        has_zero = False
         for columns in self._batches():
             with library_errors(_WHAT):
                 rows, cols, values = self._edges(columns, count, findings)
-            reach = (max(reach[0], int(rows.max()) + 1), max(reach[1], int(cols.max()) + 1))
-            has_zero = has_zero or not (rows.all() and cols.all())
-            shape = header.shape or (reach if self._is_fitted else (max(reach), max(reach)))
+            shape = extents.add(rows, cols)
             index = index_dtype(*shape)
             data = Triplets(rows.astype(index), cols.astype(index), values)
             yield Entries(data, in_array(self._names[-1], count), Extent(shape, stored=count + data.nnz))
@@ -155,12 +149,8 @@ class _ParquetReader:
             reading.context.progress("reading", count, header.stored)
         if count != header.stored:
             findings.fail(Rule.COUNT_MISMATCH, f"the footer declares {header.stored:,} rows, and there are {count:,}")
-        guess = Guess()
-        if self._is_base_assumed:
-            guess.take_base(header.base, has_zero)
-        if not (header.shape or self._shape_rule or self._has_names):
-            guess.take_square(reach)
-        guess.state(findings)
+        if not findings.damaged:
+            extents.require_settled()
 
     def _batches(self) -> Iterator[list[Any]]:
         with library_errors(_WHAT):

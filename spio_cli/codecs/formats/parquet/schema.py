@@ -8,12 +8,10 @@ import numpy as np
 
 from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.formats.parquet.arrow import METADATA_KEY, pyarrow
-from spio_cli.codecs.text.lines.encoding import TextLine
-from spio_cli.codecs.text.tables import columns
-from spio_cli.codecs.text.tables.sample import SampleLine, Table
+from spio_cli.codecs.text.tables import columns, header_words
+from spio_cli.codecs.undecided import UndecidedError
 from spio_cli.core.arrays import DType
-from spio_cli.core.errors import InputError, UsageError
-from spio_cli.core.findings import Findings
+from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
@@ -37,20 +35,18 @@ def declared_in(schema: Any) -> Declared:
     raise InputError("spio's metadata must give a shape and a base", rule=Rule.INVALID_HEADER)
 
 
-def edge_fields(schema: Any, told: str | None, findings: Findings) -> list[Any]:
+def edge_fields(schema: Any, told: str | None) -> list[Any]:
     """The source, the target, and those of the value."""
-    fields = [field for field in schema if not field.name.startswith("__index_level_")]  # pandas' index
+    fields = [field for field in schema if not field.name.startswith("__index_level_")]
+    others = [field for field in fields if field.name not in _index_columns(schema)]
+    # An index with a name holds no values, though it may hold the nodes.
+    has_nodes = header_words.nodes_in([field.name for field in others]) or not header_words.nodes_in(schema.names)
+    if len(others) > 1 and has_nodes and (not told or told.count(",") < len(others)):
+        fields = others
     if len(fields) < 2 or len({field.name for field in fields}) < len(fields):
         raise InputError("an edge table needs two columns or more, each with its own name", rule=Rule.INVALID_HEADER)
-    chosen = columns.as_told(told) if told else _by_names(fields)
-    if max(chosen.picked) >= len(fields):
-        raise UsageError(f"--input-columns names {chosen.width} columns, and the table has {len(fields)}")
+    chosen = columns.as_told(told, len(fields)) if told else _by_names(fields)
     picked = [fields[column] for column in chosen.picked]
-    if chosen.remark:
-        findings.note("assumed", chosen.remark)
-    if not chosen.is_headed:
-        message = f"the columns {picked[0].name!r} and {picked[1].name!r} are read as the rows and columns of entries"
-        findings.alert("assumed", message, hint="--input-columns picks others")
     for field in picked[:2]:
         if not (holds_numbers(field) or holds_text(field)):
             raise InputError(f"the column {field.name!r} holds {field.type}, not nodes", rule=Rule.INVALID_HEADER)
@@ -96,12 +92,16 @@ def _plain_type(field: Any) -> Any:
 
 
 def _by_names(fields: list[Any]) -> columns.EdgeColumns:
-    """By the rules for the header of an edge list, above one made-up line that shows where the numbers are."""
-    line = TextLine(number=1, start=0, end=0, raw=b"")
-    header = SampleLine(line, "", [field.name for field in fields])
-    example = SampleLine(line, "", ["0" if holds_numbers(field) else "text" for field in fields])
-    table = Table(comments=[], titles=[header], sample=[example], separator=",", is_whole=False)
-    try:
-        return columns.choose(table, is_complex=None)
-    except InputError as error:
-        raise InputError(f"{error.message}: {header.cells[:20]}", rule=error.rule, hint=error.hint) from error
+    """By the rules for the header of an edge list."""
+    names = [field.name for field in fields]
+    chosen = columns.by_names(names, list(map(holds_numbers, fields)))
+    if len(names) > 2 and not header_words.nodes_in(names):
+        choice = chosen.choice(f"{names[0][:40]!r} and {names[1][:40]!r} hold the rows and columns")
+        raise UndecidedError(f"the names {names[:20]} do not show which columns hold the indices", [choice])
+    return chosen
+
+
+def _index_columns(schema: Any) -> list[Any]:
+    """pandas keeps its index in columns of their own."""
+    described = json.loads((schema.metadata or {}).get(b"pandas", "{}"))
+    return described.get("index_columns", []) if isinstance(described, dict) else []

@@ -9,6 +9,7 @@ import numpy as np
 from spio_cli.codecs.formats.petsc_text.printing import SAVE_BINARY, SPELLINGS, START, warn_of_digits
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.entry_lines import complex_values
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.words import Lines, Syntax
@@ -103,7 +104,7 @@ def _row_entries(lines: Lines, *, height: int, most_cols: int, dtype: DType) -> 
     cols = lines.indices(col_words, "column", base=0, extent=most_cols)
     values = np.ones(len(cols), bool) if dtype.kind == "b" else lines.reals(col_words + 1)
     if dtype.kind == "c":
-        values = word_entries.complex_values(values, _imaginary_parts(lines, col_words, lengths == _COMPLEX_WORDS))
+        values = complex_values(values, _imaginary_parts(lines, col_words, lengths == _COMPLEX_WORDS))
     entries = word_entries.triplets_of(numbers[own_rows], cols, values, (height, most_cols))
     return numbers, Entries(entries, lines.locate(col_words))
 

@@ -10,8 +10,8 @@ from spio_cli.codecs.formats.petsc_text import bare_rows
 from spio_cli.codecs.formats.petsc_text.printing import SIZE_LINE, START
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.text.lines import word_entries
+from spio_cli.codecs.text.lines.entry_lines import Form, read_entries
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
-from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.matrix.band import Shape, Triplets
 
@@ -43,22 +43,21 @@ def read_object(cursor: LineCursor, *, is_vector: bool) -> StoredObject | None:
 
 
 def _sizes(cursor: LineCursor, start: bytes, names: str, count: int) -> list[int]:
-    if not cursor.peek().startswith(start):
+    if not cursor.peek().lstrip().startswith(start):
         return []
-    return cursor.sizes(cursor.take(names).removeprefix(start).split(), names, (count,))
+    return cursor.sizes(cursor.take(names).lstrip().removeprefix(start).split(), names, (count,))
 
 
 def _scan(data: Passage, header: Header, count_line: int, reading: Reading) -> Iterator[Entries]:
     assert header.shape and header.stored is not None
     shape = header.shape
     declared = header.stored
-    interpret = partial(word_entries.coordinates, shape=shape, dtype=header.dtype, base=1)
-    shortcut = word_entries.plain_coordinates(shape=shape, dtype=header.dtype, base=1)
+    form = Form.of(bare_rows.SYNTAX, shape=shape, dtype=header.dtype, base=1)
 
     def without_corner() -> Iterator[Entries]:
         """A zero in the last position, after the declared entries, only fixes the shape for MATLAB."""
         found = 0
-        for part in parse_words(data, bare_rows.SYNTAX, interpret, reading.findings, shortcut):
+        for part in read_entries(data, form, reading.findings):
             entries = part.data.triplets()
             found += entries.nnz
             if found == declared + 1 and entries.nnz and _ends_in_corner_zero(entries, shape):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from spio_cli.codecs.text.lines import lenient
+from spio_cli.codecs.text.lines.words import real_in
 from spio_cli.core.errors import InputError
 from spio_cli.core.integers import ceil_div
 from spio_cli.core.rules import Rule
@@ -92,8 +92,7 @@ def _number(field: str, form: Format) -> int | float | None:
         return int(field) if is_int64 else None
     match = _REAL.fullmatch(field.upper())
     if not match or not (match[2] or len(match[3] or "") > 1):
-        special = lenient.real(field)  # only inf and nan, which both have an n
-        return special[0] if special and "n" in field.lower() else None
+        return real_in(field) if "n" in field.lower() else None  # only inf and nan, which both have an n
     sign, whole, fraction, exponent, bare_exponent = match.groups()
     power = int(exponent or bare_exponent or -form.scale)
     if not fraction:

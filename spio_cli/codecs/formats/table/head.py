@@ -1,199 +1,173 @@
-"""What the first lines of a table show: its separator, its width, and whether its rows and columns have labels."""
+"""What the options and the first lines settle about a dense table. What they leave open is asked."""
 
-import csv
-import re
-from itertools import islice
+from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.registry import TABLE_CORNER
-from spio_cli.codecs.text.lines import lenient
-from spio_cli.codecs.text.lines.encoding import TextLine, head_lines, plain_text
-from spio_cli.codecs.text.tables.columns import names_nodes
-from spio_cli.codecs.text.tables.dialects import is_own
-from spio_cli.codecs.text.tables.named import is_word
-from spio_cli.codecs.text.tables.sample import QUOTED, is_comment, is_number
-from spio_cli.core.errors import InputError, Place
+from spio_cli.codecs.text.lines.encoding import as_bytes, as_label
+from spio_cli.codecs.text.lines.line_cursor import Passage
+from spio_cli.codecs.text.tables.long_integers import need_int64
+from spio_cli.codecs.text.tables.sample import Row, sample_of
+from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.core.arrays import DType
+from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
+from spio_cli.core.units import counted
 from spio_cli.files.sources import Source
+from spio_cli.matrix.labels import Labels
 
-MISSING = ("", "NA")
-
-_SAMPLE_LINES = 20
-_SAMPLE_CELLS = 50
-_WIDEST_EDGE_LIST = 4
-_SEPARATORS = ("\t", ";", "|", ",")
+_MOST_LABEL_COLUMNS = 50  # that are found without being told
 
 
-class TableLine(NamedTuple):
-    place: TextLine
-    cells: list[str]
+class Told(NamedTuple):
+    """What the reading options say."""
 
-    @property
-    def starts_quoted(self) -> bool:
-        return self.place.raw.lstrip().startswith(b'"')
-
-
-class TableHead(NamedTuple):
-    separator: str  # a blank stands for any run of blanks and tabs
-    titles: list[TableLine]
-    header: TableLine | None
-    sample: list[TableLine]
-    has_row_labels: bool
-    width: int  # numbers in a row
-    comments: list[str]
-
-    @property
-    def column_names(self) -> list[str]:
-        """Without the corner."""
-        return self.header.cells[-self.width :] if self.header else []
-
-    def first_numbers(self) -> list[str]:
-        return [cell for _, cell in self.numbers_by_line()]
-
-    def numbers_by_line(self) -> list[tuple[int, str]]:
-        """The first ones, each with the number of its line."""
-        first = int(self.has_row_labels)
-        return [(line.place.number, cell) for line in self.sample for cell in line.cells[first:_SAMPLE_CELLS]]
+    input_decimal: str | None
+    input_dtype: str | None
+    input_label_columns: int | None
+    input_missing: str | None
+    input_skip: int | None
 
 
-def split(text: str, separator: str) -> list[str]:
-    """A line's cells, with the empty ones at its end."""
-    if separator == " ":
-        return [_unquoted(cell) for cell in re.findall(r'"(?:[^"]|"")*"|\S+', text)]
-    if '"' not in text:
-        return [cell.strip() for cell in text.split(separator)]
-    try:
-        return next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        hint = "a label must stay on its line, with its own quotes doubled"
-        raise InputError(f"the quotes do not pair up: {error}", rule=Rule.INVALID_ENTRY, hint=hint) from error
+class TableHead:
+    def __init__(self, source: Source, told: Told) -> None:
+        self.source = source
+        self.told = told
+        self.sample = sample = sample_of(source, told.input_skip or 0, told.input_decimal)
+        self.header, self.body = self._header_and_body()
+        if not self.body:
+            raise InputError("the table has no rows", rule=Rule.TRUNCATED, hint="whatever wrote it probably failed")
+        self.is_own = bool(self.header) and sample.rows[0][0].text == TABLE_CORNER
+        self.label_columns = self._label_columns() if told.input_label_columns is None else told.input_label_columns
+        self.width = sample.width - self.label_columns  # numbers in a row
+        if self.width < 1:
+            raise self._fault(self.body[0], "the table holds no numbers", "--from edges reads pairs of names")
+        if told.input_skip is None and not self.is_own:
+            self._ask_about_first_row()
+        names = self._names()
+        self.label_names = [name or f"column_{at + 1}" for at, name in enumerate(names[: self.label_columns])]
+        self.column_labels = Labels(names[self.label_columns :]) if self.header else None
+        columns = range(self.label_columns, sample.width)
+        sample.require_decimal_mark(columns)
+        self.dtype = self._dtype(columns)
+        self.syntax = sample.syntax._replace(has_labels=bool(self.label_columns), has_long_lines=True)
+        if self.label_columns:
+            self.syntax = self.syntax._replace(comments=b"")
+        first = self.body[0].line
+        start = (self.header.line.end, self.header.line.number + 1) if self.header else (first.start, first.number)
+        self.passage = Passage(source, *start)
 
+    def extras(self) -> Iterator[Extra]:
+        if self.told.input_skip:
+            yield Extra(f"the first {counted(self.told.input_skip, 'line')}", "text")
+        yield from (Extra(f"line {title.line.number}", "title") for title in self.sample.titles)
+        if self.header and self.label_columns and self.label_names[0] not in ("column_1", TABLE_CORNER):
+            yield Extra(self.label_names[0], "index name")
+        if self.sample.comments:
+            yield Extra("comments in a table", FORM)
 
-def recognise(source: Source) -> bool:
-    """Only a table that shows what it is: by its labels, or by having one number a line."""
-    source = plain_text(source)
-    if b"\0" in source.read(0, 1024):
-        return False
-    try:
-        head = read_head(source, skip=0)
-    except InputError:
-        return False
-    if any(map(is_own, head.comments)):
-        return False
-    numbers = [lenient.decoded(cell.encode()) for cell in head.first_numbers() if cell not in MISSING]
-    if head.header and _names_edges(head.header.cells):
-        return False
-    # A few bad cells leave it a table, whose reader can point at them. A column of words makes it none.
-    words = sum(map(is_word, numbers))
-    is_spoilt = words and (not head.header or 2 * words >= len(head.sample))
-    if is_spoilt or not any(map(is_number, numbers)):
-        return False
-    is_wide = head.width + head.has_row_labels > _WIDEST_EDGE_LIST
-    if not head.has_row_labels:
-        return head.width == 1 and len(head.sample) > 1 and not head.titles
-    if not head.header:
-        return head.width > 2 and all(is_word(line.cells[0]) for line in head.sample)
-    has_corner = head.header.cells[0] == ""
-    if not (has_corner or is_wide) and any(map(is_number, head.column_names)):
-        return False  # "a b 1" is an edge
-    if is_word(head.sample[0].cells[0]) or head.sample[0].starts_quoted:
-        return True
-    is_series = head.header.cells == ["", "0"]  # as pandas writes one without a name
-    return is_wide or is_series or (has_corner and any(map(is_word, head.column_names)))
+    def _header_and_body(self) -> tuple[Row | None, list[Row]]:
+        sample = self.sample
+        header, body = sample.header, sample.body
+        told = self.told.input_label_columns
+        if told == 0 and header and not any(cell.is_word for cell in header.cells):
+            return None, [header, *body]  # its empty corner is a missing value
+        if told and not header and len(body) > 1 and body[0][0].is_word and not body[1][0].is_word:
+            return body[0], body[1:]
+        return header, body
 
+    def _label_columns(self) -> int:
+        sample = self.sample
+        if self.is_own:
+            return 1
+        texts = [column for column in range(min(sample.width, _MOST_LABEL_COLUMNS)) if sample.is_text(column)]
+        is_from_r = bool(self.header) and all(row[0].is_quoted and not row[1].is_quoted for row in self.body)
+        if not texts and (sample.has_corner or is_from_r or (self.header and any(row[0].is_word for row in self.body))):
+            texts = [0]
+            could_be_row = (
+                self.header and self.header[0].text == "" and not any(cell.is_word for cell in self.header.cells)
+            )
+            if could_be_row and self.told.input_missing and not sample.counts_lines:
+                raise self._doubt_about_labels("the empty first cell could be a corner or a missing value")
+        if texts != list(range(len(texts))):
+            message = f"column {texts[-1] + 1} holds text, after a column of numbers"
+            raise self._fault(
+                self.body[0], message, "--input-label-columns N says how many columns stand before the values"
+            )
+        if texts or sample.width < 2 or len(self.body) < 2:
+            return len(texts)
+        could_be_ids = all(row[0].is_integer for row in self.body) and sample.is_distinct(0)
+        if (self.header and could_be_ids) or (sample.counts_lines and len(self.body) > 3):
+            raise self._doubt_about_labels("the first column could hold ids or values")
+        return 0
 
-def read_head(source: Source, skip: int) -> TableHead:
-    comments, texts = _first_lines(source, skip)
-    if not texts:
-        raise InputError("the table has no rows", rule=Rule.TRUNCATED, hint="whatever wrote it probably failed")
-    if own := re.match(rf"{TABLE_CORNER}([,\t])", texts[0][1]):
-        top, *rows = (TableLine(place, split(text, own[1])) for place, text in texts)
-        return TableHead(own[1], [], top, rows, has_row_labels=True, width=len(top.cells) - 1, comments=comments)
-    separator = _separator([text for _, text in texts])
-    lines = [_line(place, text, separator) for place, text in texts]
-    width = max(len(line.cells) for line in lines)
-    titles = []
-    while width > 2 and len(lines[0].cells) == 1 and is_word(lines[0].cells[0]):
-        titles.append(lines.pop(0))
-    header = lines.pop(0) if _is_header(lines) else None
-    has_row_labels = bool(lines) and is_word(lines[0].cells[0]) and not _is_gap(lines)
-    if header:
-        has_corner = header.cells[0] == "" or _names_only_the_index(header)
-        has_row_labels = has_row_labels or has_corner or len(header.cells) == width - 1
-        if len(header.cells) < width - has_row_labels:
+    def _doubt_about_labels(self, message: str) -> UndecidedError:
+        choices = [
+            Choice({"input_label_columns": 1}, "the first column holds labels"),
+            Choice({"input_label_columns": 0}, "it holds values"),
+        ]
+        return UndecidedError(message, choices)
+
+    def _ask_about_first_row(self) -> None:
+        first, *later = self.body
+        if not later:
+            return
+        if self.header:  # pandas writes a line with an empty corner for each level of the columns
+            is_doubtful = (
+                bool(self.label_columns)
+                and not (first[0].text or first[0].is_quoted)
+                and all(row[0].text for row in later)
+            )
+        else:
+            values = first.cells[self.label_columns :]
+            are_whole = all(cell.is_integer for cell in values)
+            is_numbered = [cell.text for cell in values] == list(map(str, range(self.width)))
+            stands_out = are_whole and not any(row[self.label_columns].is_integer for row in later)
+            is_length = self.sample.width == 1 and (
+                first[0].whole == len(later) or (stands_out and not self.sample.is_whole)
+            )
+            # Above labelled rows, "id,2019,2020" is as likely a header as a row.
+            could_be_names = (
+                bool(self.label_columns) and are_whole and len({cell.text for cell in values}) == self.width
+            )
+            is_doubtful = (
+                (is_length and are_whole) or could_be_names or (is_numbered and (self.width > 1 or stands_out))
+            )
+        if is_doubtful:
+            number = first.line.number
+            choices = [Choice({"input_skip": number}, f"without line {number}")]
+            choices += [] if self.header else [Choice({"input_skip": number - 1}, f"line {number} is a row")]
+            raise UndecidedError("this could be a header or a row of values", choices, line=number)
+
+    def _names(self) -> list[str]:
+        """One for each column."""
+        header = self.header
+        width = self.sample.width
+        if not header:
+            return [""] * self.label_columns
+        lacks_corner = bool(self.label_columns) and header.width == width - 1
+        try:
+            names = [""] * lacks_corner + [as_label(as_bytes(text)) for text in header.texts]
+        except InputError as error:
+            error.place = Place(line=header.line.number)
+            raise
+        if header.width + lacks_corner < width or len(names) > width:
             message = f"the header has {len(header.cells):,} cells, and a row has {width:,}"
-            hint = f"if the line is no header, pass --input-skip {header.place.number}"
-            raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=header.place.number), hint=hint)
-    if width == has_row_labels:
-        raise InputError("the table holds no numbers", rule=Rule.INVALID_ENTRY, place=Place(line=texts[0][0].number))
-    return TableHead(separator, titles, header, lines, has_row_labels, width - has_row_labels, comments)
+            raise self._fault(header, message, f"if the line is no header, pass --input-skip {header.line.number}")
+        return names + [""] * (width - len(names))
 
+    def _dtype(self, columns: range) -> DType:
+        asked = self.told.input_dtype
+        if asked == "float128" or "complex" in (asked or ""):
+            raise UsageError(f"a table cannot be read as {asked}", hint="--dtype changes the type after reading")
+        cells = [cell for row in self.body for cell in row.cells[self.label_columns :]]
+        is_integer = (
+            not asked and self.told.input_missing != "nan" and need_int64(self.source, self.sample, cells, columns)
+        )
+        return np.dtype(asked or ("int64" if is_integer else "float64"))
 
-def _first_lines(source: Source, skip: int) -> tuple[list[str], list[tuple[TextLine, str]]]:
-    comments = []
-    texts: list[tuple[TextLine, str]] = []
-    for line in islice(head_lines(source), skip, None):
-        text = lenient.as_unicode(line.raw)
-        if is_comment(text):
-            comments += [] if texts else [text.strip()[1:]]
-        elif text.strip(" \t\r,;|\x1a") and not re.fullmatch(r"sep=.", text):
-            texts.append((line, text))
-        if len(texts) == _SAMPLE_LINES:
-            break
-    return comments, texts
-
-
-def _separator(texts: list[str]) -> str:
-    """The first that most lines have. A comma comes last, since it may be a decimal mark."""
-    bare = [QUOTED.sub("q", text).strip(" ") for text in texts]
-    return next((each for each in _SEPARATORS if 2 * sum(each in text for text in bare) >= len(bare)), " ")
-
-
-def _line(place: TextLine, text: str, separator: str) -> TableLine:
-    try:
-        cells = split(text, separator) or [""]
-    except InputError as error:
-        error.place = Place(line=place.number)
-        raise
-    while len(cells) > 1 and not cells[-1]:
-        cells.pop()
-    return TableLine(place, cells)
-
-
-def _is_header(lines: list[TableLine]) -> bool:
-    first, *later = lines
-    names = [lenient.decoded(name.encode()) for name in first.cells[1:_SAMPLE_CELLS] or first.cells]
-    words = sum(is_word(name) and name not in MISSING for name in names)
-    # One word among numbers is a spoilt value, and must not cost its row.
-    if 2 * words > len(names) or (words and not any(map(is_number, first.cells[:_SAMPLE_CELLS]))):
-        return True
-    if not later:
-        return False
-    # Above columns with numbers for names, the corner is empty, is missing, or names the index.
-    first_cells = [line.cells[0] for line in later]
-    is_short = all(len(line.cells) == len(first.cells) + 1 for line in later)
-    has_labels = later[0].starts_quoted or all(map(is_word, first_cells))
-    is_corner_named = is_word(first.cells[0]) and first.cells[0] not in MISSING
-    names_index = is_corner_named and all(map(is_number, first_cells))
-    return (first.cells[0] == "" and all(first_cells)) or (is_short and has_labels) or names_index
-
-
-def _names_only_the_index(header: TableLine) -> bool:
-    """As "user,1,2,3" does above a cross table."""
-    return len(header.cells) > 1 and all(map(is_number, header.cells[1:]))
-
-
-def _is_gap(lines: list[TableLine]) -> bool:
-    """Whether the word that starts the first row is R's NA in a column of numbers."""
-    return all(line.cells[0] in MISSING or is_number(line.cells[0]) for line in lines)
-
-
-def _names_edges(names: list[str]) -> bool:
-    """A table with a column for each letter has an i and a j too."""
-    is_alphabet = len(names) > _WIDEST_EDGE_LIST + 2 and all(len(name) <= 1 for name in names[1:])
-    return names_nodes(names) and not is_alphabet
-
-
-def _unquoted(cell: str) -> str:
-    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
-    return cell[1:-1].replace('""', '"') if is_quoted else cell
+    def _fault(self, row: Row, message: str, hint: str) -> InputError:
+        return InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=row.line.number), hint=hint)

@@ -14,7 +14,7 @@ from spio_cli.codecs.text import label_text
 from spio_cli.codecs.text.lines.encoding import as_bytes
 from spio_cli.codecs.text.numbers.characters import NEWLINE
 from spio_cli.codecs.text.printing import printer
-from spio_cli.codecs.text.tables.columns import names_nodes
+from spio_cli.codecs.text.tables.header_words import nodes_in
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
@@ -64,7 +64,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
 
 def _corner(row_labels: Labels, col_labels: Labels) -> str:
     """Empty, unless the table could then pass for an edge list or for another format."""
-    is_tame = not any(map(_UNTAME, chain(row_labels, col_labels))) and not names_nodes(list(col_labels))
+    is_tame = not any(map(_UNTAME, chain(row_labels, col_labels))) and not nodes_in(list(col_labels))
     is_wide = len(col_labels) > _MOST_CELLS_OF_AN_EDGE and label_text.are_plain(col_labels)
     shows_labels = is_wide or label_text.are_plain(row_labels[:1])
     return "" if is_tame and shows_labels else TABLE_CORNER

@@ -1,7 +1,9 @@
 """Read the matrix as Matrix Market, and label it with the tables beside it."""
 
 from functools import partial
+from typing import Any
 
+from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.siblings import tenx_files
@@ -19,9 +21,7 @@ def recognise(source: Source) -> bool:
     return tenx_files.trio_of(source.name) is not None and _MATRIX_MARKET.recognise(source)
 
 
-def objects(
-    source: Source, findings: Findings, *, input_base: int | None, input_dtype: str | None
-) -> list[StoredObject]:
+def objects(source: Source, findings: Findings, **told: Any) -> list[StoredObject | Extra]:
     trio = tenx_files.trio_of(source.name)
     if trio is None:
         raise InputError(
@@ -29,7 +29,7 @@ def objects(
             hint="copy the whole folder, or read the matrix alone with --from mtx",
         )
     assert _MATRIX_MARKET.objects
-    (stored,) = _MATRIX_MARKET.objects(source, findings, input_base=input_base, input_dtype=input_dtype)
+    stored, *extras = _MATRIX_MARKET.objects(source, findings, **told)
     assert isinstance(stored, StoredObject)
     paths = Trio(*map(InputFolder.around(source.name).path_of, trio))
-    return [labelled(stored, paths, partial(open_source, context=source.context))]
+    return [labelled(stored, paths, partial(open_source, context=source.context)), *extras]

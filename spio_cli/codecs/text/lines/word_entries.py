@@ -1,16 +1,14 @@
 """The ways in which words make entries that several formats share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
-from spio_cli.codecs.text.lines.chunk_parser import plain_entries
-from spio_cli.codecs.text.lines.chunks import Chunk
-from spio_cli.codecs.text.lines.form import INTEGER, REAL, Form
+from spio_cli.codecs.text.lines.entry_lines import Form, numbers_as, plain_way, value_fields
 from spio_cli.codecs.text.lines.line_cursor import Passage
 from spio_cli.codecs.text.lines.parsing import Shortcut, parse_words
-from spio_cli.codecs.text.lines.words import CUT_SHORT, Counted, Lines, Syntax, Words
+from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax, Words
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import Place
 from spio_cli.core.findings import Findings
@@ -20,70 +18,15 @@ from spio_cli.layouts.shared.scanning import Entries, Locate, Reading, through
 from spio_cli.matrix.band import Shape, Triplets, index_dtype, owners
 from spio_cli.matrix.values import is_not_fill
 
-_WIDE_TYPES = ("bool", "int64", "float64", "complex128")
-
-
-def value_fields(dtype: DType) -> int:
-    return {"b": 0, "c": 2}.get(dtype.kind, 1)
-
 
 def triplets_of(rows: Array, cols: Array, values: Array, shape: Shape) -> Triplets:
     index = index_dtype(*shape)
     return Triplets(rows.astype(index), cols.astype(index), values)
 
 
-def complex_values(real: Array, imaginary: Array) -> Array:
-    """The parts are put side by side and not added up, which would spoil infinities and the sign of zero."""
-    return np.stack([real, imaginary], axis=1).view(np.complex128).ravel()
-
-
-def values_of(lines: Lines, fields: Sequence[Words], dtype: DType) -> Array:
-    """A value from one field, or a complex one from two."""
-    if dtype.kind == "i":
-        values = lines.wholes(fields[0], "the value")
-        narrow = values.astype(dtype)
-        lines.require(fields[0], narrow == values, f"{{}} does not fit {dtype}")
-        return narrow
-    values = complex_values(*map(lines.reals, fields)) if dtype.kind == "c" else lines.reals(fields[0])
-    with np.errstate(all="ignore"):
-        return values.astype(dtype, copy=False)
-
-
-def coordinates(lines: Lines, *, shape: Shape, dtype: DType, base: int) -> Entries:
-    """Lines of `row column value`."""
-    row_words, col_words, *fields = lines.columns(2 + value_fields(dtype))
-    rows = lines.indices(row_words, "row", base=base, extent=shape[0])
-    cols = lines.indices(col_words, "column", base=base, extent=shape[1])
-    values = values_of(lines, fields, dtype) if fields else np.ones(len(rows), bool)
-    return Entries(triplets_of(rows, cols, values, shape), lines.locate(row_words))
-
-
 def plain_coordinates(*, shape: Shape, dtype: DType, base: int, lead: str = "") -> Shortcut[Entries] | None:
-    """For chunks with nothing but `row column value`, which Matrix Market's kernel reads in one pass instead of two.
-
-    `lead` is a letter in front of each line. Narrow types have no shortcut, since their values need a check.
-    """
-    if dtype.name not in _WIDE_TYPES:
-        return None
-    form = Form(
-        index_fields=2,
-        value_fields=value_fields(dtype),
-        kind=INTEGER if dtype.kind == "i" else REAL,
-        base=base,
-        rows=shape[0],
-        cols=shape[1],
-        lead=ord(lead) if lead else 0,
-    )
-    words_a_line = len(lead) + form.index_fields + form.value_fields
-
-    def shortcut(chunk: Chunk) -> tuple[Counted, Entries] | None:
-        found = plain_entries(chunk, form)
-        if found is None:
-            return None
-        counted = Counted(chunk, line_count=found.nnz, word_count=words_a_line * found.nnz)
-        return counted, Entries(found, lambda entry: Place(line=counted.first_line + entry))
-
-    return shortcut
+    """For chunks with nothing but `row column value`. `lead` is a letter in front of each line."""
+    return plain_way(Form.of(Syntax(), shape=shape, dtype=dtype, base=base, lead=lead))
 
 
 def ranges(starts: Array, counts: Array, step: int = 1) -> Array:
@@ -135,8 +78,8 @@ def scan_dense(
 def _dense_values(lines: Lines, *, dtype: DType, on_a_line: int) -> tuple[Array, Locate]:
     step = value_fields(dtype)
     lines.require_width(step * on_a_line)
-    fields = [slice(field, None, step) for field in range(step)]
-    return values_of(lines, fields, dtype), lines.locate(fields[0])
+    fields: list[Words] = [slice(field, None, step) for field in range(step)]
+    return numbers_as(lines, fields, dtype), lines.locate(fields[0])
 
 
 def as_declared(parts: Iterable[Entries], declared: int, line: int, findings: Findings) -> Iterator[Entries]:

@@ -420,3 +420,10 @@ def wholes_in(texts: list[str]) -> list[int | None]:
         return [int(text) for text in texts]
     integers, is_whole, _ = as_words(texts).exact_wholes(EVERY_WORD)
     return [integer if is_one else None for integer, is_one in zip(integers.tolist(), is_whole.tolist(), strict=True)]
+
+
+def as_shown(raw: bytes) -> str:
+    """A line of a header, without what cannot be seen."""
+    for invisible in (*_INVISIBLES, b"\x1a"):
+        raw = raw.replace(invisible, b" ")
+    return as_text(raw).rstrip()

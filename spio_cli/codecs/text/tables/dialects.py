@@ -1,13 +1,16 @@
 """What a file's comments, or the name of its dialect, say about it."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from spio_cli.codecs.text.lines import lenient
-from spio_cli.codecs.text.tables.sample import SampleLine, Table
+from spio_cli.codecs.text.lines.encoding import as_text
+from spio_cli.codecs.text.tables.header_words import PRINTED_SIZE
+from spio_cli.codecs.text.tables.sample import Sample
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place, unknown_name
 from spio_cli.core.rules import Rule
+from spio_cli.files import compression
 
 OWN_COMMENT = " spio: rows={rows} cols={cols} entries={entries} base={base} dtype={dtype}"
 OWN_NAMED_COMMENT = " spio: nodes=named entries={entries} dtype={dtype}"
@@ -25,7 +28,8 @@ _OWN = re.compile(OWN_COMMENT.strip().format(rows=_SIZE, cols=_SIZE, entries=_SI
 _OWN_NAMED = re.compile(OWN_NAMED_COMMENT.strip().format(entries=_SIZE, dtype=_DTYPE))
 _MFEM = re.compile(rf"(?m)^\s*size {_SIZE} {_SIZE}\n\s*Non Zeros {_SIZE}$")
 _KONECT_SIZES = re.compile(rf"\s*{_SIZE}\s+{_SIZE}\s+{_SIZE}\s*")
-_BANNER = re.compile(r"(matrix|vector)\W+(coordinate|array)\W+(real|integer|complex|pattern)", re.IGNORECASE)
+_SCIPY = r"with (\d{1,18}) stored elements and shape \((\d{1,18}), (\d{1,18})\)"
+_CALCULIX = (".sti", ".mas")
 _KONECT = re.compile(r"\s*(sym|asym|bip)\b[\w\s-]*")
 _SNAP = re.compile(r"\s*Nodes:\s*\d+\s+Edges:\s*(\d{1,18})\b")
 
@@ -38,20 +42,22 @@ class Known(NamedTuple):
     dtype: str | None = None
     is_complex: bool | None = None
     symmetry: str = "general"
-    triangle: str = "lower"
+    triangle: str | None = None
     has_size_line: bool = False
-    is_undirected: bool = False
+    has_names: bool = False
+    labels_extension: str | None = None  # of a file beside this one
     has_closing_zero: bool = False  # a last line that fixes the shape for MATLAB, and is no entry
     is_symmetry_open: bool = False  # it is symmetric if all entries lie in one triangle
 
 
 DIALECTS = {
     "plain": Known(),
-    "named": Known(),
+    "named": Known(has_names=True),
     "undirected": Known(symmetry="symmetric"),
     "snap": Known(base=0, shape="square", is_complex=False),
     "konect": Known(base=1, shape="square", is_complex=False),
     "csparse": Known(base=0, shape="fit", is_complex=True),
+    "calculix": Known(base=1, shape="square", symmetry="symmetric", triangle="upper", labels_extension=".dof"),
     "cholmod": Known(has_size_line=True, is_binding=True, is_complex=True),
 }
 
@@ -60,60 +66,50 @@ def is_own(comment: str) -> bool:
     return bool(_OWN.match(comment.strip()) or _OWN_NAMED.match(comment.strip()))
 
 
-def announces_names(first_line: str) -> bool:
-    """Whether spio wrote this above a list of named edges whose lines alone might not show what they are."""
-    is_header = _OWN_HEADER.fullmatch(first_line) and first_line.startswith(ODD_NODE_NAMES[0])
-    return bool(is_header or _OWN_NAMED.fullmatch(first_line.removeprefix("#").strip()))
+def has_own_header(sample: Sample) -> bool:
+    """Whether the file starts with the names that spio gives the columns."""
+    header = sample.header
+    return bool(header and header.line.number == 1 and _OWN_HEADER.fullmatch(as_text(header.line.raw)))
 
 
-def own_header(table: Table) -> list[str]:
-    """The names of the columns, if the file starts with those that spio gives them."""
-    if len(table.titles) != 1 or table.titles[0].line.number != 1 or not _OWN_HEADER.fullmatch(table.titles[0].text):
-        return []
-    return table.titles[0].cells
+def declared(sample: Sample, name: str) -> Known:
+    """What the file itself says: by its comments, its header, its titles or its extension."""
+    if has_own_header(sample) and not sample.comments:
+        return _from_header(sample.names)
+    for title in (as_text(row.line.raw) for row in [*sample.titles, *filter(None, [sample.header])]):
+        if printed := re.search(PRINTED_SIZE, title):
+            symmetry = "symmetric" if re.search(r'"[dln]s[CRT]Matrix"', printed[3]) else "general"
+            shape = (int(printed[1]), int(printed[2]))
+            return Known(base=1, shape=shape, entries=int(printed[4]), is_binding=True, symmetry=symmetry)
+        if printed := re.search(_SCIPY, title):
+            return Known(base=0, shape=(int(printed[2]), int(printed[3])), entries=int(printed[1]), is_binding=True)
+    if compression.of_name(name)[0].lower().endswith(_CALCULIX) and sample.width == 3 and not sample.header:
+        return DIALECTS["calculix"]
+    return _from_comments(sample.comments)
 
 
-def has_names(table: Table, dialect: str | None) -> bool | None:
-    """Whether the nodes are names, if the dialect, the header or a comment says."""
-    comments = table.comments
-    if own_header(table)[:2] == ODD_NODE_NAMES:
-        return True
-    if dialect == "named" or any(_OWN_NAMED.match(comment.strip()) for comment in comments):
-        return True
-    is_numbered = dialect not in (None, "plain", "undirected") or _from_comments(comments).shape is not None
-    return False if is_numbered else None
+def dialects_in(told: str | None, choices: Iterable[str]) -> list[str]:
+    """Several may be given, with commas between."""
+    words = [word.strip() for word in told.split(",")] if told else []
+    for word in set(words).difference(choices):
+        raise unknown_name("dialect of edge lists", word, choices)
+    return words
 
 
-def known(table: Table, dialect: str | None, *, starts_with_entry: bool) -> Known:
-    """With `starts_with_entry`, something has settled that the first line is no line of sizes."""
-    if dialect is not None and dialect not in DIALECTS:
-        raise unknown_name("dialect of edge lists", dialect, DIALECTS)
-    if dialect == "cholmod":
-        return _from_size_line(table)
-    found = (
-        _from_header(names) if (names := own_header(table)) and not table.comments else _from_comments(table.comments)
-    )
-    if dialect is None and not starts_with_entry and not found.is_binding and table.sample and _has_size_line(table):
-        row = table.sample[0]
-        raise InputError(
-            "this looks like the size line of a Matrix Market file whose banner is lost or damaged",
-            rule=Rule.INVALID_HEADER,
-            place=Place(line=row.line.number),
-            excerpt=(row.text, 0),
-            hint=f"restore the banner; or pass --input-skip {row.line.number} if the line only counts what follows, "
-            "--input-dialect cholmod if the file is CHOLMOD's, --input-dialect plain if the line is an entry, "
-            "or --from table if the file is a dense table",
-        )
-    # The dialect settles only what the comments leave open.
-    asked = DIALECTS[dialect or "plain"]
-    left_open = [key for key, usual in Known()._asdict().items() if getattr(found, key) == usual]
-    return found._replace(**{key: getattr(asked, key) for key in left_open})
+def known(sample: Sample, name: str, told: str | None) -> Known:
+    """The dialects settle only what the file leaves open."""
+    words = dialects_in(told, DIALECTS)
+    found = _from_size_line(sample) if "cholmod" in words else declared(sample, name)
+    for word in words:
+        left_open = [key for key, usual in Known()._asdict().items() if getattr(found, key) == usual]
+        found = found._replace(**{key: getattr(DIALECTS[word], key) for key in left_open})
+    return found
 
 
 def _from_header(names: list[str]) -> Known:
     return Known(
         base=1 if names[:2] == INDEX_NAMES[1] else None,
-        shape="fit" if names[:2] in INDEX_NAMES.values() else None,
+        has_names=names[:2] == ODD_NODE_NAMES,
         dtype="int64" if names[-1].endswith(LONG_INTEGERS) else None,
     )
 
@@ -133,79 +129,40 @@ def _from_comments(comments: list[str]) -> Known:
         if own := _OWN_NAMED.match(comment.strip()):
             entries, dtype = own.groups()
             dtype = dtype.replace("pattern", "bool")
-            return Known(entries=int(entries), is_binding=True, dtype=dtype, is_complex=dtype == "complex128")
+            return Known(
+                entries=int(entries), is_binding=True, dtype=dtype, is_complex=dtype == "complex128", has_names=True
+            )
     if mfem := _MFEM.search("\n".join(comments)):
         shape = (int(mfem[1]), int(mfem[2]))
         return Known(base=1, shape=shape, entries=int(mfem[3]), is_binding=True, has_closing_zero=True)
     if comments and (konect := _KONECT.fullmatch(comments[0])):
-        found = DIALECTS["konect"]._replace(is_undirected=konect[1] == "sym")
+        found = DIALECTS["konect"]._replace(symmetry="symmetric" if konect[1] == "sym" else "general")
         if len(comments) > 1 and (sizes := _KONECT_SIZES.fullmatch(comments[1])):
             return found._replace(entries=int(sizes[1]), shape=(int(sizes[2]), int(sizes[3])))
         return found._replace(shape="fit") if konect[1] == "bip" else found
     is_undirected = any(comment.strip().lower().startswith("undirected graph") for comment in comments)
+    symmetry = "symmetric" if is_undirected else "general"
     for comment in comments:
         if snap := _SNAP.match(comment):
-            return DIALECTS["snap"]._replace(entries=int(snap[1]), is_undirected=is_undirected)
-    return Known(is_undirected=is_undirected)
+            return DIALECTS["snap"]._replace(entries=int(snap[1]), symmetry=symmetry)
+    return Known(symmetry=symmetry)
 
 
-class _Sizes(NamedTuple):
-    rows: int
-    cols: int
-    entries: int
-    stype: int = 0  # CHOLMOD's: 1 for the upper triangle of a symmetric matrix, -1 for the lower
-
-
-def _sizes(row: SampleLine) -> _Sizes | None:
-    """What the line says, if it could be a size line."""
-    if len(row.cells) not in (3, 4) or not all(re.fullmatch(r"-?[0-9]{1,18}", cell) for cell in row.cells):
-        return None
-    sizes = _Sizes(*map(int, row.cells))
-    are_counts = all(0 <= size <= limits.DIMENSION for size in (sizes.rows, sizes.cols, sizes.entries))
-    return sizes if are_counts and abs(sizes.stype) <= 1 else None
-
-
-def _position_inside(row: SampleLine, sizes: _Sizes) -> tuple[int, int] | None:
-    """The line's two indices, if they fit the sizes in either base."""
-    if len(row.cells) < 2:
-        return None
-    i = lenient.whole(row.cells[0])
-    j = lenient.whole(row.cells[1])
-    if i is None or j is None:
-        return None
-    return (i, j) if 0 <= i <= sizes.rows and 0 <= j <= sizes.cols else None
-
-
-def _has_size_line(table: Table) -> bool:
-    """After the remains of a banner; or if the first line bounds what follows, and counts it or is unlike it."""
-    first, *rest = table.sample
-    above = [*table.comments[:1], *(row.text for row in table.titles)]
-    if any(map(_BANNER.search, above)):
-        return True
-    has_header = bool(table.titles) and len(table.titles[-1].cells) == len(first.cells)
-    sizes = _sizes(first)
-    if has_header or not sizes or sizes.entries < len(rest):
-        return False
-    inside = [position for row in rest if (position := _position_inside(row, sizes))]
-    if len(inside) < len(rest):
-        return False
-    is_unlike = any(len(row.cells) != len(first.cells) or not row.cells[2].lstrip("-").isdigit() for row in rest)
-    # A file that is cut short as well shows by its order, which only the first line breaks.
-    by_rows = sorted(inside)
-    by_columns = sorted(inside, key=lambda position: position[::-1])
-    is_sorted = len(inside) > 4 and inside in (by_rows, by_columns)
-    return is_unlike or is_sorted or sizes.entries == len(rest) or not table.is_whole
-
-
-def _from_size_line(table: Table) -> Known:
-    sizes = _sizes(table.sample[0]) if table.sample else None
-    if not sizes:
-        place = Place(line=table.sample[0].line.number) if table.sample else None
+def _from_size_line(sample: Sample) -> Known:
+    """Its fourth number is 1 for the upper triangle of a symmetric matrix, and -1 for the lower."""
+    cells = sample.body[0].cells if sample.body else []
+    rows, cols, entries, stype = [*(int(cell.text) if cell.is_integer else -2 for cell in cells), 0, 0, 0, 0][:4]
+    if (
+        len(cells) not in (3, 4)
+        or abs(stype) > 1
+        or not all(0 <= size <= limits.DIMENSION for size in (rows, cols, entries))
+    ):
+        place = Place(line=sample.body[0].line.number) if sample.body else None
         raise InputError("the first line must give rows, columns and entries", rule=Rule.INVALID_HEADER, place=place)
     return DIALECTS["cholmod"]._replace(
-        shape=(sizes.rows, sizes.cols),
-        entries=sizes.entries,
-        symmetry="symmetric" if sizes.stype else "general",
-        triangle="upper" if sizes.stype > 0 else "lower",
-        is_symmetry_open=len(table.sample[0].cells) == 3 and sizes.rows == sizes.cols,
+        shape=(rows, cols),
+        entries=entries,
+        symmetry="symmetric" if stype else "general",
+        triangle="upper" if stype > 0 else "lower",
+        is_symmetry_open=len(cells) == 3 and rows == cols,
     )

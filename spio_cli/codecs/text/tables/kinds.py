@@ -1,0 +1,159 @@
+"""Whether a bare table lists entries or is a dense table. It may be either."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from spio_cli.codecs import registry
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.tables import dialects, header_words
+from spio_cli.codecs.text.tables.sample import Sample, sample_of
+from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.files import compression
+from spio_cli.files.sources import Source
+
+LIST = ("edges",)
+TABLE = ("table",)
+EITHER = (*TABLE, *LIST)
+
+_WIDEST_PLAIN_LIST = 3
+_WIDEST_LIST = 8
+_LIST_EXTENSIONS = (".edges", ".edgelist", ".el")
+
+
+def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
+    """The codecs that could read it; none for prose and for bytes that are no text."""
+    source = plain_text(source)
+    if b"\0" in source.read(0, 1024):
+        return ()
+    if told.keys() & {"input_columns", "input_dialect"} or "complex" in told.get("input_dtype", ""):
+        return LIST
+    if "input_label_columns" in told:
+        return TABLE
+    sample = sample_of(source, told.get("input_skip", 0), told.get("input_decimal"))
+    name = compression.of_name(source.name)[0].lower()
+    if sample.header and sample.header[0].text == registry.TABLE_CORNER:
+        return TABLE
+    if dialects.declared(sample, name) != dialects.Known() or sample.syntax.gaps or sample.syntax.simplify:
+        return LIST
+    promised = registry.for_path(name)
+    if not (_is_regular(sample) or (promised and promised.last_resort and sample.rows) or "input_skip" in told):
+        return ()
+    kinds = _fitting(sample) if sample.body else LIST
+    if kinds == EITHER and (told.keys() & {"input_base", "input_shape"} or name.endswith(_LIST_EXTENSIONS)):
+        return LIST
+    return TABLE if kinds == EITHER and "input_missing" in told else kinds
+
+
+def only_kind(source: Source, told: Mapping[str, Any]) -> str | None:
+    kinds = kinds_of(source, told)
+    if kinds != EITHER:
+        return next(iter(kinds), None)
+    sample = sample_of(plain_text(source), told.get("input_skip", 0), told.get("input_decimal"))
+    # A long list with one bad line must not become a table.
+    is_plain = len(sample.body) <= sample.width
+    choices = [
+        Choice({"from_codec": "table"}, "a dense table", is_plain=is_plain),
+        Choice({"from_codec": "edges"}, "a list of entries"),
+    ]
+    raise UndecidedError("this could be a dense table or a list of entries", choices)
+
+
+def has_names(sample: Sample, nodes: tuple[int, ...]) -> bool:
+    """A word or two among many numbers are slips, which the reader points at."""
+    words = sum(
+        row[node].is_word and not row[node].text.startswith(("#", "?#")) for row in sample.body for node in nodes
+    )
+    return words > len(sample.body) // 3 or (words > 2 and any(sample.body[0][node].is_word for node in nodes))
+
+
+def _is_regular(sample: Sample) -> bool:
+    """Prose must not pass."""
+    body = sample.body
+    if not body:
+        return bool(sample.header and header_words.nodes_in(sample.names))
+    numeric = sum(row.has_numbers and not any(cell.is_word for cell in row.cells[:2]) for row in body)
+    if 2 * numeric > len(body) + len(sample.titles) // 4:
+        return sample.width > 1 or (len(body) > 1 and not sample.titles)
+    if sample.width < 2 or 10 * sum(row.width < sample.width or len(row.cells) > sample.width for row in body) > len(
+        body
+    ):
+        return False
+    if header_words.nodes_in(sample.names) or (sample.width > 2 and not sample.is_text(sample.width - 1)):
+        return True
+    if sample.header and not sample.is_text(1):
+        return True
+    nodes = [text for row in body for text in row.texts]
+    return sample.width == 2 and len(set(nodes)) < len(nodes)
+
+
+def _fitting(sample: Sample) -> tuple[str, ...]:
+    width = sample.width
+    labels = next((column for column in range(width) if not sample.is_text(column)), width)
+    is_grid = labels < width and not any(map(sample.is_text, range(labels, min(width, _WIDEST_LIST))))
+    if width == 1:
+        return TABLE
+    if nodes := header_words.nodes_in(sample.names):
+        has_other_names = None in header_words.roles_of(sample.names)[1:]
+        has_labels = (labels or sample.has_corner) and 0 not in nodes and not sample.counts_lines
+        return EITHER if has_labels and is_grid and has_other_names else LIST
+    if labels > 1:
+        if width <= _WIDEST_PLAIN_LIST or not sample.header:
+            return EITHER if is_grid and width > _WIDEST_PLAIN_LIST else LIST
+        return TABLE if sample.is_distinct(0) else EITHER
+    if sample.has_corner and (not labels or (sample.header and not sample.header[0].is_word)):
+        return EITHER if _could_be_indexed_list(sample) else TABLE
+    if labels:
+        could_name_targets = all(cell.is_integer or cell.is_word for cell in sample.column(1))
+        if not could_name_targets or width > _WIDEST_LIST or sample.has_corner:
+            return TABLE
+        if sample.is_distinct(0):
+            return TABLE if sample.header or width > _WIDEST_PLAIN_LIST else LIST if _has_words(sample, 1) else EITHER
+        return EITHER if sample.header or width > _WIDEST_PLAIN_LIST else LIST
+    if not is_grid or (width <= _WIDEST_PLAIN_LIST and has_names(sample, (0, 1))):
+        return LIST
+    return _of_numbers(sample)
+
+
+def _of_numbers(sample: Sample) -> tuple[str, ...]:
+    body = sample.body
+    width = sample.width
+    positions = [(row[0].whole, row[1].whole) for row in body if not row[0].is_word and not row[1].is_word]
+    if 2 * sum(None in position for position in positions) > len(positions) or width > _WIDEST_LIST:
+        return TABLE
+    repeats = 1 - len(set(positions)) / max(len(positions), 1)
+    if width > _WIDEST_PLAIN_LIST and not any(header_words.roles_of(sample.names)[2:]):
+        return TABLE if width > 4 and repeats > 0.25 and len(body) <= 4 * width else EITHER
+    if any(cell.number is not None and cell.number.imag for row in body for cell in row.cells):
+        return LIST
+    if sample.is_whole and len(body) == width and not any(header_words.roles_of(sample.names)):
+        return EITHER
+    if width == 2:
+        return LIST
+    # A list seldom stores zeros, and it seldom repeats a position unless it is in order or has fractions to add up.
+    values = [cell.whole for cell in sample.column(2)]
+    is_written_alike = len({cell.is_integer for row in body for cell in row.cells[:3]}) == 1
+    if None in values and not all(None not in position for position in positions):
+        return EITHER
+    if None in values or not is_written_alike:
+        return LIST
+    has_zeros = 10 * values.count(0) >= len(values)
+    return EITHER if has_zeros or (repeats > 0.1 and not is_sorted(sample)) else LIST
+
+
+def is_sorted(sample: Sample, first: int = 0) -> bool:
+    """By rows or by columns, from that line of the body on."""
+    sides = ([cell.whole or 0 for cell in sample.column(column)[first:]] for column in (0, 1))
+    return any(side == sorted(side) for side in sides)
+
+
+def _has_words(sample: Sample, column: int) -> bool:
+    return any(cell.is_word for cell in sample.column(column))
+
+
+def _could_be_indexed_list(sample: Sample) -> bool:
+    """pandas writes its index before a list too. A table's cells would all be written alike, and some be 0."""
+    if not (sample.counts_lines and 3 <= sample.width <= 5 and sample.is_distinct(1, 2)):
+        return False
+    if not all(cell.is_integer and (cell.whole or 0) >= 0 for column in (1, 2) for cell in sample.column(column)):
+        return False
+    return len(sample.body) >= sample.width or not all(cell.is_integer for cell in sample.body[0].cells)
