@@ -33,12 +33,13 @@ _spio() {
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
+        --input-arrays) words='' ;;
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
@@ -54,7 +55,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
@@ -96,11 +97,12 @@ _spio() {
         --diagonal) words='keep add drop' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
+        --input-arrays) words='' ;;
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
@@ -117,7 +119,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --input-encoding --row-labels --col-labels --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
@@ -158,12 +160,13 @@ _spio() {
         --symmetry) words='general symmetric skew hermitian auto' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
+        --input-arrays) words='' ;;
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
@@ -176,7 +179,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -198,12 +201,13 @@ _spio() {
         --rhs) kind=file ;;
         --residual-tol) words='' ;;
         --junit) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
+        --input-arrays) words='' ;;
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
@@ -218,7 +222,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --against --for --strict --json --symmetry-tol --factor-time --ignore --against-object --rtol --atol --ignore-values --fingerprint --manifest --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --against --for --strict --json --symmetry-tol --factor-time --ignore --against-object --rtol --atol --ignore-values --fingerprint --manifest --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     diff)
       case $previous in
@@ -230,12 +234,13 @@ _spio() {
         --shade) words='density magnitude sign' ;;
         -o|--output) kind=file ;;
         --plot) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
+        --input-arrays) words='' ;;
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
@@ -248,7 +253,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in
@@ -289,12 +294,13 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
         --col-labels) kind=file ;;
+        --input-arrays) words='' ;;
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
@@ -313,7 +319,7 @@ _spio() {
         --relative-to) words='' ;;
         --summary) kind=file ;;
         --exclude) words='' ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --csv --table --by-matrix --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --csv --table --by-matrix --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in

@@ -128,7 +128,33 @@ _PAJEK = """\
 """
 
 # By file name: the text, and the main matrix.
+_MPS = """\
+NAME          TOY
+ROWS
+ N  COST
+ L  LIM
+ E  MY ROW
+COLUMNS
+    MARKER    'MARKER'                 'INTORG'
+    X         COST               1.0   LIM                1.5
+    MARKER    'MARKER'                 'INTEND'
+    Y Z       LIM              1e-30   MY ROW              -2
+RHS
+              LIM                  4
+RANGES
+    R         MY ROW               3
+BOUNDS
+ UP B         Y Z                  9
+QUADOBJ
+    X         Y Z                  2
+ENDATA
+"""
+
 TEXTS = {
+    "mps-fixed.mps": (_MPS, [[1.5, 1e-30], [0, -2]]),
+    "csr-text-pardiso.txt": ("2\n3\n1\n3\n4\n1\n2\n1\n1.5\n2.5\n3.5\n7.5\n8.5\n", [[1.5, 2.5], [3.5, 0]]),
+    "csr-text-ligra.adj": ("WeightedAdjacencyGraph\n2\n2\n0\n1\n1\n0\n5\n6\n", [[0, 5], [6, 0]]),
+    "edges-printed.txt": ("  (0, 1)\t(1+2j)\n  (1, 0)\t(3-1j)\n", [[0, 1 + 2j], [3 - 1j, 0]]),
     "octave-variables.txt": (_OCTAVE, SQUARE),
     "petsc-text-log.txt": (_PETSC, SQUARE),
     "petsc-text-script.m": (_PETSC_MATLAB, np.pad(SQUARE, ((0, 0), (0, 1)))),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.beside import FORM, Extra
@@ -11,14 +11,18 @@ from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import require_signature, unrecognised
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.spec import CodecSpec
-from spio_cli.codecs.undecided import UndecidedError
+from spio_cli.codecs.undecided import Choice, UndecidedError
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 
+if TYPE_CHECKING:
+    from spio_cli.codecs.binary.named_arrays import Arrays
+
 _MOST_LISTED = 20
+_HALVES = {"symmetric": "the other triangle mirrors it", "general": "the matrix is triangular"}
 
 
 class Contents(NamedTuple):
@@ -89,7 +93,9 @@ def read_contents(codec: CodecSpec | None, source: Source, options: ReadOptions)
 
 
 def _read(codec: CodecSpec | None, source: Source, options: ReadOptions, findings: Findings) -> Contents:
-    if options.from_codec and (codec is None or codec.last_resort):
+    if "input_arrays" in options.given:
+        codec = CODECS["arrays"]
+    elif options.from_codec and (codec is None or codec.last_resort):
         codec = registry.named(options.from_codec)
     elif codec is None or codec.last_resort:
         from spio_cli.codecs.text.tables.kinds import only_kind
@@ -106,7 +112,19 @@ def _read(codec: CodecSpec | None, source: Source, options: ReadOptions, finding
     found = read(source, findings, **options.values_of(codec.read_options))
     objects = [each for each in found if isinstance(each, StoredObject)]
     _require_readable(objects, options.object)
+    if options.object is None and codec.code.arrays and all(each.header.layout == "dense" for each in objects):
+        _refuse_sparse_arrays(codec.code.arrays(source))
+    if not options.input_symmetry and any(each.may_be_half for each in objects):
+        choices = [Choice({"input_symmetry": kind}, meaning) for kind, meaning in _HALVES.items()]
+        raise UndecidedError("all entries lie in one triangle, which may stand for both", choices)
     return checked_contents(codec, source, objects, extras=[each for each in found if isinstance(each, Extra)])
+
+
+def _refuse_sparse_arrays(arrays: "Arrays") -> None:
+    from spio_cli.codecs.binary import named_arrays
+
+    if named_arrays.proposals(arrays):
+        raise named_arrays.refusal("this looks like a sparse matrix, though --object could pick a dense one", arrays)
 
 
 def _require_readable(objects: list[StoredObject], wanted: str | int | None) -> None:

@@ -13,6 +13,7 @@ from spio_cli.matrix.band import Shape
 from spio_cli.matrix.matrix import Matrix
 
 if TYPE_CHECKING:
+    from spio_cli.codecs.binary.named_arrays import Arrays
     from spio_cli.files.folders import FolderFormat, FolderSink
 
 Reader: TypeAlias = "Callable[Concatenate[Source, Findings, ...], Sequence[StoredObject | Extra]]"
@@ -92,6 +93,12 @@ class Codec(NamedTuple):
 
     names_for: Callable[[list[str | None]], Sequence[str | None]] = list
     """What objects with these names are called once they are written."""
+
+    arrays: "Callable[[Source], Arrays] | None" = None
+    """All the arrays of a container, for --input-arrays."""
+
+    shown_base: Callable[[Source], int | None] | None = None
+    """For a format that does not record its base: the one that a file's content proves, if any."""
 
     write_folder: "FolderWriter | None" = None
     folder: "FolderFormat | None" = None

@@ -9,9 +9,12 @@ from spio_cli.codecs.contents import Contents, read_contents
 from spio_cli.codecs.options import READ_PARAMETERS, ReadOptions
 from spio_cli.codecs.recognising import file_to_read, recognise
 from spio_cli.codecs.registry import CODECS
+from spio_cli.codecs.siblings import count_tables
+from spio_cli.codecs.siblings.parquet_parts import parts_in
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, naming
 from spio_cli.core.findings import Findings
+from spio_cli.files.input_folders import InputFolder
 from spio_cli.files.paths import Location
 from spio_cli.files.sources import Source, open_source
 
@@ -28,6 +31,8 @@ def open_input(
         context.encoding = _text_encoding(options.input_encoding)
     file = file_to_read(path) if isinstance(path, str) else path
     with naming(str(path)), open_source(file, context, rereadable=rereadable) as source:
+        if file != path and isinstance(path, str):
+            source.further_parts = [InputFolder(path).path_of(name) for name in parts_in(InputFolder(path))[1:]]
         contents = _contents_of(source, options, headers_only=headers_only)
         report_unused(options, contents, context.findings)
         yield contents
@@ -42,12 +47,17 @@ def _text_encoding(name: str) -> str:
 
 
 def _contents_of(source: Source, options: ReadOptions, *, headers_only: bool) -> Contents:
+    if "input_arrays" in options.given:
+        return read_contents(None, source, options)
     codec = registry.named(options.from_codec) if options.from_codec else recognise(source)
     if codec and codec.is_archive:
         from spio_cli.codecs.archives.members import read_archive
 
         return read_archive(codec, source, options, headers_only=headers_only)
-    return read_contents(codec, source, options)
+    contents = read_contents(codec, source, options)
+    if contents.codec.name == "mtx" and not options.from_codec:
+        return contents._replace(objects=[count_tables.labelled(contents.objects[0], source.name, source.context)])
+    return contents
 
 
 def report_unused(options: ReadOptions, contents: Contents, findings: Findings) -> None:

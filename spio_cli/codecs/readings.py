@@ -32,7 +32,7 @@ def settled(doubt: UndecidedError, source: Source, options: ReadOptions, read: R
     trial = _Trial(source.context, options, read)
     fitting = list(trial.fitting(doubt, Choice({}, is_plain=True)))
     if not fitting:
-        raise min(trial.failures, key=lambda failure: not failure[0].is_plain)[1] if trial.failures else doubt
+        raise min(reversed(trial.failures), key=lambda failure: not failure[0].is_plain)[1] if trial.failures else doubt
     if len(fitting) == 1 and fitting[0].is_plain:
         return options.replace(**fitting[0].options)
     refusal = UndecidedError(doubt.message, [_shortened(choice) for choice in fitting])

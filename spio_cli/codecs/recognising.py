@@ -7,6 +7,7 @@ from contextlib import suppress
 from spio_cli.codecs import registry
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.siblings import tenx_files
+from spio_cli.codecs.siblings.parquet_parts import parts_in
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, UsageError
@@ -70,7 +71,7 @@ def description_in(path: str) -> str | None:
         return None
     names = [codec.description_file for codec in CODECS.values() if codec.description_file]
     described = filter(folder.has, (*names, *_ZARR_FILES))  # a zarr store is one thing to refuse
-    name = next(described, None) or tenx_files.only_matrix_in(folder)
+    name = next(described, None) or tenx_files.only_matrix_in(folder) or next(iter(parts_in(folder)), None)
     return name and folder.path_of(name)
 
 

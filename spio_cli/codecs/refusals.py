@@ -32,9 +32,9 @@ _TENSOR = Refusal(
     "save one slice of it as a matrix; or pick two indices with --from edges --input-base 1 --input-columns",
 )
 _UCINET = Refusal("a UCINET DL file", "export it as Pajek; in igraph: Graph.Read_DL(path).write_pajek('a.net')")
-_MPS = Refusal("an optimisation problem in MPS", f"load it with HiGHS, and save its constraint matrix with {_SAVE_NPZ}")
 _RDS = Refusal("an R object (.rds or .RData)", "in R, save the matrix with Matrix::writeMM(m, 'a.mtx')")
-_COOLER = Refusal("a cooler file", f"save cooler.Cooler(path).matrix(balance=False, sparse=True)[:] with {_SAVE_NPZ}")
+_DMIG = Refusal("a Nastran punch file", f"load it with pyNastran's read_bdf, and save the DMIG with {_SAVE_NPZ}")
+_OPENFOAM = Refusal("an OpenFOAM list", "write the matrix with petsc4Foam's -mat_view binary:a.petsc")
 _GRAPHML = Refusal("a GraphML file", f"load it with networkx.read_graphml, {_FROM_GRAPH}")
 _GML = Refusal("a GML graph", f"load it with networkx.read_gml, {_FROM_GRAPH}")
 _LOOM = Refusal("a loom file", "save it with anndata.io.read_loom(path).write_h5ad('a.h5ad')")
@@ -68,7 +68,8 @@ _BY_BYTES = (
 )
 _BY_TEXT = (
     (rb"(?i)\s*DL[\s,]+(?:n[rcm]?\s*=|format\s*=)", _UCINET),
-    (rb"(?:\*.*\n|[ \t\r]*\n)*+(?:NAME\b.*\n(?s:.*?)^ROWS\s|ROWS\s*\n\s+[NELG]\s)", _MPS),
+    (rb"(?:\$.*\n|[ \t\r]*\n)*+DMIG[\s,*]", _DMIG),
+    (rb"(?s:\s*/\*.*?\*/)?\s*FoamFile\s*\{", _OPENFOAM),
     (_BEFORE_XML_ROOT + rb"<(?:\w+:)?graphml\b", _GRAPHML),
     (_BEFORE_XML_ROOT + rb"<gexf\b", _GEXF),
     (rb'\s*(?:/\*.*\*/\s*|//.*\n\s*)*+(?:strict\s+)?(?:di)?graph\s*(?:\w+\s*|"[^"]*"\s*)?\{', _DOT),
@@ -130,7 +131,19 @@ def _in_hdf5(source: Source) -> Refusal | None:
             if "OCTAVE_NEW_FORMAT" in node.attrs:
                 return _OCTAVE_HDF5
             if has(node, "bins", "chroms", "indexes", "pixels"):
-                return _COOLER
+                return _cooler(node)
             if has(node, "matrix", "row_attrs", "col_attrs"):
                 return _LOOM
     return None
+
+
+def _cooler(group: Any) -> Refusal:
+    from spio_cli.codecs.binary import hdf5
+
+    names = ",".join(f"{group.name}/pixels/{name}".lstrip("/") for name in ("bin1_id", "bin2_id", "count"))
+    options = f"--input-arrays coo:{names} --input-base 0"
+    bins = group.attrs.get("nbins")
+    options += f" --input-shape {f'{bins}x{bins}' if bins else 'square'}"
+    if hdf5.text_attribute(group, "storage-mode") != "square":
+        options += " --input-symmetry symmetric"
+    return Refusal("a cooler file", f"{options} reads its unbalanced counts")

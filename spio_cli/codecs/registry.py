@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from spio_cli.codecs.spec import (
+    INPUT_ARRAYS,
     INPUT_BASE,
     INPUT_COLUMNS,
     INPUT_DECIMAL,
@@ -51,6 +52,10 @@ def _starts_with_a_number(name: str, head: bytes) -> bool:
     """Blanks and signs may come before it, but no letter and no comment."""
     first = next((char for char in map(chr, head) if char.isascii() and (char.isalnum() or char in "%_")), "")
     return first.isdigit()
+
+
+def _starts_like_mps(name: str, head: bytes) -> bool:
+    return head.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith((b"*", b"NAME", b"ROWS", b"OBJSENSE"))
 
 
 # In the order in which they are tried on a file's content.
@@ -129,6 +134,14 @@ CODECS = {
             duplicates=False,
             any_order=True,
             variants={".bin": "binary"},
+        ),
+        CodecSpec(
+            "big-ann",
+            "the binary CSR of the big-ann benchmarks",
+            (),
+            module="big_ann",
+            signature=rb"(.{5}\0{3}){3}\0{8}",
+            any_order=True,
         ),
         CodecSpec(
             "hipsparse",
@@ -335,6 +348,23 @@ CODECS = {
             dense_in_full=True,
             variants=dict.fromkeys(_HARWELL_EXTENSIONS, "harwell-boeing"),
             module="rutherford_boeing",
+        ),
+        CodecSpec("mps", "linear and quadratic programs in MPS and QPS", (), clue=_starts_like_mps, any_order=True),
+        CodecSpec(
+            "csr-text",
+            "sizes, pointers, columns and values, as PARDISO, HiOp, hypre and Ligra write them",
+            (),
+            module="csr_text",
+            any_order=True,
+            read_options=(INPUT_SHAPE,),
+        ),
+        CodecSpec(
+            "arrays",
+            "any sparse arrays in HDF5, NetCDF-4, npz, npy or MAT, which --input-arrays names",
+            (),
+            clue=lambda name, head: False,
+            any_order=True,
+            read_options=(INPUT_ARRAYS, INPUT_BASE, INPUT_SHAPE),
         ),
         CodecSpec(
             "smtx",

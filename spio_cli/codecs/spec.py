@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from spio_cli.codecs.contract import Codec
 
 # The reading options that several codecs have.
-INPUT_BASE = OneOf[int | None]("What a text file's indices count from.", (0, 1), name="input_base")
+INPUT_BASE = OneOf[int | None]("What the indices count from, in a file that does not say.", (0, 1), name="input_base")
 INPUT_DTYPE = ValueType(
     "The value type, where the file does not record it.", (*VALUE_TYPES, "float128"), name="input_dtype"
 )
@@ -22,10 +22,14 @@ INPUT_DIALECT = Text[str | None](
     name="input_dialect",
     metavar="NAME",
 )
-INPUT_SHAPE = Sides[Any](
-    "The shape of an edge list, a libsvm file or a matrix in PETSc's log.", name="input_shape", names=("square", "fit")
-)
+INPUT_SHAPE = Sides[Any]("The shape, where the file does not record it.", name="input_shape", names=("square", "fit"))
 INPUT_SKIP = Whole[int | None]("Lines to pass over at the top of a table.", name="input_skip", least=0)
+INPUT_ARRAYS = Text[str | None](
+    "The arrays of a matrix in an HDF5, NetCDF-4, npz, npy or MAT file: csr:POINTERS,INDICES,VALUES, csc:… or "
+    "coo:ROWS,COLS,VALUES. VALUES may be left out, and coo:NAME takes a 2 × E array.",
+    name="input_arrays",
+    metavar="KIND:NAMES",
+)
 INPUT_DECIMAL = OneOf[str | None](
     "A table's decimal mark. The other one may then group thousands.", ("point", "comma"), name="input_decimal"
 )

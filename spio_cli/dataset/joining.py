@@ -10,14 +10,15 @@ from spio_cli.codecs.recognising import recognise_path
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.siblings.rank_files import RankName
 from spio_cli.core.context import Context
-from spio_cli.core.errors import RequestError, unknown_name
+from spio_cli.core.errors import RequestError, naming, unknown_name
 from spio_cli.core.names import JOINS
 from spio_cli.dataset.loading import load
 from spio_cli.dataset.model import Dataset, Member, Stale
 from spio_cli.dataset.orienting import oriented
 from spio_cli.dataset.roles import standing
 from spio_cli.dataset.stacking import NamedMatrix, stacked, widened
-from spio_cli.files.paths import identity
+from spio_cli.files.paths import identity, is_stream
+from spio_cli.files.sources import open_source
 from spio_cli.matrix.matrix import Matrix
 
 # A system has one of each, whatever a file calls it.
@@ -40,8 +41,8 @@ def joined(paths: Sequence[str], along: str, reading: ReadOptions, context: Cont
     share = context.share(len(paths) + 1)
     inputs: list[_Input] = []
     axis_names = None
-    for path in paths:
-        with load(path, reading, share, duplicates=duplicates) as dataset:
+    for path, own_reading in zip(paths, _with_one_base(paths, reading, context), strict=True):
+        with load(path, own_reading, share, duplicates=duplicates) as dataset:
             axis_names = axis_names or dataset.axis_names
             inputs.append(_read(path, oriented(dataset, axis_names)))
     pieces = [NamedMatrix(each.path, each.matrix) for each in inputs]
@@ -59,6 +60,20 @@ def joined(paths: Sequence[str], along: str, reading: ReadOptions, context: Cont
         is_numbered_by_spio=any(each.dataset.is_numbered_by_spio for each in inputs),
         stale=tuple(stale),
     )
+
+
+def _with_one_base(paths: Sequence[str], reading: ReadOptions, context: Context) -> list[ReadOptions]:
+    """Where one piece of a libsvm data set has an index 0, those without one count from 0 too."""
+    bases = {}
+    for path in (
+        () if "input_base" in reading.given else (each for each in paths if each != "-" and not is_stream(each))
+    ):
+        codec = recognise_path(path, context.aside())
+        if codec and "input_base" in codec.unrecorded and codec.code.shown_base:
+            with naming(path), open_source(path, context.aside()) as source:
+                bases[path] = codec.code.shown_base(source)
+    is_open = [path in bases and bases[path] is None and 0 in bases.values() for path in paths]
+    return [reading.replace(input_base=0) if each else reading for each in is_open]
 
 
 def _without_further_ranks(paths: Sequence[str], context: Context) -> list[str]:

@@ -117,7 +117,7 @@ def _dataset_of(contents: Contents, location: Location | None, reading: ReadOpti
         name=None if location is None else str(location),
         paths=_paths_of(location, beside.values(), context),
         passed_over=tuple(_names_beside(contents, position)) if is_narrowed else (),
-        axis_names=codec.axes,
+        axis_names=(picked and picked.axis_names) or codec.axes,
         is_numbered_by_spio=has_named_nodes or bool(beside),
     )
 

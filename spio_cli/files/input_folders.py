@@ -40,6 +40,14 @@ class InputFolder(NamedTuple):
         except (OSError, ValueError):
             return []
 
+    def stamp(self) -> object:
+        """It changes when a name in the folder does."""
+        try:
+            status = os.stat(self.path or os.curdir)
+        except (OSError, ValueError):
+            return None
+        return status.st_dev, status.st_ino, status.st_ctime_ns, status.st_size, status.st_nlink
+
     def opened(self, name: str, context: Context) -> AbstractContextManager[Source]:
         return open_source(self.path_of(name), context)
 

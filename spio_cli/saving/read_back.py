@@ -58,6 +58,8 @@ def _told_to_reader(target: Target, plan: Plan) -> ReadOptions:
     told = {name: facts[name] for name in codec.unrecorded if facts[name] != PATTERN}
     if target.layout.dialect in codec.dialects:
         told["input_dialect"] = target.layout.dialect
+    if codec.takes("input_skip"):  # whatever its first line and column look like, they are what was written
+        told["input_skip"] = 0
     return ReadOptions(from_codec=codec.name, **told)
 
 

@@ -17,6 +17,8 @@ KINDS = {"real": "f", "integer": "i", "complex": "c", "pattern": "b"}
 
 
 def options_of(entry):
+    if entry["file"] == "edges/c_west0067":  # nothing in it says what its fourth column is
+        entry["options"]["scalar"] = "complex128"
     return {KEYWORDS[name]: value for name, value in entry.get("options", {}).items()}
 
 

@@ -8,6 +8,8 @@ import pytest
 import spio_cli
 from tests.support import assert_matches_manifest, assert_same, manifest, read_quietly
 
+NOW_READ = ("mps",)
+
 
 def assert_matches(path, expected, **options):
     coo = read_quietly(path, layout="coo", **options)
@@ -26,7 +28,9 @@ def test_foreign_file_matches_its_manifest(entry):
         assert_matches(entry["path"], other, object=name)
 
 
-@pytest.mark.parametrize("entry", manifest("foreign", lambda entry: entry["expect"] == "refuse"))
+@pytest.mark.parametrize(
+    "entry", manifest("foreign", lambda entry: entry["expect"] == "refuse" and entry["format"] not in NOW_READ)
+)
 def test_foreign_file_is_refused_by_name(entry, spio):
     said = spio("convert", entry["path"], "out.npz", code=3).err.replace(str(entry["path"]), "")
     assert entry["word"] in said.lower() and "hint:" in said
@@ -35,7 +39,7 @@ def test_foreign_file_is_refused_by_name(entry, spio):
 def assert_gives_listed_matrix(entry, output):
     expected = np.zeros((entry["rows"], entry["cols"]), complex)
     for row, col, value in entry["entries"]:
-        expected[row, col] = complex(*value) if isinstance(value, list) else value
+        expected[row, col] = complex(*map(float, value)) if isinstance(value, list) else float(value)
     found = read_quietly(output).to_scipy()
     found.eliminate_zeros()
     assert_same(found, expected)

@@ -104,10 +104,14 @@ _BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("%name:D\n%type:diagonal matrix\n%rows:2\n%columns:3\nNA\n-Inf\n", [[np.nan, 0, 0], [0, -np.inf, 0]]),
         (_HANDLE + "# name: x\n# type: matrix\n# rows: 1\n# columns: 2\n 3 4\n", [[3, 4]]),
         (_BANNER + "%%NVAMG 2 2 diagonal rhs\n2 2 0\n1 2 3 4\n5\n6\n", [[1, 2], [3, 4]]),
-        ("*Vertices 3 1\n*Matrix\n7 8\n", [[0, 7, 8], [0, 0, 0], [0, 0, 0]]),
+        ("*Vertices 3 1\n*Matrix\n7 8\n", [[0, 7, 8], [7, 0, 0], [8, 0, 0]]),
         ("*vertices 2\n*edgeslist\n1 1 2\n", [[1, 1], [1, 0]]),
         ("# Column indices are zero-based\n1 1:2\n0\n", [[0, 2], [0, 0]]),
-        ("3 3\n1 2\n2 3\n3 1\n", np.array([[0, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1], [0, 1, 0, 1]])),  # no METIS ring
+        ("*Vertices 2\n*Edges\n1 2 3\n2 1 3\n", [[0, 3], [3, 0]]),
+        ("*Vertices 3\n*Arcs\n3 1 5\n*Edges\n1 2 3\n2 1 3\n2 3 4\n", [[0, 3, 0], [3, 0, 4], [5, 4, 0]]),
+        ("p sp 2 3\na 1 2 7\na 1 2 4\na 1 2 9\n", [[0, 4], [0, 0]]),
+        (_BANNER + "%%AMGX\n2 2 3\n1 1 5\n2 2 1\n1 1 3\n", [[5, 0], [0, 1]]),
+        ("1:0.5 1:2 2:3\n0:2 2:4\n", [[2, 3], [0, 4]]),  # XGBoost's label:weight
     ],
 )
 def test_rarer_forms_are_read(text, expected):
@@ -117,7 +121,7 @@ def test_rarer_forms_are_read(text, expected):
 @pytest.mark.parametrize(
     ("name", "old", "new", "said"),
     [
-        ("octave-variables.txt", "2 3 2", "2 4 2", ":24: column 4 is outside 1 to 3"),
+        ("octave-variables.txt", "2 3 2", "2 4 2", ":24: column 4 is beyond the 3 columns"),
         ("octave-variables.txt", "nnz: 5", "nnz: 6", "6 entries declared, but only 5 found"),
         ("petsc-text-log.txt", "(2, 2.)", "(2, 2x)", ":5: '2x' is not a number"),
         ("petsc-text-log.txt", "row 1", "row 2", "not numbered"),
@@ -141,7 +145,7 @@ def test_fault_is_named_with_its_place(name, old, new, said, spio):
 
 @pytest.mark.parametrize("name", ["a.graph", "a.svm", "a.net", "a.gr"])
 def test_edge_list_stays_one_under_another_formats_extension(name):
-    assert spio_cli.info(saved(name, "1 2\n2 3\n3 1\n")).codec == "edges"
+    assert spio_cli.info(saved(name, "0 1\n1 2\n2 0\n")).codec == "edges"
 
 
 def test_matrix_market_loads_no_other_text_format():

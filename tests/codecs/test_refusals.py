@@ -33,7 +33,8 @@ _TENSORS = b'{"a":{"dtype":"F32","shape":[1],"data_offsets":[0,4]}}'
 REFUSED = [
     ("tensor", "a.tns", "# c\n1 1 1 2.5\n"),
     ("UCINET", "a", "dl n=2\ndata:\n0 1\n1 0\n"),
-    ("MPS", "a", "* c\nNAME  a\nROWS\n N cost\nCOLUMNS\nENDATA\n"),
+    ("Nastran", "a.pch", "DMIG    KAAX           0       6\n"),
+    ("OpenFOAM", "diag", "FoamFile\n{\n}\n2\n(\n1\n2\n)\n"),
     (".rds", "a", gzip.compress(b"X\n\0\0\0\3\0\4\3\1")),
     (".RData", "a", b"RDX3\nX\n\0\0\0\3"),
     ("GraphML", "a", '<?xml version="1.0"?>\n<!-- c -->\n<graphml>'),

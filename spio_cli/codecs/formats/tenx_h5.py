@@ -83,7 +83,9 @@ def _labels(source: Source, name: str, shape: Shape) -> LabelPair:
             ids = texts(group, "genes", rows)
             datasets = _GENES
         columns = {
-            column: texts(features, dataset, rows) for column, dataset in datasets.items() if dataset in features
+            column: texts(features, dataset, rows)
+            for column, dataset in datasets.items()
+            if dataset in features and getattr(hdf5.child(features, dataset), "shape", None) != ()
         }
         filled = {column: cells for column, cells in columns.items() if any(cells)}
         return Labels(ids, filled), Labels(texts(group, "barcodes", cols))

@@ -47,8 +47,8 @@ class Nodes:
     """With `are_two_kinds`, sources and targets are numbered apart, as in a table of genes and cells."""
 
     def __init__(self, budget: Budget, *, are_two_kinds: bool) -> None:
-        self._sources = _Numbering(budget)
-        self._targets = _Numbering(budget) if are_two_kinds else self._sources
+        self._sources = Numbering(budget)
+        self._targets = Numbering(budget) if are_two_kinds else self._sources
 
     def numbers(self, mentions: Mentions) -> Array:
         """A row for each edge."""
@@ -69,7 +69,7 @@ class Nodes:
         return sources, sources if self._sources is self._targets else self._targets.labels()
 
 
-class _Numbering:
+class Numbering:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self._known = 0

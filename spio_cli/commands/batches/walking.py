@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs.names import extension_for, stem_of
 from spio_cli.codecs.recognising import description_in, recognise_path
+from spio_cli.codecs.siblings import count_tables
 from spio_cli.codecs.siblings.label_files import belongs_to_a_matrix
 from spio_cli.codecs.siblings.rank_files import first_sibling
 from spio_cli.codecs.siblings.tenx_files import tables_in
@@ -37,7 +38,7 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
         except OSError:
             yield found  # opening it reports the cause, without stopping the rest
             return
-        labels = tables_in(InputFolder(found.path))
+        labels = tables_in(InputFolder(found.path)) | count_tables.tables_in(InputFolder(found.path))
         for entry in entries:
             child = Found(entry.path, os.path.join(found.relative, entry.name))
             if entry.name.startswith(".") or is_excluded(child):

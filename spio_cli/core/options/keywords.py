@@ -40,6 +40,7 @@ class ReadKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None
@@ -185,6 +186,7 @@ class ConvertKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None
@@ -346,6 +348,7 @@ class JoinKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None
@@ -435,6 +438,7 @@ class InfoKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None
@@ -496,6 +500,7 @@ class VerifyKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None
@@ -526,6 +531,7 @@ class DiffKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None
@@ -549,6 +555,7 @@ class OperatorKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None
@@ -624,6 +631,7 @@ class KnownLayoutKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None
@@ -679,6 +687,7 @@ class InputKeywords(TypedDict, total=False):
     input_encoding: str | None
     row_labels: Path | None
     col_labels: Path | None
+    input_arrays: str | None
     input_base: Literal[0, 1] | None
     input_columns: str | None
     input_decimal: Literal["point", "comma"] | None

@@ -48,7 +48,7 @@ def save(text, name="in"):
     ],
 )
 def test_each_way_of_saving_gives_the_same_entries(spio, text):
-    assert entries_of(save(text)) == ENTRIES
+    assert entries_of(save(text), input_shape="square") == ENTRIES
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_each_way_of_saving_gives_the_same_entries(spio, text):
         ("x 1 2.5\n2 0 1\n1 1 1\n", "in:1: row index 'x'"),
         ("0 1 1\n-2 0 1\n", "in:2: row index -2"),
         ("0;1;1,234\n2;0;5\n", "decimals or thousands"),
-        ("0 1 2 1700000000\n2 0 1 1700000001\n", "fourth column"),
+        ("0 1 2 1700000000\n2 0 1 1700000001\n", "--input-columns row,col,value,_"),
         ("col,value\n1,2\n0,3\n", "which columns hold the indices"),
         ("row,col,a,b\n0,1,2,3\n", "several columns"),
         ("row\tcol\tvalue\ttime\n0\t1\t2\t5\n2\t0\t\t6\n", "in:3:"),
@@ -74,13 +74,45 @@ def test_names_are_numbered_as_they_first_appear(spio):
     assert entries_of(save("cy,bob\nbob,ann\n", "in.csv")) == [(0, 1, 1), (1, 2, 1)]
 
 
-def test_assumed_base_and_shape_are_stated_and_options_settle_them(spio):
-    said = spio("convert", save("3 1\n1 5\n"), "a.mtx").err
-    assert "count from 0, though none is 0" in said and "square, 6 × 6" in said
-    assert "note" not in spio("convert", "in", "b.mtx", "--input-base", 1, "--input-shape", "fit").err
-    assert read_quietly("b.mtx").shape == (3, 5)
-    assert read_quietly("in", input_shape=(9, 7)).shape == (9, 7)
-    assert "in:2: column 5" in spio("convert", "in", "c.mtx", "--input-shape", "4x4", code=3).err
+def test_open_base_and_shape_are_one_refusal_and_options_settle_them(spio):
+    said = spio("convert", save("3 1 0.5\n1 5 2\n"), "a.mtx", code=3).err
+    assert (
+        "--input-base 1 --input-shape fit gives 3 × 5" in said
+        and "--input-base 0 --input-shape square gives 6 × 6" in said
+    )
+    assert read_quietly("in", input_base=1, input_shape="fit").shape == (3, 5)
+    assert read_quietly("in", input_base=0, input_shape=(9, 7)).shape == (9, 7)
+    assert "in:2: column 5" in spio("convert", "in", "c.mtx", "--input-base", 0, "--input-shape", "4x4", code=3).err
+    assert "more than the shape" in spio("convert", "in", "c.mtx", "--input-shape", "4x4", code=3).err
+
+
+@pytest.mark.parametrize(
+    ("header", "shape"), [("source,target,w", (6, 6)), ("row,col,value", (4, 6)), ("userId,movieId,rating", (4, 6))]
+)
+def test_header_says_whether_the_list_is_a_graph(header, shape):
+    assert read_quietly(save(f"{header}\n3,0,1\n1,5,2\n")).shape == shape
+
+
+def test_dialects_combine():
+    assert edges_of(save("70 5\n5 9\n9 9\n"), input_dialect="named,undirected").keys() == {
+        ("70", "5"), ("5", "70"), ("5", "9"), ("9", "5"), ("9", "9"),
+    }  # fmt: skip
+
+
+def test_ids_of_64_bits_are_told_of_names(spio):
+    for first in (2**63 + 5, 2**55):
+        assert "--input-dialect named" in spio("info", save(f"{first} 7\n7 9\n9 11\n"), code=3).err
+
+
+def test_rounded_index_is_refused_and_rs_short_form_is_exact(spio):
+    assert entries_of(save("0 1e+05\n1.1e+07 0\n0 0\n")) == [(0, 0, 1), (0, 10**5, 1), (11 * 10**6, 0, 1)]
+    assert ":2: row index 1.2345e+05 is rounded" in spio("info", save("0 1\n1.2345e+05 0\n0 0\n"), code=3).err
+
+
+def test_decimal_mark_on_request_also_takes_grouped_thousands():
+    save("0;1;1.234\n1;0;2.500\n")
+    assert entries_of("in", input_decimal="comma") == [(0, 1, 1234), (1, 0, 2500)]
+    assert entries_of("in", input_decimal="point") == [(0, 1, 1.234), (1, 0, 2.5)]
 
 
 def test_konect_counts_from_one_and_has_a_time_in_the_fourth_column(spio):
@@ -88,17 +120,13 @@ def test_konect_counts_from_one_and_has_a_time_in_the_fourth_column(spio):
     assert read_quietly("in").shape == (3, 7)
 
 
-def test_fourth_column_is_imaginary_if_it_has_fractions_or_on_request(spio):
-    assert entries_of(save("0 1 2 0.5\n")) == [(0, 1, 2 + 0.5j)]
-    assert entries_of(save("0 1 2 3\n"), input_dtype="complex128") == [(0, 1, 2 + 3j)]
-    assert entries_of("in", input_dtype="float64") == [(0, 1, 2)]
+def test_fourth_column_is_imaginary_only_on_request(spio):
+    assert entries_of(save("0 0 2 3\n"), input_dtype="complex128") == [(0, 0, 2 + 3j)]
+    assert entries_of("in", input_columns="row,col,value") == [(0, 0, 2)]
 
 
-def test_undirected_graph_is_mirrored_only_on_request(spio):
-    save("% sym unweighted\n1 2\n2 1\n3 1\n")
-    assert "--input-dialect undirected" in spio("convert", "in", "out.mtx").err
-    assert entries_of("out.mtx") == [(0, 1, 1), (1, 0, 1), (2, 0, 1)]
-    assert entries_of("in", input_dialect="undirected") == [(0, 1, 1), (0, 2, 1), (1, 0, 1), (2, 0, 1)]
+def test_graph_that_says_it_is_undirected_is_mirrored():
+    assert entries_of(save("% sym unweighted\n1 2\n2 1\n3 1\n")) == [(0, 1, 1), (0, 2, 1), (1, 0, 1), (2, 0, 1)]
 
 
 @pytest.mark.parametrize(
@@ -119,12 +147,12 @@ def test_matrix_market_without_its_banner_is_no_edge_list(spio, text):
 def test_dialect_says_whether_the_first_line_gives_sizes(spio):
     save("3 3 2 -1\n1 1 2\n3 1 4\n")
     assert entries_of("in", input_dialect="cholmod") == [(0, 0, 2), (0, 2, 4), (2, 0, 4)]
-    assert entries_of(save("2 2 1\n1 1 5\n"), input_dialect="plain") == [(1, 1, 5), (2, 2, 1)]
+    assert entries_of(save("2 2 1\n1 1 5\n"), input_dialect="plain", input_base=0) == [(1, 1, 5), (2, 2, 1)]
 
 
 def test_long_integers_and_huge_ids_stay_exact(spio):
-    assert entries_of(save(f"0 {2**40} {2**60 + 1}\n")) == [(0, 2**40, 2**60 + 1)]
-    assert "--format coo" in spio("convert", "in", "out.npz", code=4).err
+    assert entries_of(save(f"0 {2**40} {2**60 + 1}\n"), input_shape="square") == [(0, 2**40, 2**60 + 1)]
+    assert "--format coo" in spio("convert", "in", "out.npz", "--input-shape", "square", code=4).err
 
 
 @pytest.mark.parametrize("dialect", [None, "undirected"])
@@ -160,25 +188,6 @@ NAMES = st.lists(st.text("ab01 ,;|#%\"'{}é\t", min_size=1, max_size=12), min_si
 in_one_folder = settings(suppress_health_check=list(HealthCheck))
 
 
-@pytest.mark.parametrize(
-    ("text", "offered", "settling"),
-    [
-        ("2,1,0\n1,3,1\n0,1,4\n", "--from table", ["--from", "edges"]),
-        ("4 3\n0 1\n1 2\n2 3\n", "--input-skip 1", ["--input-skip", 0]),
-        ("0,1,2\n0,0,4.5\n1,1,2.5\n", "--input-skip 1", ["--input-skip", 1]),
-        ("0,1,1\n1,0,1\n2,1,0\n", "--input-columns _,row,col", ["--input-columns", "row,col,value"]),
-        ("1 2 0.5\n2 1 0.5\n", "--input-base 1", ["--input-base", 0]),
-        ("0 5 0.5\n1 1 0.5\n", "--input-shape fit", ["--input-shape", "square"]),
-        ("0 1 2 0.5\n1 0 2 0.5\n", "row,col,value,_", ["--input-dtype", "complex128"]),
-    ],
-)
-def test_guess_is_one_alert_until_an_option_settles_it(spio, text, offered, settling):
-    for command in (["convert", save_csv(text), "a.npz"], ["info", "in.csv"], ["verify", "in.csv", "--strict"]):
-        (alert,) = spio(*command, "-q").err.splitlines()
-        assert offered in alert
-        assert offered not in spio(*command, "-q", *settling).err
-
-
 def test_options_for_edge_lists_settle_an_unknown_file():
     assert entries_of(save_csv("a title\n" * 40 + "0 1\n", "in"), input_skip=40) == [(0, 1, 1)]
     assert edges_of(save_csv("user,item,score\nann,7,2\n"), input_columns="row,col,value") == {("ann", "7"): 2}
@@ -191,16 +200,16 @@ def test_list_that_leaves_nothing_open_is_quiet(spio):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("0,1,2\n#N/A,2,4\n2,0,1\n", ":2: row index '#N/A'"),
-        ("#REF!,1,2\n1,2,4\n2,0,1\n", ":1: row index '#REF!'"),
-        ("0 1 1e0\n" + "1 1 1D0\n" * 600 + "#N/A 1 1\n", ":602: row index '#N/A'"),
+        ("0,1,2\n#N/A,2,4\n2,0,1\n", ":2: #N/A"),
+        ("#REF!,1,2\n1,2,4\n2,0,1\n", ":1: #REF!"),
+        ("0 1 1e0\n" + "1 1 1D0\n" * 600 + "#N/A 1 1\n", ":602: #N/A"),
         ("w,from,to\n1,0,1\n#N/A,1,0\n", ":3: #N/A"),
-        ("a,b\nb,#N/A\n", ":2: #N/A"),
+        ("a,b\nb,#N/A\n", ":2: '#N/A'"),
         ("0,1\n1,2\nx,0\n", ":3: row index 'x'"),
         ("a,b,n/a\nc,d,2\nd,e,2\n", ":1: 'n/a' is not a number"),
         (",a,b\nx,1,2\ny,n/a,1\nz,0,0\n", ":3: 'n/a' is not a number"),
         ("a,b,1\n#c,b,2\n", ":2: this could be a comment"),
-        ("a b\nb c\nNew York a\n", ":3: the line has more cells"),
+        ("a b\nb c\nNew York a\n", ":3: 3 fields"),
         ("a,b,1\nb,c,2\n,c,2\n", ":3: the edge lacks a node"),
         ('a,b,1\nb,c,2\n"b,c,2\n', ":3: a quote"),
         ("a,b,1\n\nb,c,heavy\n", ":3: 'heavy' is not a number"),
@@ -215,7 +224,10 @@ def test_fault_is_refused_with_its_line(spio, text, cause):
 
 def test_columns_and_skip_pick_the_entries():
     save_csv("made by hand\n9 9 9\nx;0.5;1;2;0\ny;-1;0;3;2\n")
-    assert entries_of("in.csv", input_skip=2, input_columns="_,imag,col,real,row") == [(0, 1, 2 + 0.5j), (2, 0, 3 - 1j)]
+    assert entries_of("in.csv", input_skip=2, input_columns="_,imag,col,real,row", input_shape="square") == [
+        (0, 1, 2 + 0.5j),
+        (2, 0, 3 - 1j),
+    ]
     with pytest.raises(spio_cli.UsageError, match="input-columns"):
         entries_of("in.csv", input_columns="row,value")
 
@@ -293,9 +305,7 @@ def test_node_without_edges_is_refused_and_base_asks_for_numbers(spio):
     assert read_quietly("out.edges").shape == (3, 3)
 
 
-def test_header_alone_states_the_guess_and_shows_labels_that_are_kept_apart(spio):
-    said = spio("info", save_csv("2,1,5\n1,3,1\n3,1,4\n"), "--header", "-q").err
-    assert "--from table" in said and "--input-base 1" in said
+def test_header_alone_shows_labels_that_are_kept_apart(spio):
     save_csv('*Vertices 2\n1 "ann"\n2 "bob"\n*Arcs\n1 2\n', "a.net")
     assert spio("info", "a.net", "--header", "--json").record["row_labels"]["last"] == "bob"
     assert "bob" in spio("info", "a.net", "--header").out

@@ -65,3 +65,8 @@ def test_a_row_longer_than_any_other_line_comes_back():
     saved("a.svm.gz", gzip.compress(Path("a.svm").read_bytes(), 0))
     for name in ("a.svm", "a.svm.gz"):
         np.testing.assert_array_equal(dense(name), values)
+
+
+def test_joined_files_share_the_base_that_one_of_them_shows(spio):
+    spio("join", saved("a.svm", "1 1:5\n"), saved("b.svm", "1 0:7 1:8\n"), "-o", "c.mtx", "--along", "rows")
+    assert dense("c.mtx").tolist() == [[0, 5], [7, 8]]

@@ -138,8 +138,8 @@ def test_checksums_of_large_arrays_are_pieced_together(spio):
 
 def test_npz_without_a_shape_names_what_is_wrong_with_its_arrays(spio):
     np.savez("a.npz", data=[1.0], row=[-3], col=[0])
-    assert "index -3" in spio("info", "a.npz", code=3).err
-    np.savez("a.npz", data=[1.0], indices=[0], indptr=np.empty(0, int))
+    assert "the shape is not saved" in spio("info", "a.npz", code=3).err
+    np.savez("a.npz", data=[1.0], indices=[0], indptr=np.empty(0, int), shape=[1, 1])
     assert "indptr is empty" in spio("info", "a.npz", code=3).err
 
 

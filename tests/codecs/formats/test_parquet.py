@@ -17,7 +17,7 @@ def test_parquet_agrees_with_pandas(spio):
     frame = pd.read_parquet("a.parquet")
     assert_same(sp.coo_array((frame.weight, (frame.source, frame.target)), shape=coo.shape), coo)
     pd.DataFrame({"w": [0.5, 2], "dst": [1, 2], "src": [2, 1]}, index=[7, 3]).to_parquet("b.parquet")
-    assert "--input-base 1" in spio("info", "-q", "b.parquet").err
+    assert "--input-base 1" in spio("info", "b.parquet", code=3).err
     assert entries_of("b.parquet", input_base=1) == [(0, 1, 2), (1, 0, 0.5)]
     pd.DataFrame({"source": ["a", None], "target": ["b", "c"]}).to_parquet("c.parquet")
     assert "source[1]: a cell is null" in spio("info", "c.parquet", code=3).err
@@ -31,3 +31,13 @@ def test_parquet_without_pyarrow_names_the_extra(spio, monkeypatch):
 def test_long_integer_in_a_complex_parquet_column_is_not_rounded_in_silence(spio):
     pd.DataFrame({"row": [0], "col": [0], "real": [2**53 + 1], "imag": [0.5]}).to_parquet("a.parquet")
     assert "is rounded" in spio("convert", "a.parquet", "a.npz").err
+
+
+def test_folder_of_parts_is_one_table_and_one_input_of_a_walk(spio, tmp_path):
+    (tmp_path / "tree" / "edges").mkdir(parents=True)
+    for number, row in enumerate([0, 2]):
+        pd.DataFrame({"row": [row], "col": [1], "value": [row + 0.5]}).to_parquet(f"tree/edges/part-{number}.parquet")
+    assert entries_of("tree/edges") == [(0, 1, 0.5), (2, 1, 2.5)]
+    assert entries_of("tree/edges/part-0.parquet") == [(0, 1, 0.5)]
+    spio("convert", "tree", "--out-dir", "out", "--to", "mtx")
+    assert entries_of("out/edges.mtx") == entries_of("tree/edges")

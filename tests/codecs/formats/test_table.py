@@ -19,7 +19,7 @@ in_one_folder = settings(suppress_health_check=list(HealthCheck))
 
 
 def test_first_of_labelled_rows_may_be_a_header(spio):
-    assert "--input-skip 1" in spio("info", "-q", save_csv("id,2019,2020,2021\na,1,2,3\nb,0,3,4\n")).err
+    assert "--input-skip 1" in spio("info", "-q", save_csv("id,2019,2020,2021\na,1,2,3\nb,0,3,4\n"), code=3).err
     assert_same(read_quietly("in.csv", input_skip=1), np.array([[1, 2, 3], [0, 3, 4]]))
 
 
@@ -52,9 +52,16 @@ def test_table_from_pandas_is_known_and_spills_to_the_same_matrix(options):
     assert (found.row_labels, found.col_labels) == (list(frame.index), list(frame.columns))
 
 
-def test_missing_value_is_no_zero(spio):
-    assert "NaN (2 in all)" in spio("convert", save_csv(",a,b\nx,,1\ny,0,NA\n"), "a.npy").err
-    np.testing.assert_array_equal(np.load("a.npy"), [[np.nan, 1], [0, np.nan]])
+def test_missing_value_is_what_the_user_says(spio):
+    assert "in.csv:2: a value is missing" in spio("convert", save_csv(",a,b\nx,,1\ny,0,NA\n"), "a.npy", code=3).err
+    np.testing.assert_array_equal(dense_of("in.csv", input_missing="nan"), [[np.nan, 1], [0, np.nan]])
+    assert dense_of("in.csv", input_missing="zero") == [[0, 1], [0, 0]]
+
+
+def test_leading_columns_of_text_are_labels_and_numbers_are_on_request():
+    found = read_quietly(save_csv("id,name,a,b\ng1,x,1,0\ng2,y,0,2\n"))
+    assert (list(found.row_labels), list(found.row_labels.columns["name"])) == (["g1", "g2"], ["x", "y"])
+    assert dense_of(save_csv("id,size,a\n17,300,1\n4,200,2\n"), input_label_columns=2) == [[1], [2]]
 
 
 def test_bare_table_and_vector_agree_with_numpy(spio):
@@ -71,9 +78,9 @@ def dense_of(path, **options):
 
 
 @pytest.mark.parametrize("top", ["0", "2"], ids=["pandas", "length"])
-def test_a_line_above_a_vector_gets_an_alert_whose_hint_works(top, spio):
+def test_a_line_above_a_vector_is_refused_with_a_hint_that_works(top, spio):
     save_csv(f"{top}\n1.5\n2.5\n")
-    assert "--input-skip 1" in spio("convert", "in.csv", "b.npy", "-q").err
+    assert "--input-skip 1" in spio("convert", "in.csv", "b.npy", code=3).err
     assert not spio("convert", "in.csv", "b.npy", "-q", "--input-skip", 1).err
     assert np.load("b.npy").tolist() == [1.5, 2.5]
 
@@ -92,50 +99,44 @@ def test_times_are_labels_and_no_libsvm_items():
 def test_cross_table_of_numbers_keeps_its_index_out_of_the_values(spio):
     frame = pd.crosstab(pd.Series([10, 10, 20, 30], name="user"), pd.Series([1, 2, 3, 1]))
     frame.to_csv("in.csv")
-    assert "--from table" in spio("info", "in.csv", code=3).err
-    assert dense_of("in.csv", from_codec="table") == frame.to_numpy().tolist()
+    assert dense_of("in.csv") == frame.to_numpy().tolist()
 
 
 @pytest.mark.parametrize(
-    ("names", "offered"), [([None, None], "--input-columns"), (["gene", "cell"], "--input-skip 1")]
+    ("names", "offered"), [([None, None], "--input-shape fit"), (["gene", "cell"], "--input-skip 1")]
 )
 def test_stacked_table_is_not_misread_in_silence(names, offered, spio):
     frame = pd.DataFrame([[1.5, 2], [3, 4]], index=["a", "b"], columns=["x", "y"])
     frame.stack().rename_axis(names).to_csv("in.csv")
-    assert offered in spio("info", "in.csv", "-q", code=None).err
-    options = {"input_columns": "row,col,value"} if offered == "--input-columns" else {"input_skip": 1}
+    assert offered in spio("info", "in.csv", code=3).err
+    options = {"input_shape": "fit"} | ({"input_skip": 1} if names[0] else {})
     assert edges_of("in.csv", **options) == frame.stack().to_dict()
 
 
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("1,2\n,\n3,4\n", "line 2 has only separators"),
-        ("1\t2\n\t\n3\t4\n", "line 2 has only separators"),
-        (",2.5\n1.5,4\n", "line 1 and the first column are read as labels"),
-        (",u,v\n,1,2\na,5,6\nb,7,8\n", "line 2 is read as a row"),
+        ("1,2\n,\n3,4\n", ":2: a value is missing"),
+        ("1\t2\n\t\n3\t4\n", ":2: a value is missing"),
+        (",u,v\n,1,2\na,5,6\nb,7,8\n", ":2: this could be a header"),
     ],
 )
-def test_missing_values_and_further_headers_that_change_the_shape_get_an_alert(text, said, spio):
-    assert said in spio("convert", save_csv(text), "out.npy", "--from", "table", "-q").err
+def test_missing_values_and_further_headers_that_change_the_shape_are_refused(text, said, spio):
+    assert said in spio("convert", save_csv(text), "out.npy", "--from", "table", code=3).err
 
 
-def test_table_that_may_lack_its_corner_and_its_last_column_gets_an_alert_whose_hint_works(spio):
-    text = '"a","b","c"\n"x",1,2,\n"y",3,4,\n'
-    assert "start the line with a separator" in spio("convert", save_csv(text), "a.npy", "-q").err
-    assert not spio("convert", save_csv(f'"id",{text}'), "-o", "a.npy", "-q").err
-    assert not spio("convert", save_csv(f",{text}"), "-o", "a.npy", "-q").err
-    np.testing.assert_array_equal(np.load("a.npy"), [[1, 2, np.nan], [3, 4, np.nan]])
-    assert not spio("convert", save_csv(text.replace('"c"', '"c",')), "-o", "a.npy", "-q").err
+def test_table_from_r_whose_last_column_is_empty_keeps_that_column():
+    assert dense_of(save_csv('"a","b","c"\n"x",1,2,\n"y",3,4,\n'), input_missing="zero") == [[1, 2, 0], [3, 4, 0]]
 
 
 def test_spoilt_row_whose_label_starts_like_a_comment_is_refused(spio):
     assert ":3: '2x' is not a number" in spio("info", save_csv(",a,b\nx,1,2\n#7,1,2x\n"), code=3).err
 
 
-def test_every_line_with_a_rounded_integer_is_counted(spio):
-    save_csv(",a,b\nfirst,0.5,1\n" + "".join(f"r{row},{2**53 + 1},1\n" for row in range(30)))
-    assert "is rounded (30 in all)" in spio("verify", "in.csv").out
+def test_long_integer_among_fractions_is_rounded_only_on_request(spio):
+    save_csv(f",a,b\nx,0.5,1\ny,{2**53 + 1},1\n")
+    assert ":3: this integer is too long" in spio("info", "in.csv", code=3).err
+    assert dense_of("in.csv", input_dtype="float64") == [[0.5, 1], [2**53, 1]]
 
 
 @pytest.mark.parametrize("text", [",a,b\nx,{},{}\n", "row,col,value\n0,0,{}\n0,1,{}\n"])

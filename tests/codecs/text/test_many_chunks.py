@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import spio_cli
 from spio_cli.codecs.text.lines import chunks, words
-from spio_cli.codecs.text.lines.form import PADDING
+from spio_cli.codecs.text.lines.word_kinds import PADDING
 
 pytestmark = [pytest.mark.usefixtures("spio"), pytest.mark.filterwarnings("ignore::spio_cli.SpioWarning")]
 SIDE = 12
@@ -101,9 +101,9 @@ def test_the_pairs_of_abaqus_are_numbered_in_ascending_order(listed):
 def test_lines_are_split_into_the_words_that_a_regular_expression_finds(texts):
     data = "".join(f"{text}\n" for text in texts).encode()
     chunk = chunks.Chunk(bytearray(b"x" * PADDING + data + b"x\n#" * PADDING), PADDING, PADDING + len(data), True)
-    lines = words.Lines(chunk, words.Syntax(gaps=b",:", comments=b"#%"), words._Room())
+    lines = words.Lines(chunk, words.Syntax(gaps=b",:", comments=b"#%"))
     expected = [re.findall(r"[ab1]+", re.split("[#%]", text)[0]) for text in texts]
     assert lines.lengths.tolist() == [len(own) for own in expected]
     assert lines.has_comment.tolist() == ["#" in text or "%" in text for text in texts]
-    found = [re.match(rb"[ab1]+", chunk.text[start : chunk.end])[0].decode() for start in lines.starts]
+    found = lines.texts(words.EVERY_WORD)
     assert found == [word for own in expected for word in own]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import spio_cli
-from spio_cli.codecs.text.lines import chunk_parser
+from spio_cli.codecs.text.lines import chunks, entry_lines
 from spio_cli.codecs.text.printing import printer
 from tests.support import read_quietly
 
@@ -44,18 +44,19 @@ def halfway_cases(count, seed):
             yield f"{Decimal(odd) * Decimal(2) ** int(random.integers(-4, 10)):e}"
 
 
-@pytest.mark.parametrize("stops", [10**9, 0], ids=["plain", "flexible"])
-def test_parser_rounds_as_float_does(tmp_path, monkeypatch, stops):
-    monkeypatch.setattr(chunk_parser, "_MOST_STOPS", stops)
+@pytest.mark.parametrize("way", ["plain", "tokenizer"])
+def test_parser_rounds_as_float_does(tmp_path, monkeypatch, way):
+    if way == "plain":  # a chunk with one odd line goes to the tokenizer
+        monkeypatch.setattr(chunks, "CHUNK_BYTES", 1024)
+    else:
+        monkeypatch.setattr(entry_lines, "plain_way", lambda form: None)
     forms = ("{!r}", "{:.17g}", "{:.16e}", "{:.18E}", "{:.6g}", "{:.20g}", "{:+.12e}")
     texts = [forms[k % len(forms)].format(value) for k, value in enumerate(doubles(COUNT, 1).tolist())]
     texts += [
         *halfway_cases(COUNT // 10, 2),
-        "1e309",
         "-1e-400",
         "0e999",
         "2.4703282292062327e-324",
-        "1.7976931348623159e308",
     ]
     texts += ["0." + "0" * zeros + "12345678901234567891"[:digits] for zeros in range(14) for digits in range(15, 21)]
     with open(tmp_path / "a.mtx", "w") as file:
@@ -115,27 +116,34 @@ def odd_spellings():
     yield just_above_halfway, float(just_above_halfway)
 
 
-def test_odd_spellings_stay_in_the_kernel_and_give_pythons_values(tmp_path, monkeypatch):
+def test_odd_spellings_give_pythons_values(tmp_path):
     texts, values = zip(*odd_spellings(), strict=True)
     path = tmp_path / "a.mtx"
     lines = [f"1 {col} {text}{' % a remark' if col % 2 else ''}\n" for col, text in enumerate(texts, 1)]
     path.write_text(f"%%MatrixMarket matrix coordinate real general\n1 {len(texts)} {len(texts)}\n{''.join(lines)}")
-    with monkeypatch.context() as patch:
-        patch.setattr(chunk_parser._Parser, "_run_plain", lambda parser: None)
-        patch.setattr(chunk_parser, "_MOST_STOPS", 10**9)
-        leniently = {finding.rule: finding.count for finding in spio_cli.verify(path).findings}
-    monkeypatch.setattr(chunk_parser, "_MOST_STOPS", 0)
-    monkeypatch.setattr(chunk_parser._Parser, "_take_line", lambda parser: pytest.fail(texts[parser.lines]))
     assert read_quietly(path).values.tobytes() == np.array(values).tobytes()
-    assert {finding.rule: finding.count for finding in spio_cli.verify(path).findings} == leniently
 
 
 @pytest.mark.parametrize(
     "text",
-    ["infinit", "inf1", "nan(", "nan(a b)", "1.#", "1.#INFINITY", "2.#INF", "0x", "0x1", "0x.8p1", "0x1p", "0x1p9999"],
+    [
+        "infinit",
+        "inf1",
+        "nan(",
+        "nan(a b)",
+        "1.#",
+        "1.#INFINITY",
+        "2.#INF",
+        "0x",
+        "0x1",
+        "0x.8p1",
+        "0x1p",
+        "0x1p9999",
+        "1e999",
+        "-1.7976931348623159e308",
+    ],
 )
-def test_near_miss_of_an_odd_spelling_is_refused_by_the_kernel_too(tmp_path, monkeypatch, text):
-    monkeypatch.setattr(chunk_parser, "_MOST_STOPS", 0)
+def test_near_miss_of_an_odd_spelling_is_refused(tmp_path, text):
     (tmp_path / "a.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 {text}\n")
     with pytest.raises(spio_cli.InputError):
         spio_cli.read(tmp_path / "a.mtx")

@@ -7,16 +7,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spio_cli.codecs.text.lines.chunk_parser import plain_entries
 from spio_cli.codecs.text.lines.chunks import Chunk
-from spio_cli.codecs.text.lines.form import INTEGER, PADDING, REAL, Form
+from spio_cli.codecs.text.lines.entry_lines import Form, plain_entries
+from spio_cli.codecs.text.lines.word_kinds import PADDING
+from spio_cli.codecs.text.lines.words import Syntax
+
+INTEGER, REAL = np.int64, np.float64
 
 
 def parsed(text, kind=REAL, value_fields=1, around=b"7"):
     """A reused buffer holds other text on either side of the chunk."""
     padded = bytearray(around * PADDING + text.encode() + around * PADDING)
     chunk = Chunk(padded, start=PADDING, end=len(padded) - PADDING, is_last=True)
-    form = Form(index_fields=2, value_fields=value_fields, kind=kind, base=0, rows=10**17, cols=10**17)
+    form = Form.of(Syntax(), shape=(10**17, 10**17), dtype=np.dtype(kind if value_fields else bool), base=0)
     return plain_entries(chunk, form)
 
 

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from spio_cli.codecs.beside import FORM, Extra
-from spio_cli.codecs.binary import hdf5, hdf5_extras
+from spio_cli.codecs.binary import hdf5, hdf5_extras, named_arrays
 from spio_cli.codecs.binary.binsparse_description import Description
+from spio_cli.codecs.binary.named_arrays import Arrays, NamedArray
 from spio_cli.codecs.formats.binsparse.writer import COMMENT_CHARACTERS, group_name
 from spio_cli.codecs.objects import StoredObject
-from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.files.sources import Source
 
@@ -22,7 +22,7 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
             if (text := hdf5.text_attribute(node, "binsparse")) is not None
         }
         if not groups:
-            raise InputError("this HDF5 file has no group with a binsparse attribute", hint="spio reads no other HDF5")
+            raise named_arrays.refusal("this HDF5 file does not say which arrays make a matrix", arrays(source))
         paths = sorted(groups, key=lambda path: groups[path].position)
         stored_objects = [groups[path].stored_object() for path in paths]
         accounted: dict[str, tuple[str, ...]] = dict.fromkeys(paths, ("binsparse",))
@@ -37,6 +37,17 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     if any(len("\n".join(stored.comments)) > COMMENT_CHARACTERS for stored in stored_objects):
         extras.append(Extra("a longer comment than spio writes", FORM))
     return [*stored_objects, *extras]
+
+
+def arrays(source: Source) -> Arrays:
+    def opened(path: str) -> Any:
+        with hdf5.opened(source) as file:
+            return hdf5.flat_array(source, file[path], path)
+
+    with hdf5.opened(source) as file:
+        datasets = (node for node in hdf5.walk(file) if getattr(node, "shape", None) is not None)
+        numeric = (node for node in datasets if node.dtype.kind in "biufc")
+        return {node.name[1:]: NamedArray(node.shape, node.dtype, partial(opened, node.name)) for node in numeric}
 
 
 def _array(source: Source, group: Any, name: str) -> Any:

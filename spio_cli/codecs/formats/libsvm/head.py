@@ -12,7 +12,7 @@ QUERY_IDS = "query_ids"
 
 _TARGET = rb"[-+]?(?:[\d.][\d.,eE+-]*+|nan|inf)"
 _ITEM = rb"(?:\d++|qid):[-+\w.]++"
-_ROW = re.compile(rb"[ \t]*+(?:%s(?!:))?(?:[ \t]*+%s)*+[ \t\r]*" % (_TARGET, _ITEM))
+_ROW = re.compile(rb"[ \t]*+(?:%s(?::%s)?(?!:))?(?:[ \t]*+%s)*+[ \t\r]*" % (_TARGET, _TARGET, _ITEM))
 _COUNTS = re.compile(rb"\s*\d+[ \t]+\d+[ \t]+\d+\s*")
 _SEVERAL_OR_NONE = re.compile(rb"\s*\d+[,:]")
 _CLOCK_TIME = re.compile(rb"[^:]*\s(?:[01]\d|2[0-3]):[0-5]\d\s*")
@@ -24,6 +24,7 @@ _LINES_SAMPLED = 200
 class LibsvmHead(NamedTuple):
     has_counts: bool  # it starts with a line `rows features labels`
     is_multilabel: bool
+    has_weights: bool | None  # None if the first items could be either
     has_query_ids: bool
     has_remarks: bool  # comments at the ends of rows, such as the ids of documents
     has_comments: bool
@@ -56,6 +57,15 @@ def _fitting_part(line: bytes) -> bytes | None:
     return next(filter(_ROW.fullmatch, (line, without_last_word)), None)
 
 
+def _has_weights(lines: list[bytes]) -> bool | None:
+    """A line's indices ascend, so a first item that breaks their order is none."""
+    starts = [re.match(rb"([^\s:]+):\S+(?:\s+(\d{1,18}):)?", line) for line in lines]
+    if not starts or not all(starts):
+        return False
+    firsts = [(start[1], start[2]) for start in starts if start]
+    return any(not first.isdigit() or (later and int(first[:18]) >= int(later)) for first, later in firsts) or None
+
+
 def read_head(source: Source) -> LibsvmHead:
     sample = sample_of(source)
     lines = _data_lines(sample)
@@ -64,6 +74,7 @@ def read_head(source: Source) -> LibsvmHead:
     return LibsvmHead(
         has_counts=has_counts,
         is_multilabel=has_counts or any(map(_SEVERAL_OR_NONE.match, lines)),
+        has_weights=_has_weights(lines),
         has_query_ids=any(b"qid:" in line for line in lines),
         has_remarks=bool(_REMARK.search(sample)),
         has_comments=b"#" in sample,

@@ -17,6 +17,7 @@ from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.words import CUT_SHORT, EVERY_WORD, Lines, Syntax
 from spio_cli.codecs.text.numbers.characters import BLANK, COLON, COMMA
+from spio_cli.codecs.undecided import Choice, UndecidedError
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place, UsageError, unknown_name
@@ -32,7 +33,8 @@ kernels = Kernels("spio_cli.codecs.formats.libsvm.base_kernels")
 
 _SYNTAX = Syntax(gaps=b":,", comments=b"#", has_long_lines=True)
 _INDEX_ZERO = re.compile(rb"^(?:[^#\n]*[ \t])?0:", re.MULTILINE)
-_DIALECTS = ("multilabel",)
+_LATER_INDEX_ZERO = re.compile(rb"^[ \t]*[^#\s][^#\n]*[ \t]0:", re.MULTILINE)
+_DIALECTS = ("multilabel", "weighted")
 
 
 class _Rows(NamedTuple):
@@ -41,6 +43,7 @@ class _Rows(NamedTuple):
     lines: Lines
     pointers: Array  # the first word of each row, and then the end
     targets: Array
+    weights: Array
     query_ids: Array
     values: Array  # the word before each is its index
 
@@ -56,6 +59,7 @@ class _Rows(NamedTuple):
 class _File(NamedTuple):
     data: Passage
     is_multilabel: bool
+    has_weights: bool  # XGBoost's label:weight
     height: int | None  # if something declares it
 
 
@@ -84,11 +88,22 @@ def objects(
         base = base or 0
     if isinstance(input_shape, tuple):
         height, width = input_shape
-    file = _File(cursor.rest(), is_multilabel=head.is_multilabel or bool(input_dialect), height=height)
+    if head.has_weights is None and not input_dialect:
+        choices = [
+            Choice({"input_dialect": "weighted"}, "each line starts with XGBoost's label:weight"),
+            Choice({"input_dialect": "multilabel"}, "the lines have no labels"),
+        ]
+        raise UndecidedError("each line could start with a label and its weight, or with a feature", choices)
+    has_weights = input_dialect == "weighted" or bool(head.has_weights and not input_dialect)
+    is_multilabel = not has_weights and (head.is_multilabel or bool(input_dialect))
+    file = _File(cursor.rest(), is_multilabel=is_multilabel, has_weights=has_weights, height=height)
 
     @cache
     def settled_base() -> int:
-        return _guessed_base(file.data, findings) if base is None else base
+        if base is not None or _has_index_zero(file.data, has_weights):
+            return base or 0
+        findings.detail("assumed", "no index is 0, so they count from 1; the other reading is --input-base 0")
+        return 1
 
     def scan_features(reading: Reading) -> Iterator[Entries]:
         return _scan(file, partial(_features, base=settled_base(), width=width), width, reading)
@@ -103,6 +118,8 @@ def objects(
         found.append(StoredObject(header("csr", bool, classes), scan, TARGETS))
     else:
         found.append(StoredObject(header("dense", float, 1), partial(_scan, file, _targets, 1), TARGETS))
+    if has_weights:
+        found.append(StoredObject(header("dense", float, 1), partial(_scan, file, _weights, 1), "weights"))
     if head.has_query_ids:
         found.append(StoredObject(header("dense", np.int64, 1), partial(_scan, file, _query_ids, 1), QUERY_IDS))
     extras = [Extra("the comments after the rows", "text", ALONG_ROWS)] if head.has_remarks else []
@@ -111,29 +128,32 @@ def objects(
     return [found[0], *(stored.in_role(Role.ANNOTATION, None) for stored in found[1:]), *extras]
 
 
-def _guessed_base(data: Passage, findings: Findings) -> int:
-    """1, unless an index 0 occurs."""
+def shown_base(source: Source) -> int | None:
+    head = read_head(source)
+    if head.base is not None:
+        return head.base
+    return (
+        0 if head.has_counts or _has_index_zero(LineCursor(plain_text(source)).rest(), bool(head.has_weights)) else None
+    )
+
+
+def _has_index_zero(data: Passage, has_weights: bool) -> bool:
+    pattern = _LATER_INDEX_ZERO if has_weights else _INDEX_ZERO
 
     def has_zero(load: Callable[[], Chunk]) -> bool:
         chunk = load()
         text = np.frombuffer(chunk.text, np.uint8)[chunk.start : chunk.end]
         has_spaced_zero = bool(kernels.has_blank_zero_colon(text=text, length=len(text)))
         is_likely = has_spaced_zero or chunk.text.startswith(b"0:", chunk.start)
-        return is_likely and bool(_INDEX_ZERO.search(chunk.text[chunk.start : chunk.end]))
+        return is_likely and bool(pattern.search(chunk.text[chunk.start : chunk.end]))
 
-    if any(
-        data.source.context.in_order(
-            has_zero, chunk_loaders(data.source, data.offset, are_fleeting=True, has_long_lines=True)
-        )
-    ):
-        return 0
-    findings.detail("assumed", "no index is 0, so they count from 1; the other reading is --input-base 0")
-    return 1
+    chunks = chunk_loaders(data.source, data.offset, are_fleeting=True, has_long_lines=True)
+    return any(data.source.context.in_order(has_zero, chunks))
 
 
-def _rows(lines: Lines, is_multilabel: bool) -> _Rows:
+def _rows(lines: Lines, file: _File) -> _Rows:
     is_row = lines.lengths > 0
-    if is_multilabel:  # scikit-learn writes a row without labels and entries as a blank
+    if file.is_multilabel:  # scikit-learn writes a row without labels and entries as a blank
         text = lines.text[lines.chunk.start : lines.chunk.end]
         line_starts = np.append(0, np.flatnonzero(text == ord("\n")) + 1)[:-1]
         is_row |= (text[line_starts] == BLANK) & ~lines.has_comment
@@ -156,7 +176,14 @@ def _rows(lines: Lines, is_multilabel: bool) -> _Rows:
         lines.require(query_ids - 1, np.isin(query_ids, values), "{} has no value")
         is_value[query_ids] = False
         values = np.flatnonzero(is_value)
-    return _Rows(lines, pointers, targets=targets, query_ids=query_ids, values=values)
+    weights = (
+        pointers[:-1][is_value[np.minimum(pointers[:-1] + 1, lines.word_count - 1)]] + 1
+        if file.has_weights
+        else values[:0]
+    )
+    if len(weights):
+        targets, values = np.union1d(targets, weights - 1), np.setdiff1d(values, weights)
+    return _Rows(lines, pointers, targets=targets, weights=weights, query_ids=query_ids, values=values)
 
 
 def _features(rows: _Rows, *, base: int, width: int | None) -> Entries:
@@ -189,6 +216,10 @@ def _targets(rows: _Rows) -> Entries:
     return _vector(rows, rows.targets, rows.lines.reals(rows.targets), "target", hint)
 
 
+def _weights(rows: _Rows) -> Entries:
+    return _vector(rows, rows.weights, rows.lines.reals(rows.weights), "weight")
+
+
 def _query_ids(rows: _Rows) -> Entries:
     return _vector(rows, rows.query_ids, rows.lines.wholes(rows.query_ids, "the query id"), "query id")
 
@@ -197,7 +228,7 @@ def _scan(file: _File, pick: Callable[[_Rows], Entries], width: int | None, read
     """`pick` gives entries whose rows count from the chunk's first."""
 
     def interpret(lines: Lines) -> tuple[int, Entries]:
-        rows = _rows(lines, file.is_multilabel)
+        rows = _rows(lines, file)
         return rows.height, pick(rows)
 
     height = stored = 0

@@ -98,6 +98,9 @@ def read_preamble(source: Source, findings: Findings) -> Preamble:
             dtype = named
         else:
             comments.append(text[1:])
+    if any("Unformatted stream IO" in comment for comment in comments):
+        hint = "give MUMPS a write_problem name that does not end in .bin, and it writes Matrix Market"
+        raise InputError("this is the header of MUMPS's binary dump, which spio does not read", hint=hint)
     raise InputError("the file ends before its size line", rule=Rule.TRUNCATED, hint="it is cut short; fetch it again")
 
 

@@ -1,6 +1,10 @@
 """The arrays of an npz."""
 
+from functools import partial
+from typing import Any
+
 from spio_cli.codecs.beside import Extra
+from spio_cli.codecs.binary.named_arrays import Arrays, NamedArray
 from spio_cli.codecs.formats.npz.npy import Npy
 from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
@@ -18,6 +22,15 @@ class Members:
 
     def names(self) -> list[str]:
         return [name.removesuffix(".npy") for name in self._archive.members if name.endswith(".npy")]
+
+    def arrays(self) -> Arrays:
+        def opened(name: str) -> Any:
+            member = self[name]
+            member.check()
+            return member.flat(len(member.shape))
+
+        numeric = (name for name in self.names() if self[name].dtype.kind not in "SU")
+        return {name: NamedArray(self[name].shape, self[name].dtype, partial(opened, name)) for name in numeric}
 
     def unread(self) -> list[Extra]:
         """The members that no reader has asked for. Two of SciPy's only say what the others are."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from spio_cli.codecs.beside import Extra
+from spio_cli.codecs.binary import named_arrays
 from spio_cli.codecs.binary.binsparse_description import Description
 from spio_cli.codecs.binary.computed_arrays import constant, section
 from spio_cli.codecs.binary.layout_description import shape_of
@@ -13,21 +14,17 @@ from spio_cli.codecs.formats.npz.members import Members
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError
-from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.dense import Dense
-from spio_cli.layouts.shared.scanning import stretches
-from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
 _INDEX_NAMES = (("indptr", "indices"), ("row", "col"), ("rows", "cols"), ("coords",))
-_INDICES_AT_ONCE = 1 << 20
 
 
-def other_objects(members: Members, findings: Findings) -> list[StoredObject | Extra]:
+def other_objects(members: Members) -> list[StoredObject | Extra]:
     if "binsparse" in members:
         text = str(members["binsparse"].small(limits.LINE_BYTES))
         group = Description(text, "/", lambda name: members[name].flat() if name in members else None)
@@ -37,14 +34,11 @@ def other_objects(members: Members, findings: Findings) -> list[StoredObject | E
     for prefix in [name.removesuffix("data") for name in names if name.endswith("data")]:
         indices = next((own for own in _INDEX_NAMES if all(prefix + name in members for name in own)), None)
         if indices:
-            found.append(
-                replace(_SparseArrays(members, prefix, findings).stored(indices), name=prefix.strip("_.") or None)
-            )
+            found.append(replace(_SparseArrays(members, prefix).stored(indices), name=prefix.strip("_.") or None))
     if found:
         return found
     if any(name.endswith(("indptr", "indices")) for name in names):
-        hint = "name the arrays data, indices, indptr and shape; or save the matrix with scipy.sparse.save_npz"
-        raise InputError("these are the arrays of a sparse matrix, but some are missing", hint=hint)
+        raise named_arrays.refusal("this holds a sparse matrix, but not under SciPy's names", members.arrays())
     return [_dense(members, name) if _is_dense(members, name) else Extra(name, "array") for name in names]
 
 
@@ -64,10 +58,9 @@ def _dense(members: Members, name: str) -> StoredObject:
 class _SparseArrays:
     """The arrays whose names start with one prefix."""
 
-    def __init__(self, members: Members, prefix: str, findings: Findings) -> None:
+    def __init__(self, members: Members, prefix: str) -> None:
         self._members = members
         self._prefix = prefix
-        self._findings = findings
 
     def stored(self, index_names: tuple[str, ...]) -> StoredObject:
         if fill := self._small("fill_value"):
@@ -77,7 +70,9 @@ class _SparseArrays:
         if isinstance(sides, list) and len(sides) > 2:
             message = f"this is a tensor of {len(sides)} dimensions, where a matrix has 2"
             raise InputError(message, rule=Rule.INVALID_HEADER, hint="reshape it, or save one slice")
-        shape, is_vector = (None, False) if sides is None else shape_of(sides)
+        if sides is None:
+            raise self._undecided("the shape is not saved")
+        shape, is_vector = shape_of(sides)
         values = self._flat("data")
         if index_names == ("coords",):
             rows, cols = self._members[self._prefix + "coords"].coordinates(is_vector)
@@ -88,39 +83,24 @@ class _SparseArrays:
             cols = constant(0, rows.dtype, len(rows))
         else:
             return self._compressed(shape, values)
-        shape = shape or self._assumed((self._extent(rows), self._extent(cols)))
         return stored_layout(Coo(shape=shape, rows=rows, cols=cols, values=values), is_vector=is_vector)
 
-    def _compressed(self, shape: Shape | None, values: Any) -> StoredObject:
+    def _compressed(self, shape: Shape, values: Any) -> StoredObject:
         pointers = self._flat("indptr")
         indices = self._flat("indices")
         if not len(pointers):
             message = "indptr is empty, but must have one element more than the matrix has rows"
             raise InputError(message, rule=Rule.COUNT_MISMATCH, hint="save the matrix with scipy.sparse.save_npz")
         compressed = len(pointers) - 1
-        shape = shape or self._assumed((compressed, self._extent(indices)))
         axes = self._small("compressed_axes")
         by_columns = axes == [1] if axes else compressed != shape[0]
         if not axes and shape[0] == shape[1]:
-            message = "these arrays do not say whether they compress rows or columns; they are read as rows"
-            self._findings.alert("assumed", message, hint="if they came from a CSC matrix, pass --transpose")
+            raise self._undecided("nothing says whether this square matrix is CSR or CSC")
         layout_class = Csc if by_columns else Csr
         return stored_layout(layout_class(shape=shape, pointers=pointers, indices=indices, values=values))
 
-    def _assumed(self, shape: Shape) -> Shape:
-        require_shape(shape)
-        message = f"the shape is not saved; it is taken to be {shape[0]:,} × {shape[1]:,}, the least that fits by rows"
-        self._findings.alert("assumed", message, hint="scipy.sparse.save_npz records it")
-        return shape
-
-    def _extent(self, indices: Any) -> int:
-        if indices.dtype.kind not in "iu":
-            raise InputError(f"the indices are {indices.dtype}, not integers", rule=Rule.INVALID_HEADER)
-        for member in self._members.opened.values():
-            member.check()
-        spans = stretches(len(indices), _INDICES_AT_ONCE)
-        # A negative index takes no room. The scan refuses it.
-        return max([-1, *(int(indices[start:stop].max()) for start, stop in spans)]) + 1
+    def _undecided(self, cause: str) -> InputError:
+        return named_arrays.refusal(cause, self._members.arrays())
 
     def _flat(self, name: str) -> Any:
         return self._members[self._prefix + name].flat()

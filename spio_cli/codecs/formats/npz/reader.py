@@ -10,6 +10,7 @@ import numpy as np
 
 from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.binary import layout_description
+from spio_cli.codecs.binary.named_arrays import Arrays
 from spio_cli.codecs.formats.npz.members import Members
 from spio_cli.codecs.formats.npz.npy import Npy
 from spio_cli.codecs.formats.npz.others import other_objects
@@ -37,6 +38,10 @@ def recognise(source: Source) -> bool:
     return False
 
 
+def arrays(source: Source) -> Arrays:
+    return Members(source).arrays()
+
+
 def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     members = Members(source)
 
@@ -45,17 +50,17 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
             member.check()
         return stored_object.scan(reading)
 
-    found = _unchecked_objects(members, findings)
+    found = _unchecked_objects(members)
     checked = [each if isinstance(each, Extra) else replace(each, scan=partial(checked_scan, each)) for each in found]
     return [*checked, *members.unread()]
 
 
-def _unchecked_objects(members: Members, findings: Findings) -> list[StoredObject | Extra]:
+def _unchecked_objects(members: Members) -> list[StoredObject | Extra]:
     if VERSION_KEY in members:
         return [_own_object(members)]
     if "format" in members and "fill_value" not in members:
         return [_scipy_object(members)]
-    return [*other_objects(members, findings), Extra("arrays under other names than SciPy's", FORM)]
+    return [*other_objects(members), Extra("arrays under other names than SciPy's", FORM)]
 
 
 def _own_object(members: Members) -> StoredObject:

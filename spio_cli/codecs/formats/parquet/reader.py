@@ -16,11 +16,11 @@ from spio_cli.codecs.text.tables import dialects, header_words
 from spio_cli.codecs.text.tables.extents import Extents
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
-from spio_cli.core.errors import InputError, UsageError
+from spio_cli.core.errors import InputError, UsageError, naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files.library_errors import library_errors
-from spio_cli.files.sources import Source
+from spio_cli.files.sources import Source, open_source
 from spio_cli.layouts.shared.scanning import Entries, Extent, Locate, Reading, in_array
 from spio_cli.layouts.shared.validation import checked_indices, require_shape
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
@@ -56,6 +56,12 @@ def objects(
         dtype = schema.value_dtype(fields[2:])
         extras = list(schema.extras(file.schema_arrow, [field.name for field in fields]))
         count = file.metadata.num_rows
+    for path in source.further_parts:
+        with naming(path), open_source(path, source.context) as part, library_errors(_WHAT):
+            further = _opened(part)
+            if not further.schema_arrow.equals(file.schema_arrow):
+                raise InputError("this part has other columns than the first", rule=Rule.INVALID_HEADER)
+            count += further.metadata.num_rows
     if count < 0:
         raise InputError(f"the table claims {count:,} rows", rule=Rule.INVALID_HEADER)
     has_names = "named" in told_dialects or any(map(schema.holds_text, fields[:2]))
@@ -153,8 +159,14 @@ class _ParquetReader:
             extents.require_settled()
 
     def _batches(self) -> Iterator[list[Any]]:
+        yield from self._batches_of(self._source)
+        for path in self._source.further_parts:
+            with naming(path), open_source(path, self._source.context) as part:
+                yield from self._batches_of(part)
+
+    def _batches_of(self, source: Source) -> Iterator[list[Any]]:
         with library_errors(_WHAT):
-            file = _opened(self._source, _coded_columns(self._source, self._names[:2]))
+            file = _opened(source, _coded_columns(source, self._names[:2]))
             for batch in file.iter_batches(_BATCH_ENTRIES, columns=self._names, use_threads=False):
                 batch.validate(full=True)
                 if batch.num_rows:

@@ -1,6 +1,7 @@
 """Which columns of a Parquet table are the edges, and what spio's own metadata says of them."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -38,6 +39,10 @@ def declared_in(schema: Any) -> Declared:
 def edge_fields(schema: Any, told: str | None) -> list[Any]:
     """The source, the target, and those of the value."""
     fields = [field for field in schema if not field.name.startswith("__index_level_")]
+    for field in fields if not told else ():
+        if re.match(r"struct<type:.*size:.*indices:.*values:", str(field.type)):
+            hint = "in Spark, explode each vector into rows of row, col and value, and save those"
+            raise InputError(f"the column {field.name!r} holds Spark's vectors, which spio does not read", hint=hint)
     others = [field for field in fields if field.name not in _index_columns(schema)]
     # An index with a name holds no values, though it may hold the nodes.
     has_nodes = header_words.nodes_in([field.name for field in others]) or not header_words.nodes_in(schema.names)

@@ -89,6 +89,8 @@ class _TableReader:
         widths = np.diff(lines.pointers)
         self._drop_comments(lines, widths)
         lines.require_closed_quotes()
+        if lines.has_comment.any():
+            entry_lines.refuse_failed_formula(lines)
         # Without labels, a line of separators alone is a row whose values are all missing.
         is_row = (lines.lengths > 0) | ((widths == width) & (not labels) & (width > 1) & ~lines.has_comment)
         odd = np.flatnonzero(is_row & ((widths < width) | (lines.lengths > width)))

@@ -78,7 +78,7 @@ def entries_of(lines: Lines, form: Form) -> Entries:
 def require_fields(lines: Lines, form: Form) -> None:
     lines.require_closed_quotes()
     if lines.has_comment.any():
-        _refuse_failed_formula(lines)
+        refuse_failed_formula(lines)
         if form.is_strict:
             lines.oddities.append((Rule.COMMENT_IN_BODY, np.flatnonzero(lines.has_comment)))
     needed = max((*form.indices, *form.values)) + 1
@@ -178,7 +178,7 @@ def _indices(lines: Lines, words: Words, axis: int, form: Form) -> Array:
     return indices
 
 
-def _refuse_failed_formula(lines: Lines) -> None:
+def refuse_failed_formula(lines: Lines) -> None:
     chunk = lines.chunk
     for found in re.compile(rb"(?m)^[ \t]*(%s)" % FAILED_FORMULA).finditer(bytes(chunk.text[chunk.start : chunk.end])):
         line = chunk.text.count(b"\n", chunk.start, chunk.start + found.start())

@@ -1,6 +1,7 @@
 """Whether a bare table lists entries or is a dense table. It may be either."""
 
 from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 from spio_cli.codecs import registry
@@ -25,7 +26,7 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
     source = plain_text(source)
     if b"\0" in source.read(0, 1024):
         return ()
-    if told.keys() & {"input_columns", "input_dialect"} or "complex" in told.get("input_dtype", ""):
+    if set(told) & {"input_columns", "input_dialect"} or "complex" in told.get("input_dtype", ""):
         return LIST
     if "input_label_columns" in told:
         return TABLE
@@ -39,7 +40,7 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
     if not (_is_regular(sample) or (promised and promised.last_resort and sample.rows) or "input_skip" in told):
         return ()
     kinds = _fitting(sample) if sample.body else LIST
-    if kinds == EITHER and (told.keys() & {"input_base", "input_shape"} or name.endswith(_LIST_EXTENSIONS)):
+    if kinds == EITHER and (set(told) & {"input_base", "input_shape"} or name.endswith(_LIST_EXTENSIONS)):
         return LIST
     return TABLE if kinds == EITHER and "input_missing" in told else kinds
 
@@ -50,7 +51,8 @@ def only_kind(source: Source, told: Mapping[str, Any]) -> str | None:
         return next(iter(kinds), None)
     sample = sample_of(plain_text(source), told.get("input_skip", 0), told.get("input_decimal"))
     # A long list with one bad line must not become a table.
-    is_plain = len(sample.body) <= sample.width
+    is_sound = all(len(row.cells) == sample.width and not row[0].is_word for row in sample.body) or sample.header
+    is_plain = bool(is_sound) and len(sample.body) <= sample.width and not _could_be_three_arrays(sample)
     choices = [
         Choice({"from_codec": "table"}, "a dense table", is_plain=is_plain),
         Choice({"from_codec": "edges"}, "a list of entries"),
@@ -117,6 +119,8 @@ def _fitting(sample: Sample) -> tuple[str, ...]:
 def _of_numbers(sample: Sample) -> tuple[str, ...]:
     body = sample.body
     width = sample.width
+    if _could_be_three_arrays(sample):
+        return EITHER
     positions = [(row[0].whole, row[1].whole) for row in body if not row[0].is_word and not row[1].is_word]
     if 2 * sum(None in position for position in positions) > len(positions) or width > _WIDEST_LIST:
         return TABLE
@@ -138,6 +142,13 @@ def _of_numbers(sample: Sample) -> tuple[str, ...]:
         return LIST
     has_zeros = 10 * values.count(0) >= len(values)
     return EITHER if has_zeros or (repeats > 0.1 and not is_sorted(sample)) else LIST
+
+
+def _could_be_three_arrays(sample: Sample) -> bool:
+    """A line each of rows, columns and values, in any order."""
+    indices = [row.texts for row in sample.body if all(cell.is_integer and cell.text[0] != "-" for cell in row.cells)]
+    is_flat = not sample.header and len(sample.body) <= 3 < sample.width - 1 and len(indices) >= 2
+    return is_flat and any(len(set(zip(*pair, strict=False))) == sample.width for pair in combinations(indices, 2))
 
 
 def is_sorted(sample: Sample, first: int = 0) -> bool:

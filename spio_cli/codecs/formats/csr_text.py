@@ -1,0 +1,150 @@
+"""CSR as a stream of numbers, as PARDISO, HiOp, hypre and Ligra write it: sizes, pointers, columns and values.
+
+It has no mark, but its structure proves it: the pointers ascend, and end at the number of columns that follow.
+"""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from spio_cli.codecs.beside import Role
+from spio_cli.codecs.contract import Codec
+from spio_cli.codecs.objects import StoredObject, stored_layout
+from spio_cli.codecs.text.lines.encoding import plain_text
+from spio_cli.codecs.text.lines.line_cursor import SAMPLE_BYTES, LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.word_kinds import OTHER, WHOLE
+from spio_cli.codecs.text.lines.words import CUT_SHORT, EVERY_WORD, Lines, Syntax
+from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import InputError
+from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
+from spio_cli.files.sources import Source
+from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.dense import Dense
+from spio_cli.layouts.shared.validation import require_shape
+from spio_cli.matrix.band import Shape, owners
+
+_SYNTAX = Syntax(comments=b"%#", has_long_lines=True)
+_LIGRA = rb"\s*(?:Weighted)?AdjacencyGraph\s"
+_MOST_SIZES = 6
+_VECTORS = (Role.RHS, Role.SOLUTION)
+
+
+class _Start(NamedTuple):
+    sizes: list[int]
+    base: int
+    nnz: int | None  # None if the pointers go on beyond the numbers seen
+
+
+def recognise(source: Source) -> bool:
+    sample = sample_of(source)
+    if re.match(_LIGRA, sample):
+        return True
+    is_whole = len(sample) < SAMPLE_BYTES - len("BOM")
+    lines = Lines.of(sample if is_whole else sample.rstrip(b"0123456789+-.eE"), _SYNTAX)
+    _, lengths = lines.filled()
+    if len(lengths) < 2 or (lines.kinds == OTHER).any() or ((lengths == lengths[0]).all() and lengths[0] > 1):
+        return False
+    integers = lines.numbers[: int(np.argmin(np.append(lines.kinds == WHOLE, False)))]
+    start = _start_of(integers, np.cumsum(lengths), is_whole=is_whole or len(integers) < lines.word_count)
+    if start is None:
+        return False
+    if len(start.sizes) == 3 and lengths[0] == 3 and start.base == 0:  # without values, that is smtx
+        rest = LineCursor(plain_text(source))
+        rest.data_lines(3)
+        return bool(rest.data_lines(1).source.read(0, 64).strip()) and not source.name.endswith(".smtx")
+    if len(start.sizes) > 1 or start.nnz is None:
+        return len(start.sizes) > 1 or (len(integers) < start.sizes[0] + 2 and integers[2:].max() > len(integers))
+    # One size alone proves little, so all the rest must fit.
+    left = lines.word_count - start.sizes[0] - 2
+    return len(integers) >= min(lines.word_count, start.sizes[0] + 2 + start.nnz) and (
+        not is_whole or left == 2 * start.nnz
+    )
+
+
+def _start_of(integers: Array, line_ends: Array | None, *, is_whole: bool) -> _Start | None:
+    for count in range(1, _MOST_SIZES + 1):
+        sizes = integers[:count].tolist()
+        if (
+            len(integers) < count + 3
+            or min(sizes) < 0
+            or sizes[0] < 2
+            or (line_ends is not None and count not in line_ends)
+        ):
+            continue
+        pointers = integers[count : count + sizes[0] + 1]
+        if pointers[0] not in (0, 1) or (pointers[1:] < pointers[:-1]).any() or pointers[-1] == pointers[0]:
+            continue
+        nnz = int(pointers[-1] - pointers[0])
+        if len(pointers) <= sizes[0]:
+            if not is_whole and (count == 1 or max(sizes[1:]) >= nnz):
+                return _Start(sizes, int(pointers[0]), None)
+        elif (count == 1 or nnz in sizes[1:]) and (line_ends is None or count + len(pointers) in line_ends):
+            return _Start(sizes, int(pointers[0]), nnz)
+    return None
+
+
+def objects(source: Source, findings: Findings, *, input_shape: Shape | str | None) -> list[StoredObject]:
+    is_ligra = bool(re.match(_LIGRA, sample_of(source)))
+    cursor = LineCursor(plain_text(source, findings))
+    cursor.until(rb"[ \t]*[0-9]")
+    numbers = _numbers(cursor.rest(), findings)
+    with np.errstate(invalid="ignore"):
+        is_index = (numbers == np.floor(numbers)) & (abs(numbers) < 2**53)
+    integers = numbers[: int(np.argmin(np.append(is_index, False)))].astype(np.int64)
+    if is_ligra and len(integers) >= 2 and 0 <= integers[0] <= len(integers) - 2:  # it leaves out the last pointer
+        numbers, integers = (np.insert(each, 2 + integers[0], each[1]) for each in (numbers, integers))
+    start = (
+        _Start(integers[:2].tolist(), 0, int(integers[1]))
+        if is_ligra and len(integers) > 2
+        else _start_of(integers, None, is_whole=True)
+    )
+    if start is None or start.nnz is None:
+        raise InputError("the sizes are not followed by all their row pointers", rule=Rule.TRUNCATED, hint=CUT_SHORT)
+    rows, nnz = start.sizes[0], start.nnz
+    first = len(start.sizes) + rows + 1
+    pointers, indices, rest = integers[len(start.sizes) : first], integers[first : first + nnz], numbers[first + nnz :]
+    if len(indices) != nnz or len(rest) not in (0, *(nnz + count * rows for count in range(len(_VECTORS) + 1))):
+        message = (
+            f"the pointers promise {nnz:,} columns and as many values, and {len(numbers) - first:,} numbers follow"
+        )
+        raise InputError(message, rule=Rule.COUNT_MISMATCH, hint=CUT_SHORT)
+    shape = _shape(start, int(indices.max(initial=0)) + 1 - start.base, input_shape)
+    values = rest[:nnz] if len(rest) else np.ones(nnz, bool)
+    stored = stored_layout(Csr(shape=shape, base=start.base, pointers=pointers, indices=indices, values=values))
+    sides = set() if is_ligra else set(np.sign(indices - start.base - owners(np.diff(pointers))).tolist()) - {0}
+    vectors = [
+        stored_layout(Dense(shape=(rows, 1), values=vector), name=role.value, is_vector=True).in_role(role, shape)
+        for role, vector in zip(_VECTORS, rest[nnz:].reshape(-1, max(rows, 1)), strict=False)
+    ]
+    return [replace(stored, is_main=True, is_held=True, may_be_half=len(sides) == 1 and rows == shape[1]), *vectors]
+
+
+def _numbers(passage: Passage, findings: Findings) -> Array:
+    parts = [np.empty(0)]
+    size = 0
+    for part in parse_words(passage, _SYNTAX, lambda lines: lines.reals(EVERY_WORD), findings):
+        parts.append(part)
+        size += part.nbytes
+        passage.source.context.budget.require(3 * size, "reading these arrays")
+    return np.concatenate(parts)
+
+
+def _shape(start: _Start, reach: int, told: Shape | str | None) -> Shape:
+    """Three sizes are the rows, the columns and the entries. Two, or HiOp's five, are those of a square matrix."""
+    rows, *others = start.sizes
+    if len(others) == 2 and others[1] == start.nnz:
+        told = told or (rows, others[0])
+    if not told and not others and reach < rows:
+        choices = [Choice({"input_shape": "square"}), Choice({"input_shape": "fit"}, "just wide enough")]
+        raise UndecidedError("the width is not saved, and the columns do not show it", choices)
+    shape = told if isinstance(told, tuple) else (rows, reach if told == "fit" or not (told or others) else rows)
+    require_shape(shape)
+    return shape
+
+
+CODEC = Codec(recognise=recognise, objects=objects)

@@ -1,0 +1,314 @@
+"""The constraint matrix of a program, with its objective, bounds, integer marks and Q beside it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, Axes, Extra, Role
+from spio_cli.codecs.formats.mps import fields
+from spio_cli.codecs.formats.mps.fields import Mentioned, Names, Result
+from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject, stored_layout
+from spio_cli.codecs.text.lines.encoding import as_text, plain_text
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.word_entries import triplets_of
+from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax
+from spio_cli.core import limits
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import InputError, Place
+from spio_cli.core.findings import Findings
+from spio_cli.core.rules import Rule
+from spio_cli.files.sections import make_rereadable
+from spio_cli.files.sources import Source
+from spio_cli.layouts.dense import Dense
+from spio_cli.layouts.shared.scanning import Entries, Locate, Reading, in_array
+from spio_cli.matrix.band import Shape, Triplets
+from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.matrix import LabelPair
+
+_SIGN = rb"(?:\*.*\n|[ \t\r]*\n)*+(?:(?:NAME|OBJSENSE)\b.*\n(?s:.*?)^ROWS\s|ROWS\s*\n\s+[NELG]\s)"
+_READ = ("ROWS", "COLUMNS", "RHS", "RANGES", "BOUNDS", "QUADOBJ", "QMATRIX", "ENDATA")
+_OTHERS = (
+    "NAME OBJSENSE OBJSENS OBJNAME QSECTION QCMATRIX CSECTION SOS SETS INDICATORS LAZYCONS USERCUTS GENCONS PWLOBJ"
+)
+# A free file's data may start in the margin too, and a set is often called RHS.
+_HEADING = rb"(?=[A-Z])(?:(?:%s)[ \t\r]*(?:\n|\Z)|(?:%s)\b(?![^\s]))" % (
+    "|".join(_READ).encode(),
+    _OTHERS.replace(" ", "|").encode(),
+)
+_BYTES_AN_ENTRY = 24
+_INTEGER, _SEMICONTINUOUS = 1, 2
+_KEPT, _GIVEN = np.nan, -1.0
+# For each type: the lower bound, the upper bound, and the mark.
+_BOUNDS = {
+    "UP": (_KEPT, _GIVEN, 0),
+    "LO": (_GIVEN, _KEPT, 0),
+    "FX": (_GIVEN, _GIVEN, 0),
+    "LI": (_GIVEN, _KEPT, _INTEGER),
+    "UI": (_KEPT, _GIVEN, _INTEGER),
+    "SC": (_KEPT, _GIVEN, _SEMICONTINUOUS),
+    "SI": (_KEPT, _GIVEN, _SEMICONTINUOUS | _INTEGER),
+    "FR": (-np.inf, np.inf, 0),
+    "MI": (-np.inf, _KEPT, 0),
+    "PL": (_KEPT, np.inf, 0),
+    "BV": (0.0, 1.0, _INTEGER),
+}
+
+
+def recognise(source: Source) -> bool:
+    return bool(re.match(_SIGN, sample_of(source), re.MULTILINE))
+
+
+def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
+    make_rereadable(source)
+    cursor = LineCursor(plain_text(source, findings))
+    sections, name, extras = _sections(cursor)
+    try:
+        program = _Program(sections, fields.FREE, source, findings)
+    except InputError as error:
+        try:
+            program = _Program(sections, fields.FIXED, source, findings)
+        except InputError as fixed_error:  # the reading that got further is the one that was meant
+            raise max(error, fixed_error, key=lambda each: (each.place or Place()).line or 0) from None
+    return [*program.objects(name), *extras, *program.extras]
+
+
+def _sections(cursor: LineCursor) -> tuple[dict[str, Passage], str | None, list[Extra]]:
+    sections: dict[str, Passage] = {}
+    name = None
+    extras = []
+    cursor.until(_HEADING)
+    for _ in range(limits.SECTIONS):
+        keyword, *rest = as_text(cursor.take("ENDATA")).split(maxsplit=1)
+        if keyword == "ENDATA":
+            break
+        if keyword in sections or keyword == "OBJNAME":
+            raise cursor.error(f"a second {keyword} section" if keyword in sections else "spio does not read OBJNAME")
+        passage = cursor.until(_HEADING)
+        if keyword in _READ:
+            sections[keyword] = passage
+        elif keyword == "NAME":
+            name = "".join(rest).strip() or None
+        else:
+            sense = as_text(passage.source.read(0, 100)).split()[:1] if keyword.startswith("OBJSENS") else []
+            extras.append(Extra(" ".join([keyword, *rest, *sense]).strip(), "section"))
+    else:
+        raise InputError(f"the file has more than {limits.SECTIONS:,} sections", rule=Rule.LIMIT)
+    if not {"ROWS", "COLUMNS"} <= sections.keys():
+        raise InputError("an MPS file needs the sections ROWS and COLUMNS", rule=Rule.INVALID_HEADER, hint=CUT_SHORT)
+    return sections, name, extras
+
+
+class _Program:
+    """All of it is read at once, since only the last column shows the shape."""
+
+    def __init__(self, sections: dict[str, Passage], syntax: Syntax, source: Source, findings: Findings) -> None:
+        self._sections = sections
+        self._syntax = syntax
+        self._findings = findings
+        self._budget = source.context.budget
+        self.extras: list[Extra] = []
+        self._rows = Names("row", self._budget)
+        self._cols = Names("column", self._budget)
+        self._types = self._read_rows()
+        self._constraints = np.flatnonzero(self._types != ord("N"))
+        self._free = np.flatnonzero(self._types == ord("N"))
+        self._parts, objective, marks = self._read_columns()
+        self._shape = (len(self._constraints), self._cols.count)
+        self._vectors = {"objective": objective, **self._row_bounds(), **self._column_bounds(marks)}
+        self._hessian = self._read_hessian()
+        if len(self._free) > 1:
+            self.extras.append(Extra("the rows of type N after the first", "free rows", (None, "cols")))
+
+    def objects(self, name: str | None) -> Iterator[StoredObject]:
+        def labels(shape: Shape) -> LabelPair:
+            return Labels(self._rows.texts().taken(self._constraints)), Labels(self._cols.texts())  # type: ignore[arg-type]
+
+        yield replace(_held(self._parts, self._shape, "COLUMNS"), name=name, is_main=True, labels=labels)
+        for title, values in self._vectors.items():
+            stored = stored_layout(Dense(shape=(len(values), 1), values=values), name=title, is_vector=True)
+            yield replace(stored, role=Role.ANNOTATION, axes=ALONG_ROWS if title.startswith("row") else ALONG_COLS)
+        if self._hessian:
+            both: Axes = ("cols", "cols")
+            yield replace(self._hessian, name="Q", role=Role.ANNOTATION, axes=both)
+
+    def _parsed(self, section: str, interpret: Callable[[Lines, Array, Array], Result]) -> Iterator[Result]:
+        if section in self._sections:
+            yield from fields.parse_section(self._sections[section], self._syntax, interpret, self._findings)
+
+    def _read_rows(self) -> Array:
+        def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Array, Mentioned]:
+            lines.require_width(2)
+            types = lines.letters(firsts) & ~np.uint8(0x20)
+            lines.require(firsts, np.isin(types, list(b"NELG")) & (lines.sizes(firsts) == 1), "{} is no type of row")
+            return types, Mentioned.at(lines, firsts + 1)
+
+        parts = [np.empty(0, np.uint8)]
+        for types, names in self._parsed("ROWS", interpret):
+            is_new = np.arange(self._rows.count, self._rows.count + len(types)) == self._rows.declare(names)
+            if not is_new.all():
+                raise InputError(
+                    "this row is declared twice", rule=Rule.INVALID_ENTRY, place=names.locate(int(np.argmin(is_new)))
+                )
+            parts.append(types)
+        return np.concatenate(parts)
+
+    def _read_columns(self) -> tuple[list[Triplets], Array, Array]:
+        """The entries, the objective, and the marks of the columns between INTORG and INTEND."""
+
+        def interpret(
+            lines: Lines, firsts: Array, lengths: Array
+        ) -> tuple[Mentioned, Mentioned, Array, Array, Array, Array]:
+            lines.require(
+                firsts, (lengths == 3) | (lengths == 5), "column {} must have one or two rows, each with a value"
+            )
+            is_marker = np.zeros(len(firsts), bool)
+            is_marker[np.searchsorted(firsts, lines.spelt(b"'MARKER'", firsts + 1) - 1)] = True
+            opens = np.isin(firsts[is_marker] + 2, lines.spelt(b"'INTORG'", firsts[is_marker] + 2))
+            markers_before = np.cumsum(is_marker)[~is_marker]
+            rows, owners = fields.pairs(lines, firsts[~is_marker], lengths[~is_marker])
+            values = lines.reals(rows + 1)
+            return (
+                Mentioned.at(lines, firsts[~is_marker]),
+                Mentioned.at(lines, rows),
+                owners,
+                values,
+                markers_before,
+                opens,
+            )
+
+        positions = np.full(len(self._types), -1)
+        positions[self._constraints] = np.arange(len(self._constraints))
+        parts = []
+        costs = []
+        integers = []
+        is_integer = False
+        held = 0
+        for col_names, row_names, owners, values, markers_before, opens in self._parsed("COLUMNS", interpret):
+            columns = self._cols.declare(col_names)
+            states = np.append(is_integer, opens)
+            integers.append(columns[states[markers_before]])
+            is_integer = bool(states[-1])
+            rows, cols = self._rows.find(row_names), columns[owners]
+            is_cost = rows == (self._free[0] if len(self._free) else -1)
+            costs.append((cols[is_cost], values[is_cost]))
+            rows = positions[rows]
+            kept = rows >= 0
+            parts.append(triplets_of(rows[kept], cols[kept], values[kept], (len(positions), self._cols.count)))
+            held += _BYTES_AN_ENTRY * len(rows)
+            self._budget.require(held, "reading a linear program")
+        objective = np.zeros(self._cols.count)
+        marks = np.zeros(self._cols.count, np.int8)
+        for (cols, values), marked in zip(costs, integers, strict=True):
+            np.add.at(objective, cols, values)
+            marks[marked] = _INTEGER
+        return parts, objective, marks
+
+    def _by_row(self, section: str, absent: float) -> Array:
+        def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Mentioned, Array, Mentioned]:
+            rows, _ = fields.pairs(lines, firsts, lengths)
+            return Mentioned.at(lines, rows), lines.reals(rows + 1), Mentioned.at(lines, firsts[lengths % 2 == 1])
+
+        vector = np.full(len(self._types), absent)
+        sets = Names("set", self._budget)
+        for names, values, set_names in self._parsed(section, interpret):
+            _require_one_set(sets, set_names, section)
+            vector[self._rows.find(names)] = values
+        return vector
+
+    def _row_bounds(self) -> dict[str, Array]:
+        rhs = self._by_row("RHS", 0.0)
+        if len(self._free) and rhs[self._free[0]]:
+            self.extras.append(Extra(f"the objective's constant {-rhs[self._free[0]]}", "number"))
+        rhs, ranges, types = (each[self._constraints] for each in (rhs, self._by_row("RANGES", np.nan), self._types))
+        is_equal = types == ord("E")
+        widths = np.where(np.isnan(ranges), np.where(is_equal, 0, np.inf), abs(ranges))
+        goes_down = (types == ord("L")) | (is_equal & (ranges < 0))
+        with np.errstate(invalid="ignore"):
+            far = np.where(
+                np.isinf(widths), np.where(goes_down, -np.inf, np.inf), np.where(goes_down, rhs - widths, rhs + widths)
+            )
+        return {"row_lower": np.where(goes_down, far, rhs), "row_upper": np.where(goes_down, rhs, far)}
+
+    def _column_bounds(self, marks: Array) -> dict[str, Array]:
+        table = np.array(list(_BOUNDS.values()))
+
+        def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Mentioned, Array, Array, Mentioned]:
+            types = np.full(len(firsts), -1)
+            for number, word in enumerate(_BOUNDS):
+                types[np.searchsorted(firsts, lines.spelt(word.encode(), firsts))] = number
+            lines.require(firsts, types >= 0, "{} is no type of bound")
+            effects = table[types]
+            has_value = (effects[:, :2] == _GIVEN).any(axis=1)
+            lines.require(
+                firsts, (lengths >= 2 + has_value) & (lengths <= 4), "a bound {} has too few or too many words"
+            )
+            has_set = lengths > 2 + has_value
+            names = firsts + 1 + has_set
+            values = np.zeros(len(firsts))
+            values[has_value] = lines.reals(names[has_value] + 1)
+            bounds = np.where(effects[:, :2] == _GIVEN, values[:, None], effects[:, :2])
+            return (
+                Mentioned.at(lines, names),
+                bounds,
+                effects[:, 2].astype(np.int8),
+                Mentioned.at(lines, firsts[has_set] + 1),
+            )
+
+        lower, upper = np.full((2, len(marks)), np.nan)
+        sets = Names("set", self._budget)
+        for names, bounds, new_marks, set_names in self._parsed("BOUNDS", interpret):
+            _require_one_set(sets, set_names, "BOUNDS")
+            cols = self._cols.find(names)
+            np.bitwise_or.at(marks, cols, new_marks)
+            for side, given in zip((lower, upper), bounds.T, strict=True):
+                side[cols[~np.isnan(given)]] = given[~np.isnan(given)]
+        upper[np.isnan(lower) & np.isnan(upper) & (marks == _INTEGER)] = 1  # an integer without bounds is binary
+        lower[np.isnan(lower)] = 0
+        upper[np.isnan(upper)] = np.inf
+        return {
+            "col_lower": lower,
+            "col_upper": upper,
+            **({"integrality": marks.astype(np.int32)} if marks.any() else {}),
+        }
+
+    def _read_hessian(self) -> StoredObject | None:
+        """QUADOBJ lists one triangle, and QMATRIX both."""
+
+        def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Mentioned, Mentioned, Array]:
+            lines.require(firsts, lengths % 2 == 1, "column {} must have one or two columns, each with a value")
+            cols, owners = fields.pairs(lines, firsts, lengths)
+            return Mentioned.at(lines, firsts[owners]), Mentioned.at(lines, cols), lines.reals(cols + 1)
+
+        present = [name for name in ("QUADOBJ", "QMATRIX") if name in self._sections]
+        if len(present) != 1:
+            if present:
+                raise InputError("the file has both QUADOBJ and QMATRIX", rule=Rule.INVALID_HEADER)
+            return None
+        shape = (self._cols.count, self._cols.count)
+        parts = [
+            triplets_of(self._cols.find(rows), self._cols.find(cols), values, shape)
+            for rows, cols, values in self._parsed(present[0], interpret)
+        ]
+        stored = _held(parts, shape, present[0])
+        return stored.with_header(symmetry="symmetric", triangle=EITHER_TRIANGLE) if present == ["QUADOBJ"] else stored
+
+
+def _require_one_set(sets: Names, names: Mentioned, section: str) -> None:
+    numbers = sets.declare(names)
+    if sets.count > 1:
+        place = names.locate(int(np.argmax(numbers > 0)))
+        raise InputError(
+            f"{section} has several sets", rule=Rule.INVALID_ENTRY, place=place, hint="keep the one to read"
+        )
+
+
+def _held(parts: list[Triplets], shape: Shape, section: str) -> StoredObject:
+    header = Header("coo", shape, np.dtype(np.float64), stored=sum(part.nnz for part in parts))
+    return StoredObject(header, partial(_scan, parts, shape, in_array(section)), is_held=True)
+
+
+def _scan(parts: list[Triplets], shape: Shape, locate: Locate, reading: Reading) -> Iterator[Entries]:
+    return (Entries(triplets_of(part.rows, part.cols, part.values.copy(), shape), locate) for part in parts)

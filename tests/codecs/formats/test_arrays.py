@@ -1,0 +1,79 @@
+"""Arrays under names of their own, in any container, and CSR as a stream of numbers."""
+
+import h5py
+import numpy as np
+import pytest
+import scipy.io
+
+from tests.codecs.support import dense, saved
+from tests.support import assert_same, random_matrix, read_quietly
+
+pytestmark = pytest.mark.usefixtures("spio")
+
+MATRIX = random_matrix(6, 9, 0.5)
+
+
+def save_hdf5(name, arrays):
+    with h5py.File(name, "w") as file:
+        file.update(arrays)
+
+
+SAVERS = {
+    "a.h5": save_hdf5,
+    "a.npz": lambda name, arrays: np.savez(name, **arrays),
+    "a.mat": lambda name, arrays: scipy.io.savemat(name, {key: array.astype(float) for key, array in arrays.items()}),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+@pytest.mark.parametrize("kind", ["csr", "csc", "coo"])
+@pytest.mark.parametrize("base", [0, 1])
+def test_named_arrays_give_the_matrix(name, kind, base):
+    stored = MATRIX.asformat(kind)
+    first, second = (stored.row, stored.col) if kind == "coo" else (stored.indptr, stored.indices)
+    SAVERS[name](name, {"p": first + base, "q": second + base, "v": stored.data})
+    options = {"input_base": base, "input_shape": MATRIX.shape}
+    assert_same(read_quietly(name, input_arrays=f"{kind}:p,q,v", **options), MATRIX)
+    assert_same(read_quietly(name, input_arrays=f"{kind}:p,q", **options), MATRIX.toarray() != 0)
+
+
+@pytest.mark.parametrize("order", [np.array, np.transpose])
+def test_one_array_of_pairs_is_a_graph(order):
+    np.save("a.npy", order([[0, 1, 1], [1, 0, 2]]))
+    assert dense("a.npy", input_arrays="coo:edge_index").tolist() == [[0, 1, 0], [1, 0, 1], [0, 0, 0]]
+
+
+def test_unknown_container_lists_its_arrays_and_proposes_the_option(spio):
+    save_hdf5("a.h5", {"A/ptr": MATRIX.indptr, "A/ind": MATRIX.indices, "A/val": MATRIX.data})
+    said = spio("info", "a.h5", code=3).err
+    assert "A/ptr (7 int" in said and "--input-arrays csr:A/ptr,A/ind,A/val gives 6 × 9" in said
+    assert "no array 'x'" in spio("info", "a.h5", "--input-arrays", "csr:x,A/ind", code=2).err
+
+
+@pytest.mark.parametrize("gap", ["\n", " "])
+@pytest.mark.parametrize("side", [6, 20_000])
+def test_stream_of_numbers_proves_itself_and_a_cut_one_is_refused(spio, gap, side):
+    matrix = (
+        random_matrix(6, 6, 0.5)
+        if side == 6
+        else scipy.sparse.diags_array([1.5, 2.5], offsets=[-1, 1], shape=(side, side)).tocsr()
+    )
+    arrays = [[side, matrix.nnz], matrix.indptr + 1, matrix.indices + 1, matrix.data]
+    text = "".join(gap.join(map(str, array)) + "\n" for array in arrays)
+    assert (read_quietly(saved("a.txt", text)).to_scipy() != matrix).nnz == 0
+    assert "cut short" in spio("info", saved("b.txt", text.rsplit(None, 1)[0] + "\n"), code=3).err
+
+
+def test_stream_with_one_triangle_asks_for_its_symmetry(spio):
+    assert "--input-symmetry symmetric" in spio("info", saved("a", "2 3\n0 2 3\n0 1 1\n1.5 2 3\n"), code=3).err
+    assert dense("a", input_symmetry="symmetric").tolist() == [[1.5, 2], [2, 3]]
+
+
+def test_tables_beside_a_matrix_label_it_only_if_their_lengths_fit(spio):
+    scipy.io.mmwrite("spliced.mtx", MATRIX)
+    saved("features.tsv", "".join(f"g{k}\n" for k in range(6)))
+    saved("barcodes.tsv", "".join(f"c{k}\n" for k in range(9)))
+    spio("convert", "spliced.mtx", "a.h5ad")
+    assert (read_quietly("a.h5ad").row_labels[0], read_quietly("a.h5ad").shape) == ("c0", (9, 6))
+    saved("barcodes.tsv", "c0\n")
+    assert read_quietly("spliced.mtx").row_labels is None

@@ -1,0 +1,75 @@
+"""Linear programs, against HiGHS."""
+
+import highspy
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from tests.codecs.support import dense, saved
+from tests.foreign_samples import TEXTS
+from tests.support import assert_matches_manifest, assert_same, manifest, read_quietly
+
+pytestmark = pytest.mark.usefixtures("spio")
+
+
+def assert_agrees_with_highs(path):
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    highs.readModel(str(path))
+    model = highs.getModel()
+    program, columns = model.lp_, model.lp_.a_matrix_
+    shape = (program.num_row_, program.num_col_)
+    found = read_quietly(path)
+    assert_same(found, sp.csc_array((columns.value_, columns.index_, columns.start_), shape).toarray())
+    assert (list(found.row_labels), list(found.col_labels)) == (program.row_names_, program.col_names_)
+    for name in ("row_lower", "row_upper", "col_lower", "col_upper"):
+        np.testing.assert_array_equal(dense(path, object=name).ravel(), getattr(program, f"{name}_"))
+    np.testing.assert_array_equal(dense(path, object="objective").ravel(), program.col_cost_)
+    if marks := [int(mark) for mark in program.integrality_]:
+        assert dense(path, object="integrality").ravel().tolist() == marks
+    if (hessian := model.hessian_).dim_:
+        lower = sp.csc_array((hessian.value_, hessian.index_, hessian.start_), (hessian.dim_,) * 2).toarray()
+        np.testing.assert_array_equal(dense(path, object="Q"), lower + np.tril(lower, -1).T)
+
+
+@pytest.mark.parametrize("entry", manifest("wanted"))
+def test_real_file_matches_its_manifest_and_highs(entry):
+    assert_matches_manifest(read_quietly(entry["path"], layout="coo"), entry)
+    if entry["format"] == "mps":
+        assert_agrees_with_highs(entry["path"])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_program_that_highs_wrote_comes_back(seed):
+    random = np.random.default_rng(seed)
+    rows, cols = 9, 12
+    matrix = sp.csc_array(random.integers(-3, 4, (rows, cols)) / 4)
+    program = highspy.HighsLp()
+    program.num_row_, program.num_col_ = rows, cols
+    program.col_cost_ = random.integers(-5, 5, cols)
+    program.col_lower_, program.col_upper_ = (
+        random.choice([-np.inf, -2, 0, 1], cols),
+        random.choice([1, 7, np.inf], cols),
+    )
+    program.row_lower_, program.row_upper_ = random.choice([-np.inf, 0, 2], rows), random.choice([2, 5], rows)
+    program.integrality_ = [highspy.HighsVarType(int(mark)) for mark in [1, *random.integers(0, 2, cols - 1)]]
+    columns = program.a_matrix_
+    columns.start_, columns.index_, columns.value_ = matrix.indptr, matrix.indices, matrix.data
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    highs.passModel(program)
+    highs.writeModel("a.mps")
+    assert_agrees_with_highs("a.mps")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("ENDATA\n", "", "ends before ENDATA"),
+        ("   LIM                1.5", "   NONE               1.5", ":8: no row is called 'NONE'"),
+        (" L  LIM", " X  LIM", ":4: 'X' is no type of row"),
+        (" UP B", " XX B", ":16: 'XX' is no type of bound"),
+    ],
+)
+def test_fault_is_named_with_its_place(spio, old, new, said):
+    assert said in spio("info", saved("a.mps", TEXTS["mps-fixed.mps"][0].replace(old, new)), code=3).err
