@@ -163,7 +163,7 @@ def _both_ways(parts: Iterator[Entries], reading: Reading) -> Iterator[Entries]:
     if held:
         edges = Triplets.joined(held)
         mirrors = edges.transposed()
-        is_listed = np.isin(*(np.rec.fromarrays(side) for side in (mirrors, edges)))
+        is_listed = np.isin(np.rec.fromarrays(list(mirrors)), np.rec.fromarrays(list(edges)))
         yield Entries(mirrors.select(np.flatnonzero(~is_listed)), lambda entry: Place())
 
 

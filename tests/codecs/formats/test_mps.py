@@ -15,6 +15,7 @@ pytestmark = pytest.mark.usefixtures("spio")
 def assert_agrees_with_highs(path):
     highs = highspy.Highs()
     highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("small_matrix_value", 1e-12)
     highs.readModel(str(path))
     model = highs.getModel()
     program, columns = model.lp_, model.lp_.a_matrix_
@@ -67,7 +68,7 @@ def test_program_that_highs_wrote_comes_back(seed):
     [
         ("ENDATA\n", "", "ends before ENDATA"),
         ("   LIM                1.5", "   NONE               1.5", ":8: no row is called 'NONE'"),
-        (" L  LIM", " X  LIM", ":4: 'X' is no type of row"),
+        (" E  MY", " X  MY", ":5: 'X' is no type of row"),
         (" UP B", " XX B", ":16: 'XX' is no type of bound"),
     ],
 )

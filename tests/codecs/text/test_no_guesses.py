@@ -17,7 +17,7 @@ FORMS = ("triplets", "pairs", "headed", "pandas", "indexed", "counted", "timed",
 
 
 def bare_file(random):
-    """(its form, its text, its matrix). The last row and column have an entry, since no list could show them otherwise."""
+    """(its form, its text, its matrix). Its last corner has an entry, since no list could show the shape otherwise."""
     form = random.choice(FORMS)
     rows = int(random.integers(3, 40))
     cols = rows if form == "pairs" or random.random() < 0.5 else int(random.integers(3, 40))

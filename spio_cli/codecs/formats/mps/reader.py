@@ -71,7 +71,7 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
         try:
             program = _Program(sections, fields.FIXED, source, findings)
         except InputError as fixed_error:  # the reading that got further is the one that was meant
-            raise max(error, fixed_error, key=lambda each: (each.place or Place()).line or 0) from None
+            raise max(fixed_error, error, key=lambda each: (each.place or Place()).line or 0) from None
     return [*program.objects(name), *extras, *program.extras]
 
 
@@ -124,7 +124,7 @@ class _Program:
 
     def objects(self, name: str | None) -> Iterator[StoredObject]:
         def labels(shape: Shape) -> LabelPair:
-            return Labels(self._rows.texts().taken(self._constraints)), Labels(self._cols.texts())  # type: ignore[arg-type]
+            return Labels(self._rows.texts().taken(self._constraints)), Labels(self._cols.texts())
 
         yield replace(_held(self._parts, self._shape, "COLUMNS"), name=name, is_main=True, labels=labels)
         for title, values in self._vectors.items():
@@ -262,7 +262,7 @@ class _Program:
         for names, bounds, new_marks, set_names in self._parsed("BOUNDS", interpret):
             _require_one_set(sets, set_names, "BOUNDS")
             cols = self._cols.find(names)
-            np.bitwise_or.at(marks, cols, new_marks)
+            marks[cols[new_marks > 0]] = new_marks[new_marks > 0]
             for side, given in zip((lower, upper), bounds.T, strict=True):
                 side[cols[~np.isnan(given)]] = given[~np.isnan(given)]
         upper[np.isnan(lower) & np.isnan(upper) & (marks == _INTEGER)] = 1  # an integer without bounds is binary

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -60,12 +61,13 @@ class Cell(NamedTuple):
 NO_CELL = Cell("", None, is_integer=False, is_quoted=False)
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Row:
     line: TextLine
     cells: list[Cell]  # without the empty ones at the end
     width: int  # with them
 
-    def __getitem__(self, column: int) -> Cell:  # type: ignore[override]
+    def __getitem__(self, column: int) -> Cell:
         return self.cells[column] if column < len(self.cells) else NO_CELL
 
     @property
@@ -165,14 +167,8 @@ class Sample:
         first_full = next((at for at, row in enumerate(rows) if row.width >= self.width - 1 and len(row.cells) > 1), 0)
         numeric = next((at for at, row in enumerate(rows) if row.has_numbers and not _is_prose(row, self.width)), None)
         if numeric is not None and not any(row[0].is_word for row in rows[numeric : numeric + _LEAST_LINES]):
-            above = rows[numeric - 1] if numeric else None
-            is_header = above and above.width >= self.width - 1 and (len(above.cells) > 1 or self.width == 1)
-            is_headed = rows[numeric][0].text == "" and rows[numeric + 1 :]
-            return numeric - bool(
-                is_header
-                and not is_headed
-                and len(above.cells) <= max(self.width, above.width * (self.syntax.separator != " "))
-            )
+            starts_with_corner = rows[numeric][0].text == "" and len(rows) > numeric + 1
+            return numeric - (numeric > 0 and not starts_with_corner and self._spans_columns(rows[numeric - 1]))
         for at, row in enumerate(rows[:_LEAST_LINES]):
             if row.width in (self.width - 1, self.width) and len(row.cells) > 1:
                 if self._is_header(row, rows[at + 1 :]) and all(title[0].is_word for title in rows[:at]):
@@ -182,6 +178,11 @@ class Sample:
         return next(
             (at for at, row in enumerate(rows[:first_full]) if len(row.cells) > 1 or not row[0].is_word), first_full
         )
+
+    def _spans_columns(self, row: Row) -> bool:
+        """Between blanks, a line with more words than there are columns is a sentence."""
+        is_sentence = self.syntax.separator == " " and len(row.cells) > self.width
+        return row.width >= self.width - 1 and len(row.cells) >= min(self.width, 2) and not is_sentence
 
     def _is_header(self, first: Row, later: list[Row]) -> bool:
         if re.match(_OWN_START, first.line.raw):
