@@ -32,6 +32,7 @@ _SVMLIGHT = """
 import sys, scipy.sparse as sp, sklearn.datasets
 sp.save_npz(sys.argv[2], sklearn.datasets.load_svmlight_file(sys.argv[1])[0], compressed=False)
 """
+_HIGHS = "import sys, highspy; highs = highspy.Highs(); highs.silent(); highs.readModel(sys.argv[1])"
 _SCANPY = "import sys, scanpy; scanpy.read_10x_mtx(sys.argv[1]).write_h5ad(sys.argv[2])"
 
 
@@ -148,6 +149,29 @@ def petsc_log(entries: int) -> Path:
     return inputs.made(f"{entries}-petsc.log", write)
 
 
+def csr_stream(entries: int) -> Path:
+    def write(path: Path) -> None:
+        csr = sp.csr_array(scipy.io.mmread(inputs.mtx("stencil", entries)))
+        with open(path, "w") as file:
+            for numbers in ([csr.shape[0], csr.nnz], csr.indptr.tolist(), csr.indices.tolist(), csr.data.tolist()):
+                file.writelines(map("{!r}\n".format, numbers))
+
+    return inputs.made(f"{entries}-stream.txt", write)
+
+
+def linear_program(entries: int) -> Path:
+    def write(path: Path) -> None:
+        coo = sp.csc_array(scipy.io.mmread(inputs.mtx("stencil", entries))).tocoo()
+        with open(path, "w") as file:
+            file.write("NAME stencil\nROWS\n N cost\n")
+            file.writelines(map(" E r{}\n".format, range(coo.shape[0])))
+            file.write("COLUMNS\n")
+            file.writelines(map(" c{} r{} {!r}\n".format, coo.col.tolist(), coo.row.tolist(), coo.data.tolist()))
+            file.write("RHS\n rhs r0 1\nENDATA\n")
+
+    return inputs.made(f"{entries}-program.mps", write)
+
+
 def text_sources(entries: int) -> dict[str, Path]:
     def triplet(row: int, col: int, value: float) -> str:
         return f"{row + 1} {col + 1} {value!r}\n"
@@ -169,6 +193,8 @@ def text_sources(entries: int) -> dict[str, Path]:
         "AMGX": printed_as("amgx.mtx", entries, amgx, triplet),
         "PETSc's log": petsc_log(entries),
         "DIMACS": printed_as("dimacs.gr", entries, "p sp {side} {nnz}\n", arc),
+        "CSR as a stream": csr_stream(entries),
+        "printed triplets": printed_as("printed.txt", entries, "", "({}, {})\t{!r}\n".format),
         "Pajek": printed_as("pajek.net", entries, "*Vertices {side}\n*Arcs\n", triplet),
     }
 
@@ -182,4 +208,10 @@ def text_formats() -> None:
     faster("libsvm → `.npz`, against scikit-learn", *race(to_npz(sources["libsvm"]), peer, rounds=3), 5)
 
 
-SUITES = (tables, text_formats, single_cell)
+def linear_programs() -> None:
+    source = linear_program(LARGE)
+    peer = [sys.executable, "-c", _HIGHS, str(source)]
+    faster("MPS → `.npz`, against highspy's `readModel`", *race(to_npz(source), peer, rounds=3), 3)
+
+
+SUITES = (tables, text_formats, linear_programs, single_cell)

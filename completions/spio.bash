@@ -33,7 +33,7 @@ _spio() {
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -60,7 +60,7 @@ _spio() {
     convert)
       case $previous in
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --symmetry) words='general symmetric skew hermitian auto' ;;
         --object) words='' ;;
@@ -97,7 +97,7 @@ _spio() {
         --diagonal) words='keep add drop' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
@@ -126,7 +126,7 @@ _spio() {
         -o|--output) kind=file ;;
         --along) words='rows cols diagonal sum' ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
         --output-name) words='' ;;
         --parts) words='' ;;
@@ -160,7 +160,7 @@ _spio() {
         --symmetry) words='general symmetric skew hermitian auto' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -201,7 +201,7 @@ _spio() {
         --rhs) kind=file ;;
         --residual-tol) words='' ;;
         --junit) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -234,7 +234,7 @@ _spio() {
         --shade) words='density magnitude sign' ;;
         -o|--output) kind=file ;;
         --plot) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -294,7 +294,7 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps csr-text arrays smtx bsmtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -326,7 +326,7 @@ _spio() {
         --size) words='' ;;
         --seed) words='' ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --points) words='3 5 7 9 27' ;;
         --unknowns) words='' ;;
@@ -374,7 +374,7 @@ _spio() {
         --out-dir) kind=folder ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb smtx bsmtx text libsvm metis table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --fixture-columns) words='' ;;
         --x-order) words='row column' ;;
         --pitch-align) words='' ;;

@@ -24,7 +24,6 @@ import numpy as np
 
 import spio_cli
 from spio_cli.codecs.registry import CODECS
-from spio_cli.codecs.text.lines import chunk_parser
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.native.kernels import Kernel
 from tests import foreign_samples
@@ -137,6 +136,11 @@ def make_foreign_samples(folder, matrix):
     (folder / "hypre-text.00001").write_text("3 3 3 3\n3 3 2.5\n3 1 -1\n")
     spio_cli.write(matrix, folder / "hypre-binary.bin", to_codec="hypre", parts=2)
     spio_cli.write(np.arange(5.0), folder / "hypre-vector.bin", to_codec="hypre")
+    sizes = np.array([*matrix.shape, matrix.nnz, *matrix.indptr], "<i8")
+    (folder / "big-ann.csr").write_bytes(
+        b"".join([sizes, matrix.indices.astype("<i4"), matrix.data.real.astype("<f4")])
+    )
+    np.savez(folder / "npz-named.npz", p=matrix.indptr, q=matrix.indices, v=matrix.data)  # spio tries its proposals
     np.savez(folder / "npz-savez.npz", data=matrix.data, indices=matrix.indices, indptr=matrix.indptr)
     coords = np.array(matrix.nonzero())
     np.savez(folder / "npz-pydata.npz", data=matrix.data, coords=coords, shape=matrix.shape, fill_value=0.0)
@@ -204,7 +208,7 @@ def main(rounds, seed=0, *wanted):
                 part = chance.choice(parts)
                 original = part.read_bytes()
                 part.write_bytes(mutated(original, chance))
-                guard.at_start, chunk_parser._MOST_STOPS = number % 4 == 3, chance.choice([0, 40])
+                guard.at_start = number % 4 == 3
                 faulthandler.dump_traceback_later(120, exit=True)
                 try:
                     exercise(sample, chance)

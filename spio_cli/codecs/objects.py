@@ -75,6 +75,8 @@ class StoredObject:
     aliases: tuple[str, ...] = ()  # other names that --object accepts
     member_codec: str | None = None  # inside an archive
     is_held: bool = False  # its entries have been read already, and wait in memory for the first scan
+    holds_bounds: bool = False  # so an infinity is an ordinary value
+    remark: str | None = None  # for the summary line of a conversion
     may_be_half: bool = False  # it lies in one triangle, and the format does not say whether that stands for both
     axis_names: tuple[str, str] | None = None  # what its rows and columns are, where its codec cannot say
     fault: InputError | None = None  # why not even its header could be read

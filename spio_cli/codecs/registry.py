@@ -351,6 +351,14 @@ CODECS = {
         ),
         CodecSpec("mps", "linear and quadratic programs in MPS and QPS", (), clue=_starts_like_mps, any_order=True),
         CodecSpec(
+            "bsmtx",
+            "rocSPARSE's pattern BSR",
+            (".bsmtx",),
+            layouts=("bsr",),
+            dtypes=(PATTERN,),
+            read_options=(INPUT_BASE,),
+        ),
+        CodecSpec(
             "csr-text",
             "sizes, pointers, columns and values, as PARDISO, HiOp, hypre and Ligra write them",
             (),
@@ -373,14 +381,6 @@ CODECS = {
             layouts=("csr",),
             dtypes=(PATTERN,),
             dialects=("rocsparse",),
-            read_options=(INPUT_BASE,),
-        ),
-        CodecSpec(
-            "bsmtx",
-            "rocSPARSE's pattern BSR",
-            (".bsmtx",),
-            layouts=("bsr",),
-            dtypes=(PATTERN,),
             read_options=(INPUT_BASE,),
         ),
         CodecSpec(

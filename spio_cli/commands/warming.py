@@ -17,7 +17,7 @@ from spio_cli.matrix.sorting import bucketing
 from spio_cli.native.threads import ALONE
 
 _SIDE = 80
-# A field of Matrix Market, with a value for it. The first spelling takes the flexible parser.
+# A field of Matrix Market, with a value for it. The first spelling takes the tokenizer.
 _SAMPLES = (("real", "{}.5D0"), ("real", "{}.5"), ("complex", "{}.5 1"), ("pattern", ""))
 _RESHAPINGS: tuple[dict[str, Any], ...] = (
     {"rows": "::2", "cols": "::-1", "scale": "ruiz"},

@@ -14,7 +14,6 @@ from spio_cli.core.names import PATTERN
 from spio_cli.core.units import listed
 from spio_cli.dataset.loading import load
 from spio_cli.dataset.model import Member
-from spio_cli.layouts.shared.plan import Plan
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.saving.target import Target
 
@@ -24,7 +23,7 @@ def read_back(
 ) -> None:
     context = outputs[0].matrix.context.with_findings(Findings())
     try:
-        with load(staged, _told_to_reader(target, outputs[0].plan), context, duplicates="keep") as found:
+        with load(staged, _told_to_reader(target, outputs[0]), context, duplicates="keep") as found:
             members = sorted(found.members, key=lambda member: member.position)[objects_before:]
             if target.codec.adds_objects or target.codec.by_rank:
                 members = members[: len(outputs)]
@@ -51,15 +50,18 @@ def _in_order_of(outputs: list[Output], members: list[Member]) -> list[Member]:
     return [namesake or left.pop(0) for namesake in namesakes]
 
 
-def _told_to_reader(target: Target, plan: Plan) -> ReadOptions:
+def _told_to_reader(target: Target, output: Output) -> ReadOptions:
     """What a file may not say of itself."""
     codec = target.codec
+    plan = output.plan
     facts = {"input_base": plan.base, "input_shape": plan.shape, "input_dtype": plan.dtype.name}
     told = {name: facts[name] for name in codec.unrecorded if facts[name] != PATTERN}
     if target.layout.dialect in codec.dialects:
         told["input_dialect"] = target.layout.dialect
     if codec.takes("input_skip"):  # whatever its first line and column look like, they are what was written
         told["input_skip"] = 0
+    if codec.takes("input_label_columns"):
+        told["input_label_columns"] = int(any(output.matrix.notes.labels))
     return ReadOptions(from_codec=codec.name, **told)
 
 

@@ -24,7 +24,8 @@ class Writer:
         self.target = target
         self.file_bytes = 0
         self.parts: list[Part] = []
-        self.remarks: list[str] = []
+        origin = dataset.main.origin if dataset.main else None
+        self.remarks = [origin.stored.remark] if origin and origin.stored.remark else []
         self._extras = extras
         self.files = files
 

@@ -32,7 +32,7 @@ def test_a_file_that_spio_wrote_has_no_extras(spio, codec, is_labelled):
         options += ["--row-labels", saved("ids", "a\nb\nc\n"), "--col-labels", "ids"]
     name = "out" + CODECS[codec].usual_extension
     spio("convert", save_mtx("a.mtx", GRAPH), name, *options)
-    with contents_of(name, from_codec=codec) as contents:
+    with contents_of(name, from_codec=codec, input_skip=0) as contents:  # a bare table could start with a header
         assert (contents.extras, contents.forms) == ([], [])
 
 

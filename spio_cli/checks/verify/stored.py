@@ -30,7 +30,8 @@ def check_stored(stored: StoredObject, context: Context, *, any_order: bool) -> 
 
     def watched(reading: Reading) -> Iterator[Entries]:
         for part in stored.scan(reading):
-            _check_finite(part, findings)
+            if not stored.holds_bounds:
+                _check_finite(part, findings)
             yield part
 
     try:

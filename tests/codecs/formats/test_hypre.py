@@ -27,3 +27,9 @@ def test_hypre_replaces_repeats_beyond_memory(monkeypatch):
     saved("A.00000", "0 299 0 39\n" + "".join(lines))
     spio_cli.convert("A.00000", "out.npz", memory_limit="200K")
     np.testing.assert_array_equal(sp.load_npz("out.npz").toarray(), np.repeat(np.arange(300)[:, None], 40, axis=1))
+
+
+@pytest.mark.parametrize(("parts", "said"), [(1, "read from 1 part"), (2, "read from 2 parts")])
+def test_summary_counts_the_parts_read(spio, parts, said):
+    spio_cli.write(np.eye(4), "A", to_codec="hypre", parts=parts)
+    assert said in spio("convert", "A.00000", "a.mtx").out

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,8 +49,20 @@ def recognise(source: Source) -> bool:
     return "edges" in kinds.kinds_of(source, {})
 
 
-def objects(source: Source, findings: Findings, **told: Any) -> list[StoredObject | Extra]:
-    head = EdgesHead(plain_text(source, findings), Told(**told))
+def objects(
+    source: Source,
+    findings: Findings,
+    *,
+    input_base: int | None,
+    input_columns: str | None,
+    input_decimal: str | None,
+    input_dialect: str | None,
+    input_dtype: str | None,
+    input_shape: Shape | str | None,
+    input_skip: int | None,
+) -> list[StoredObject | Extra]:
+    told = Told(input_base, input_columns, input_decimal, input_dialect, input_dtype, input_shape, input_skip)
+    head = EdgesHead(plain_text(source, findings), told)
     reader = _EdgesReader(head)
     stored = StoredObject(head.header, reader.scan, comments=head.comments)
     if head.has_names:

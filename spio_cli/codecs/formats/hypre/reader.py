@@ -19,6 +19,7 @@ from spio_cli.codecs.text.lines.words import CUT_SHORT
 from spio_cli.core.errors import InputError, Place, naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
+from spio_cli.core.units import counted
 from spio_cli.files.sources import Source, open_source
 from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.layouts.shared.validation import require_shape
@@ -81,8 +82,10 @@ def _stored_object(source: Source, paths: list[str], findings: Findings) -> Stor
         is_assembled=False,  # what a rank has for another's rows is added
     )
     if len(parts) > 1:
-        findings.note("parts_read", f"read the files of {len(parts):,} ranks as one")
-    return StoredObject(header, partial(_scan, _Whole(source, parts, rows, cols), header))
+        findings.detail("parts_read", f"read the files of {len(parts):,} ranks as one")
+    # The loss of the last rank's file cannot be seen, so the user must be able to count.
+    remark = f"read from {counted(len(parts), 'part')}"
+    return StoredObject(header, partial(_scan, _Whole(source, parts, rows, cols), header), remark=remark)
 
 
 def _paths(name: RankName) -> list[str]:

@@ -129,7 +129,8 @@ class _Program:
         yield replace(_held(self._parts, self._shape, "COLUMNS"), name=name, is_main=True, labels=labels)
         for title, values in self._vectors.items():
             stored = stored_layout(Dense(shape=(len(values), 1), values=values), name=title, is_vector=True)
-            yield replace(stored, role=Role.ANNOTATION, axes=ALONG_ROWS if title.startswith("row") else ALONG_COLS)
+            axes = ALONG_ROWS if title.startswith("row") else ALONG_COLS
+            yield replace(stored, role=Role.ANNOTATION, axes=axes, holds_bounds=title.endswith(("lower", "upper")))
         if self._hessian:
             both: Axes = ("cols", "cols")
             yield replace(self._hessian, name="Q", role=Role.ANNOTATION, axes=both)

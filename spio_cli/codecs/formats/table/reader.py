@@ -1,7 +1,7 @@
 """Read a dense table on threads. Only its last line shows how many rows it has."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,8 +45,18 @@ def recognise(source: Source) -> bool:
     return kinds.kinds_of(source, {}) == kinds.TABLE
 
 
-def objects(source: Source, findings: Findings, **told: Any) -> list[StoredObject | Extra]:
-    head = TableHead(plain_text(source, findings), Told(**told))
+def objects(
+    source: Source,
+    findings: Findings,
+    *,
+    input_decimal: str | None,
+    input_dtype: str | None,
+    input_label_columns: int | None,
+    input_missing: str | None,
+    input_skip: int | None,
+) -> list[StoredObject | Extra]:
+    told = Told(input_decimal, input_dtype, input_label_columns, input_missing, input_skip)
+    head = TableHead(plain_text(source, findings), told)
     header = Header("dense", None, head.dtype, stored=None, parameters={"order": "row"}, is_vector=head.width == 1)
     reader = _TableReader(head)
     return [StoredObject(header, reader.scan, comments=head.sample.comments, labels=reader.labels), *head.extras()]

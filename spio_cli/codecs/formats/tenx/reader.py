@@ -1,7 +1,6 @@
 """Read the matrix as Matrix Market, and label it with the tables beside it."""
 
 from functools import partial
-from typing import Any
 
 from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.objects import StoredObject
@@ -21,7 +20,9 @@ def recognise(source: Source) -> bool:
     return tenx_files.trio_of(source.name) is not None and _MATRIX_MARKET.recognise(source)
 
 
-def objects(source: Source, findings: Findings, **told: Any) -> list[StoredObject | Extra]:
+def objects(
+    source: Source, findings: Findings, *, input_base: int | None, input_columns: str | None, input_dtype: str | None
+) -> list[StoredObject | Extra]:
     trio = tenx_files.trio_of(source.name)
     if trio is None:
         raise InputError(
@@ -29,7 +30,9 @@ def objects(source: Source, findings: Findings, **told: Any) -> list[StoredObjec
             hint="copy the whole folder, or read the matrix alone with --from mtx",
         )
     assert _MATRIX_MARKET.objects
-    stored, *extras = _MATRIX_MARKET.objects(source, findings, **told)
+    stored, *extras = _MATRIX_MARKET.objects(
+        source, findings, input_base=input_base, input_columns=input_columns, input_dtype=input_dtype
+    )
     assert isinstance(stored, StoredObject)
     paths = Trio(*map(InputFolder.around(source.name).path_of, trio))
     return [labelled(stored, paths, partial(open_source, context=source.context)), *extras]
