@@ -31,5 +31,6 @@ def test_hypre_replaces_repeats_beyond_memory(monkeypatch):
 
 @pytest.mark.parametrize(("parts", "said"), [(1, "read from 1 part"), (2, "read from 2 parts")])
 def test_summary_counts_the_parts_read(spio, parts, said):
-    spio_cli.write(np.eye(4), "A", to_codec="hypre", parts=parts)
-    assert said in spio("convert", "A.00000", "a.mtx").out
+    spio_cli.write(np.eye(4), "A", to_codec="hypre", layout="coo", parts=parts)
+    result = spio("convert", "A.00000", "a.mtx")
+    assert said in result.out + result.err

@@ -11,7 +11,8 @@ from spio_cli.core.rules import Rule
 Ending: TypeAlias = Literal["unended", "short"]
 
 _TAIL_BYTES = 1 << 14
-_LEAST_OTHERS = 3
+_LEAST_ALIKE = 2
+_LEAST_UNALIKE = 6
 _LAST_NUMBER = rb"(?m)(?:^|[ \t,;|:])[+-]?[0-9]++([.eEdD][0-9eEdD+-]*+)?[ \t\r]*$"
 
 
@@ -23,7 +24,9 @@ def ending_of(chunk: Chunk) -> Ending | None:
     # The form of a number is what follows its whole part.
     *others, last = [len(form) for form in re.findall(_LAST_NUMBER, tail)] or [0]
     ends_in_number = re.search(_LAST_NUMBER, tail[tail.rfind(b"\n", 0, -1) + 1 :])
-    return "short" if ends_in_number and len(others) >= _LEAST_OTHERS and last < min(others) else "unended"
+    # A few numbers of several forms show no habit of their writer.
+    has_habit = len(others) >= (_LEAST_ALIKE if len(set(others)) == 1 else _LEAST_UNALIKE)
+    return "short" if ends_in_number and has_habit and last < min(others) else "unended"
 
 
 def report(ending: Ending, line: int, findings: Findings, *, is_damage: bool = False) -> None:

@@ -297,6 +297,8 @@ class Lines(Counted):
             word = self.raw(self._nth(words, int(np.argmax(others))))
             if self.syntax.point == "." and re.fullmatch(rb"[+-]?[0-9]*,[0-9]+(?:[eE][+-]?[0-9]+)?", word):
                 hint = "it looks like a decimal comma; write the file with decimal points"
+            if self.syntax.separator and re.fullmatch(rb"[+-]?[0-9]{1,3}(?:([.,])[0-9]{3})+(?!\1)[.,][0-9]+", word):
+                hint = "in a table or an edge list, --input-decimal point or comma allows grouped thousands"
             self.require(words, ~others, "{} is not a number" if word else "a value is missing", hint=hint)
         if len(huge := self.marked(words, word_kinds.OVERFLOW)):
             raise self.fault(huge, f"{self._quoted(huge[0])} does not fit float64", hint="write inf if that is meant")
