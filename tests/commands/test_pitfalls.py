@@ -15,18 +15,18 @@ from tests.support import entries_of, save_mtx
 @pytest.mark.parametrize("comment", ["source -> target", "i -> j", "row x column", "row by column"])
 def test_prose_above_an_edge_list_reorders_nothing(spio, comment):
     Path("a.txt").write_text(f"# {comment}\n0 1 7\n1 2 9\n")
-    assert entries_of("a.txt") == [(0, 1, 7), (1, 2, 9)]
+    assert entries_of("a.txt", input_shape="fit") == [(0, 1, 7), (1, 2, 9)]
 
 
-def test_comment_that_does_reorder_the_columns_says_so(spio):
-    assert "col, row, value" in spio("convert", "-", "a.mtx", stdin=b"# col row value\n0 1 7\n").err
+def test_comment_that_is_nothing_but_names_is_a_header(spio):
+    spio("convert", "-", "a.mtx", stdin=b"# col row value\n0 1 7\n")
     assert entries_of("a.mtx") == [(1, 0, 7)]
 
 
 @pytest.mark.parametrize(("text", "value"), [('"i","j"\n"1",2,3\n', 1), ('"i" "j" "x"\n"1" 2 3 0.5\n', 0.5)])
 def test_row_labels_of_r_are_no_indices(spio, text, value):
     Path("a.txt").write_text(text)
-    assert entries_of("a.txt") == [(2, 3, value)]
+    assert entries_of("a.txt", input_base=1) == [(1, 2, value)]
 
 
 def test_cut_text_file_is_not_taken_for_an_edge_list(spio):

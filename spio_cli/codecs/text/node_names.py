@@ -1,7 +1,7 @@
 """Numbering the nodes of a graph by their names, in order of first appearance."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -106,16 +106,16 @@ class Numbering:
         return by_code[codes]
 
     def labels(self) -> Labels:
-        return Labels(Texts(self._names(), self._budget))
+        return Labels(Texts(chain.from_iterable(self._names()), self._budget))
 
-    def _names(self) -> Iterator[str]:
+    def _names(self) -> Iterator[list[str]]:
         for first in range(0, self._known, BATCH):
             offsets = self._offsets[first : min(first + BATCH, self._known) + 1]
             pool = self._pool[offsets[0] : offsets[-1]].tobytes()
             names = as_label(pool).split("\n")[:-1]
             if len(names) != len(offsets) - 1:  # some hold a newline of their own
                 names = [as_label(pool[start : end - 1]) for start, end in pairwise((offsets - offsets[0]).tolist())]
-            yield from names
+            yield names
 
     def _make_room(self, count: int, size: int) -> None:
         """For so many names and bytes, should all be new."""

@@ -1,6 +1,7 @@
 """Whether a bare table lists entries or is a dense table. It may be either."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -68,6 +69,7 @@ def has_names(sample: Sample, nodes: tuple[int, ...]) -> bool:
     return words > len(sample.body) // 3 or (words > 2 and any(sample.body[0][node].is_word for node in nodes))
 
 
+@lru_cache(1)
 def _is_regular(sample: Sample) -> bool:
     """Prose must not pass."""
     body = sample.body
@@ -88,6 +90,7 @@ def _is_regular(sample: Sample) -> bool:
     return sample.width == 2 and len(set(nodes)) < len(nodes)
 
 
+@lru_cache(1)
 def _fitting(sample: Sample) -> tuple[str, ...]:
     width = sample.width
     labels = next((column for column in range(width) if not sample.is_text(column)), width)

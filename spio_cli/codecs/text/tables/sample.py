@@ -22,7 +22,7 @@ from spio_cli.native.kernels import Kernels
 
 dict_kernels = Kernels("spio_cli.codecs.text.tables.dict_kernels")
 
-SAMPLE_LINES = 500
+SAMPLE_LINES = 250
 _LEAST_LINES = 8
 _SAMPLE_BYTES = 1 << 15
 _SEPARATOR_LINES = slice(-30, None)
@@ -94,12 +94,15 @@ class Sample:
         self.header = rest[0] if rest and self._is_header(rest[0], rest[1:]) else None
         self.body = rest[1:] if self.header else rest
         self._decimal = decimal
+        self._columns: dict[int, list[Cell]] = {}
 
     def column(self, column: int) -> list[Cell]:
-        return [row[column] for row in self.body]
+        if column not in self._columns:
+            self._columns[column] = [row[column] for row in self.body]
+        return self._columns[column]
 
     def is_text(self, column: int) -> bool:
-        return 2 * sum(cell.is_word for cell in self.column(column)) > len(self.body)
+        return 2 * sum(cell.number is None and not cell.is_missing for cell in self.column(column)) > len(self.body)
 
     def is_distinct(self, *columns: int) -> bool:
         return len({tuple(row[column].text for column in columns) for row in self.body}) == len(self.body)
