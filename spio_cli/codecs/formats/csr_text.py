@@ -57,13 +57,17 @@ def recognise(source: Source) -> bool:
         rest = LineCursor(plain_text(source))
         rest.data_lines(3)
         return bool(rest.data_lines(1).source.read(0, 64).strip()) and not source.name.endswith(".smtx")
-    if len(start.sizes) > 1 or start.nnz is None:
-        return len(start.sizes) > 1 or (len(integers) < start.sizes[0] + 2 and integers[2:].max() > len(integers))
-    # One size alone proves little, so all the rest must fit.
-    left = lines.word_count - start.sizes[0] - 2
-    return len(integers) >= min(lines.word_count, start.sizes[0] + 2 + start.nnz) and (
-        not is_whole or left == 2 * start.nnz
-    )
+    return len(start.sizes) > 1 or _proves_one_size(start, integers, lines.word_count, is_whole=is_whole)
+
+
+def _proves_one_size(start: _Start, integers: Array, count: int, *, is_whole: bool) -> bool:
+    """A vector could start so too. All the rest must fit, down to values that are written as real numbers."""
+    if start.nnz is None:
+        return bool(integers[-1] > len(integers) and integers[-1] > integers[-2])
+    before_values = start.sizes[0] + 2 + start.nnz
+    if is_whole:
+        return len(integers) == before_values and count == before_values + start.nnz
+    return len(integers) == min(count, before_values) and start.nnz > start.sizes[0] // 2
 
 
 def _start_of(integers: Array, line_ends: Array | None, *, is_whole: bool) -> _Start | None:

@@ -77,3 +77,8 @@ def test_tables_beside_a_matrix_label_it_only_if_their_lengths_fit(spio):
     assert (read_quietly("a.h5ad").row_labels[0], read_quietly("a.h5ad").shape) == ("c0", (9, 6))
     saved("barcodes.tsv", "c0\n")
     assert read_quietly("spliced.mtx").row_labels is None
+
+
+def test_vector_of_integers_that_starts_like_pointers_stays_a_vector():
+    numbers = [3, *range(1, 11)]
+    assert dense(saved("a", "".join(map("{}\n".format, numbers)))).ravel().tolist() == numbers

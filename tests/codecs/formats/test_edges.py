@@ -343,3 +343,8 @@ def test_a_long_integer_far_down_a_csv_file_comes_back(spio):
 def test_a_csv_file_with_the_comment_of_version_1_still_opens():
     old = read_quietly(save_csv("# spio: rows=3 cols=4 entries=1 base=1 dtype=int64\nrow,col,value\n1,2,5\n"))
     assert (old.shape, old.values.dtype, old.indices.tolist()) == ((3, 4), np.int64, [1])
+
+
+def test_pairs_in_brackets_are_names_only_on_request(spio):
+    assert "--input-dialect named" in spio("info", save("(0,0) (0,1)\n(0,1) (0,0)\n"), code=3).err
+    assert edges_of("in", input_dialect="named") == {("(0,0)", "(0,1)"): 1, ("(0,1)", "(0,0)"): 1}

@@ -157,15 +157,9 @@ class EdgesHead:
         if not self.sample.is_whole or any(count in (len(rest), 2 * len(rest), len(rest) / 2) for count in counts[1:]):
             return max(counts) >= len(rest) / 2
         # A file that is cut short as well shows by its values or its order, which only the first line breaks.
-        is_unlike = not any(row[2].is_integer for row in rest) or (len(rest) > 4 and kinds.is_sorted(self.sample, 1))
-        return (
-            counts[-1] > len(rest)
-            and is_unlike
-            and (
-                len(counts) > 2
-                or (len(rest) > 4 and kinds.is_sorted(self.sample, 1) and not kinds.is_sorted(self.sample))
-            )
-        )
+        breaks_order = len(rest) > 4 and kinds.is_sorted(self.sample, 1) and not kinds.is_sorted(self.sample)
+        is_unlike = self.width > 2 and not any(row[2].is_integer for row in rest)
+        return counts[-1] > len(rest) and (breaks_order or is_unlike)
 
     def _is_pandas_header(self, first: Row) -> bool:
         """It writes 0,1,2 above columns that have no names."""

@@ -110,13 +110,9 @@ class Sample:
     @property
     def counts_lines(self) -> bool:
         """Whether the first column does, as pandas' index does."""
-        numbers = [cell.whole for cell in self.column(0)]
-        is_written_so = all(cell.is_integer for cell in self.column(0))
-        return (
-            is_written_so
-            and numbers[:1] in ([0], [1])
-            and numbers == list(range(numbers[0] or 0, len(numbers) + (numbers[0] or 0)))
-        )
+        cells = self.column(0)
+        counts = (range(start, start + len(cells)) for start in (0, 1))
+        return bool(cells) and any([cell.text for cell in cells] == list(map(str, count)) for count in counts)
 
     @property
     def has_corner(self) -> bool:
@@ -286,12 +282,18 @@ def _syntax_of(raws: list[bytes], decimal: str | None) -> Syntax:
     if decimal:
         plain = plain._replace(point=_DECIMALS[decimal][0], grouping=_DECIMALS[decimal][1])
     separators = [each for each in _SEPARATORS if each.encode() in text or each == " "]
-    if decimal == "comma" and b'"' not in text:
+    are_nodes_pairs = bool(last) and bool(re.match(_PRINTED + rb"\s*\(\s*\d+\s*,\s*\d+\s*\)", last[-1]))
+    if are_nodes_pairs or (decimal == "comma" and b'"' not in text):
         separators = [each for each in separators if each != ","]
     options = [plain._replace(separator=separator) for separator in separators]
     if b"::" in text:
         options.append(plain._replace(gaps=b":"))
-    if last and re.match(_PRINTED, last[-1]) and not header_words.nodes_in(as_text(raws[0]).split()):
+    if (
+        last
+        and not are_nodes_pairs
+        and re.match(_PRINTED, last[-1])
+        and not header_words.nodes_in(as_text(raws[0]).split())
+    ):
         options.append(plain._replace(gaps=b"()[],="))
     options = [
         _with_decimal_mark(raws, syntax) if b"," in b"".join(raws) and not decimal else syntax for syntax in options
