@@ -34,6 +34,7 @@ _TENSOR = Refusal(
 _UCINET = Refusal("a UCINET DL file", "export it as Pajek; in igraph: Graph.Read_DL(path).write_pajek('a.net')")
 _RDS = Refusal("an R object (.rds or .RData)", "in R, save the matrix with Matrix::writeMM(m, 'a.mtx')")
 _DMIG = Refusal("a Nastran punch file", f"load it with pyNastran's read_bdf, and save the DMIG with {_SAVE_NPZ}")
+_DUMP = Refusal("the text dump of rocsparseio-convert", "it is only for looking at; convert the file that it came from")
 _OPENFOAM = Refusal("an OpenFOAM list", "write the matrix with petsc4Foam's -mat_view binary:a.petsc")
 _GRAPHML = Refusal("a GraphML file", f"load it with networkx.read_graphml, {_FROM_GRAPH}")
 _GML = Refusal("a GML graph", f"load it with networkx.read_gml, {_FROM_GRAPH}")
@@ -73,6 +74,7 @@ _BY_TEXT = (
     (_BEFORE_XML_ROOT + rb"<(?:\w+:)?graphml\b", _GRAPHML),
     (_BEFORE_XML_ROOT + rb"<gexf\b", _GEXF),
     (rb'\s*(?:/\*.*\*/\s*|//.*\n\s*)*+(?:strict\s+)?(?:di)?graph\s*(?:\w+\s*|"[^"]*"\s*)?\{', _DOT),
+    (rb"m: \d+\s+n: \d+\s", _DUMP),
     (rb"%?IS Object: ", _INDEX_SET),
     (rb'(?:\s*#.*\n|\s*(?!graph\b)[A-Za-z]\w*[ \t]+(?:"[^"]*"|\S+)[ \t\r]*\n)*+\s*graph\s*\[', _GML),
     (rb"#.*\n# GMT .*\n#", _ADJACENCY),

@@ -40,6 +40,17 @@ class Texts(Sequence[str]):
     def of(cls, texts: Iterable[str]) -> "Texts":
         return texts if isinstance(texts, Texts) else cls(texts)
 
+    @classmethod
+    def of_utf8(cls, pool: Array, lengths: Array, budget: Budget) -> "Texts":
+        """From their bytes end to end, which the caller has checked."""
+        texts = cls(budget=budget)
+        texts.longest = int(lengths.max(initial=0))
+        require_label_limits(count=len(lengths), longest=texts.longest)
+        budget.claim_labels(texts._claim, len(pool) + OFFSET_BYTES * (len(lengths) + 1))
+        texts._pool += pool.tobytes()
+        texts._offsets.frombytes(np.cumsum(lengths, dtype=np.int64).tobytes())
+        return texts
+
     def extend(self, texts: Iterable[str]) -> None:
         waiting = iter(texts)
         size = _FIRST_BATCH

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "hint": "1", "ok": "1;32", "failed": "1;31"}
 _EXCERPT_WIDTH = 100
 _EXCERPT_AFTER = 20  # of that width, what is kept for the text from the fault on
-_LABELS = {"alert": "warning", "detail": "note"}
+_LABELS = {"detail": "note"}
 _LEAST_VERBOSITY = {"detail": 1}
 
 

@@ -34,6 +34,7 @@ REFUSED = [
     ("tensor", "a.tns", "# c\n1 1 1 2.5\n"),
     ("UCINET", "a", "dl n=2\ndata:\n0 1\n1 0\n"),
     ("Nastran", "a.pch", "DMIG    KAAX           0       6\n"),
+    ("dump", "a.txt", "m: 3\nn: 4\nnnz: 0\n"),
     ("OpenFOAM", "diag", "FoamFile\n{\n}\n2\n(\n1\n2\n)\n"),
     (".rds", "a", gzip.compress(b"X\n\0\0\0\3\0\4\3\1")),
     (".RData", "a", b"RDX3\nX\n\0\0\0\3"),

@@ -1,7 +1,6 @@
 """Numbering the nodes of a graph by their names, in order of first appearance."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain, pairwise
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.budget import Budget
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
-from spio_cli.matrix.texts import BATCH, Texts, require_label_limits
+from spio_cli.matrix.texts import Texts, require_label_limits
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.text.name_kernels")
@@ -105,17 +104,15 @@ class Numbering:
         by_code[distinct] = self.numbers(mentions(distinct))
         return by_code[codes]
 
-    def labels(self) -> Labels:
-        return Labels(Texts(chain.from_iterable(self._names()), self._budget))
-
-    def _names(self) -> Iterator[list[str]]:
-        for first in range(0, self._known, BATCH):
-            offsets = self._offsets[first : min(first + BATCH, self._known) + 1]
-            pool = self._pool[offsets[0] : offsets[-1]].tobytes()
-            names = as_label(pool).split("\n")[:-1]
-            if len(names) != len(offsets) - 1:  # some hold a newline of their own
-                names = [as_label(pool[start : end - 1]) for start, end in pairwise((offsets - offsets[0]).tolist())]
-            yield names
+    def labels(self, is_kept: Array | None = None) -> Labels:
+        offsets = self._offsets[: self._known + 1]
+        pool = self._pool[: offsets[-1]]
+        as_label(pool.tobytes())  # which refuses a name that does not decode
+        sizes = np.diff(offsets)
+        is_kept = np.ones(self._known, bool) if is_kept is None else is_kept
+        is_letter = np.repeat(is_kept, sizes)
+        is_letter[offsets[1:] - 1] = False  # the newline after each
+        return Labels(Texts.of_utf8(pool[is_letter], sizes[is_kept] - 1, self._budget))
 
     def _make_room(self, count: int, size: int) -> None:
         """For so many names and bytes, should all be new."""

@@ -28,7 +28,7 @@ def test_smtx_is_read_with_or_without_commas(spio, text):
 
 @pytest.mark.parametrize(
     ("last", "cause"),
-    [("1 3", "6 numbers follow"), ("1 3 0 2", "more than"), ("1 x 0", "in:3: 'x'"), ("1 4 0", "index 4")],
+    [("1 3", "6 numbers follow"), ("1 3 0 2", "more than"), ("1 x 0", "in:3: the index 'x'"), ("1 4 0", "index 4")],
 )
 def test_damaged_smtx_is_refused(spio, last, cause):
     Path("in").write_text(f"3, 4, 3\n0 2 2 3\n{last}\n")

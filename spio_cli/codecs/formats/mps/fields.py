@@ -73,8 +73,8 @@ class Names:
             raise InputError(message, rule=Rule.INVALID_INDEX, place=names.locate(at))
         return numbers
 
-    def texts(self) -> Texts:
-        ids = self._numbering.labels().ids
+    def texts(self, is_kept: Array | None = None) -> Texts:
+        ids = self._numbering.labels(is_kept).ids
         if ids.has_any(bytes([_INNER_BLANK])):
             return Texts((name.replace(chr(_INNER_BLANK), " ") for name in ids), self._budget)
         return ids

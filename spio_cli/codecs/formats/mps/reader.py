@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 
 import numpy as np
 
@@ -28,7 +27,6 @@ from spio_cli.layouts.shared.scanning import Entries, Locate, Reading, in_array
 from spio_cli.matrix.band import Shape, Triplets
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
-from spio_cli.matrix.texts import Texts
 
 _SIGN = rb"(?:\*.*\n|[ \t\r]*\n)*+(?:(?:NAME|OBJSENSE)\b.*\n(?s:.*?)^ROWS\s|ROWS\s*\n\s+[NELG]\s)"
 _READ = ("ROWS", "COLUMNS", "RHS", "RANGES", "BOUNDS", "QUADOBJ", "QMATRIX", "ENDATA")
@@ -126,8 +124,7 @@ class _Program:
 
     def objects(self, name: str | None) -> Iterator[StoredObject]:
         def labels(shape: Shape) -> LabelPair:
-            constraints = compress(self._rows.texts(), (self._types != ord("N")).tolist())
-            return Labels(Texts(constraints, self._budget)), Labels(self._cols.texts())
+            return Labels(self._rows.texts(self._types != ord("N"))), Labels(self._cols.texts())
 
         yield replace(_held(self._parts, self._shape, "COLUMNS"), name=name, is_main=True, labels=labels)
         for title, values in self._vectors.items():

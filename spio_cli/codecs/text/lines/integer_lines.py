@@ -1,17 +1,16 @@
 """Text that holds a few sizes and then whole arrays of integers, a line each, as smtx and bsmtx do."""
 
 import codecs
-import re
-from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
-from spio_cli.codecs.text.lines import last_line
 from spio_cli.codecs.text.lines.encoding import TextLine, head_lines
+from spio_cli.codecs.text.lines.line_cursor import Passage
+from spio_cli.codecs.text.lines.parsing import parse_words
+from spio_cli.codecs.text.lines.words import EVERY_WORD, Syntax
 from spio_cli.codecs.text.numbers.characters import BLANK
 from spio_cli.codecs.text.printing import printer
-from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -22,10 +21,8 @@ from spio_cli.files.sources import Source
 MOST_ENTRY_FIELDS = 4
 """A line with more numbers than this cannot be an entry of an edge list."""
 
-_BLOCK_BYTES = 1 << 22
+_SYNTAX = Syntax(has_long_lines=True)
 _SAMPLE_BYTES = 1 << 16
-_DIGITS = b"0123456789"
-_ALLOWED = _DIGITS + b" \t\r\n"
 _MOST_DIGITS = 18  # any number of so many fits an int64
 
 
@@ -75,7 +72,10 @@ def read_arrays(
     parts = [np.empty(0, np.int64)]
     found = 0
     wanted = pointers + indices
-    for part in _numbers(source, after, limits.SLACK_BYTES + limits.ENTRY_BYTES * wanted, findings):
+    passage = Passage(source, after.end, after.number + 1)
+    for part in parse_words(
+        passage, _SYNTAX, lambda lines: lines.wholes(EVERY_WORD, "the index", is_index=True), findings
+    ):
         parts.append(part)
         found += len(part)
         if found > wanted:
@@ -88,41 +88,6 @@ def read_arrays(
         raise InputError(message, rule=Rule.TRUNCATED, place=Place(line=after.number), hint="the file may be cut short")
     numbers = np.concatenate(parts)
     return numbers[:pointers], numbers[pointers:wanted]
-
-
-def _numbers(source: Source, after: TextLine, most_bytes: int, findings: Findings) -> Iterator[Array]:
-    stream = source.stream(last_use=True)
-    stream.read(after.end)
-    line = after.number + 1
-    rest = b""  # the digits of a number that the last block cut
-    while True:
-        block = stream.read(_BLOCK_BYTES)
-        text = rest + block
-        if not text:
-            return
-        most_bytes -= len(block)
-        if most_bytes < 0:
-            raise InputError("the text is far longer than its sizes allow", rule=Rule.LIMIT)
-        if not block:
-            last_line.report("unended", line, findings)
-        whole = text.rstrip(_DIGITS) if block else text
-        rest = text[len(whole) :]
-        # NumPy would stop at an odd character, and cap a long number, without a word.
-        if text.translate(None, _ALLOWED) or len(rest) > _MOST_DIGITS:
-            raise _odd_word(text, line)
-        numbers = np.fromstring(whole, np.int64, sep=" ") if whole.strip() else np.empty(0, np.int64)
-        if numbers.max(initial=0) >= 10**_MOST_DIGITS:
-            raise _odd_word(text, line)
-        line += whole.count(b"\n")
-        yield numbers
-
-
-def _odd_word(text: bytes, first_line: int) -> InputError:
-    odd = re.search(rb"[^0-9 \t\r\n]\S{0,20}|[0-9]{19}", text)
-    assert odd
-    place = Place(line=first_line + text.count(b"\n", 0, odd.start()))
-    message = f"{odd[0].decode(errors='replace')!r} cannot be part of a pointer or an index"
-    return InputError(message, rule=Rule.INVALID_ENTRY, place=place)
 
 
 def write_line(sink: Sink, numbers: Array) -> None:
