@@ -6,7 +6,7 @@ _spio() {
   if [[ $current == = ]]; then current=; elif [[ $previous == = ]]; then previous=${COMP_WORDS[COMP_CWORD-2]}; fi
   ((COMP_CWORD == 1)) && command=
   case $command in
-    '') words='info convert join verify diff bench generate fetch codecs cache --help --version' ;;
+    '') words='info convert join verify diff solve bench generate fetch codecs cache --help --version' ;;
     info)
       case $previous in
         --entries) words='' ;;
@@ -188,7 +188,7 @@ _spio() {
         --for) words='spsv ilu0 ic0' ;;
         --symmetry-tol) words='' ;;
         --factor-time) words='' ;;
-        --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow residual shape_differs entries_differ labels_differ object_missing matrix_only fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_no_zero_rows require_connected require_structurally_nonsingular require_nonsingular require_positive_definite require_fits_i32 require_fits_float32' ;;
+        --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow unstable_factors residual shape_differs entries_differ labels_differ object_missing matrix_only fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_no_zero_rows require_connected require_structurally_nonsingular require_nonsingular require_positive_definite require_fits_i32 require_fits_float32' ;;
         --against-object) words='' ;;
         --rtol) words='' ;;
         --atol) words='' ;;
@@ -254,6 +254,43 @@ _spio() {
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
         *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+      esac ;;
+    solve)
+      case $previous in
+        -o|--output) kind=file ;;
+        --method) words='cg minres gmres bicgstab lu' ;;
+        --preconditioner) words='none jacobi ic0 ilu0 ilut amg schur' ;;
+        --device) words='cpu cuda' ;;
+        --x0) kind=file ;;
+        --restart) words='' ;;
+        --rtol) words='' ;;
+        --max-time) words='' ;;
+        --max-iterations) words='' ;;
+        --block) words='' ;;
+        --coordinates) kind=file ;;
+        --near-null) kind=file ;;
+        --plot) kind=file ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --object) words='' ;;
+        --input-symmetry) words='general symmetric skew hermitian' ;;
+        --input-encoding) words='' ;;
+        --row-labels) kind=file ;;
+        --col-labels) kind=file ;;
+        --input-arrays) words='' ;;
+        --input-base) words='0 1' ;;
+        --input-columns) words='' ;;
+        --input-decimal) words='point comma' ;;
+        --input-dialect) words='' ;;
+        --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
+        --input-label-columns) words='' ;;
+        --input-missing) words='zero nan' ;;
+        --input-shape) words='' ;;
+        --input-skip) words='' ;;
+        --rhs) kind=file ;;
+        --threads) words='' ;;
+        --memory-limit) words='' ;;
+        --temp-dir) kind=folder ;;
+        *) if [[ $current == -* ]]; then words='-o --output --method --preconditioner --compare --device --x0 --restart --rtol --max-time --max-iterations --block --coordinates --near-null --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in

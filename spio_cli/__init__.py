@@ -14,7 +14,9 @@ _FUNCTIONS = (
     "info",
     "join",
     "operator",
+    "preconditioner",
     "read",
+    "solve",
     "verify",
     "write",
 )
@@ -25,6 +27,7 @@ _HOMES = {
     "Conversion": "spio_cli.saving.report",
     "Diff": "spio_cli.checks.compare.report",
     "Info": "spio_cli.analysis.report",
+    "Solution": "spio_cli.solving.report",
     "Verification": "spio_cli.checks.verify.report",
 }
 

@@ -30,6 +30,7 @@ from spio_cli.layouts.mcsr import Mcsr
 from spio_cli.layouts.sell import Sell
 from spio_cli.layouts.shared.base import Layout
 from spio_cli.saving.report import Conversion
+from spio_cli.solving.report import Solution
 
 __all__ = [
     "Bell",
@@ -54,6 +55,7 @@ __all__ = [
     "OutputError",
     "RequestError",
     "Sell",
+    "Solution",
     "SpioError",
     "SpioWarning",
     "UsageError",
@@ -66,7 +68,9 @@ __all__ = [
     "info",
     "join",
     "operator",
+    "preconditioner",
     "read",
+    "solve",
     "verify",
     "write",
 ]
@@ -172,4 +176,8 @@ def generate(kind: str, path: Writable, **options: Unpack[keywords.GenerateKeywo
 def operator(
     matrix: Readable | Matrix, device: Literal["cpu", "cuda"] = "cpu", **options: Unpack[keywords.OperatorKeywords]
 ) -> Any: ...
+def solve(
+    matrix: Readable | Matrix, b: Readable | Matrix | None = None, **options: Unpack[keywords.SolveKeywords]
+) -> Solution: ...
+def preconditioner(matrix: Readable | Matrix, name: str, **options: Unpack[keywords.PreconditionerKeywords]) -> Any: ...
 def from_scipy(matrix: Foreign) -> Layout: ...

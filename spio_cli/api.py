@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from spio_cli.layouts.shared.base import Layout
     from spio_cli.saving.report import Conversion
     from spio_cli.saving.request import Request
+    from spio_cli.solving.report import Solution
 
 _SHARED_GROUPS: dict[str, tuple[type[Options], ...]] = {
     "read": (ReadOptions, LayoutOptions, Changes, Resources),
@@ -48,6 +49,8 @@ _SHARED_GROUPS: dict[str, tuple[type[Options], ...]] = {
     "verify": (ReadOptions, Resources),
     "diff": (ReadOptions, Resources),
     "operator": (ReadOptions, LayoutOptions, Changes, Resources),
+    "solve": (ReadOptions, SystemOptions, Resources),
+    "preconditioner": (ReadOptions, Resources),
 }
 # By module and name, so that only its own function imports each.
 _OWN_GROUPS = {
@@ -56,6 +59,8 @@ _OWN_GROUPS = {
     "verify": ("spio_cli.checks.verify.options", "VerifyOptions"),
     "diff": ("spio_cli.checks.compare.options", "DiffOptions"),
     "operator": ("spio_cli.compute.options", "OperatorOptions"),
+    "solve": ("spio_cli.solving.options", "SolveOptions"),
+    "preconditioner": ("spio_cli.solving.options", "MultigridOptions"),
 }
 FUNCTIONS_WITH_OPTIONS = tuple(_SHARED_GROUPS)
 
@@ -112,7 +117,7 @@ def info(path: Any, **options: Any) -> Info:
     wanted = InfoOptions.checked(options)
     changes = Changes.checked(options)
     check_options(wanted, changes)
-    with _loaded(path, options, context, headers_only=wanted.header) as whole:
+    with _loaded(path, options, context, headers_only=wanted.header, rereadable=wanted.solver) as whole:
         dataset = about_one(whole)
         with changed_with_side_files(dataset, changes, _named_inputs(options)) as result:
             return describe(whole, result, wanted, changes)
@@ -155,7 +160,7 @@ def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
     changes = Changes.checked(options)
     if changes.duplicates == "keep":
         raise UsageError("an operator needs one value at each position", hint='leave out duplicates="keep"')
-    is_on_gpu = type(matrix).__module__.startswith("cupy")
+    is_on_gpu = _is_on_gpu(matrix)
     if is_on_gpu and wanted.device == "cuda" and not (wanted.tune or changes.given):
         return operator_for_cupy(matrix, wanted, layout, context)
     search = import_module("spio_cli.bench.choosing").fastest if wanted.tune else None
@@ -166,6 +171,47 @@ def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
         made = operator_for(result.matrix(), wanted, layout, search)
     _warn_of_findings(dataset, stacklevel=3)
     return made
+
+
+def solve(matrix: Any, b: Any = None, **options: Any) -> Solution:
+    """Solve A x = b, for files or matrices. The report's `solved` is the verdict, and its `x` the solution or None."""
+    from spio_cli.saving.guards import refuse_clashes
+    from spio_cli.solving.options import SolveOptions
+    from spio_cli.solving.run import solve_dataset
+
+    context = _context_for("solve", options)
+    wanted = SolveOptions.checked(options)
+    wanted.check()
+    if b is not None and options.get("rhs") is not None:
+        raise UsageError("the right-hand side is given twice", hint="leave out --rhs")
+    if _is_on_gpu(matrix):
+        return _solve_for_cupy(matrix, b, options, context)
+    options = options if b is None else options | {"rhs": b}
+    request = _request(wanted.output, {}) if wanted.output else None
+    with _loaded(matrix, options, context, rereadable=True) as dataset:
+        inputs = [*dataset.paths, *_named_inputs(options), *wanted.replace(output=None).paths()]
+        if request:
+            refuse_clashes([str(request.output)], inputs=inputs)
+        report = solve_dataset(dataset, wanted)
+    report = replace(report, notices=context.findings.all())
+    if request and report.solved:
+        _converted(report.x, request._replace(named_inputs=inputs), {}, context.aside())
+        return replace(report, output=wanted.output)
+    return report
+
+
+def preconditioner(matrix: Any, name: str, **options: Any) -> Any:
+    """The M of SciPy's solvers, for a file or a matrix. The name is jacobi, ic0, ilu0, ilut, amg or schur."""
+    from spio_cli.solving.linear_operators import as_linear_operator
+    from spio_cli.solving.options import MultigridOptions, SolveOptions
+    from spio_cli.solving.run import setting_of
+
+    context = _context_for("preconditioner", options)
+    SolveOptions.preconditioner.checked(name)
+    with _loaded(matrix, options, context) as dataset:
+        setting = setting_of(dataset.matrix(), dataset, MultigridOptions.checked(options), "cpu")
+    _warn_of_findings(dataset, stacklevel=3)
+    return as_linear_operator(setting, name)
 
 
 def generate(kind: str, path: Writable, **options: Any) -> Conversion:
@@ -233,6 +279,23 @@ def check_options(function: str, options: Mapping[str, Any]) -> None:
         _request("", options)
 
 
+def _is_on_gpu(value: Any) -> bool:
+    return type(value).__module__.startswith("cupy")
+
+
+def _solve_for_cupy(matrix: Any, b: Any, options: dict[str, Any], context: Context) -> Solution:
+    """x comes back as CuPy's too."""
+    from spio_cli.compute.cuda.device import on_device
+    from spio_cli.solving.on_gpu import solved_on_gpu
+    from spio_cli.solving.options import SolveOptions
+
+    if _is_on_gpu(b) and (report := solved_on_gpu(matrix, b, SolveOptions.checked(options), context)):
+        return report
+    given = {"matrix": matrix, "b": b, **options}
+    report = solve(**{name: value.get() if _is_on_gpu(value) else value for name, value in given.items()})
+    return replace(report, x=on_device(report.x)) if report.solved else report
+
+
 def _converted(source: Any, request: Request, options: Mapping[str, Any], context: Context) -> Conversion:
     from spio_cli.saving.conversion import converted
 
@@ -258,7 +321,7 @@ def _built(source: Any, options: dict[str, Any]) -> Layout:
 
 
 def _loaded(
-    source: Any, options: Mapping[str, Any], context: Context, *, headers_only: bool = False
+    source: Any, options: Mapping[str, Any], context: Context, *, headers_only: bool = False, rereadable: bool = False
 ) -> AbstractContextManager[Dataset]:
     from spio_cli.dataset.loading import load
 
@@ -269,6 +332,7 @@ def _loaded(
         duplicates=Changes.checked(options).duplicates,
         rhs=SystemOptions.checked(options).rhs,
         headers_only=headers_only,
+        rereadable=rereadable,
     )
 
 

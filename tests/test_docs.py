@@ -121,4 +121,4 @@ def test_manual_names_every_rule_codec_layout_and_json_key(spio):
     assert missing("formats.md", CODECS) == []
     assert missing("layouts.md", LAYOUTS) == []
     keys = {key.rpartition(".")[2] for name, keys in json_keys(spio).items() if name != "bench" for key in keys}
-    assert missing("solving.md", missing("json.md", keys)) == []
+    assert missing("solve.md", missing("solving.md", missing("json.md", keys))) == []

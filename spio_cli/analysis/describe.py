@@ -86,8 +86,10 @@ def describe(whole: Dataset, changed: Dataset, wanted: InfoOptions, changes: Cha
             found["advice"] = replace(found["advice"], command=command)
     if wanted.solver:
         from spio_cli.analysis.solver.figures import solver_figures
+        from spio_cli.dataset.vectors import right_hand_sides
 
-        found["solver"] = solver_figures(matrix, factor_time=wanted.factor_time, base=header.base)
+        b = None if changes.given else right_hand_sides(whole)
+        found["solver"] = solver_figures(matrix, b, factor_time=wanted.factor_time, base=header.base)
     report = replace(_of_file(whole, member, as_read), **found)
     del matrix
     if wanted.entries or changes.given:  # a changed matrix has the fingerprint of no object in the file

@@ -15,7 +15,7 @@ from spio_cli.core.errors import EXIT_INTERRUPTED, OutputError, SpioError, as_sp
 from spio_cli.core.version import __version__
 from spio_cli.render import plain
 
-COMMANDS = ("info", "convert", "join", "verify", "diff", "bench", "generate", "fetch", "codecs", "cache")
+COMMANDS = ("info", "convert", "join", "verify", "diff", "solve", "bench", "generate", "fetch", "codecs", "cache")
 EXIT_CLOSED_PIPE = 141
 
 

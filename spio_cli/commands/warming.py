@@ -17,6 +17,7 @@ from spio_cli.matrix.sorting import bucketing
 from spio_cli.native.threads import ALONE
 
 _SIDE = 80
+_GRID = "12x12"
 # A field of Matrix Market, with a value for it. The first spelling takes the tokenizer.
 _SAMPLES = (("real", "{}.5D0"), ("real", "{}.5"), ("complex", "{}.5 1"), ("pattern", ""))
 _RESHAPINGS: tuple[dict[str, Any], ...] = (
@@ -49,6 +50,8 @@ def exercise_kernels() -> None:
         for dtype in ("float64", "complex128", "bool"):
             indices = np.arange(_SIDE, dtype=np.int32)
             bucketing.sorted_band(Triplets(indices, indices.copy(), np.ones(_SIDE, dtype)), _SIDE, ALONE)
+        api.generate("poisson", source, size=_GRID)
+        api.solve(source, compare=True)
         named = os.path.join(folder, "named.csv")
         with open(named, "w") as file:
             file.write("source,target,weight\na,b,2.5\n")

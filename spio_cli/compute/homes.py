@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from spio_cli.compute.contract import Multiplication, Product
 from spio_cli.compute.labels import kernel_label
 from spio_cli.compute.traits import Traits
+from spio_cli.compute.vectors import Space
+from spio_cli.core.arrays import DType
 from spio_cli.core.context import Context
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.registry import LayoutOptions
@@ -62,6 +64,9 @@ class Home(ABC):
 
     @abstractmethod
     def product(self, task: Multiplication) -> Product: ...
+
+    @abstractmethod
+    def space(self, size: int, dtype: DType, threads: int) -> Space: ...
 
     @abstractmethod
     def table(self, x: Any, dtype: Any, order: str) -> Any:

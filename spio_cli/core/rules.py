@@ -54,6 +54,7 @@ class Rule(StrEnum):
     NONPOSITIVE_PIVOT = auto()
     SMALL_PIVOT = auto()
     PIVOT_OVERFLOW = auto()
+    UNSTABLE_FACTORS = auto()
     RESIDUAL = auto()
     SHAPE_DIFFERS = auto()
     ENTRIES_DIFFER = auto()

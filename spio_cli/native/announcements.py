@@ -41,3 +41,8 @@ def on_compiling(react: Callable[[], object]) -> Iterator[None]:
         yield
     finally:
         _log.removeHandler(listener)
+
+
+def forget_listeners() -> None:
+    """For a forked child, which has no screen."""
+    _log.handlers.clear()

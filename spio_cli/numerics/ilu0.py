@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from spio_cli.core.arrays import Array
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import Kernels
 from spio_cli.numerics.pivots import Factors
+from spio_cli.numerics.triangular import Triangle
 
 kernels = Kernels("spio_cli.numerics.ilu0_kernels")
 
@@ -14,6 +16,13 @@ def ilu0(matrix: Matrix) -> Factors:
     factors = Factors.starting_from(matrix)
     eliminate(factors)
     return factors
+
+
+def solve(factors: Factors, x: Array) -> Array:
+    """x ← (LU)⁻¹x, which is also returned."""
+    Triangle(factors.pattern, factors.values, lower=True, unit=True).solve(x)
+    Triangle(factors.pattern, factors.values, lower=False).solve(x)
+    return x
 
 
 def eliminate(factors: Factors) -> None:

@@ -11,9 +11,10 @@ from typing import Any
 from spio_cli.analysis.report import Info
 from spio_cli.checks.compare.report import Diff
 from spio_cli.checks.verify.report import Verification
-from spio_cli.render import diff_view, plain, spy_picture, verify_view
+from spio_cli.render import diff_view, plain, solve_view, spy_picture, verify_view
 from spio_cli.render.figures import figure_bytes
 from spio_cli.render.info import view
+from spio_cli.solving.report import Solution
 
 _PICTURE_WIDTH = 480  # pixels
 
@@ -26,6 +27,8 @@ def as_text(report: Any) -> str:
             verify_view.show(report, verbosity=0)
         elif isinstance(report, Diff):
             diff_view.show(report)
+        elif isinstance(report, Solution):
+            solve_view.show(report)
         else:
             print(plain.summary(report))
     notices = [f"{label}: {plain.printable(text)}" for label, text in plain.notice_lines(None, report.notices, 0)]

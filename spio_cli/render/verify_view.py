@@ -30,7 +30,8 @@ def show(report: Verification, verbosity: int) -> None:
     for pivots in report.pivots:
         print(f"  {_pivot_line(pivots)}")
     if residual := report.residual:
-        print(f"  relative residual {residual.relative_residual:.3g}, backward error {residual.backward_error:.3g}")
+        figures = f"{residual.relative_residual:.3g}, row-scaled {residual.scaled_residual:.3g}"
+        print(f"  relative residual {figures}, backward error {residual.backward_error:.3g}")
 
 
 def scope(findings: list[Finding]) -> str:

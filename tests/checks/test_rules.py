@@ -119,6 +119,7 @@ def test_triangles_that_disagree(spio):
         ("numerical_zero_pivot", [[1, 1], [1, 1]], "--for ilu0"),
         ("nonpositive_pivot", [[1, 2], [2, 1]], "--for ic0"),
         ("small_pivot", [[1, 0], [0, 1e-9]], "--for ilu0 --pivot-tol 1e-8"),
+        ("unstable_factors", [[1e-15, 1, 1], [1, 1, 0], [1, 0, 1e-3]], "--for ilu0"),
         ("pivot_overflow", [[1e-30, 1e30], [1e30, 1]], "--for ilu0 --dtype float32"),
     ],
 )

@@ -38,6 +38,7 @@ def json_keys(spio):
             [heat, "--solution", "ones.txt", "--rhs", "ones.txt"],
         ],
         "diff": [["twice.mtx", heat]],
+        "solve": [[heat]],
         "codecs": [[]],
         "bench": [[heat, "--backend", "scipy", "--format", "csr"]],
     }
@@ -65,7 +66,7 @@ def surface(spio):
             found[f"fields of {name}"] = [field.name for field in dataclasses.fields(public)]
         if hasattr(public, "exit_code"):
             found[f"exit code of {name}"] = [public.exit_code]
-    for function in ("read", "write", "convert", "info", "verify", "diff", "generate", "join"):
+    for function in ("read", "write", "convert", "info", "verify", "diff", "generate", "join", "solve"):
         found[f"keywords of {function}"] = sorted(
             typing.get_type_hints(getattr(keywords, f"{function.title()}Keywords"))
         )

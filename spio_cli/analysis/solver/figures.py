@@ -9,7 +9,9 @@ import numpy as np
 from scipy.linalg import norm
 
 from spio_cli.analysis.solver.diagnosis import diagnose
+from spio_cli.analysis.solver.examination import Examination
 from spio_cli.analysis.solver.factorisation import judge
+from spio_cli.analysis.solver.nature import nature_of
 from spio_cli.analysis.solver.report import Solver
 from spio_cli.analysis.solver.system import System, some_rows
 from spio_cli.core.arrays import Array
@@ -19,20 +21,28 @@ from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.threads import GRAIN, Span
 
 
-def solver_figures(matrix: Matrix, *, factor_time: float, base: int) -> Solver:
-    """The sentences count rows from `base`."""
+def solver_figures(matrix: Matrix, b: Array | None, *, factor_time: float, base: int) -> Solver:
+    """b has a column for each right-hand side. The sentences count rows from `base`."""
     system = System(matrix, "--solver")
-    any_shape = matrix.context.threads.meanwhile(partial(_of_any_shape, system), work=matrix.nnz)
-    if system.is_square:
+    if not system.is_square:
+        return figures_of(system, None, base=base)
+    nature = nature_of(system) if system.is_finite and system.shape[0] else None
+    return figures_of(system, Examination(system, nature, judge(system, factor_time, counts_null=True), b), base=base)
+
+
+def figures_of(system: System, examination: Examination | None, *, base: int) -> Solver:
+    """Only a square matrix has an examination."""
+    any_shape = system.context.threads.meanwhile(partial(_of_any_shape, system), work=system.stored.nnz)
+    if examination:
         figures = _of_symmetry(system)
         figures["fill"] = system.fill()
         figures |= _of_components(system)
         figures |= any_shape()
-        figures |= _of_factors(system, factor_time)
+        figures |= _of_factors(examination)
     else:
         figures = any_shape() | {"not_factorised": "the matrix is not square"}
     solver = Solver(**figures)
-    return replace(solver, diagnosis=list(diagnose(solver, system, base=base)))
+    return replace(solver, diagnosis=list(diagnose(solver, system, examination, base=base)))
 
 
 def _first(numbers: Array) -> list[int]:
@@ -127,12 +137,16 @@ def _norm(values: Array) -> float:
     return float(norm(values, check_finite=False))
 
 
-def _of_factors(system: System, seconds: float) -> dict[str, Any]:
-    verdict = judge(system, seconds)
+def _of_factors(examination: Examination) -> dict[str, Any]:
+    verdict = examination.verdict
     obstacle = verdict.obstacle
     return {
         "positive_definite": verdict.positive_definite,
         "singular": verdict.singular,
         "condition": verdict.condition,
+        "scaled_condition": verdict.scaled_condition,
+        "kind": examination.kind,
+        "null_vectors": examination.null_vectors,
+        "consistent": examination.is_consistent,
         "not_factorised": obstacle and "; ".join(filter(None, [obstacle.message, obstacle.hint])),
     }

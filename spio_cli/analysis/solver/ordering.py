@@ -24,6 +24,10 @@ _INDEX_BYTES = 4
 _WORK_BYTES_A_ROW = 512
 
 
+class TooSlow(RequestError):
+    """A factorisation is predicted to take longer than it may."""
+
+
 class Limits(NamedTuple):
     seconds: float
     context: Context
@@ -43,7 +47,7 @@ def affordable_order(matrix: Any, limits: Limits, *, exchanges_rows: bool) -> Ar
     as_given = as_matrix(matrix, limits.context)
     best = _predicted(as_given, exchanges_rows)
     if is_ordered:
-        reducing = colamd.order(as_given)
+        reducing = colamd.order(as_given) if exchanges_rows else colamd.minimum_degree(as_given)
         in_order = reordered(matrix, reducing, exchanges_rows=exchanges_rows)
         reduced = _predicted(as_matrix(in_order, limits.context), exchanges_rows)
         if reduced < best:
@@ -52,7 +56,7 @@ def affordable_order(matrix: Any, limits: Limits, *, exchanges_rows: bool) -> Ar
     if best.seconds > limits.seconds:
         how = "" if is_ordered else " in this order, and finding a better one takes too long"
         message = f"a factorisation could take {best.seconds:,.0f} s{how}; the limit is {limits.seconds:g} s"
-        raise RequestError(message, hint="raise --factor-time")
+        raise TooSlow(message, hint="raise --factor-time")
     if best.entries > INT32_MAX:
         raise RequestError(f"a factorisation could have {best.entries:,} entries, which is more than SuperLU can hold")
     limits.context.budget.require(best.size, "a factorisation")

@@ -31,5 +31,9 @@ class Solver:
     positive_definite: bool | None = None
     singular: bool | None = None
     condition: float | None = None
-    not_factorised: str | None = None  # why some of those three are unknown
+    scaled_condition: float | None = None
+    kind: str | None = None
+    null_vectors: int | None = None
+    consistent: bool | None = None
+    not_factorised: str | None = None  # why some of the factors' figures are unknown
     diagnosis: list[str] = field(default_factory=list)

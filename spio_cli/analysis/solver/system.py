@@ -1,26 +1,38 @@
 """A matrix as SciPy holds it, with the facts about it that several figures need. Each is found when first asked for."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from spio_cli.analysis.rows import magnitudes
+from spio_cli.analysis.solver.precision import Precision
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.limits import INT32_MAX
 from spio_cli.matrix.band import Band, entry_bytes
 from spio_cli.matrix.derive import cast_to, transpose_of
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.native.kernels import Kernels
 from spio_cli.numerics.components import components, strong_components
 from spio_cli.numerics.elimination_tree import cholesky_counts
 from spio_cli.numerics.matching import matched_cols
 from spio_cli.numerics.scipy_arrays import as_matrix, as_scipy
 
+kernels = Kernels("spio_cli.analysis.solver.survey_kernels")
+
 # SciPy's copies, transposes and differences of the matrix.
 _COPIES = 5
 _BYTES_A_ROW = 128
+
+
+class Survey(NamedTuple):
+    """Of each row."""
+
+    diagonal: Array
+    largest: Array  # magnitude
+    weight: Array  # the sum of the magnitudes
 
 
 class System:
@@ -87,6 +99,21 @@ class System:
         return sparse.csr_array((magnitudes(nonzeros.data), nonzeros.indices, nonzeros.indptr), shape=self.shape)
 
     @cached_property
+    def survey(self) -> Survey:
+        rows = self.shape[0]
+        survey = Survey(np.zeros(rows, self.dtype), np.empty(rows), np.empty(rows))
+        band = self.links.whole()
+        kernels.survey_rows(
+            rows=rows, pointers=band.pointers, indices=band.indices, values=band.values, **survey._asdict()
+        )
+        return survey
+
+    @cached_property
+    def precision(self) -> Precision:
+        """For finite values."""
+        return Precision.of(self.nonzeros.data) if self._matrix.dtype.kind in "fc" else Precision()
+
+    @cached_property
     def zero_rows(self) -> Array:
         return np.flatnonzero(np.diff(self.nonzeros.indptr) == 0)
 
@@ -115,7 +142,7 @@ class System:
     @cached_property
     def matched_cols(self) -> Array:
         """For each row, its column in a largest set of nonzeros that share no row and no column; or -1."""
-        if self.is_square and self.nonzeros.diagonal().all():
+        if self.is_square and self.survey.diagonal.all():
             return np.arange(self.shape[0])
         return matched_cols(self.links)
 
@@ -135,7 +162,7 @@ class System:
         ones = np.ones(self.shape[1])
         lengths = np.diff(self.nonzeros.indptr)
         with np.errstate(all="ignore"):
-            slack = self.rounding * lengths * (self.sizes @ ones)
+            slack = self.rounding * lengths * self.survey.weight
             is_balanced = (np.abs(self.nonzeros @ ones) <= slack) & np.isfinite(slack)
         anchors = np.bincount(self.component_of_rows, weights=~is_balanced)
         return np.flatnonzero(anchors == 0)

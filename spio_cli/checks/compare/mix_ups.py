@@ -12,9 +12,13 @@ from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.stores import RowStore
 from spio_cli.transforms.conjugate import conjugated
+from spio_cli.transforms.triangle import one_triangle
 
 # What may have been shifted by one: how far down, how far right, and what that is called.
 _SHIFTS = ((1, 1, "indices"), (0, 1, "columns"), (1, 0, "rows"))
+_DOUBLE_ROUNDINGS = 1e-14
+_SINGLE_ROUNDING = 1e-7
+_PRINTED_DIGITS = range(15, 4, -1)
 
 
 def mix_up(matrix: Matrix, other: Matrix, name: str, tolerance: Tolerance, sample: Difference) -> str | None:
@@ -30,6 +34,39 @@ def mix_up(matrix: Matrix, other: Matrix, name: str, tolerance: Tolerance, sampl
             return f"{name} is this matrix with its {which} shifted up by one; check the index base"
         if are_same(matrix, _shifted(other, down, right), tolerance):
             return f"{name} is this matrix with its {which} shifted down by one; check the index base"
+    if matrix.shape != other.shape:
+        return None
+    rtol = _rounding_of(sample)
+    if rtol and are_same(matrix, other, Tolerance(rtol=rtol)):
+        return f"the two differ only by rounding; --rtol {rtol:g} allows for it"
+    return _as_triangle(matrix, other, name, tolerance, sample)
+
+
+def _rounding_of(sample: Difference) -> float | None:
+    """The relative size of a rounding that would explain this difference."""
+    if not (isinstance(sample.left, float | complex) and isinstance(sample.right, float | complex)):
+        return None
+    if sample.distance <= _DOUBLE_ROUNDINGS * math.hypot(sample.right.real, sample.right.imag) < math.inf:
+        return _DOUBLE_ROUNDINGS if sample.distance else None
+    for exact, rounded in ((sample.left, sample.right), (sample.right, sample.left)):
+        with np.errstate(over="ignore"):
+            if complex(np.complex64(exact)) == rounded:
+                return _SINGLE_ROUNDING
+        for digits in _PRINTED_DIGITS:
+            if complex(f"{exact:.{digits}g}") == rounded:
+                return float(f"1e{1 - digits}")
+    return None
+
+
+def _as_triangle(matrix: Matrix, other: Matrix, name: str, tolerance: Tolerance, sample: Difference) -> str | None:
+    if matrix.shape[0] != matrix.shape[1] or sample.row == sample.col or None not in (sample.left, sample.right):
+        return None
+    side = "lower" if sample.row < sample.col else "upper"
+    remedy = "--input-symmetry mirrors a file that holds one"
+    if sample.right is None and are_same(one_triangle(matrix, side), other, tolerance):
+        return f"{name} is the {side} triangle of this matrix; {remedy}"
+    if sample.left is None and are_same(matrix, one_triangle(other, side), tolerance):
+        return f"this matrix is the {side} triangle of {name}; {remedy}"
     return None
 
 

@@ -1,6 +1,7 @@
 """Will a triangular solve, ILU(0) or IC(0) meet a zero pivot? Found by running it, in the precision asked for."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from spio_cli.core.rules import Rule
 from spio_cli.matrix import derive
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.rounding import working_dtype
+from spio_cli.numerics.amplification import UNSTABLE, amplification
 from spio_cli.numerics.ic0 import ic0
-from spio_cli.numerics.ilu0 import ilu0
-from spio_cli.numerics.pivots import BLOCKED, MISSING, NEGATIVE, OVERFLOW, ZERO, Pattern
+from spio_cli.numerics.ilu0 import ilu0, solve
+from spio_cli.numerics.pivots import BLOCKED, FINE, MISSING, NEGATIVE, OVERFLOW, ZERO, Pattern
+from spio_cli.numerics.scipy_arrays import as_scipy
 from spio_cli.numerics.triangular import Triangle
 
 _NAMES = {"spsv": "the triangular solve", "ilu0": "ILU(0)", "ic0": "IC(0)"}
@@ -56,7 +59,12 @@ def check_pivots(
         values = oriented.whole().values
         states = Triangle(pattern, values, lower=lower, unit=unit_diagonal).states()
     else:
-        pattern, values, states = ilu0(oriented) if operation == "ilu0" else ic0(oriented)
+        factors = ilu0(oriented) if operation == "ilu0" else ic0(oriented)
+        pattern, values, states = factors
+        if operation == "ilu0" and (states == FINE).all():
+            growth = amplification(as_scipy(oriented), partial(solve, factors), working)
+            if growth >= UNSTABLE:
+                findings.error(Rule.UNSTABLE_FACTORS, f"the factors of {name} amplify a vector by {growth:.0e}")
 
     def report(rule: Rule, rows: Array, message: str) -> int | None:
         if not len(rows):

@@ -10,8 +10,11 @@ from scipy.sparse.linalg import LinearOperator
 from spio_cli.compute.candidates import affordable_plan, as_csr, matrix_of
 from spio_cli.compute.contract import Multiplication, Product
 from spio_cli.compute.cpu import products
+from spio_cli.compute.cpu.vectors import CpuSpace
 from spio_cli.compute.homes import Home, Pick
 from spio_cli.compute.traits import Traits
+from spio_cli.compute.vectors import Space
+from spio_cli.core.arrays import DType
 from spio_cli.core.context import Context
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.registry import LayoutOptions
@@ -53,6 +56,9 @@ class Processor(Home):
 
     def product(self, task: Multiplication) -> Product:
         return products.product(task)
+
+    def space(self, size: int, dtype: DType, threads: int) -> Space:
+        return CpuSpace(size, dtype, threads)
 
     def table(self, x: Any, dtype: Any, order: Any) -> Any:
         return np.require(x, dtype, [order, "ALIGNED"])

@@ -52,3 +52,23 @@ KERNEL fill_blocks(Size rows, CSR_ARRAYS, Index* block_indices, Value* slots, bo
         slots[(block * SIDE + row - top) * SIDE + across] = values[entry];
     }
 }
+
+#if COMPLEX
+DEVICE REAL magnitude(Value a) { return hypot(a.x, a.y); }
+#else
+DEVICE REAL magnitude(Value a) { return fabs(a); }
+#endif
+
+// `diagonal` starts as zeros.
+KERNEL survey(Size rows, CSR_ARRAYS, Value* diagonal, REAL* largest) {
+    Size row = thread_number() / LANES;
+    REAL most = 0;
+    if (row < rows) {
+        EACH_ENTRY(row, entry) {
+            most = fmax(most, magnitude(values[entry]));
+            if (indices[entry] == row) diagonal[row] = values[entry];
+        }
+    }
+    for (int distance = LANES / 2; distance; distance /= 2) most = fmax(most, __shfl_xor_sync(WARP, most, distance));
+    if (row < rows && threadIdx.x % LANES == 0) largest[row] = most;
+}

@@ -56,6 +56,15 @@ def transposed(csr: Csr) -> Csr:
     return Csr(shape=(cols, rows), pointers=pointers, indices=indices, values=csr.values[order])
 
 
+def diagonal_and_largest(csr: Csr) -> tuple[Any, Any]:
+    """Of each row: its diagonal entry, and its largest magnitude."""
+    xp = cupy()
+    diagonal = xp.zeros(csr.shape[0], csr.dtype)
+    largest = xp.empty(csr.shape[0], xp.finfo(csr.dtype).dtype)
+    _run("survey", csr, (), (diagonal, largest))
+    return diagonal, largest
+
+
 def as_dia(csr: Csr, most_slots: float) -> Dia:
     xp = cupy()
     rows, cols = csr.shape

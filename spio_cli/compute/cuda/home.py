@@ -8,8 +8,11 @@ from spio_cli.compute.contract import Multiplication, Product, Unsuited
 from spio_cli.compute.cuda import converting, products, repacked
 from spio_cli.compute.cuda.device import cupy, device_properties, downloaded, require_gpu, uploaded
 from spio_cli.compute.cuda.tables import LOAD_BYTES
+from spio_cli.compute.cuda.vectors import CudaSpace
 from spio_cli.compute.homes import Home, Pick
 from spio_cli.compute.traits import MOST_DIAGONAL_SLOTS, Traits
+from spio_cli.compute.vectors import Space
+from spio_cli.core.arrays import DType
 from spio_cli.core.context import Context
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.registry import LayoutOptions
@@ -74,6 +77,9 @@ class Gpu(Home):
 
     def product(self, task: Multiplication) -> Product:
         return products.product(task)
+
+    def space(self, size: int, dtype: DType, threads: int) -> Space:
+        return CudaSpace(size, dtype)
 
     def table(self, x: Any, dtype: Any, order: str) -> Any:
         x = self.xp.asarray(x, dtype, order)

@@ -59,7 +59,7 @@ class Program:
             "UNROLL": 4,
         }
         self._constants = defaults | constants
-        self._module = _compiled(name, tuple(self._constants.items()))
+        self._module = compiled(name, tuple(self._constants.items()))
         self._results = task.shapes[1][0]
 
     def product(self, kernel: str, threads: int, *arguments: Any, shares: int = 1, shared_bytes: int = 0) -> Launch:
@@ -104,6 +104,6 @@ def source(name: str) -> str:
 
 
 @cache
-def _compiled(name: str, constants: tuple[tuple[str, Any], ...]) -> Any:
+def compiled(name: str, constants: tuple[tuple[str, Any], ...]) -> Any:
     defines = "".join(f"#define {constant} {value}\n" for constant, value in constants)
     return cupy().RawModule(code=defines + source(name), options=("--std=c++17",))

@@ -624,6 +624,67 @@ class OperatorKeywords(TypedDict, total=False):
     temp_dir: Path | None
 
 
+class SolveKeywords(TypedDict, total=False):
+    output: Path | None
+    method: Literal["cg", "minres", "gmres", "bicgstab", "lu"] | None
+    preconditioner: Literal["none", "jacobi", "ic0", "ilu0", "ilut", "amg", "schur"] | None
+    compare: bool | None
+    device: Literal["cpu", "cuda"] | None
+    x0: Readable | Matrix | None
+    restart: int | None
+    rtol: float | None
+    max_time: float | None
+    max_iterations: int | None
+    block: int | None
+    coordinates: Readable | Matrix | None
+    near_null: Readable | Matrix | None
+    from_codec: str | None
+    object: str | int | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
+    row_labels: Path | None
+    col_labels: Path | None
+    input_arrays: str | None
+    input_base: Literal[0, 1] | None
+    input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
+    input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
+    rhs: Readable | Matrix | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
+class PreconditionerKeywords(TypedDict, total=False):
+    block: int | None
+    coordinates: Readable | Matrix | None
+    near_null: Readable | Matrix | None
+    from_codec: str | None
+    object: str | int | None
+    input_symmetry: Literal["general", "symmetric", "skew", "hermitian"] | None
+    input_encoding: str | None
+    row_labels: Path | None
+    col_labels: Path | None
+    input_arrays: str | None
+    input_base: Literal[0, 1] | None
+    input_columns: str | None
+    input_decimal: Literal["point", "comma"] | None
+    input_dialect: str | None
+    input_dtype: Any
+    input_label_columns: int | None
+    input_missing: Literal["zero", "nan"] | None
+    input_shape: tuple[int, int] | int | str | None
+    input_skip: int | None
+    threads: int | None
+    memory_limit: int | str | None
+    temp_dir: Path | None
+
+
 class KnownLayoutKeywords(TypedDict, total=False):
     from_codec: str | None
     object: str | int | None

@@ -1,0 +1,1 @@
+"""Solving a linear system: recipes for its class, Krylov loops and preconditioners."""
