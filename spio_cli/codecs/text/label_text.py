@@ -90,7 +90,10 @@ def label_lines(columns: Sequence[Sequence[str]]) -> bytes:
     """What `read_labels` reads."""
     # A file's first bytes could also pass for a byte-order mark, or for the mark of bzip2.
     needs_quotes = re.compile(r'^["\ufeff]|^BZh|^$|[\t\r\n]').search
-    cells = [(_in_quotes(text) if needs_quotes(text) else text for text in column) for column in columns]
+    cells = [
+        (_in_quotes(text) if needs_quotes(text) else text for text in column) if _may_need_quotes(column) else column
+        for column in columns
+    ]
     lines = map("\t".join, zip(*cells, strict=True))
     parts = []
     while batch := list(islice(lines, BATCH)):
@@ -98,6 +101,15 @@ def label_lines(columns: Sequence[Sequence[str]]) -> bytes:
         if b"\0" in parts[-1]:
             raise RequestError("a text file cannot hold a label with a NUL character", hint=_OTHER_LABELS)
     return b"".join(parts)
+
+
+def _may_need_quotes(column: Sequence[str]) -> bool:
+    """Most columns need none, which their bytes show far sooner than a search in each label."""
+    if not isinstance(column, Texts):
+        return True
+    pool, offsets = column.as_arrays()
+    raw = pool.tobytes()
+    return column.has_any(b'"\t\r\n') or BOM_UTF8 in raw or b"BZh" in raw or not np.diff(offsets).all()
 
 
 def as_cells(texts: Texts, separator: str) -> Iterator[str]:
