@@ -17,9 +17,11 @@ _spio() {
         --fields) words='' ;;
         --sort) words='' ;;
         --table) words='markdown latex' ;;
-        --duplicates) words='sum keep error min max' ;;
+        --duplicates) words='sum keep error min max last' ;;
         --rows) words='' ;;
         --cols) words='' ;;
+        --rows-like) kind=file ;;
+        --cols-like) kind=file ;;
         --symmetrize) words='sum mean max pattern' ;;
         --shift) words='' ;;
         --scale) words='' ;;
@@ -33,7 +35,7 @@ _spio() {
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -55,12 +57,12 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --symmetry) words='general symmetric skew hermitian auto' ;;
         --object) words='' ;;
@@ -83,9 +85,11 @@ _spio() {
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
-        --duplicates) words='sum keep error min max' ;;
+        --duplicates) words='sum keep error min max last' ;;
         --rows) words='' ;;
         --cols) words='' ;;
+        --rows-like) kind=file ;;
+        --cols-like) kind=file ;;
         --symmetrize) words='sum mean max pattern' ;;
         --shift) words='' ;;
         --scale) words='' ;;
@@ -97,7 +101,7 @@ _spio() {
         --diagonal) words='keep add drop' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
@@ -119,14 +123,15 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
         -o|--output) kind=file ;;
         --along) words='rows cols diagonal sum' ;;
+        --align) words='union intersection' ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
         --output-name) words='' ;;
         --parts) words='' ;;
@@ -145,9 +150,11 @@ _spio() {
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
-        --duplicates) words='sum keep error min max' ;;
+        --duplicates) words='sum keep error min max last' ;;
         --rows) words='' ;;
         --cols) words='' ;;
+        --rows-like) kind=file ;;
+        --cols-like) kind=file ;;
         --symmetrize) words='sum mean max pattern' ;;
         --shift) words='' ;;
         --scale) words='' ;;
@@ -160,7 +167,7 @@ _spio() {
         --symmetry) words='general symmetric skew hermitian auto' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -179,7 +186,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --align --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -201,7 +208,7 @@ _spio() {
         --rhs) kind=file ;;
         --residual-tol) words='' ;;
         --junit) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -234,7 +241,7 @@ _spio() {
         --shade) words='density magnitude sign' ;;
         -o|--output) kind=file ;;
         --plot) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -308,9 +315,11 @@ _spio() {
         --x-order) words='row column' ;;
         --with) kind=file ;;
         --triangle) words='lower upper' ;;
-        --duplicates) words='sum keep error min max' ;;
+        --duplicates) words='sum keep error min max last' ;;
         --rows) words='' ;;
         --cols) words='' ;;
+        --rows-like) kind=file ;;
+        --cols-like) kind=file ;;
         --symmetrize) words='sum mean max pattern' ;;
         --shift) words='' ;;
         --scale) words='' ;;
@@ -331,7 +340,7 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
@@ -356,14 +365,14 @@ _spio() {
         --relative-to) words='' ;;
         --summary) kind=file ;;
         --exclude) words='' ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --csv --table --by-matrix --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --csv --table --by-matrix --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in
         --size) words='' ;;
         --seed) words='' ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --points) words='3 5 7 9 27' ;;
         --unknowns) words='' ;;
@@ -389,6 +398,8 @@ _spio() {
         --base) words='0 1' ;;
         --rows) words='' ;;
         --cols) words='' ;;
+        --rows-like) kind=file ;;
+        --cols-like) kind=file ;;
         --symmetrize) words='sum mean max pattern' ;;
         --shift) words='' ;;
         --scale) words='' ;;
@@ -403,7 +414,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--size --seed --format --layout --to --dtype --points --unknowns --bandwidth --per-row --edge-factor --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--size --seed --format --layout --to --dtype --points --unknowns --bandwidth --per-row --edge-factor --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     fetch)
       case $previous in
@@ -411,7 +422,7 @@ _spio() {
         --out-dir) kind=folder ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --fixture-columns) words='' ;;
         --x-order) words='row column' ;;
         --pitch-align) words='' ;;

@@ -39,7 +39,7 @@ Listing: TypeAlias = Sequence[int] | Sequence[str] | _Dense
 
 _STUB = '''"""The public names, for type checkers. `python -m scripts.generate` writes this file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack, overload, type_check_only
 
 from spio_cli.analysis.advice import Advice
@@ -69,10 +69,13 @@ class _FullInfo(Info):
 
 {reads}
 {as_layouts}
-def write(matrix: Matrix, path: Writable, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
+def write(
+    matrix: Matrix, path: Writable, *, row_labels: Iterable[Any] | None = None, col_labels: Iterable[Any] | None = None,
+    **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
 def convert(source: Readable, target: Writable, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
 def join(
-    paths: Sequence[Path], output: Writable, *, along: Literal[{joins}], **options: Unpack[keywords.JoinKeywords]
+    paths: Sequence[Readable | Matrix] | Mapping[str, Readable | Matrix], output: Writable, *, along: Literal[{joins}],
+    align: Literal["union", "intersection"] | None = None, **options: Unpack[keywords.JoinKeywords]
 ) -> Conversion: ...
 @overload
 def info(path: Readable | Matrix, **options: Unpack[keywords.InputKeywords]) -> _FullInfo: ...
@@ -88,7 +91,9 @@ def solve(
     matrix: Readable | Matrix, b: Readable | Matrix | None = None, **options: Unpack[keywords.SolveKeywords]
 ) -> Solution: ...
 def preconditioner(matrix: Readable | Matrix, name: str, **options: Unpack[keywords.PreconditionerKeywords]) -> Any: ...
-def from_scipy(matrix: Foreign) -> Layout: ...
+def from_scipy(
+    matrix: Foreign, *, row_labels: Iterable[Any] | None = None, col_labels: Iterable[Any] | None = None
+) -> Layout: ...
 '''
 
 _KNOWN_LAYOUT = """@overload

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from spio_cli.collection.suitesparse.arrival import Arrival
     from spio_cli.collection.suitesparse.index import Listing
     from spio_cli.collection.suitesparse.transfer import Site
-    from spio_cli.core.options.keywords import Path, Readable, Writable
+    from spio_cli.core.options.keywords import Readable, Writable
     from spio_cli.dataset.model import Dataset
     from spio_cli.layouts.shared.base import Layout
     from spio_cli.saving.report import Conversion
@@ -75,36 +75,38 @@ def as_layout(matrix: Any, **options: Any) -> Layout:
     return _built(matrix, options)
 
 
-def write(matrix: Any, path: Writable, **options: Any) -> Conversion:
+def write(matrix: Any, path: Writable, *, row_labels: Any = None, col_labels: Any = None, **options: Any) -> Conversion:
     """Write a layout, a SciPy sparse matrix or a NumPy array. A layout stays what it is where the codec allows."""
     if isinstance(matrix, str | bytes | os.PathLike):
         raise TypeError("write takes a matrix and then a path; `convert` takes two paths")
     context = _context_for("write", options)
+    if row_labels is not None or col_labels is not None:
+        from spio_cli.dataset.in_memory import labelled
+
+        matrix = labelled(matrix, row_labels, col_labels)
     return _converted(matrix, _request(path, options), options, context)
 
 
 def convert(source: Readable, target: Writable, *, replace_own_codec: bool = True, **options: Any) -> Conversion:
     """Convert one file. With `replace_own_codec=False`, a target that may be a second input is not replaced."""
     context = _context_for("convert", options)
-    request = _request(target, options)._replace(is_explicit=replace_own_codec)
+    request = _request(target, options)._replace(naming="asked" if replace_own_codec else "last")
     return _converted(_require_file(source, "write"), request, options, context)
 
 
-def join(paths: Sequence[Path], output: Writable, *, along: str, **options: Any) -> Conversion:
-    """Join the matrices of several files along rows, cols or the diagonal, or sum them."""
-    from spio_cli.dataset.joining import joined
+def join(
+    paths: Sequence[Any] | Mapping[str, Any], output: Writable, *, along: str, align: str | None = None, **options: Any
+) -> Conversion:
+    """Join files or matrices along rows, cols or the diagonal, or sum them. A dict gives each input its name."""
+    from spio_cli.dataset.joining import Joining, joined
     from spio_cli.saving.conversion import converted
 
-    is_list = isinstance(paths, Sequence) and not isinstance(paths, str)
-    if not (is_list and paths and all(isinstance(path, str | os.PathLike) for path in paths)):
-        raise UsageError("join takes a list of one or more paths", hint="`write` saves a matrix that is in memory")
+    if isinstance(paths, str | bytes) or not (isinstance(paths, Sequence | Mapping) and paths):
+        raise UsageError("join takes a list of one or more paths or matrices", hint="`write` saves one matrix")
     context = _context_for("join", options)
     request = _request(output, options)
-    reading = ReadOptions.checked(options)
-    dataset = joined(
-        [os.fspath(path) for path in paths], along, reading, context, duplicates=request.changes.duplicates
-    )
-    return converted(dataset, request)
+    how = Joining(along, align, request.changes.duplicates)
+    return converted(joined(paths, how, ReadOptions.checked(options), context), request)
 
 
 def info(path: Any, **options: Any) -> Info:
@@ -221,7 +223,7 @@ def generate(kind: str, path: Writable, **options: Any) -> Conversion:
     from spio_cli.saving.conversion import converted
 
     context = _context_for("generate", options)
-    request = _request(path, options)
+    request = _request(path, options)._replace(naming="unchecked")
     dataset = generated(kind, GenerateOptions.checked(options), request, context)
     return converted(dataset, request)
 
@@ -230,7 +232,7 @@ def convert_in_batch(source: str, target: str, *, reserved: Sequence[str], sync:
     """`convert`, which keeps off the `reserved` files of other tasks. It is for the command, and is not public."""
     context = _context_for("convert", options)
     request = _request(target, options)
-    request = request._replace(named_inputs=[*request.named_inputs, *reserved], sync=sync)
+    request = request._replace(named_inputs=[*request.named_inputs, *reserved], sync=sync, naming="unchecked")
     return _converted(source, request, options, context)
 
 
@@ -257,11 +259,11 @@ def verify_pinned(path: Any, pin: Pinned | None, **options: Any) -> Verification
     return verify_file(path, ReadOptions.checked(options), VerifyOptions.checked(options), context, pin)
 
 
-def from_scipy(matrix: Any) -> Layout:
+def from_scipy(matrix: Any, *, row_labels: Any = None, col_labels: Any = None) -> Layout:
     """A SciPy sparse matrix (or a NumPy array) as a layout. CSR, CSC, COO and BSR keep their arrays."""
-    from spio_cli.dataset.in_memory import layout_of
+    from spio_cli.dataset.in_memory import labelled
 
-    return replace(layout_of(matrix), keeps_bool=True)
+    return replace(labelled(matrix, row_labels, col_labels), keeps_bool=True)
 
 
 def option_groups(function: str) -> tuple[type[Options], ...]:

@@ -14,7 +14,7 @@ from spio_cli.analysis.early_hash import EarlyHash, is_worth_hashing_early
 from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.label_marks import graph_fingerprint, texts_fingerprint
 from spio_cli.analysis.options import InfoOptions
-from spio_cli.analysis.report import ExtraSummary, Info, LabelSummary, ObjectSummary
+from spio_cli.analysis.report import ExtraSummary, Info, LabelSummary, ObjectSummary, SumSummary
 from spio_cli.analysis.structure import structure
 from spio_cli.analysis.value_statistics import value_statistics
 from spio_cli.assembly.assemble import assemble
@@ -29,7 +29,9 @@ from spio_cli.core.names import IN_MEMORY
 from spio_cli.dataset.model import Dataset, Member
 from spio_cli.files.paths import is_folder, name_of, size_of
 from spio_cli.layouts.dia import occupied_diagonals
+from spio_cli.matrix.band import is_hypersparse
 from spio_cli.matrix.matrix import Matrix, Notes
+from spio_cli.numerics import sums
 from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.value_type import exactly_in
 
@@ -50,9 +52,9 @@ def check_options(wanted: InfoOptions, changes: Changes) -> None:
 
 def about_one(dataset: Dataset) -> Dataset:
     """With a main matrix: the first, if the file has several."""
-    if dataset.main:
-        return dataset.alone()
     first = dataset.first_matrix
+    if first is dataset.main:
+        return dataset.alone()
     dataset.context.findings.note("objects_left", f"this describes {first.label}", hint="--object picks another")
     return replace(dataset, main=replace(first, role=Role.MATRIX, axes=BOTH_AXES)).alone()
 
@@ -176,7 +178,19 @@ def _analysed(
         "left_out": [f"the cost of {cost.name}" for cost in sizes if cost.bytes is None],
         "_spy": spy.spy(matrix, shade or "density", is_finite=not (values.nans or values.infinities)),
         "fingerprint": hashed(),
+        **(_sum_summaries(matrix) if any(matrix.notes.labels) else {}),
     }
+
+
+def _sum_summaries(matrix: Matrix) -> dict[str, SumSummary]:
+    """A cell's counts, or a user's ratings. One side may be unlabelled, and too long to add up."""
+    if matrix.dtype.kind == "c" or not matrix.nnz or is_hypersparse(max(matrix.shape), matrix.nnz):
+        return {}
+    with np.errstate(all="ignore"):
+        return {
+            key: SumSummary(*(float(figure(totals)) for figure in (np.min, np.median, np.mean, np.max)))
+            for key, totals in zip(("row_sums", "col_sums"), sums.of_values(matrix), strict=True)
+        }
 
 
 def _command(path: str, layout_words: list[str], reading_words: Sequence[str]) -> str:

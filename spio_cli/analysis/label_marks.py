@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from spio_cli.analysis.fingerprint import VERSION, fingerprint
+from spio_cli.core.arrays import Array
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import taken
@@ -24,14 +25,17 @@ def texts_fingerprint(texts: Sequence[str]) -> str:
 
 
 def graph_fingerprint(matrix: Matrix) -> str | None:
-    """Of a graph with its nodes sorted by name, and of those names. None unless each node has a name of its own."""
-    names = node_names(matrix)
-    if names is None:
+    """Of a matrix with its rows and columns sorted by name, and of those names. None unless each has its own."""
+    rows, cols = matrix.notes.labels
+    if rows is None or cols is None or any(len(set(names)) < len(names) for names in (rows, cols)):
         return None
-    order = np.array(sorted(range(len(names)), key=list(names).__getitem__), np.int64)
-    ordered = taken(matrix, order, order)
-    assert ordered.notes.row_labels is not None
-    return texts_fingerprint([fingerprint(ordered), texts_fingerprint(ordered.notes.row_labels)])
+    ordered = taken(matrix, _by_name(rows), _by_name(cols))
+    tables = ordered.notes.labels[: 1 if rows.ids == cols.ids else 2]
+    return texts_fingerprint([fingerprint(ordered), *(texts_fingerprint(names or ()) for names in tables)])
+
+
+def _by_name(names: Labels) -> Array:
+    return np.array(sorted(range(len(names)), key=list(names).__getitem__), np.int64)
 
 
 def node_names(matrix: Matrix) -> Labels | None:

@@ -55,6 +55,16 @@ class LabelSummary:
 
 
 @dataclass(frozen=True)
+class SumSummary:
+    """Of the sums of all rows, or of all columns."""
+
+    min: float
+    median: float
+    mean: float
+    max: float
+
+
+@dataclass(frozen=True)
 class Info(Report):
     file: str
     codec: str
@@ -90,4 +100,6 @@ class Info(Report):
     is_vector: bool = False
     extras: list[ExtraSummary] = field(default_factory=list)
     graph_fingerprint: str | None = None  # where spio has numbered named nodes
+    row_sums: SumSummary | None = None  # of labelled data
+    col_sums: SumSummary | None = None
     _spy: Spy | None = field(default=None, repr=False)

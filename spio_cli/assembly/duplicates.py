@@ -38,6 +38,8 @@ class Duplicates:
             return summed(band, repeats)
         if self._policy == "first":
             return band.without(repeats)
+        if self._policy == "last":
+            return band.without(repeats - 1)
         if self._policy in _EXTREMES:
             return _extremes(band, repeats, _EXTREMES[self._policy])
         if self._mirror and self._mirror.saw_both_triangles:
@@ -68,7 +70,7 @@ class Duplicates:
             self._findings.fail(Rule.DUPLICATE_ENTRY, "a position is stored more than once", places, count, hint)
         elif self._policy == "keep":
             self._findings.warn(Rule.DUPLICATE_ENTRY, "duplicate entries are kept", places, count)
-        elif self._policy in (*_EXTREMES, "first"):
+        elif self._policy != "sum":
             self._findings.warn(
                 Rule.DUPLICATE_ENTRY, f"of duplicate entries, the {self._policy} is kept", places, count
             )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 
 class Role(StrEnum):
@@ -25,6 +25,26 @@ ALONG_ROWS: Axes = ("rows", None)
 ALONG_COLS: Axes = ("cols", None)
 BOTH_AXES: Axes = ("rows", "cols")
 
+ANNDATA_GROUPS: dict[str, Axes] = {
+    "layers": BOTH_AXES,
+    "obsm": ALONG_ROWS,
+    "varm": ALONG_COLS,
+    "obsp": ("rows", "rows"),
+    "varp": ("cols", "cols"),
+    "uns": NO_AXES,
+}
+"""A name such as obsm/X_pca tells an object's axes, in any file."""
+
+RAW = "raw/X"
+"""AnnData's matrix with the same cells, and genes of its own."""
+
+
+@runtime_checkable
+class Movable(Protocol):
+    """An original whose codec can copy some of its rows."""
+
+    def taken(self, positions: Any) -> "Movable | None": ...
+
 
 @dataclass(frozen=True, eq=False)
 class Extra:
@@ -34,6 +54,7 @@ class Extra:
     kind: str  # one noun of the format's own, such as "string", "struct", "group", "attribute" or "column"
     axes: Axes = NO_AXES
     original: Any = None  # what its own codec needs to copy it into a new file; None if that codec cannot
+    value: Any = None  # a number, a text or an array of those, which another format may have room for
 
 
 FORM = "form"

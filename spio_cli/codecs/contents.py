@@ -13,7 +13,7 @@ from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.codecs.undecided import Choice, UndecidedError
 from spio_cli.core import limits
-from spio_cli.core.errors import InputError, UsageError
+from spio_cli.core.errors import InputError, SpioError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
@@ -31,6 +31,7 @@ class Contents(NamedTuple):
     objects: list[StoredObject]
     extras: Sequence[Extra] = ()
     forms: Sequence[str] = ()  # ways of storing that spio reads and does not write, so it must not replace the file
+    placeholder: StoredObject | None = None
 
     def codec_of(self, stored: StoredObject) -> CodecSpec:
         """The file's own, or inside an archive the member's."""
@@ -64,7 +65,9 @@ class Contents(NamedTuple):
     def has(self, name: str) -> bool:
         return any(name == stored.name or name in stored.aliases for stored in self.objects)
 
-    def no_main_matrix(self) -> UsageError:
+    def no_main_matrix(self) -> SpioError:
+        if not self.objects:
+            return InputError("the file holds no matrix", rule=Rule.TRUNCATED)
         return UsageError(f"there are {len(self.objects)} objects: {self._listing()}", hint="pick one with --object")
 
     def _listing(self) -> str:
@@ -144,9 +147,11 @@ def _require_readable(objects: list[StoredObject], wanted: str | int | None) -> 
 def checked_contents(
     codec: CodecSpec, source: Source, objects: list[StoredObject], extras: Sequence[Extra] = ()
 ) -> Contents:
-    if not objects and not source.context.findings.damaged:
+    placeholder = next((stored for stored in objects if stored.is_placeholder), None)
+    objects = [stored for stored in objects if stored is not placeholder]
+    if not (objects or placeholder) and not source.context.findings.damaged:
         raise InputError("the file holds no matrix", rule=Rule.TRUNCATED)
     if len(objects) + len(extras) > limits.OBJECTS:
         raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule=Rule.LIMIT)
     forms = list(dict.fromkeys(extra.name for extra in extras if extra.kind == FORM))
-    return Contents(codec, source, objects, [extra for extra in extras if extra.kind != FORM], forms)
+    return Contents(codec, source, objects, [extra for extra in extras if extra.kind != FORM], forms, placeholder)

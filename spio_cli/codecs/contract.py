@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, TypeAlias
 
 from spio_cli.codecs.beside import Extra, Role
 from spio_cli.codecs.objects import StoredObject
+from spio_cli.core.arrays import DType
 from spio_cli.core.findings import Findings
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
@@ -34,6 +35,7 @@ class Output(NamedTuple):
     is_vector: bool  # an n × 1 dense layout that should be written as a vector
     full: Matrix  # with both triangles
     role: Role | None = None  # None for the main matrix
+    stored_dtype: DType | None = None  # a narrower type than the plan's, which the input had and all values fit
     original: Any = None  # that of its stored object, if it is unchanged and comes from a file of this codec
 
     @property

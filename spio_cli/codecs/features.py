@@ -1,4 +1,4 @@
-"""The labels that the single-cell formats cannot do without."""
+"""The labels that the single-cell formats cannot do without, and the words that 10x and scanpy have for them."""
 
 from itertools import repeat
 
@@ -7,6 +7,7 @@ from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.texts import Texts
 
 _USUAL_TYPE = "Gene Expression"
+_SCANPY_NAMES = {"name": "gene_symbols", "type": "feature_types"}
 
 
 def labels_or_numbers(matrix: Matrix) -> tuple[Labels, Labels]:
@@ -21,24 +22,43 @@ def labels_or_numbers(matrix: Matrix) -> tuple[Labels, Labels]:
 
 
 def as_features(labels: Labels) -> Labels:
-    """With the name and the type that 10x wants of every feature."""
-    columns = dict(labels.columns)
+    """In 10x's words, with the name and the type that it wants of every feature."""
+    words = {theirs: own for own, theirs in _SCANPY_NAMES.items() if own not in labels.columns}
+    columns = {words.get(name, name): column for name, column in labels.columns.items()}
     # scanpy labels genes by their names, and keeps the ids in a column.
     ids = columns.pop("gene_ids", labels.ids)
+    if "probe_ids" in columns:
+        columns["gene_id"] = ids
+        ids = columns.pop("probe_ids")
     usual = {"name": labels.ids, "type": Texts(repeat(_USUAL_TYPE, len(labels)))}
     return Labels(ids, usual | columns)
 
 
 def indexed_by_name(features: Labels) -> Labels:
-    """As `scanpy.read_10x_mtx` gives genes: known by their names, with the ids in a column."""
+    """As scanpy reads 10x's genes: known by their names, with the ids in a column. A probe has its gene's id too."""
     columns = dict(features.columns)
-    names = columns.get("name")
-    if names is None:
+    if "name" not in columns:
         return features
-    index = _made_unique(names)
-    if index == names:
+    index = _made_unique(Texts.of(columns["name"]))
+    if index == columns["name"]:
         del columns["name"]
-    return Labels(index, {"gene_ids": features.ids} | columns)
+    ids = (
+        {"gene_ids": columns.pop("gene_id"), "probe_ids": features.ids}
+        if "gene_id" in columns
+        else {"gene_ids": features.ids}
+    )
+    return Labels(index, ids | columns)
+
+
+def in_scanpy_words(genes: Labels) -> Labels:
+    """Genes that have names and still go by their ids get those as a column too, as from scanpy."""
+    if genes.has_own_names:
+        return genes
+    words = {own: theirs for own, theirs in _SCANPY_NAMES.items() if theirs not in genes.columns}
+    columns = {words.get(name, name): column for name, column in genes.columns.items()}
+    if "name" in genes.columns and "gene_ids" not in genes.columns:
+        columns = {"gene_ids": genes.ids} | columns
+    return genes.with_columns(columns)
 
 
 def _made_unique(names: Texts) -> Texts:

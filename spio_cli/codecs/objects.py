@@ -1,8 +1,7 @@
 """What a reader finds in a file: objects, each with a header and a way to go through its entries."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,6 +11,7 @@ from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, NO_AXES, Axes, Role
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
+from spio_cli.layouts.csc import Csc, csr_of_transpose
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import (
     Layout,
@@ -22,7 +22,7 @@ from spio_cli.layouts.shared.base import (
     slots_of,
     value_dtype,
 )
-from spio_cli.layouts.shared.scanning import Reading, Scan, swapped
+from spio_cli.layouts.shared.scanning import Entries, Reading, Scan, swapped
 from spio_cli.matrix.band import Shape
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Notes
 
@@ -44,6 +44,7 @@ class Header(NamedTuple):
     pointer_type: str | None = None
     parameters: Mapping[str, Any] = MappingProxyType({})
     is_vector: bool = False  # the file calls it one; its shape is n × 1
+    own_dtype: DType | None = None  # the file's, if it is read as another: truth values in a table are numbers
     is_assembled: bool = True  # if not, repeated positions are terms of a sum, and no fault
     repeats: str = "sum"  # what the format's owner makes of a repeated position: "sum", "min" or "first"
 
@@ -74,6 +75,7 @@ class StoredObject:
     original: Any = None  # what its own codec needs to copy it, unchanged, into a new file
     aliases: tuple[str, ...] = ()  # other names that --object accepts
     member_codec: str | None = None  # inside an archive
+    is_placeholder: bool = False  # it stands for a main matrix that the file lacks, and is none of its objects
     is_held: bool = False  # its entries have been read already, and wait in memory for the first scan
     holds_bounds: bool = False  # so an infinity is an ordinary value
     remark: str | None = None  # for the summary line of a conversion
@@ -82,10 +84,11 @@ class StoredObject:
     fault: InputError | None = None  # why not even its header could be read
     labels: Callable[[Shape], LabelPair] = no_labels
     """Reads the labels, and checks them against the final shape. Without a shape in the header, a scan comes first."""
+    find_base: Callable[[], int] | None = None  # where only the entries show what the file counts from
 
     def notes(self, shape: Shape, findings: Findings) -> Notes:
         labels = NO_LABELS if findings.damaged else self.labels(shape)
-        return Notes(name=self.name, comments=self.comments).with_labels(labels)
+        return Notes(name=self.name, comments=self.comments, is_placeholder=self.is_placeholder).with_labels(labels)
 
     def with_header(self, **claims: Any) -> "StoredObject":
         return replace(self, header=self.header._replace(**claims))
@@ -105,7 +108,22 @@ class StoredObject:
         def labels(shape: Shape) -> LabelPair:
             return self.labels(shape[::-1])[::-1]
 
+        if isinstance(self.scan, _LayoutScan) and isinstance(self.scan.layout, Csc):
+            return replace(turned, scan=_LayoutScan(csr_of_transpose(self.scan.layout)), labels=labels)
         return replace(turned, scan=lambda reading: swapped(self.scan(reading)), labels=labels)
+
+
+@dataclass(frozen=True, eq=False)
+class _LayoutScan:
+    layout: Layout
+
+    def __call__(self, reading: Reading) -> Iterator[Entries]:
+        return scan_layout(self.layout, reading)
+
+
+def is_by_rows(stored: StoredObject) -> bool:
+    """Whether its scan is sure to give whole rows in their order."""
+    return isinstance(stored.scan, _LayoutScan) and stored.scan.layout.name == "csr"
 
 
 def unreadable(fault: InputError, name: str | None = None) -> StoredObject:
@@ -115,6 +133,11 @@ def unreadable(fault: InputError, name: str | None = None) -> StoredObject:
         raise fault
 
     return StoredObject(Header("coo", shape=None, dtype=np.dtype(np.float64), stored=None), scan, name, fault=fault)
+
+
+def placeholder(shape: Shape, name: str) -> StoredObject:
+    header = Header("csr", shape, np.dtype(np.float32), stored=0)
+    return StoredObject(header, lambda reading: iter(()), name, is_placeholder=True)
 
 
 def stored_layout(layout: Layout, *, name: str | None = None, is_vector: bool = False) -> StoredObject:
@@ -135,4 +158,4 @@ def stored_layout(layout: Layout, *, name: str | None = None, is_vector: bool = 
         parameters=parameters,
         is_vector=is_vector,
     )
-    return StoredObject(header, partial(scan_layout, layout), name=name)
+    return StoredObject(header, _LayoutScan(layout), name=name)

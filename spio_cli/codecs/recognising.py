@@ -70,7 +70,7 @@ def description_in(path: str) -> str | None:
     if folder is None:
         return None
     names = [codec.description_file for codec in CODECS.values() if codec.description_file]
-    described = filter(folder.has, (*names, *_ZARR_FILES))  # a zarr store is one thing to refuse
+    described = filter(folder.has, (*names, *_ZARR_FILES))
     name = next(described, None) or tenx_files.only_matrix_in(folder) or next(iter(parts_in(folder)), None)
     return name and folder.path_of(name)
 

@@ -39,7 +39,6 @@ _OPENFOAM = Refusal("an OpenFOAM list", "write the matrix with petsc4Foam's -mat
 _GRAPHML = Refusal("a GraphML file", f"load it with networkx.read_graphml, {_FROM_GRAPH}")
 _GML = Refusal("a GML graph", f"load it with networkx.read_gml, {_FROM_GRAPH}")
 _LOOM = Refusal("a loom file", "save it with anndata.io.read_loom(path).write_h5ad('a.h5ad')")
-_ZARR = Refusal("a zarr store", "save AnnData with anndata.read_zarr(path).write_h5ad('a.h5ad'), an array with np.save")
 _SAFETENSORS = Refusal("a safetensors file", "load it with safetensors.numpy.load_file, and save an array with np.save")
 _PYTORCH = Refusal(
     "a PyTorch file, and so a pickle", f"load it in PyTorch, and save the tensor with np.save or {_SAVE_NPZ}"
@@ -84,7 +83,7 @@ _BY_TEXT = (
 )
 _BY_EXTENSION = {".adjlist": _ADJACENCY, ".op4": _OP4}
 _BY_MEMBER = (
-    (r"(.*/)?(\.zgroup|\.zarray|zarr\.json)", _ZARR),
+    (r"(.*/)?(\.zgroup|\.zarray|zarr\.json)", Refusal("a zarr store inside an archive", "unpack it into a folder")),
     (r"[^/]+/data\.pkl", _PYTORCH),
 )
 

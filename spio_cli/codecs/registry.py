@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from spio_cli.codecs.spec import (
     INPUT_ARRAYS,
@@ -37,6 +38,25 @@ _OLD_TAR = rb"[^\0].{98}\0[0-7 \0]{48}[0-7 ]{6}[0-7 \0][ \0]"
 RANKED_NAME = r"(?s)(.*)\.([0-9]{5})((?:\.bin)?(?:\.(?:gz|bz2|xz|zstd?))?)"
 TABLE_CORNER = "spio_labels"
 _HDF5 = rb"(.{512})?\x89HDF\r\n\x1a\n"
+_ANNDATA: dict[str, Any] = {
+    "restores_types": ("csr", "csc", "dense"),
+    "family": "AnnData",
+    "axes": ("cells", "genes"),
+    "layouts": ("csr", "csc", "dense"),
+    "dtypes": VALUE_TYPES,
+    "several": "objects",
+    "labels": "ids",
+    "label_columns": (None, None),
+    "takes_values": True,
+    "piecewise": True,
+    "streams": True,
+    "duplicates": False,
+    "any_order": True,
+}
+
+
+def _is_in_a_zarr_store(name: str, head: bytes) -> bool:
+    return name.endswith((".zgroup", ".zarray", "zarr.json"))
 
 
 def _mentions(*words: bytes) -> Callable[[str, bytes], bool]:
@@ -161,6 +181,7 @@ CODECS = {
             signature=rb"MATLAB \d\.\d MAT-file|.{124}(\0[\x01\x02]IM|[\x01\x02]\0MI)|" + _MAT_4,
             layouts=("csc", "dense"),
             dtypes=("float64", "complex128", PATTERN),
+            restores_types=("dense",),
             index_types=("i32",),
             several="objects",
             keeps_names=True,
@@ -168,20 +189,14 @@ CODECS = {
             streams=True,
             duplicates=False,
         ),
+        CodecSpec("h5ad", "AnnData, as scanpy keeps cells × genes", (".h5ad",), signature=_HDF5, **_ANNDATA),
         CodecSpec(
-            "h5ad",
-            "AnnData, as scanpy keeps cells × genes",
-            (".h5ad",),
-            signature=_HDF5,
-            axes=("cells", "genes"),
-            layouts=("csr", "csc", "dense"),
-            dtypes=VALUE_TYPES,
-            several="objects",
-            labels="all",
-            piecewise=True,
-            streams=True,
-            duplicates=False,
-            any_order=True,
+            "zarr",
+            "AnnData in a zarr folder",
+            (".zarr",),
+            clue=_is_in_a_zarr_store,
+            description_file=".zgroup",
+            **_ANNDATA,
         ),
         CodecSpec(
             "10x-h5",
@@ -194,7 +209,7 @@ CODECS = {
             layouts=("csc",),
             dtypes=("float64", "float32", "int32", "int64"),
             labels="ids",
-            row_columns=("gene_ids", "name", "type", "genome"),
+            label_columns=(None, ("filtered_barcodes",)),
             piecewise=True,
             streams=True,
             duplicates=False,
@@ -276,7 +291,10 @@ CODECS = {
             dtypes=("float64", "int64"),
             bases=(1,),
             labels="ids",
-            row_columns=("gene_ids", "name", "type", "chromosome", "start", "end"),
+            label_columns=(
+                ("gene_ids", "name", "type", "chromosome", "start", "end", "gene_symbols", "feature_types"),
+                (),
+            ),
             piecewise=True,
             streams=True,
             by_columns=True,
@@ -412,6 +430,7 @@ CODECS = {
             (".svm", ".libsvm", ".svmlight"),
             layouts=("csr",),
             dtypes=("float64",),
+            restores_types=("dense",),
             bases=(1, 0),
             several="objects",
             adds_objects=True,
@@ -460,7 +479,13 @@ CODECS = {
             streams_only_floats=True,
             any_order=True,
             last_resort=True,
-            own_marks=(b"# spio: ", b"source_name,target_name", b"source_name\ttarget_name"),
+            own_marks=(
+                b"# spio: ",
+                b"source_name,target_name",
+                b"source_name\ttarget_name",
+                b"row_name,col_name",
+                b"row_name\tcol_name",
+            ),
             labels="nodes",
             read_options=(
                 INPUT_BASE,

@@ -84,8 +84,12 @@ class CodecSpec(NamedTuple):
     rhs_by_position: bool = False  # its readers take the first vector for the right-hand side
     one_dtype: bool = False  # what follows must have the main matrix's value type
     keeps_names: bool = False
-    labels: str = ""  # what it holds of them: "all", the "ids", or ids that name the "nodes" of a graph
-    row_columns: tuple[str, ...] = ()  # the columns of the row labels that it holds besides the ids
+    labels: str = ""  # what it holds of them: the "ids", or ids that name the "nodes" of a graph
+    # For the rows and for the columns, the columns of the labels that it holds besides the ids. None stands for any.
+    label_columns: tuple[tuple[str, ...] | None, ...] = ((), ())
+    restores_types: tuple[str, ...] = ()  # the layouts in which its writer heeds `Output.stored_dtype`
+    family: str = ""  # codecs of one family hold the same, and copy each other's extras and objects
+    takes_values: bool = False  # it has a place for the plain extras of other formats
     adds_objects: bool = False  # its files have further objects even if none were given
     by_rank: bool = False  # a matrix is a file for each MPI rank, and so is each vector
     appends: bool = False

@@ -24,6 +24,8 @@ def _flag_of(declared: Option[Any]) -> Decorator:
         details: dict[str, Any] = {"is_flag": True}
     else:
         details = {"type": _type_of(declared), "metavar": declared.metavar, "multiple": declared.repeats}
+    if declared.repeats:
+        details["callback"] = lambda _context, _option, words: declared.from_words(words)
     return option(declared.section, *declared.flags, declared.name, help=declared.help, **details)
 
 

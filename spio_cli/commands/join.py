@@ -11,7 +11,7 @@ from spio_cli.commands.batches.outcomes import show_conversion
 from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Resources
-from spio_cli.core.names import JOINS
+from spio_cli.core.names import ALIGNMENTS, JOINS
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import Changes
 
@@ -20,7 +20,7 @@ from spio_cli.transforms.registry import Changes
     "join",
     cls=Command,
     short_help="Put several matrices together, or add them up.",
-    common=("--output", "--along", "--format", "--to"),
+    common=("--output", "--along", "--align", "--format", "--to"),
     examples=(
         ("One below the other", "spio join a.mtx a.csr -o tall.npz --along rows"),
         ("The sum of what the ranks of a run wrote", "spio join a.mtx a.csr -o total.mtx --along sum"),
@@ -29,13 +29,15 @@ from spio_cli.transforms.registry import Changes
 @click.argument("paths", nargs=-1, required=True, type=flags.PATH, metavar="FILE...")
 @option("Output", "-o", "--output", required=True, type=flags.PATH, metavar="OUT", help="The output.")
 @option("Output", "--along", required=True, type=click.Choice(JOINS), help="Below, beside, as blocks, or added up.")
+@option("Output", "--align", type=click.Choice(ALIGNMENTS), help="Match the shared axis by id, and keep these ids.")
 @flags.flags_of(LayoutOptions, WriteOptions, Changes, ReadOptions, Resources)
 @flags.json_flag
 @flags.verbosity_flags
 def command(paths: tuple[str, ...], output: str, as_json: bool, verbosity: int, **options: Any) -> int:
     """Join the matrices of each FILE, in any mix of file formats, and write the result to OUT.
 
-    Along an axis that they share, their lengths and their labels must agree. Changes apply to the result.
+    Along an axis that they share, their lengths and their labels must agree, unless --align matches them.
+    Changes apply to the result.
     """
 
     def join(*inputs: str, **keywords: Any) -> Any:

@@ -11,4 +11,5 @@ IN_MEMORY = "<matrix>"
 RHS_NAME = "b"
 """The name that a right-hand side gets if it has none, by which it is known again."""
 
+ALIGNMENTS = ("union", "intersection")
 JOINS = ("rows", "cols", "diagonal", "sum")

@@ -7,7 +7,7 @@ from functools import partial
 from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.objects import EITHER_TRIANGLE, StoredObject
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.codecs.text.label_text import read_labels
+from spio_cli.codecs.text.label_tables import read_label_table
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, RequestError, UsageError, naming
 from spio_cli.files.sources import open_source
@@ -86,7 +86,7 @@ def _labels(
 
 def _from_file(path: str, count: int, noun: str, context: Context, hint: str) -> Labels:
     with naming(path), open_source(path, context) as source:
-        labels = read_labels(source, count, "the file of labels")
+        labels = read_label_table(source, count, "the file of labels")
         if len(labels) != count:
             raise InputError(f"there are {len(labels):,} labels for {count:,} {noun}", hint=hint)
     return labels

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from spio_cli.codecs.beside import NO_AXES, Role
-from spio_cli.dataset.following import Change, followed
+from spio_cli.dataset.following import Change, followed, followed_extra
 from spio_cli.dataset.model import Dataset, Member, Stale
 from spio_cli.dataset.roles import settled_without_main
 from spio_cli.matrix.matching import is_same_operator
 from spio_cli.matrix.matrix import Matrix
-from spio_cli.transforms.registry import TRANSPOSE, Step
+from spio_cli.transforms.registry import LIKENING, TRANSPOSE, Step
 
 
 def changed(dataset: Dataset, steps: Iterable[Step]) -> Dataset:
@@ -35,10 +35,14 @@ def _after_each_system(step: Step, dataset: Dataset) -> Dataset:
 
 def _after(step: Step, dataset: Dataset) -> Dataset:
     lead = dataset.lead
+    if lead.is_placeholder and step.reads_entries:
+        dataset.require_main()
+    if step.transform is LIKENING:
+        step = _with_ids(step, dataset)
     with lead.blamed(dataset.words):
         old = lead.read()
         result = step.apply(old)
-    new, effect = (result, None) if isinstance(result, Matrix) else result
+    new, effect, remarks = (result, None, ()) if isinstance(result, Matrix) else result
     change = Change(
         flag=step.flag,
         effect=effect,
@@ -52,20 +56,25 @@ def _after(step: Step, dataset: Dataset) -> Dataset:
         lead.holding(new) if member is lead else _companion_after(step, change, member, dataset)
         for member in dataset.companions
     ]
-    are_axes_moved = effect is not None or change.is_transpose
     return replace(
         dataset,
         main=dataset.main and lead.holding(new),
         companions=tuple(outcome for outcome in outcomes if isinstance(outcome, Member)),
         stale=(*dataset.stale, *(outcome for outcome in outcomes if isinstance(outcome, Stale))),
-        # A copy of what runs along an axis would no longer line up with it.
-        extras=tuple(
-            replace(extra, original=None) if are_axes_moved and extra.axes != NO_AXES else extra
-            for extra in dataset.extras
-        ),
+        extras=tuple(followed_extra(extra, change) for extra in dataset.extras),
         effects=(*dataset.effects, effect) if effect else dataset.effects,
+        remarks=(*dataset.remarks, *remarks),
         words=(*dataset.words, *step.words),
     )
+
+
+def _with_ids(step: Step, dataset: Dataset) -> Step:
+    """A transform reads no matrix file, so it gets the ids themselves."""
+    from spio_cli.dataset.likeness import ids_like
+
+    models = enumerate(step.arguments.items())
+    ids = {name: None if model is None else ids_like(model, axis, dataset) for axis, (name, model) in models}
+    return step._replace(arguments=ids)
 
 
 def _companion_after(step: Step, change: Change, member: Member, dataset: Dataset) -> Member | Stale:

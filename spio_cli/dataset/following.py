@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.beside import NO_AXES, Axes, Axis, Role
+from spio_cli.codecs.beside import BOTH_AXES, NO_AXES, RAW, Axes, Axis, Extra, Movable, Role
 from spio_cli.core.errors import RequestError
 from spio_cli.dataset.model import Member, Stale
-from spio_cli.dataset.roles import length_along
+from spio_cli.dataset.roles import length_along, name_along
 from spio_cli.matrix.band import Shape
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import Positions, are_same, as_array, taken
 from spio_cli.numerics.scaling import Divisors, Scaled
 from spio_cli.transforms.shared.dividing import divided
-from spio_cli.transforms.shared.effects import Effect, Reordered, Selected
+from spio_cli.transforms.shared.effects import Effect, Selected, as_selection
 
 _OTHER_AXIS: dict[Axis | None, Axis | None] = {"rows": "cols", "cols": "rows", None: None}
 
@@ -36,13 +36,13 @@ class Change(NamedTuple):
 def followed(member: Member, change: Change) -> Member | Stale:
     if member.axes == NO_AXES and not (change.is_transpose and member.role is Role.MATRIX and not change.has_main):
         return member
-    match change.effect:
-        case Reordered(order):
-            return _selected(member, change, Selected(order, order))
-        case Selected():
-            return _selected(member, change, change.effect)
-        case Scaled():
-            return _scaled(member, change, change.effect)
+    if selection := as_selection(change.effect):
+        return _selected(member, change, selection)
+    if isinstance(change.effect, Scaled):
+        return _scaled(member, change, change.effect)
+    is_tied = member.role is Role.ANNOTATION and "/" not in (member.name or "")  # its format has it for rows alone
+    if change.is_transpose and is_tied:
+        return Stale(member, f"after {change.flag} it no longer has the same rows") if change.alters() else member
     if change.is_transpose and (member.role in (Role.MATRIX, Role.ANNOTATION) or change.shape[0] != change.shape[1]):
         return transposed(member, change.flag)
     if member.role is Role.SOLUTION and change.alters():
@@ -53,29 +53,59 @@ def followed(member: Member, change: Change) -> Member | Stale:
     return member
 
 
+def followed_extra(extra: Extra, change: Change) -> Extra:
+    """Its codec can copy it only as long as it lines up with the matrix."""
+    if extra.axes == NO_AXES:
+        return extra
+    if change.is_transpose:
+        axes = _OTHER_AXIS[extra.axes[0]], _OTHER_AXIS[extra.axes[1]]
+        name = name_along(extra.name, axes)
+        return replace(extra, name=name, axes=axes, original=extra.original if name != extra.name else None)
+    if selection := as_selection(change.effect):
+        return replace(extra, original=_original_after(selection, extra.original, extra.axes, change.shape))
+    return extra
+
+
+def _moves(selection: Selected, axes: Axes, shape: Shape) -> bool:
+    return not all(are_same(selection.along(axis), range(length_along(axis, shape))) for axis in axes if axis)
+
+
+def _original_after(selection: Selected, original: Any, axes: Axes, shape: Shape) -> Any:
+    if not _moves(selection, axes, shape):
+        return original
+    first, second = axes
+    if not (isinstance(original, Movable) and first and not second):
+        return None
+    positions = as_array(selection.along(first))
+    return original.taken(positions) if positions.min(initial=0) >= 0 else None
+
+
 def transposed(member: Member, cause: str) -> Member | Stale:
     """What runs along one axis only stays as it stands, and now runs along the other."""
     first, second = (_OTHER_AXIS[axis] for axis in member.axes)
-    if member.role is Role.MATRIX or None not in member.axes:
+    if member.role is Role.MATRIX or member.axes == BOTH_AXES:
         return replace(member.transposed(), axes=(second, first))
+    if member.name == RAW:
+        return Stale(member, f"after {cause} it no longer has the same rows")
     if member.role is Role.ANNOTATION or member.axes == NO_AXES:
-        return replace(member, axes=(first, second))
+        return replace(member, axes=(first, second), name=member.name and name_along(member.name, (first, second)))
     return Stale(member, f"after {cause} its length no longer fits the system")
 
 
 def _selected(member: Member, change: Change, selection: Selected) -> Member | Stale:
     rows, cols = change.shape
-    keeps_solution = selection.were_empty or _has_each_once(selection.cols, cols)
+    keeps_solution = selection.is_decoupled or _has_each_once(selection.cols, cols)
     if member.role is Role.SOLUTION and not keeps_solution:
         return _no_solution(member, change)
     if member.role is Role.VECTOR and rows == cols and not are_same(selection.rows, selection.cols):
         return _ambiguous(member, change)
     if member.role is Role.VECTOR and change.has_rhs and not keeps_solution:
         return _ambiguous(member, change)
-    along = {"rows": selection.rows, "cols": selection.cols}
+    if not _moves(selection, member.axes, change.shape):
+        return member
 
     def positions(shape: Shape) -> list[Positions]:
-        return [along[axis] if axis else range(side) for axis, side in zip(member.axes, shape, strict=True)]
+        return [selection.along(axis) if axis else range(side) for axis, side in zip(member.axes, shape, strict=True)]
 
     def select(matrix: Matrix) -> Matrix:
         _require_fit(matrix, member.axes, change.shape)
@@ -85,7 +115,8 @@ def _selected(member: Member, change: Change, selection: Selected) -> Member | S
         return result
 
     height, width = map(len, positions(member.shape or (0, 0)))
-    return member.then(select, member.shape and (height, width))
+    original = _original_after(selection, member.original, member.axes, change.shape)
+    return replace(member.then(select, member.shape and (height, width)), original=original)
 
 
 def _scaled(member: Member, change: Change, scaling: Scaled) -> Member | Stale:
@@ -127,7 +158,7 @@ def _require_fit(matrix: Matrix, axes: Axes, main_shape: Shape) -> None:
 def _has_each_once(positions: Positions, size: int) -> bool:
     if len(positions) != size:
         return False
-    return isinstance(positions, range) or bool(np.bincount(as_array(positions), minlength=size).all())
+    return isinstance(positions, range) or np.array_equal(np.sort(positions), np.arange(size))
 
 
 def _no_solution(member: Member, change: Change) -> Stale:

@@ -1,6 +1,6 @@
 """A Python caller's matrix in the place of a file. Its arrays are shared wherever spio has the same layout."""
 
-from collections.abc import Sequence
+import os
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -25,6 +25,8 @@ from spio_cli.matrix.band import Shape
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
 from spio_cli.matrix.stores import read_only
+from spio_cli.matrix.texts import Texts
+from spio_cli.matrix.typed_column import Column, TypedColumn
 
 
 class _NoBytes(Source):
@@ -57,12 +59,42 @@ def _labels_of(layout: Layout, shape: Shape) -> LabelPair:
     return _checked(layout.row_labels, shape[0], "row_labels"), _checked(layout.col_labels, shape[1], "col_labels")
 
 
-def _checked(texts: Sequence[str] | None, count: int, name: str) -> Labels | None:
-    if texts is None:
+def labelled(matrix: Any, row_labels: Any, col_labels: Any) -> Layout:
+    layout = matrix if isinstance(matrix, Layout) else layout_of(matrix)
+    rows = _checked(layout.row_labels if row_labels is None else row_labels, layout.shape[0], "row_labels")
+    cols = _checked(layout.col_labels if col_labels is None else col_labels, layout.shape[1], "col_labels")
+    return replace(layout, row_labels=rows, col_labels=cols)
+
+
+def _checked(given: Any, count: int, name: str) -> Labels | None:
+    """Ids; or a table of pandas, whose index has them."""
+    if given is None:
         return None
-    if len(texts) != count:
-        raise UsageError(f"{name} has {len(texts):,} labels, where the shape has {count:,}")
-    return texts if isinstance(texts, Labels) else Labels(map(str, texts))
+    if isinstance(given, str | bytes | os.PathLike):
+        raise UsageError(f"{name} takes the ids themselves here, and no file")
+    if len(given) != count:
+        raise UsageError(f"{name} has {len(given):,} labels, where the shape has {count:,}")
+    if isinstance(given, Labels):
+        return given
+    if not hasattr(given, "iloc") or given.ndim == 1:
+        return Labels(map(str, given))
+    columns = {str(title): _column_of(series) for title, series in given.items()}
+    index = given.index
+    return Labels(map(str, index), columns, name=index.name and str(index.name), has_own_names=True)
+
+
+def _column_of(series: Any) -> Column:
+    if hasattr(series, "cat"):
+        known = _column_of(series.cat.categories.to_series())
+        categories = known.values if isinstance(known, TypedColumn) else known
+        return TypedColumn.of_categories(series.cat.codes.to_numpy(), categories, is_ordered=series.cat.ordered)
+    gaps = series.isna().to_numpy()
+    if series.dtype.kind not in "biufc":
+        texts = Texts("" if is_gap else str(value) for value, is_gap in zip(series, gaps, strict=True))
+        return TypedColumn(texts, gaps) if gaps.any() else texts
+    if isinstance(series.dtype, np.dtype):
+        return TypedColumn(series.to_numpy())
+    return TypedColumn(series.to_numpy(series.dtype.numpy_dtype, na_value=0), gaps)
 
 
 def layout_of(matrix: Any) -> Layout:

@@ -8,12 +8,13 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from spio_cli.assembly.assemble import assemble
-from spio_cli.codecs.beside import NO_AXES, Role
+from spio_cli.codecs.beside import BOTH_AXES, NO_AXES, RAW, Role
 from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.objects import StoredObject, no_labels
 from spio_cli.codecs.opening import open_input, report_unused
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.siblings.label_files import labels_beside
+from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, naming
 from spio_cli.core.names import IN_MEMORY, RHS_NAME
@@ -25,6 +26,8 @@ from spio_cli.matrix.matrix import Matrix
 
 Input: TypeAlias = Any
 """A path or a binary file object; or a layout, a SciPy sparse matrix or a NumPy array."""
+
+_NO_POSITION = -1  # of a placeholder
 
 
 @contextmanager
@@ -92,17 +95,19 @@ def name_of(source: Input) -> str:
 
 def _dataset_of(contents: Contents, location: Location | None, reading: ReadOptions, duplicates: str) -> Dataset:
     context = contents.source.context
-    if not contents.objects:  # it is damaged, and `verify` carries on
+    if not (contents.objects or contents.placeholder):  # it is damaged, and `verify` carries on
         return Dataset(None, context, contents=contents)
     path = location if isinstance(location, str) and not is_stream(location) else None
     is_narrowed = reading.object is not None
     picked = contents.pick(reading.object) if is_narrowed else contents.main_matrix()
     position = contents.objects.index(picked) if picked else None
-    codec = contents.codec_of(picked or contents.objects[0])
+    codec = contents.codec_of(picked or contents.placeholder or contents.objects[0])
     beside = labels_beside(path) if path and picked and picked is contents.main_matrix() else {}
     has_named_nodes = codec.labels == "nodes" and picked is not None and picked.labels is not no_labels
     contents = amended(contents, reading, beside)
     main = None if position is None else _member(contents, position, path, reading, duplicates)
+    if main is None and contents.placeholder:
+        main = _member(contents, _NO_POSITION, None, reading, duplicates)
     others = [] if is_narrowed else [each for each in range(len(contents.objects)) if each != position]
     companions = [_member(contents, each, path, reading.replace(object=each), duplicates) for each in others]
     companions = (
@@ -117,9 +122,17 @@ def _dataset_of(contents: Contents, location: Location | None, reading: ReadOpti
         name=None if location is None else str(location),
         paths=_paths_of(location, beside.values(), context),
         passed_over=tuple(_names_beside(contents, position)) if is_narrowed else (),
-        axis_names=(picked and picked.axis_names) or codec.axes,
+        axis_names=_axis_names(picked, codec),
         is_numbered_by_spio=has_named_nodes or bool(beside),
     )
+
+
+def _axis_names(picked: StoredObject | None, codec: CodecSpec) -> tuple[str, str] | None:
+    """An embedding or a graph of cells has not the axes of its file."""
+    if picked is None:
+        return codec.axes
+    has_its_files = picked.axes in (NO_AXES, BOTH_AXES) or picked.name == RAW
+    return picked.axis_names or (codec.axes if has_its_files else None)
 
 
 def _paths_of(location: Location | None, label_files: Iterable[str], context: Context) -> tuple[str, ...]:
@@ -135,7 +148,7 @@ def _names_beside(contents: Contents, position: int | None) -> Iterator[str]:
 
 
 def _member(contents: Contents, position: int, path: str | None, reading: ReadOptions, duplicates: str) -> Member:
-    stored = contents.objects[position]
+    stored = contents.placeholder if contents.placeholder and position == _NO_POSITION else contents.objects[position]
     origin = Origin(contents.codec_of(stored), stored, partial(_assembled, contents, duplicates), path, reading.words())
     return Member(
         read=partial(origin.assemble, stored),
@@ -145,6 +158,7 @@ def _member(contents: Contents, position: int, path: str | None, reading: ReadOp
         is_vector=stored.header.is_vector,
         origin=origin,
         is_as_stored=True,
+        original=stored.original,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spio_cli.codecs.beside import BOTH_AXES, Axes, Extra, Role
 from spio_cli.codecs.contents import Contents
@@ -41,6 +41,7 @@ class Member:
     is_vector: bool = False  # it is n × 1, and should be stored as a vector
     origin: Origin | None = None
     is_as_stored: bool = False
+    original: Any = None  # what its codec needs to copy it as it is now
 
     @classmethod
     def of(cls, matrix: Matrix, *, is_vector: bool = False) -> "Member":
@@ -55,15 +56,20 @@ class Member:
         return self.origin.stored.header if self.origin else None
 
     @property
+    def is_placeholder(self) -> bool:
+        """It gives the axes and their labels, in a file that has no main matrix."""
+        return self.origin is not None and self.origin.stored.is_placeholder
+
+    @property
     def is_dense(self) -> bool:
         return self.header is not None and self.header.layout == "dense"
 
     def holding(self, matrix: Matrix) -> "Member":
-        return replace(self, read=lambda: matrix, shape=matrix.shape, is_as_stored=False)
+        return replace(self, read=lambda: matrix, shape=matrix.shape, is_as_stored=False, original=None)
 
     def then(self, change: Callable[[Matrix], Matrix], shape: Shape | None) -> "Member":
         """The change waits until the matrix is asked for. `shape` is the one that it gives."""
-        return replace(self, read=lambda: change(self.read()), shape=shape, is_as_stored=False)
+        return replace(self, read=lambda: change(self.read()), shape=shape, is_as_stored=False, original=None)
 
     def transposed(self) -> "Member":
         turned = self.then(derive.transpose_of, self.shape and self.shape[::-1])
@@ -105,6 +111,7 @@ class Dataset:
     stale: tuple[Stale, ...] = ()
     effects: tuple[Effect, ...] = ()  # of the steps so far
     has_several_systems: bool = False  # each had effects of its own, and these are the first one's
+    remarks: tuple[str, ...] = ()  # for the summary
     words: tuple[str, ...] = ()  # those steps, as on a command line
 
     @property
@@ -126,10 +133,12 @@ class Dataset:
     @property
     def first_matrix(self) -> Member:
         """What `info` describes, and a manifest pins as the main one."""
-        return self.main or min(self.companions, key=lambda member: (member.is_vector, member.position))
+        if (self.main and not self.main.is_placeholder) or not self.companions:
+            return self.require_main()
+        return min(self.companions, key=lambda member: (member.is_vector, member.position))
 
     def require_main(self) -> Member:
-        if self.main is None:
+        if self.main is None or self.main.is_placeholder:
             assert self.contents
             raise self.contents.no_main_matrix()
         return self.main

@@ -6,12 +6,11 @@ The codec says so where the format does. Otherwise the name tells, since it outl
 import re
 from dataclasses import replace
 
-from spio_cli.codecs.beside import ALONG_ROWS, BOTH_AXES, NO_AXES, Axes, Axis, Role
+from spio_cli.codecs.beside import ALONG_ROWS, ANNDATA_GROUPS, BOTH_AXES, NO_AXES, RAW, Axes, Axis, Role
 from spio_cli.dataset.model import Member
 from spio_cli.matrix.band import Shape
 
-_ANNOTATIONS_OF_ROWS = ("targets", "query_ids", "vertex_sizes", "vertex_weights", "raw/X")
-_LAYERS = "layers/"
+_ANNOTATIONS_OF_ROWS = ("targets", "query_ids", "vertex_sizes", "vertex_weights", RAW)
 _BY_LAST_WORD = {
     "b": Role.RHS,
     "rhs": Role.RHS,
@@ -65,6 +64,13 @@ def standing(member: Member) -> Member:
     return replace(member.transposed(), axes=(second, None), is_vector=True)
 
 
+def name_along(name: str, axes: Axes) -> str:
+    """A name that tells other axes than these is changed: obsm/X_pca becomes varm/X_pca."""
+    group, slash, key = name.partition("/")
+    groups = {own: each for each, own in ANNDATA_GROUPS.items()}
+    return f"{groups.get(axes, group)}/{key}" if slash and group in ANNDATA_GROUPS else name
+
+
 def length_along(axis: Axis, shape: Shape) -> int:
     return shape[axis == "cols"]
 
@@ -79,8 +85,9 @@ def _by_name(member: Member, main_shape: Shape | None) -> tuple[Role, Axes] | No
     name = member.name or ""
     if name in _ANNOTATIONS_OF_ROWS:
         return Role.ANNOTATION, ALONG_ROWS
-    if name.startswith(_LAYERS):
-        return Role.ANNOTATION, BOTH_AXES
+    group, slash, _ = name.partition("/")
+    if slash and group in ANNDATA_GROUPS:
+        return Role.ANNOTATION, ANNDATA_GROUPS[group]
     role = _BY_LAST_WORD.get(re.split(r"[._/ ]", name.lower())[-1])
     if role is None:
         return None

@@ -75,10 +75,10 @@ def is_folder(path: str) -> bool:
 
 
 def size_of(path: str) -> int:
-    """The bytes of a file, or of the files in a folder. What is not there has none."""
+    """The bytes of a file, or of the files below a folder. What is not there has none."""
     try:
         if os.path.isdir(path):
-            return sum(entry.stat().st_size for entry in os.scandir(path) if entry.is_file())
+            return sum(size_of(entry.path) for entry in os.scandir(path) if not (entry.is_symlink() and entry.is_dir()))
         return os.path.getsize(path)
     except (OSError, ValueError):
         return 0

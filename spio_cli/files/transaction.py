@@ -134,7 +134,8 @@ class Transaction:
         new_names = os.listdir(folder.staged)
         for name in new_names:
             staged = os.path.join(folder.staged, name)
-            replacing.copy_access(key, staged)  # for a file that has no predecessor of its own name
+            if os.path.isfile(staged):  # one that has no predecessor of its own name takes after the key
+                replacing.copy_access(key, staged)
             self._exchange.add(staged, os.path.join(target, name), is_key=name == folder.form.description)
         for name in set(old_names).difference(new_names):
             self._exchange.remove(os.path.join(target, name))

@@ -30,7 +30,8 @@ def plan(matrix: Matrix, types: Types) -> Plan:
 
 
 def scan(csc: Csc, reading: Reading) -> Iterator[Entries]:
-    transpose = csr.Csr(
-        shape=csc.shape[::-1], base=csc.base, pointers=csc.pointers, indices=csc.indices, values=csc.values
-    )
-    return swapped(csr.scan(transpose, reading))
+    return swapped(csr.scan(csr_of_transpose(csc), reading))
+
+
+def csr_of_transpose(csc: Csc) -> csr.Csr:
+    return csr.Csr(shape=csc.shape[::-1], base=csc.base, pointers=csc.pointers, indices=csc.indices, values=csc.values)

@@ -166,6 +166,25 @@ class Band(NamedTuple):
         return cut(self.pointers, ceil_div(self.nnz, threads.shares(self.nnz)))
 
 
+def as_one(bands: Iterable[Band]) -> Iterator[Band]:
+    """Ascending bands as one band at most, which is how a matrix in memory holds them."""
+    parts = [band for band in bands if band.nnz]
+    if len(parts) < 2:
+        yield from parts
+        return
+    rows = np.concatenate([part.row_ids() for part in parts])
+    lengths = np.concatenate([part.lengths() for part in parts])
+    indices = np.concatenate([part.indices for part in parts])
+    values = np.concatenate([part.values for part in parts])
+    height = parts[-1].end_row
+    if is_hypersparse(height, len(values)):
+        yield Band(int(rows[0]), prefix_sums(lengths), indices, values, listed_rows=rows)
+    else:
+        all_lengths = np.zeros(height, np.int64)
+        all_lengths[rows] = lengths
+        yield Band(0, prefix_sums(all_lengths), indices, values)
+
+
 def cut(pointers: Array, entries: int) -> list[Span]:
     """Ranges of rows with about `entries` entries each. Rows are not split."""
     height = len(pointers) - 1

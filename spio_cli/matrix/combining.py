@@ -1,6 +1,6 @@
 """One matrix from several: their rows one below the other, or their values entry by entry."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -9,7 +9,7 @@ from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
 from spio_cli.core.integers import ceil_div
 from spio_cli.matrix import derive
-from spio_cli.matrix.band import Band, Triplets, cut, is_hypersparse, prefix_sums
+from spio_cli.matrix.band import Band, Triplets, as_one, cut, is_hypersparse
 from spio_cli.matrix.matching import Match, matched
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.sorting import row_sort
@@ -21,25 +21,6 @@ kernels = Kernels("spio_cli.matrix.mirror_kernels")
 _CACHED_ENTRIES = 1 << 15
 
 Operation: TypeAlias = Callable[[Array, Array], Array]
-
-
-def as_one(bands: Iterable[Band]) -> Iterator[Band]:
-    """Ascending bands as one band at most, which is how a matrix in memory holds them."""
-    parts = [band for band in bands if band.nnz]
-    if len(parts) < 2:
-        yield from parts
-        return
-    rows = np.concatenate([part.row_ids() for part in parts])
-    lengths = np.concatenate([part.lengths() for part in parts])
-    indices = np.concatenate([part.indices for part in parts])
-    values = np.concatenate([part.values for part in parts])
-    height = parts[-1].end_row
-    if is_hypersparse(height, len(values)):
-        yield Band(int(rows[0]), prefix_sums(lengths), indices, values, listed_rows=rows)
-    else:
-        all_lengths = np.zeros(height, np.int64)
-        all_lengths[rows] = lengths
-        yield Band(0, prefix_sums(all_lengths), indices, values)
 
 
 def combined(left: Matrix, right: Matrix, operation: Operation, *, absent: float, symmetry: str) -> Matrix:

@@ -4,18 +4,20 @@ The result keeps the name and the comments. It is general unless the caller says
 Where entries may have moved, it has no labels unless the caller says what they become; `Labels.taken` helps there.
 """
 
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
 from spio_cli.core.arrays import Array, DType
 from spio_cli.matrix import values
-from spio_cli.matrix.band import Band, Shape, Triplets
+from spio_cli.matrix.band import Band, Shape, Triplets, as_one
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
 from spio_cli.matrix.sorting import row_sort
-from spio_cli.matrix.stores import ComputedStore
+from spio_cli.matrix.stores import ComputedStore, RowStore
 
 
 def revalued(matrix: Matrix, compute: Callable[[Array], Array], dtype: DType, *, symmetry: str = "general") -> Matrix:
@@ -81,6 +83,50 @@ def with_symmetry(matrix: Matrix, symmetry: str) -> Matrix:
     """The caller knows that it holds. A real matrix that is Hermitian is called symmetric."""
     is_real_hermitian = symmetry == "hermitian" and matrix.dtype.kind != "c"
     return replace(matrix, symmetry="symmetric" if is_real_hermitian else symmetry)
+
+
+def with_labels(matrix: Matrix, labels: LabelPair) -> Matrix:
+    return replace(matrix, notes=matrix.notes.with_labels(labels))
+
+
+def kept(matrix: Matrix, bands: Iterable[Band], shape: Shape, *, symmetry: str, labels: LabelPair) -> Matrix:
+    """`rebuilt`, for bands that may or may not turn out to fit in memory."""
+    budget = matrix.context.budget
+    has_room_for_sides = budget.usable >= matrix.entry_bytes * sum(shape)
+    room = budget.capacity(matrix.entry_bytes) if has_room_for_sides else 0
+    waiting = iter(bands)
+    held: deque[Band] = deque()
+    for band in waiting:
+        held.append(band)
+        room -= band.nnz
+        if room < 0:
+            every = chain((held.popleft() for _ in range(len(held))), waiting)
+            return rebuilt(matrix, every, shape=shape, in_memory=False, symmetry=symmetry, labels=labels)
+    return rebuilt(matrix, as_one(held), shape=shape, in_memory=True, symmetry=symmetry, labels=labels)
+
+
+class _TurnedStore(RowStore):
+    def __init__(self, original: Matrix) -> None:
+        self.in_memory = original.in_memory
+        self._original = original
+        self._sorted = cache(lambda: transpose_of(original).rows)
+
+    def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
+        return self._sorted().bands(entries=entries, outline=outline)
+
+    def of_transpose(self) -> RowStore:
+        return self._original.rows
+
+
+def turned(matrix: Matrix) -> Matrix:
+    """`transpose_of`, which sorts only when its rows are asked for. Turning it back costs nothing."""
+    result = replace(matrix, shape=(matrix.shape[1], matrix.shape[0]), rows=_TurnedStore(matrix))
+    return with_labels(result, (matrix.notes.col_labels, matrix.notes.row_labels))
+
+
+def is_turned(matrix: Matrix) -> bool:
+    """Then work on its transpose saves the sorting."""
+    return isinstance(matrix.rows, _TurnedStore)
 
 
 def transpose_of(matrix: Matrix) -> Matrix:

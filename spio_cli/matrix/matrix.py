@@ -29,6 +29,7 @@ class Notes(NamedTuple):
     row_labels: "Labels | None" = None
     col_labels: "Labels | None" = None
     part_starts: Sequence[int] = ()  # the first row of each part, after a partitioner has ordered the rows
+    is_placeholder: bool = False  # the file has the axes and their labels, but no matrix
     # What its file turned out to hold, which a header may not say.
     shape_read: Shape | None = None
     entries_read: int | None = None

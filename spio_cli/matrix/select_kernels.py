@@ -1,4 +1,4 @@
-"""New row k is old row `rows[k]`. Old column c becomes `new_cols[c]`, or is dropped if that is negative."""
+"""New row k is old row `rows[k]`. Old column c becomes `new_cols[c]`, and either may be negative for none."""
 
 from spio_cli.native.jit import Pointer, kernel
 
@@ -8,6 +8,8 @@ def count_kept(
     rows: Pointer, pointers: Pointer, indices: Pointer, new_cols: Pointer, first: int, last: int, lengths: Pointer
 ) -> None:
     for row in range(first, last):
+        if rows[row] < 0:
+            continue
         length = 0
         for entry in range(pointers[rows[row]], pointers[rows[row] + 1]):
             length += new_cols[indices[entry]] >= 0
@@ -20,6 +22,8 @@ def gather_kept(
     out_pointers: Pointer, out_indices: Pointer, out_values: Pointer,
 ) -> None:  # fmt: skip
     for row in range(first, last):
+        if rows[row] < 0:
+            continue
         slot = out_pointers[row]
         for entry in range(pointers[rows[row]], pointers[rows[row] + 1]):
             col = new_cols[indices[entry]]

@@ -1,5 +1,6 @@
 """A[rows][:, cols], for positions in any order and with any repeats."""
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from spio_cli.core.arrays import Array
 from spio_cli.matrix import derive
 from spio_cli.matrix.band import Band, Triplets, index_dtype, is_hypersparse, owners, prefix_sums
+from spio_cli.matrix.labels import ABSENT
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.sorting import row_sort
 from spio_cli.native.kernels import Kernels, as_bits
@@ -14,13 +16,15 @@ from spio_cli.native.kernels import Kernels, as_bits
 kernels = Kernels("spio_cli.matrix.select_kernels")
 
 Positions: TypeAlias = range | Array
-"""For each new row or column, the old one that it is."""
+"""For each new row or column, the old one that it is, or ABSENT."""
 
 _DROPPED = -1
 
 
 def taken(matrix: Matrix, rows: Positions, cols: Positions) -> Matrix:
     """Labels follow. A symmetry survives if both axes get the same positions."""
+    if derive.is_turned(matrix):
+        return derive.turned(taken(derive.transpose_of(matrix), cols, rows))
     shape = (len(rows), len(cols))
     symmetry = matrix.symmetry if are_same(rows, cols) else "general"
     row_labels, col_labels = matrix.notes.labels
@@ -28,8 +32,14 @@ def taken(matrix: Matrix, rows: Positions, cols: Positions) -> Matrix:
         None if row_labels is None else row_labels.taken(as_array(rows)),
         None if col_labels is None else col_labels.taken(as_array(cols)),
     )
-    if band := _gathered(matrix, rows, cols):
-        return derive.rebuilt(matrix, [band], shape=shape, symmetry=symmetry, labels=labels)
+    if shape == matrix.shape and are_same(rows, range(shape[0])) and are_same(cols, range(shape[1])):
+        return derive.with_labels(matrix, labels)
+    if (new_cols := _new_places(matrix, rows, cols)) is not None:
+        if matrix.in_memory:
+            band = _gathered(matrix.whole(), as_array(rows), new_cols, matrix)
+            return derive.rebuilt(matrix, [band], shape=shape, symmetry=symmetry, labels=labels)
+        bands = _gathered_bands(matrix, as_array(rows), new_cols)
+        return derive.kept(matrix, bands, shape, symmetry=symmetry, labels=labels)
     row_finder = _Finder(rows)
     col_finder = _Finder(cols)
     index = index_dtype(*shape)
@@ -67,28 +77,46 @@ def occupied(matrix: Matrix) -> tuple[Array, Array]:
     return rows, np.flatnonzero(is_used)
 
 
-def _gathered(matrix: Matrix, rows: Positions, cols: Positions) -> Band | None:
-    """The quick way, a row at a time. It needs the matrix in memory, arrays over its sides, and no column twice."""
-    if not (matrix.in_memory and matrix.nnz) or is_hypersparse(max(matrix.shape), matrix.nnz):
+def _new_places(matrix: Matrix, rows: Positions, cols: Positions) -> Array | None:
+    """Of each old column, if the quick way is open, a row at a time.
+
+    That needs arrays over the sides, no column twice, and the rows in their order unless all are in memory.
+    """
+    if not matrix.nnz or is_hypersparse(max(*matrix.shape, len(rows), len(cols)), matrix.nnz):
+        return None
+    old_rows = as_array(rows)
+    if not (matrix.in_memory or (np.diff(old_rows[old_rows != ABSENT]) > 0).all()):
         return None
     old_cols = as_array(cols)
+    present = np.flatnonzero(old_cols != ABSENT)
     new_cols = np.full(matrix.shape[1], _DROPPED, index_dtype(len(rows), len(cols)))
-    new_cols[old_cols] = np.arange(len(cols))
-    if np.count_nonzero(new_cols != _DROPPED) < len(cols):
-        return None
+    new_cols[old_cols[present]] = present
+    return new_cols if np.count_nonzero(new_cols != _DROPPED) == len(present) else None
+
+
+def _gathered_bands(matrix: Matrix, old_rows: Array, new_cols: Array) -> Iterator[Band]:
+    reached = np.maximum.accumulate(old_rows)
+    for band in matrix.covering_bands():
+        first, last = np.searchsorted(reached, [band.first_row, band.end_row]).tolist()
+        if first < last:
+            own_rows = np.where(old_rows[first:last] == ABSENT, ABSENT, old_rows[first:last] - band.first_row)
+            yield _gathered(band, own_rows, new_cols, matrix)._replace(first_row=first)
+
+
+def _gathered(band: Band, old_rows: Array, new_cols: Array, matrix: Matrix) -> Band:
     threads = matrix.context.threads
-    band = matrix.whole()
-    old_rows = as_array(rows)
+    kept_cols = new_cols[new_cols != _DROPPED]
     source = {"rows": old_rows, "pointers": band.pointers, "indices": band.indices, "new_cols": new_cols}
-    lengths = band.lengths()[old_rows]
+    lengths = np.append(band.lengths(), 0)[old_rows]
 
     def count(first: int, last: int) -> None:
         kernels.count_kept(first=first, last=last, lengths=lengths, **source)
 
-    if len(cols) < matrix.shape[1]:
-        threads.split(count, len(rows), work=matrix.nnz)
+    if len(kept_cols) < len(new_cols):
+        threads.split(count, len(old_rows), work=band.nnz)
     pointers = prefix_sums(lengths)
-    matrix.context.budget.require(int(pointers[-1]) * matrix.entry_bytes, "the selection")
+    if pointers[-1] > band.nnz:  # rows are repeated
+        matrix.context.budget.require(int(pointers[-1]) * matrix.entry_bytes, "the selection")
     result = Band(0, pointers, np.empty(pointers[-1], new_cols.dtype), np.empty(pointers[-1], band.values.dtype))
 
     def gather(first: int, last: int) -> None:
@@ -103,7 +131,7 @@ def _gathered(matrix: Matrix, rows: Positions, cols: Positions) -> Band | None:
         )
 
     threads.run(gather, result.spans(threads))
-    return result if row_sort.is_ascending(old_cols) else row_sort.sort_rows(result, threads)
+    return result if row_sort.is_ascending(kept_cols) else row_sort.sort_rows(result, threads)
 
 
 class _Finder:

@@ -11,6 +11,7 @@ from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import occupied
 from spio_cli.matrix.values import magnitudes
 from spio_cli.native.kernels import Kernels
+from spio_cli.numerics.sums import Sums, add_terms
 
 kernels = Kernels("spio_cli.numerics.scaling_kernels")
 
@@ -60,16 +61,35 @@ def jacobi(matrix: Matrix) -> tuple[Scaled, int]:
     return Scaled(matrix.shape, rows=rows, cols=rows), matrix.shape[0] - usable
 
 
-def by_rows(matrix: Matrix) -> Scaled:
-    rows, cols = _ones(matrix)
-    in_rows, _ = _largest(matrix, rows, cols)
-    return Scaled(matrix.shape, rows=rows._replace(values=in_rows))
+def by_largest(matrix: Matrix, axis: int) -> Scaled:
+    slots = _ones(matrix)
+    return _along(matrix, axis, slots[axis]._replace(values=_largest(matrix, *slots)[axis]))
 
 
-def by_cols(matrix: Matrix) -> Scaled:
-    rows, cols = _ones(matrix)
-    _, in_cols = _largest(matrix, rows, cols)
-    return Scaled(matrix.shape, cols=cols._replace(values=in_cols))
+def by_sums(matrix: Matrix, axis: int) -> tuple[Scaled, int]:
+    """Of the real values along one axis; and how many rows or columns have values, but a sum that cannot be used."""
+    slots = _ones(matrix)
+    totals = _summed(matrix, lambda band: band.values, *slots)[axis]
+    is_usable = np.isfinite(totals) & (totals != 0)
+    unscaled = 0
+    if not is_usable.all():
+        nonzeros = _summed(matrix, lambda band: band.values != 0, *slots)[axis]
+        unscaled = int(np.count_nonzero(nonzeros[~is_usable]))
+    return _along(matrix, axis, slots[axis]._replace(values=np.where(is_usable, totals, 1.0))), unscaled
+
+
+def by_lengths(matrix: Matrix, axis: int) -> Scaled:
+    """The Euclidean ones. The values are squared as shares of the largest, so that none overflows."""
+    slots = _ones(matrix)
+    largest = slots[axis]._replace(values=_largest(matrix, *slots)[axis])
+
+    def squares(band: Band) -> Array:
+        sizes = magnitudes(band.values).astype(np.float64)
+        return np.square(np.where(np.isfinite(sizes), sizes, 0) / largest.at(band.triplets()[axis]))
+
+    with np.errstate(over="ignore"):
+        lengths = largest.values * np.sqrt(_summed(matrix, squares, *slots)[axis])
+    return _along(matrix, axis, largest._replace(values=_usable(lengths)))
 
 
 def ruiz(matrix: Matrix, rounded: Callable[[Array], Array] = np.asarray) -> Scaled:
@@ -96,6 +116,15 @@ def _ones(matrix: Matrix) -> tuple[Divisors, Divisors]:
         return Divisors(np.ones(height)), Divisors(np.ones(width))
     rows, cols = occupied(matrix)
     return Divisors(np.ones(len(rows)), listed=rows), Divisors(np.ones(len(cols)), listed=cols)
+
+
+def _along(matrix: Matrix, axis: int, divisors: Divisors) -> Scaled:
+    return Scaled(matrix.shape, cols=divisors) if axis else Scaled(matrix.shape, rows=divisors)
+
+
+def _summed(matrix: Matrix, terms: Callable[[Band], Array], rows: Divisors, cols: Divisors) -> Sums:
+    zeros = Sums(np.zeros(len(rows.values)), np.zeros(len(cols.values)))
+    return add_terms(matrix, terms, zeros, rows.slots, cols.slots)
 
 
 def _largest(matrix: Matrix, rows: Divisors, cols: Divisors) -> tuple[Array, Array]:

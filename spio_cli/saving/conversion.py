@@ -8,6 +8,7 @@ from spio_cli.dataset.model import Dataset
 from spio_cli.dataset.orienting import oriented
 from spio_cli.files.transaction import transaction
 from spio_cli.layouts.shared.base import index_types
+from spio_cli.saving.labelling import with_old_indices
 from spio_cli.saving.parts import write_parts
 from spio_cli.saving.plans.members import Plans, plan_members
 from spio_cli.saving.plans.notices import report_unused_seed
@@ -30,7 +31,7 @@ def converted(dataset: Dataset, request: Request) -> Conversion:
 
 def save(dataset: Dataset, target: Target) -> Conversion:
     """Plan each member for the target's codec, and write all files in one transaction."""
-    dataset = oriented(dataset, target.codec.axes)
+    dataset = oriented(with_old_indices(dataset, target), target.codec.axes)
     extras = target.room.extras(dataset)
     plans = plan_members(dataset, target)
     with transaction(dataset.context, sync=target.sync) as files:
@@ -67,7 +68,7 @@ def _report(dataset: Dataset, target: Target, plans: Plans, writer: Writer) -> C
         padding=plan.padding,
         layout_bytes=plan.nbytes,
         file_bytes=writer.file_bytes,
-        objects=len(plans.planned),
+        objects=len(plans.planned) + sum(extra.kind == "object" for extra in target.room.extras(dataset)),
         in_bands=context.ledger.has_spilled,
         seconds=time.perf_counter() - context.ledger.started,
         notices=context.findings.all(),
@@ -75,5 +76,5 @@ def _report(dataset: Dataset, target: Target, plans: Plans, writer: Writer) -> C
         bandwidth_before=reordering.bandwidth_before if reordering else None,
         bandwidth_after=reordering.bandwidth_after if reordering else None,
         left_out=plans.left_out,
-        remarks=list(dict.fromkeys(writer.remarks)),
+        remarks=list(dict.fromkeys([*dataset.remarks, *writer.remarks])),
     )

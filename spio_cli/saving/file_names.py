@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs.names import stem_of
 from spio_cli.codecs.siblings.label_files import label_paths
-from spio_cli.codecs.siblings.rank_files import RHS_NAMES, RankName
+from spio_cli.codecs.siblings.rank_files import VECTOR_NAMES, RankName
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.files import compression
 from spio_cli.files.paths import is_stream, starting_with, without_last_separator
@@ -39,7 +39,7 @@ class FileNames(NamedTuple):
     label_prefixes: Sequence[str] = ()  # for --save-labels: one, or one for each block
     side: Sequence[str] = ()  # of --save-scaling and --save-permutation
     is_stream: bool = False
-    rhs: Sequence[Numbered] = ()  # the files that a reader takes for the right-hand side, whether or not there is one
+    rhs: Sequence[Numbered] = ()  # the files that a reader takes for b and x, whether or not there are any
 
     @classmethod
     def of(cls, request: Request, codec: CodecSpec, vectors: Sequence[str | None] = ()) -> "FileNames":
@@ -53,7 +53,7 @@ class FileNames(NamedTuple):
         if codec.by_rank:  # even a single file is named as a part
             is_binary = request.variant_of(codec) == "binary"
             numbered = _of_ranks(path, vectors, is_binary=is_binary)
-            _, *rhs = _of_ranks(path, RHS_NAMES, is_binary=is_binary)
+            _, *rhs = _of_ranks(path, VECTOR_NAMES, is_binary=is_binary)
             return single._replace(matrix=numbered[0].paths(count or 1), numbered=numbered, rhs=rhs)
         if count is None:
             return single

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.names import extension_of
 from spio_cli.codecs.opening import open_input
 from spio_cli.codecs.options import ReadOptions
@@ -22,6 +23,7 @@ from spio_cli.saving.room import Room
 
 _ANOTHER_NAME = "pick another name"
 _HEAD_BYTES = 4096
+_ENDS_IN_NUMBERS = rb".*([\t, ;][-+]?[0-9][-+0-9.e]*){2}"
 _A_NUMBER_A_LINE = rb"([-+0-9.einfa]*\r?\n)*[-+0-9.einfa]*"
 
 
@@ -77,42 +79,64 @@ def refuse_matrices(lists_of_numbers: Sequence[str], lists_of_labels: Sequence[s
                 )
     for path in filter(_has_content, lists_of_labels):
         codec = recognise_path(path, context.aside())
-        if codec and (codec.signature or codec.name == "mtx"):
+        if codec and (codec.signature or codec.name == "mtx" or _is_table_of_numbers(path, context)):
             raise UsageError("it exists, and is a matrix", file=path, hint=f"remove it, or {_ANOTHER_NAME}")
 
 
-def refuse_lookalike(names: FileNames, codec: CodecSpec, dataset: Dataset, room: Room) -> None:
-    """A last argument may come from a shell pattern. It is replaced only if an earlier run could have written it."""
+def _is_table_of_numbers(path: str, context: Context) -> bool:
+    """Without its mark, a label file has only text after the ids."""
+    with open_source(path, context.aside()) as source:
+        head = source.read(0, _HEAD_BYTES)
+    lines = head.splitlines()[:3]
+    return not head.startswith(b"# spio labels") and bool(re.fullmatch(_ENDS_IN_NUMBERS, lines[-1]))
+
+
+def refuse_stranger(names: FileNames, codec: CodecSpec, dataset: Dataset, room: Room, *, may_be_input: bool) -> None:
+    """An output that was not named with -o is replaced only if an earlier run could have written it."""
     path = names.matrix[0]
     is_named_by_spio = names.numbered and not codec.by_rank
     if names.is_stream or is_named_by_spio or not size_of(path):
         return
-    if cause := _likeness(path, codec, dataset, room):
+    old = None
+    with suppress(SpioError), open_input(path, ReadOptions(), dataset.context.aside(), headers_only=True) as opened:
+        others = _not_written_again(opened, codec, dataset, room)
+        old = opened
+    if may_be_input and (cause := _likeness(path, old, dataset)):
         hint = "to replace it, name it with -o; to convert many files, use --out-dir"
         raise UsageError(f"it exists and {cause}", file=path, hint=hint)
+    if old and others:
+        hint = "to replace it, name it with -o" if may_be_input else f"remove it, or {_ANOTHER_NAME}"
+        raise UsageError(
+            f"it exists and holds {listed(others)}, which this command would not write", file=path, hint=hint
+        )
 
 
-def _likeness(path: str, codec: CodecSpec, dataset: Dataset, room: Room) -> str | None:
+def _likeness(path: str, old: Contents | None, dataset: Dataset) -> str | None:
+    """A last argument may come from a shell pattern."""
     assert dataset.contents
     extension = extension_of(path)
     if extension and dataset.paths and extension == extension_of(dataset.paths[0]):
         return f"has the input's own extension, {extension}, so it may be a second input"
-    with suppress(SpioError), open_input(path, ReadOptions(), dataset.context.aside(), headers_only=True) as old:
-        own = dataset.contents.codec
-        if own is old.codec or own.name == old.codec.fallback or own.fallback == old.codec.name:
-            return f"is in the input's own format, {own.name}, so it may be a second input"
-        members = [*dataset.subjects, *room.followers(dataset)]
-        copied = {extra.name for extra in room.extras(dataset)}
-        others = [extra.name for extra in old.extras if extra.name not in copied]
-        if old.codec is codec and codec.keeps_names and codec.several == "objects":
-            asked = [room.name_of(member, dataset) for member in members]
-            new_names = {*asked, *codec.code.names_for(asked)}
-            others += [stored.name for stored in old.objects if stored.name and stored.name not in new_names]
-        if not (others or old.codec.adds_objects):
-            others = [old.label(stored) for stored in old.objects[len(members) :]]
-        return f"holds {listed(others)}, which this command would not write" if others else None
-    # Of a folder, spio only ever replaces the files that it wrote.
-    return None if is_folder(path) else "is no matrix that spio can read"
+    if old is None:  # of a folder, spio only ever replaces the files that it wrote
+        return None if is_folder(path) else "is no matrix that spio can read"
+    own = dataset.contents.codec
+    if own is old.codec or own.name == old.codec.fallback or own.fallback == old.codec.name:
+        return f"is in the input's own format, {own.name}, so it may be a second input"
+    return None
+
+
+def _not_written_again(old: Contents, codec: CodecSpec, dataset: Dataset, room: Room) -> list[str]:
+    members = [*dataset.subjects, *(member for member in dataset.companions if member.position in room.positions)]
+    written = room.extras(dataset)
+    copied = {name for extra in written for name in (extra.name, f"uns/{extra.name.rpartition('@')[2]}")}
+    others = [extra.name for extra in old.extras if extra.name not in copied]
+    if old.codec is codec and codec.keeps_names and codec.several == "objects":
+        asked = [room.name_of(member, dataset) for member in members]
+        new_names = {*asked, *codec.code.names_for(asked)}
+        others += [stored.name for stored in old.objects if stored.name and stored.name not in new_names]
+    if not (others or old.codec.adds_objects):
+        others = [old.label(stored) for stored in old.objects[len(members) :]]
+    return others
 
 
 def _refuse_stale_parts(names: FileNames) -> None:

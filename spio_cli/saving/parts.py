@@ -44,7 +44,7 @@ def _boundaries(main: Output, count: int) -> list[int]:
 def _blocks_of(whole: Planned, boundaries: list[int], writer: Writer) -> Iterator[Output]:
     for block in row_blocks(whole.output.full, boundaries):
         output = plan_output(block, writer.target, whole.options, is_vector=whole.output.is_vector)
-        yield output._replace(role=whole.output.role)
+        yield output._replace(role=whole.output.role, stored_dtype=whole.output.stored_dtype)
 
 
 def _write_blocks(planned: list[Planned], boundaries: list[int], writer: Writer) -> None:

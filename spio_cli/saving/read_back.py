@@ -1,5 +1,6 @@
 """`convert --verify`: read the finished output before it takes its name, and compare it with what was meant."""
 
+import re
 from collections.abc import Sequence
 
 from spio_cli.checks.compare.entries import Tolerance, compare
@@ -25,11 +26,15 @@ def read_back(
     try:
         with load(staged, _told_to_reader(target, outputs[0]), context, duplicates="keep") as found:
             members = sorted(found.members, key=lambda member: member.position)[objects_before:]
+            copies = {extra.name for extra in extras if extra.original is not None and extra.value is None}
+            present = {extra.name for extra in found.extras} | {member.label for member in found.members}
+            members = [member for member in members if member.name not in copies]
             if target.codec.adds_objects or target.codec.by_rank:
                 members = members[: len(outputs)]
             if len(members) != len(outputs):
                 raise _failure(staged, f"it has {len(members)} objects, not {len(outputs)}")
-            if lost := sorted({extra.name for extra in extras} - {extra.name for extra in found.extras}):
+            # What describes the raw matrix or a category of AnnData goes when that goes.
+            if lost := sorted(name for name in copies - present if not re.fullmatch("raw/.*|uns/.*_colors", name)):
                 raise _failure(staged, f"it lacks {listed(lost)}")
             for output, member in zip(outputs, _in_order_of(outputs, members), strict=True):
                 if cause := _difference(member.read(), output, target):

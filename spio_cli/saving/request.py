@@ -1,7 +1,7 @@
 """What the user asks of an output, checked against the codec's declaration before any input is read."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.options import WriteOptions
@@ -20,7 +20,9 @@ class Request(NamedTuple):
     changes: Changes
     write: WriteOptions
     named_inputs: Sequence[str] = ()  # the files that options name, which no output may replace
-    is_explicit: bool = True  # if not, the output came as a last argument, where a shell pattern could have put it
+    # How the output got its name: "asked" for as one, as a "last" argument that a shell pattern could have put there,
+    # or "unchecked", where the user may not know that the file exists.
+    naming: Literal["asked", "last", "unchecked"] = "asked"
     sync: bool = False  # a later run will trust the output's name
 
     def check(self) -> None:

@@ -6,9 +6,8 @@ In place, or in another file of the input's format, nothing may be left. In any 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spio_cli.codecs.beside import Extra, Role
+from spio_cli.codecs.beside import BOTH_AXES, Axes, Extra, Role
 from spio_cli.codecs.contract import Candidate
-from spio_cli.codecs.options import WriteOptions
 from spio_cli.codecs.siblings.rank_files import RHS_NAMES
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.errors import RequestError
@@ -16,6 +15,7 @@ from spio_cli.core.names import RHS_NAME
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import listed
 from spio_cli.dataset.model import Dataset, Member, Stale
+from spio_cli.saving.request import Request
 
 
 class Room(NamedTuple):
@@ -25,6 +25,8 @@ class Room(NamedTuple):
     is_same_format: bool
     output_name: str | None
     copied: Sequence[object]  # the originals of the extras
+    is_in_parts: bool
+    changes_layers: bool  # the options ask for a form, which holds for the layers too
 
     def name_of(self, member: Member, dataset: Dataset) -> str | None:
         """In the output."""
@@ -40,7 +42,8 @@ class Room(NamedTuple):
 
     def followers(self, dataset: Dataset) -> list[Member]:
         by_position = {member.position: member for member in dataset.companions}
-        return [by_position[position] for position in self.positions if position in by_position]
+        members = [by_position[position] for position in self.positions if position in by_position]
+        return [member for member in members if not self._is_copied(member)]
 
     def names_of_followers(self, dataset: Dataset) -> list[str | None]:
         members = {
@@ -51,10 +54,26 @@ class Room(NamedTuple):
     def extras(self, dataset: Dataset) -> list[Extra]:
         """Those that are copied. A step may have spoilt a copy that was possible when the target was settled."""
         if not self.is_same_format:
-            return []
-        if lost := [extra.name for extra in dataset.extras if extra.original is None]:
+            return [extra for extra in dataset.extras if self.takes_value_of(extra)]
+        if lost := [extra.name for extra in dataset.extras if not self._can_copy(extra.original, extra.axes)]:
             raise self.refusal(f"spio cannot write {listed(lost)} again", dataset)
-        return [extra for extra in dataset.extras if extra.original is not None]
+        members = [
+            member for member in dataset.companions if member.position in self.positions and self._is_copied(member)
+        ]
+        return [*dataset.extras, *(Extra(member.label, "object", member.axes, member.original) for member in members)]
+
+    def takes_value_of(self, extra: Extra) -> bool:
+        return self.codec.takes_values and extra.value is not None
+
+    def _can_copy(self, original: object, axes: Axes) -> bool:
+        return original is not None and not (self.is_in_parts and "rows" in axes)
+
+    def _is_copied(self, member: Member) -> bool:
+        """Then it is never read as a matrix, and keeps its type whatever that is."""
+        is_free = not (self.changes_layers and member.axes == BOTH_AXES)
+        return (
+            bool(self.codec.family) and self.is_same_format and is_free and self._can_copy(member.original, member.axes)
+        )
 
     def leave(self, stale: Stale, dataset: Dataset) -> None:
         """For a companion that there is room for, but that cannot go there as it is now."""
@@ -74,15 +93,14 @@ class Room(NamedTuple):
         return RequestError(f"the new {self.codec.name} file would not be whole: {cause}", hint=_alone(dataset))
 
 
-def room_for(dataset: Dataset, codec: CodecSpec, *, is_in_place: bool, write: WriteOptions) -> Room:
-    if codec.several != "objects":
+def room_for(dataset: Dataset, codec: CodecSpec, *, is_in_place: bool, request: Request) -> Room:
+    write = request.write
+    own = dataset.contents.codec if dataset.contents else None
+    is_same_format = own is not None and (codec.name in (own.name, own.fallback) or own.family == codec.family != "")
+    if codec.several != "objects" or (dataset.lead.is_placeholder and not is_same_format):
         dataset.require_main()
     others = dataset.members[len(dataset.subjects) :]
     following = _following(dataset.subjects[0], [*others, *(stale.member for stale in dataset.stale)], codec)
-    is_same_format = dataset.contents is not None and codec.name in (
-        dataset.contents.codec.name,
-        dataset.contents.codec.fallback,
-    )
     room = Room(
         codec,
         [member.position for member in following],
@@ -90,17 +108,23 @@ def room_for(dataset: Dataset, codec: CodecSpec, *, is_in_place: bool, write: Wr
         is_same_format,
         write.output_name,
         copied=[extra.original for extra in dataset.extras],
+        is_in_parts=write.parts is not None,
+        changes_layers=bool(request.layout.given),
     )
     room.extras(dataset)
     left = [member.label for member in others if member.position not in room.positions]
     if is_same_format and "fixture" in write.given:  # it makes its vectors anew
         left = []
     if not is_same_format:
-        left += [extra.name for extra in dataset.extras]
+        left += [extra.name for extra in dataset.extras if not room.takes_value_of(extra)]
     if is_in_place and (passed_over := dataset.passed_over):
         raise room.refusal(f"--object leaves out {listed(passed_over)}", dataset)
     if is_in_place and is_same_format and dataset.contents and (forms := dataset.contents.forms):
         raise room.refusal(f"spio does not write {listed(forms)}", dataset)
+    added = [each for each in others if dataset.contents and each.position == len(dataset.contents.objects)]
+    if added and added[0].position not in room.positions:
+        hint = "leave out --rhs; or write a format that has room, such as petsc, mat or rsio"
+        raise RequestError(f"{codec.name} has no room for the right-hand side", hint=hint)
     if left and (is_in_place or is_same_format):
         raise room.refusal(f"{codec.name} has no room for {listed(left)}", dataset)
     if left:

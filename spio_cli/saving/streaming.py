@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from spio_cli.codecs.objects import StoredObject, no_labels
 from spio_cli.core.findings import Findings
+from spio_cli.core.names import VALUE_TYPES
 from spio_cli.dataset.model import Dataset
 from spio_cli.dataset.orienting import is_swapped, oriented
 from spio_cli.files.paths import can_create
@@ -62,7 +63,7 @@ def _streamable(dataset: Dataset, steps: Sequence[Step], target: Target) -> Stor
     if not LEAST_ENTRIES <= (stored.header.nnz or 0) <= _MOST_ENTRIES_A_BYTE * file_bytes or stored.is_held:
         return None
     # A fault in the input is reported before an output that cannot be made.
-    if target.names.is_stream or target.room.positions or not can_create(target.names.matrix[0]):
+    if target.names.is_stream or target.room.followers(dataset) or not can_create(target.names.matrix[0]):
         return None
     from spio_cli.assembly.streaming import can_stream
 
@@ -72,6 +73,9 @@ def _streamable(dataset: Dataset, steps: Sequence[Step], target: Target) -> Stor
     reads_twice = target.write.verify or "fixture" in target.write.given or target.names.numbered or has_named_nodes
     may_be_whole = stored.header.dtype.kind not in "fc" or bool(target.changes.given.keys() & {"pattern", "dtype"})
     reads_twice = reads_twice or (codec.streams_only_floats and target.variant is not None and may_be_whole)
+    reads_twice = reads_twice or (
+        stored.header.layout in codec.restores_types and stored.header.dtype.name not in VALUE_TYPES
+    )
     is_one_pass = codec.streams and LAYOUTS[layout].streams and all(step.transform.streams for step in steps)
     turns = [layout == "csc" or codec.by_columns, is_swapped(dataset, codec.axes)]
     turns += [step.transform is TRANSPOSE for step in steps]

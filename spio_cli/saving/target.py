@@ -69,11 +69,11 @@ def settled(request: Request, dataset: Dataset) -> Target:
     if is_in_place and dataset.contents and not request.write.append:
         codec = _own_codec(dataset.contents.codec, codec, request, layout)
     request.check_against(codec, layout)
-    room = room_for(dataset, codec, is_in_place=is_in_place and not request.write.append, write=request.write)
+    room = room_for(dataset, codec, is_in_place=is_in_place and not request.write.append, request=request)
     names = FileNames.of(request, codec, vectors=room.names_of_followers(dataset))
     guards.check_paths(names, request, dataset, is_in_place=is_in_place)
-    if not (request.is_explicit or is_in_place or request.write.append):
-        guards.refuse_lookalike(names, codec, dataset, room)
+    if not (request.naming == "asked" or is_in_place or request.write.append):
+        guards.refuse_stranger(names, codec, dataset, room, may_be_input=request.naming == "last")
     _report_unused(codec, request.write, dataset.context.findings)
     is_named_for_rocalution = codec.name == "rocsparseio" and for_path(str(request.output)) is CODECS["rocalution"]
     asked = request.layout

@@ -32,7 +32,7 @@ class Writer:
     def write(self, outputs: list[Output], output: Location, block: int = 0) -> int:
         """One whole file, which is that block of the matrix if there are several. Returns its size."""
         self._remark_on_readers(outputs[0])
-        held = labelling.as_held(outputs, self.target)
+        held = labelling.as_held(outputs, self.dataset, self.target)
         with ExitStack() as stack:
             existing = None
             if self.target.write.append:

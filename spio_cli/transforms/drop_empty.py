@@ -16,4 +16,4 @@ def without_empty(matrix: Matrix, drop_empty: str) -> Matrix | Reshaped:
     cols = range(width) if drop_empty == "rows" else used_cols
     if (len(rows), len(cols)) == matrix.shape:
         return matrix
-    return Reshaped(taken(matrix, rows, cols), Selected(rows, cols, were_empty=True))
+    return Reshaped(taken(matrix, rows, cols), Selected(rows, cols, is_decoupled=True, were_empty=True))

@@ -10,7 +10,7 @@ from spio_cli.core.errors import UsageError
 from spio_cli.core.limits import INT64_MAX
 from spio_cli.core.names import SYMMETRIES
 from spio_cli.core.options.declaring import Option, Options
-from spio_cli.core.options.kinds import Amount, File, Number, OneOf, Switch, Whole
+from spio_cli.core.options.kinds import Amount, File, FileOrIds, Number, OneOf, Switch, Whole
 from spio_cli.core.options.positions import Ordering, OrderingMethod, Selection
 from spio_cli.layouts.registry import LayoutOptions
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from spio_cli.transforms.shared.effects import Reshaped
 
 _SECTION = "Changes, in the order they apply"
-_SCALINGS = ("jacobi", "rows", "cols", "ruiz")
+_SCALINGS = ("jacobi", "rows", "cols", "ruiz", "row-sum", "col-sum", "row-l2", "col-l2")
 
 
 class TransformSpec(NamedTuple):
@@ -45,6 +45,15 @@ class Step(NamedTuple):
     flag: str  # that asked for it
     words: list[str]  # that ask for it on a command line
 
+    @property
+    def reads_entries(self) -> bool:
+        """If not, it can be taken in a file that has axes and labels but no matrix."""
+        if self.transform.function == "selection.selected":
+            return any(choice.reads_entries for choice in self.arguments.values() if choice)
+        if order := self.arguments.get("reorder"):
+            return isinstance(order, OrderingMethod) and order.name != "random"
+        return self.transform not in (TRANSPOSE, LIKENING)
+
     def apply(self, matrix: Matrix) -> Matrix | Reshaped:
         module, _, name = self.transform.function.partition(".")
         return getattr(import_module(f"spio_cli.transforms.{module}"), name)(matrix, **self.arguments)
@@ -54,13 +63,25 @@ def _declare(function: str, *options: Option[Any], **traits: bool) -> TransformS
     return TransformSpec(function, tuple(option.under(_SECTION) for option in options), **traits)
 
 
+LIKENING = _declare(
+    "likening.likened",
+    FileOrIds("Give the rows exactly the ids of a label file or of a matrix's rows.", name="rows_like"),
+    FileOrIds("The same for columns.", name="cols_like"),
+    moves=True,
+)
+
 RESHAPING = (
     _declare(
         "selection.selected",
-        Selection("Keep these rows: a slice from 0, a list such as 3,7,10:20, or @FILE.", name="rows"),
+        Selection(
+            "Keep these rows: a slice from 0, a list such as 3,7,10:20, @FILE, or a condition such as 'nnz>=200', "
+            "'sum<5e4' or leiden=3. Conditions may be repeated.",
+            name="rows",
+        ),
         Selection("The same for columns.", name="cols"),
         moves=True,
     ),
+    LIKENING,
     _declare(
         "symmetrize.symmetrized",
         OneOf(
@@ -75,7 +96,11 @@ RESHAPING = (
     _declare(
         "scale.scaled",
         Number(
-            "jacobi, rows, cols, ruiz or a factor.", names=_SCALINGS, allows_zero=False, name="scale", metavar="HOW"
+            "jacobi, rows, cols, ruiz, row-sum, col-sum, row-l2, col-l2 or a factor.",
+            names=_SCALINGS,
+            allows_zero=False,
+            name="scale",
+            metavar="HOW",
         ),
         moves=True,
     ),
@@ -83,6 +108,11 @@ RESHAPING = (
         "drop_below.without_small",
         Amount("Remove entries of magnitude under T.", name="drop_below", metavar="T"),
         alters=True,
+    ),
+    _declare(
+        "largest_component.largest_component",
+        Switch("Keep the largest connected piece of a square matrix.", name="largest_component"),
+        moves=True,
     ),
     _declare(
         "drop_empty.without_empty",
@@ -162,7 +192,10 @@ class Changes(Options, further=[*(option for transform in TRANSFORMS for option 
     """Assembly settles the duplicates, before any transform."""
 
     duplicates = OneOf[str](
-        "What to do with repeated positions.", ("sum", "keep", "error", "min", "max"), default="sum", section=_SECTION
+        "What to do with repeated positions.",
+        ("sum", "keep", "error", "min", "max", "last"),
+        default="sum",
+        section=_SECTION,
     )
 
     def steps(self) -> list[Step]:
@@ -179,6 +212,10 @@ class Changes(Options, further=[*(option for transform in TRANSFORMS for option 
     def has_unused_seed(self) -> bool:
         return "seed" in self.given and self.given.get("reorder") != OrderingMethod("random")
 
+    @property
+    def renumbers(self) -> bool:
+        return bool(self.given.keys() & {"rows", "cols", "largest_component", "drop_empty", "reorder"})
+
     def without_saving(self) -> Changes:
         return self.replace(**dict.fromkeys(_GOES_WITH))
 
@@ -189,6 +226,12 @@ class Changes(Options, further=[*(option for transform in TRANSFORMS for option 
                 raise UsageError(f"{flag} goes with {self.declared[needed].flag}")
             if name in self.given and inputs > 1:
                 raise UsageError(f"{flag} names the files of one matrix, so it does not go with several")
+        for axis in ("rows", "cols"):
+            undoing: list[str] = [name for name in ("reorder", "largest_component") if name in self.given]
+            undoing += ["drop_empty"] if self.given.get("drop_empty") in (axis, "both") else []
+            if f"{axis}_like" in self.given and undoing:
+                message = f"--{axis}-like fixes the ids and their order, which {self.declared[undoing[0]].flag} changes"
+                raise UsageError(message, hint="convert in two steps")
         if "pattern" in self.given and self.given.get("symmetry") == "skew":
             raise UsageError("a pattern cannot be skew-symmetric")
 

@@ -10,7 +10,7 @@ from spio_cli.numerics.bandwidth import bandwidth
 from spio_cli.numerics.orderings import by_degree, metis, rcm, shuffled
 from spio_cli.transforms.shared.effects import Reordered, Reshaped
 from spio_cli.transforms.shared.operands import require_square
-from spio_cli.transforms.shared.positions import Side, permutation_in
+from spio_cli.transforms.shared.positions import permutation_in, sides_of
 
 _BYTES_A_ROW = 48  # the order, its inverse, and what finding it takes
 
@@ -22,7 +22,7 @@ def reordered(matrix: Matrix, reorder: OrderingMethod | Listing, seed: int) -> R
     matrix.context.budget.require(_BYTES_A_ROW * side, f"an order of {side:,} rows", hint)
     part_starts: list[int] = []
     if not isinstance(reorder, OrderingMethod):
-        order = permutation_in(reorder, Side("row", side, matrix.notes.row_labels), matrix.context)
+        order = permutation_in(reorder, sides_of(matrix)[0], matrix.context)
     elif reorder.parts:
         order, part_starts = metis.partition(matrix, parts=reorder.parts)
     else:

@@ -101,7 +101,9 @@ def test_one_triangle_stands_for_both(codec, symmetry, tmp_path):
 
 
 def contents(path):
-    return {file.name: file.read_bytes() for file in path.iterdir()} if path.is_dir() else path.read_bytes()
+    if not path.is_dir():
+        return path.read_bytes()
+    return {file.relative_to(path): file.read_bytes() for file in path.rglob("*") if file.is_file()}
 
 
 PIECEWISE = [codec for codec in CODECS.values() if codec.piecewise and codec.name not in ("hypre", "metis")]

@@ -100,7 +100,8 @@ def test_foreign_parts_of_hdf5_are_extras(spio):
     with h5py.File("cells.h5", "a") as file:
         file["matrix/features/sequence"] = [b"A"] * 4
         file.attrs["chemistry"] = "v3"
-    assert extras_of("cells.h5") == {"@chemistry": "attribute", "matrix/features/sequence": "dataset"}
+    assert extras_of("cells.h5") == {"@chemistry": "attribute"}
+    assert spio("info", "cells.h5", "--json").record["row_labels"]["columns"][-1] == "sequence"
 
 
 def test_hdf5_references_cannot_be_copied():

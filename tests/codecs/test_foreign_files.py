@@ -46,6 +46,7 @@ def assert_gives_listed_matrix(entry, output):
     for key, side in (("row_labels", "rows"), ("col_labels", "cols")):
         if key in entry:
             lines = Path(f"labels.{side}.tsv").read_text().splitlines()
+            lines = lines[2:] if lines[0].startswith("# spio labels") else lines
             assert [line.partition("\t")[0] for line in lines] == entry[key]
 
 

@@ -70,4 +70,4 @@ def test_zarr_folder_is_refused_as_one_thing(spio):
     Path("cells/X").mkdir(parents=True)
     saved("cells/.zgroup", '{"zarr_format": 2}')
     saved("cells/X/0", "0 1\n")
-    assert "a zarr store" in spio("info", "cells", code=3).err
+    assert "AnnData" in spio("info", "cells", code=3).err

@@ -114,9 +114,9 @@ def test_joined_samples_are_cells_by_genes(spio, inputs, along):
     cells = save_cells()
     spio_cli.convert("in.h5ad", "sample", to_codec="10x")
     said = spio("join", *inputs.split(), "-o", "out.h5ad", "--along", along).err
-    assert "swapped" in said and "label occurs in more than one input" in said
-    with pytest.warns(UserWarning, match="not unique"):
-        found = anndata.read_h5ad("out.h5ad")
+    assert "swapped" in said and "as a suffix" in said
+    found = anndata.read_h5ad("out.h5ad")
+    assert found.obs_names.is_unique
     assert_same(found.X, sp.vstack([cells.X, cells.X]))
     assert list(found.var_names) == list(cells.var_names)
     assert list(found.var["gene_ids"]) == list(cells.var["gene_ids"])

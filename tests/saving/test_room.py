@@ -62,7 +62,8 @@ def test_file_keeps_its_format_layout_and_types_in_place(spio):
     spio("convert", "a.rsio", "a.rsio")
     assert Path("a.rsio").read_bytes() == before
     scipy.io.savemat("a.mat", {"A": np.eye(2, dtype=np.float32)})
-    assert "from float32 into float64" in spio("convert", "a.mat", "a.mat", "--transpose", code=4).err
+    spio("convert", "a.mat", "a.mat", "--transpose")
+    assert scipy.io.whosmat("a.mat") == [("A", (2, 2), "single")]
 
 
 @pytest.mark.parametrize("change", ["--scale=ruiz", "--shift=1", "--symmetrize=sum", "--cols=:3", "--transpose"])

@@ -17,8 +17,8 @@ from spio_cli.checks.compare.report import ObjectDiff
 from spio_cli.checks.compare.stretches import Stretches
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import RequestError
-from spio_cli.matrix import combining, derive
-from spio_cli.matrix.band import Band, Shape, index_dtype
+from spio_cli.matrix import derive
+from spio_cli.matrix.band import Band, Shape, as_one, index_dtype
 from spio_cli.matrix.matching import Match, matched
 from spio_cli.matrix.matrix import NO_LABELS, Matrix, Notes
 
@@ -101,7 +101,7 @@ def subtracted(left: Matrix, right: Matrix, tolerance: Tolerance) -> Matrix:
     labels = left.notes.labels if shape == left.shape else NO_LABELS
     delta = derive.rebuilt(
         derive.cast_to(left, dtype),
-        combining.as_one(bands) if fits else bands,
+        as_one(bands) if fits else bands,
         shape=shape,
         in_memory=fits,
         labels=labels,

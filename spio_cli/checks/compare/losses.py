@@ -11,6 +11,7 @@ from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import listed
+from spio_cli.dataset.model import Dataset
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
 
@@ -33,6 +34,20 @@ def report_missing(missing: Sequence[Listed], main: Listed, lacking: Party, find
         findings.error(Rule.OBJECT_MISSING, message, count=len(lost), hint="--object compares one object alone")
     if others := [each.label for each in missing if each.label not in lost]:
         findings.warn(Rule.MATRIX_ONLY, f"not compared, since {lacking.name} has no partner for it: {listed(others)}")
+
+
+def report_missing_extras(having: Dataset, other: Dataset, lacking: Party, findings: Findings) -> None:
+    """Extras are known by their names alone, and only their own format has room for them."""
+    assert having.contents and lacking.codec
+    present = {extra.name for extra in other.extras}
+    if not (missing := [extra.name for extra in having.extras if extra.name not in present]):
+        return
+    codec = having.contents.codec
+    if lacking.must_be_whole and (codec is lacking.codec or codec.family == lacking.codec.family != ""):
+        message = f"{lacking.name} lacks {listed(missing)}"
+        findings.error(Rule.OBJECT_MISSING, message, count=len(missing), hint="--object compares one object alone")
+    else:
+        findings.warn(Rule.MATRIX_ONLY, f"not compared, since {lacking.name} has no partner for it: {listed(missing)}")
 
 
 def report_no_labels(axis: int, lacking: Party, findings: Findings, *, are_of_a_graph: bool) -> None:

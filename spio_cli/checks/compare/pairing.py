@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from spio_cli.checks.compare import partners
-from spio_cli.checks.compare.losses import Party, compare_labels, report_missing
+from spio_cli.checks.compare.losses import Party, compare_labels, report_missing, report_missing_extras
 from spio_cli.checks.compare.node_names import numbered_like
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
@@ -54,6 +54,8 @@ class Pairing(NamedTuple):
             partners.unpaired(rights, pairs.values()), lefts[own.lead.position], _beside(left, right), findings
         )
         report_missing(partners.unpaired(lefts, pairs), rights[other.lead.position], _beside(right, left), findings)
+        report_missing_extras(other, own, left, findings)
+        report_missing_extras(own, other, right, findings)
         found = [Pair(own.at(left), other.at(right)) for left, right in pairs.items()]
         return sorted(found, key=lambda pair: pair.own is not own.main)
 

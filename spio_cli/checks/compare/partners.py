@@ -35,7 +35,7 @@ def listing(dataset: Dataset) -> list[Listed]:
 
 
 def partners(own: Sequence[Listed], other: Sequence[Listed]) -> dict[int, int]:
-    """The position in `other` for each position in `own` that has a partner: by name, or by position and shape."""
+    """The position in `other` for each position in `own` that has a partner: by name, by role, or by shape."""
     pairs = by_name(own, other)
     own_main = main_of(own)
     other_main = main_of(other)
@@ -44,6 +44,11 @@ def partners(own: Sequence[Listed], other: Sequence[Listed]) -> dict[int, int]:
         if not have_namesakes:  # the two matrices are compared whatever they are called, and whatever their shapes
             pairs = {left: right for left, right in pairs.items() if right != other_main}
             pairs[own_main] = other_main
+    for role in (Role.RHS, Role.SOLUTION, Role.GUESS):
+        lefts = [each.position for each in unpaired(own, pairs) if each.role is role]
+        rights = [each.position for each in unpaired(other, pairs.values()) if each.role is role]
+        if len(lefts) == len(rights) == 1:
+            pairs[lefts[0]] = rights[0]
     other_left = _by_shape(other, taken=set(pairs.values()))
     for shape, lefts in _by_shape(own, taken=set(pairs)).items():
         rights = other_left[shape]

@@ -1,7 +1,7 @@
 """`--manifest`: hold each object of a file to the fingerprint that its line gives."""
 
 from spio_cli.analysis.fingerprint import fingerprint
-from spio_cli.analysis.label_marks import graph_fingerprint, node_names, texts_fingerprint
+from spio_cli.analysis.label_marks import graph_fingerprint, texts_fingerprint
 from spio_cli.checks.compare import partners
 from spio_cli.checks.compare.losses import NOUNS, Party, report_missing, report_no_labels
 from spio_cli.checks.verify.inspected import Inspected
@@ -48,7 +48,7 @@ def check_pinned(own: Inspected, pin: Pinned, context: Context) -> list[Finding]
         if value and (matrix := own.matrix_of(position, context)):
             findings = Findings()
             is_described = not pin.covers_several or (position in pairs and pin.objects[pairs[position]].is_main)
-            if is_described and pin.graph_fingerprint and node_names(matrix):
+            if is_described and pin.graph_fingerprint and all(matrix.notes.labels):
                 _check_graph(matrix, pin.graph_fingerprint, findings)
             else:
                 check_fingerprint(matrix, value, findings)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import h5py
@@ -12,7 +13,7 @@ from spio_cli.codecs.binary.computed_arrays import computed_array
 from spio_cli.codecs.binary.hdf5_heaps import USUAL_LENGTH_BYTES, HeapCheckingFile
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
-from spio_cli.core.errors import InputError
+from spio_cli.core.errors import InputError, missing_extra
 from spio_cli.core.integers import ceil_div
 from spio_cli.core.rules import Rule
 from spio_cli.files.library_errors import library_errors
@@ -101,11 +102,23 @@ def require_stored(source: Source, dataset: Any, what: str) -> None:
     size = math.prod(dataset.shape)
     if dataset.is_virtual or dataset.external:
         raise InputError(f"the dataset {what} is kept in another file", rule=Rule.INVALID_HEADER)
+    _require_filters(dataset, what)
     room = limits.SLACK_BYTES + _EXPANSION * source.size() if dataset.chunks else source.size()
     if max(size, math.prod(dataset.chunks or ())) * dataset.dtype.itemsize > room:
         raise InputError(f"the dataset {what} claims more than the file could hold", rule=Rule.TRUNCATED)
     if size and not dataset.chunks and dataset.id.get_storage_size() < size * dataset.dtype.itemsize:
         raise InputError(f"the dataset {what} was never written", rule=Rule.TRUNCATED)
+
+
+def _require_filters(dataset: Any, what: str) -> None:
+    """h5py brings only deflate and a few others. Importing hdf5plugin adds zstd, Blosc and LZ4."""
+    settings = dataset.id.get_create_plist()
+    codes = [settings.get_filter(position)[0] for position in range(settings.get_nfilters())]
+    if not all(map(h5py.h5z.filter_avail, codes)):
+        try:
+            import_module("hdf5plugin")
+        except ImportError as error:
+            raise missing_extra(f"the compression of {what}", "hdf5-filters") from error
 
 
 def _dtype(stored: DType, what: str) -> DType:

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -33,11 +32,6 @@ def unaccounted(source: Source, root: Any, accounted: Accounted) -> list[Extra]:
     return list(islice(_below(source, root, "/", entered), limits.OBJECTS + 1))
 
 
-def named_only(extras: Sequence[Extra]) -> list[Extra]:
-    """For a codec that copies none."""
-    return [replace(extra, original=None) for extra in extras]
-
-
 def _below(source: Source, node: Any, path: str, entered: Accounted) -> Iterator[Extra]:
     own_attributes = entered[path]
     if own_attributes is None:
@@ -57,8 +51,12 @@ def _below(source: Source, node: Any, path: str, entered: Accounted) -> Iterator
         elif member_path in entered:
             yield from _below(source, member, member_path, entered)
         else:
-            original = Foreign(source, member_path) if all(map(_stands_alone, hdf5.walk(member))) else None
+            original = Foreign(source, member_path) if can_be_copied(member) else None
             yield Extra(member_path[1:], "group" if hdf5.is_group(member) else "dataset", original=original)
+
+
+def can_be_copied(node: Any) -> bool:
+    return all(map(_stands_alone, hdf5.walk(node)))
 
 
 def _refers(holder: Any) -> bool:

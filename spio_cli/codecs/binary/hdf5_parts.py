@@ -21,7 +21,6 @@ from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.shared.plan import Plan
 from spio_cli.layouts.shared.scanning import stretches
-from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 from spio_cli.matrix.texts import BATCH, Texts, require_label_limits
 
@@ -34,15 +33,6 @@ def root_passes(source: Source, test: Callable[[Any], bool]) -> bool:
     with suppress(InputError), hdf5.opened(source) as root:
         return "binsparse" not in root.attrs and test(root)
     return False
-
-
-def shape_from(sides: Any, what: str) -> Shape:
-    sides = np.asarray(sides)
-    if sides.shape != (2,) or sides.dtype.kind not in "iu":
-        raise InputError(f"the shape of {what} must be two whole numbers", rule=Rule.INVALID_HEADER)
-    shape = (int(sides[0]), int(sides[1]))
-    require_shape(shape)
-    return shape
 
 
 def compressed_object(source: Source, group: Any, shape: Shape, *, name: str, by_columns: bool) -> StoredObject:

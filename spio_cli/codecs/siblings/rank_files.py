@@ -8,6 +8,8 @@ from spio_cli.files.input_folders import InputFolder, file_name
 
 RHS_NAMES = ("rhs", "b")
 """The files NAME.rhs.* hold the right-hand side of NAME.*; or else NAME.b.*, where it was called that."""
+SOLUTION_NAME = "x"
+VECTOR_NAMES = (*RHS_NAMES, SOLUTION_NAME)
 
 
 class RankName(NamedTuple):
@@ -42,5 +44,5 @@ def first_sibling(path: str) -> str | None:
     if name is None:
         return None
     matrix, _, vector = name.stem.rpartition(".")
-    owner = name._replace(stem=matrix) if vector in RHS_NAMES else name
+    owner = name._replace(stem=matrix) if vector in VECTOR_NAMES else name
     return next((first.path(0) for first in (owner, name) if first.path(0) != path and first.exists(0)), None)

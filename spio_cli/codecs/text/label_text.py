@@ -30,12 +30,14 @@ _PLAIN = re.compile(r"\w[\w.+/()-]*(?: [\w.+/()-]+)*|[^\W\d][\w.:-]*")
 _FORMULA = re.compile(r"[=@]|[+-].*[(!|]")
 
 
-def read_labels(source: Source, count: int, what: str, names: Sequence[str] = COLUMN_NAMES) -> Labels:
+def read_labels(
+    source: Source, count: int, what: str, names: Sequence[str] = COLUMN_NAMES, *, skipped_lines: int = 0
+) -> Labels:
     """Empty lines are none. The caller compares their number with `count`, which here only bounds the work."""
     budget = source.context.budget
     columns = [Texts(budget=budget)]
     filled = 0
-    for lines in _chunks(source, count, what):
+    for lines in _chunks(source, count, what, skipped_lines):
         firsts, lengths = lines.filled()
         height = len(columns[0])
         width = max(len(columns), int(lengths.max(initial=0)))
@@ -50,16 +52,21 @@ def read_labels(source: Source, count: int, what: str, names: Sequence[str] = CO
             cells[lengths > position] = lines.texts(firsts[lengths > position] + position)
             column.extend(cells.tolist())
     ids, *others = columns
-    titles = [*names, *(f"column_{number + 2}" for number in range(len(names), len(others)))]
-    return Labels(ids, dict(zip(titles, others, strict=False)))
+    return Labels(ids, dict(zip(column_names(len(others), names), others, strict=True)))
 
 
-def _chunks(source: Source, count: int, what: str) -> Iterator[Lines]:
+def column_names(count: int, usual: Sequence[str] = COLUMN_NAMES) -> list[str]:
+    return [*usual, *(f"column_{number + 2}" for number in range(len(usual), count))][:count]
+
+
+def _chunks(source: Source, count: int, what: str, skipped_lines: int) -> Iterator[Lines]:
     """Commas split only a file named .csv, since a label such as Smith, John may stand alone in any other."""
-    is_csv = compression.of_name(source.name)[0].lower().endswith(".csv")
+    is_csv = not skipped_lines and compression.of_name(source.name)[0].lower().endswith(".csv")
     syntax = Syntax(separator="," if is_csv else "\t", has_labels=True, is_verbatim=True)
     stream = plain_text(source, keeps_returns=True).stream()
-    line = 1
+    for _ in range(skipped_lines):
+        stream.readline(limits.HEADER_BYTES)
+    line = 1 + skipped_lines
     size = 0
     waiting = b""  # the lines of a quoted label that the last block cut
     while block := stream.read(_BATCH_BYTES) + stream.readline(limits.LINE_BYTES):

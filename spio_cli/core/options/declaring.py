@@ -59,6 +59,10 @@ class Option(Generic[Value]):
     def is_given(self, value: Any) -> bool:
         return _is_given(value)
 
+    def from_words(self, words: tuple[str, ...]) -> Any:
+        """The value for the words that a flag which `repeats` was given."""
+        return words
+
     def checked(self, value: Any) -> Value:
         """A user's value in the form that the code expects, or a UsageError."""
         return value

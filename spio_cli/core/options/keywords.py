@@ -85,15 +85,18 @@ class ReadKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     seed: int | None
@@ -146,15 +149,18 @@ class WriteKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     seed: int | None
@@ -232,15 +238,18 @@ class ConvertKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     seed: int | None
@@ -309,15 +318,18 @@ class GenerateKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     triangle: Literal["lower", "upper"] | None
@@ -393,15 +405,18 @@ class JoinKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     seed: int | None
@@ -449,15 +464,18 @@ class InfoKeywords(TypedDict, total=False):
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
     rhs: Readable | Matrix | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     seed: int | None
@@ -600,15 +618,18 @@ class OperatorKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     seed: int | None
@@ -717,15 +738,18 @@ class KnownLayoutKeywords(TypedDict, total=False):
     slice_size: int | None
     block: tuple[int, int] | int | str | None
     order: Literal["row", "column"] | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     seed: int | None
@@ -758,15 +782,18 @@ class InputKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
-    duplicates: Literal["sum", "keep", "error", "min", "max"] | None
+    duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None
     rows: str | slice | Listing | None
     cols: str | slice | Listing | None
+    rows_like: Path | Matrix | Listing | None
+    cols_like: Path | Matrix | Listing | None
     symmetrize: Literal["sum", "mean", "max", "pattern"] | None
     shift: float | None
     scale: str | float | None
     drop_below: float | None
+    largest_component: bool | None
     drop_empty: Literal["rows", "cols", "both"] | None
     reorder: str | Listing | None
     seed: int | None

@@ -65,6 +65,18 @@ class FileOrObject(File):
         return absolute(value) if os.path.exists(value) else value
 
 
+class FileOrIds(File):
+    """In Python, a matrix with labels or the ids themselves may stand for the file."""
+
+    annotation = "Path | Matrix | Listing"
+
+    def checked(self, value: Any) -> Any:
+        return super().checked(value) if isinstance(value, str | bytes | os.PathLike) else value
+
+    def words(self, value: Any) -> list[str]:
+        return [self.flag, value if isinstance(value, str) else "FILE"]
+
+
 class Folder(File):
     metavar = "DIR"
 

@@ -1,10 +1,16 @@
 """Options that name rows or columns. Their values are typed, so that an array from Python is never spelt and parsed."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from spio_cli.core.errors import UsageError
+from spio_cli.core.options.conditions import Condition
 from spio_cli.core.options.declaring import Option
 from spio_cli.core.options.kinds import absolute
+
+OF_ENTRIES = ("nnz", "sum")
+"""The keys of a condition that are no labels."""
 
 _METHOD = r"(rcm|degree|random|nd)|(partition):([1-9][0-9]{0,8})"
 _INDEX = r"\s*(-?[0-9]{1,18})?\s*"
@@ -51,6 +57,22 @@ class OrderingMethod(NamedTuple):
 Listing: TypeAlias = InFile | InMemory
 
 
+class Choice(NamedTuple):
+    """Of the places named, or else of all, those that meet every condition."""
+
+    places: Slices | Listing | None = None
+    conditions: tuple[Condition, ...] = ()
+
+    @property
+    def reads_entries(self) -> bool:
+        listed = self.places.items if isinstance(self.places, InMemory) and isinstance(self.places.items, list) else ()
+        return any(condition.key in OF_ENTRIES for condition in (*self.conditions, *conditions_in(listed)))
+
+
+class _Words(tuple[str, ...]):
+    """The values of a repeated flag. Any other sequence of strings is a Python caller's list."""
+
+
 class _Listed(Option[Any]):
     def is_given(self, value: Any) -> bool:
         """An empty list names no row."""
@@ -73,12 +95,37 @@ class _Listed(Option[Any]):
 class Selection(_Listed):
     annotation = "str | slice | Listing"
     metavar = "SEL"
+    repeats = True
 
-    def checked(self, value: Any) -> Slices | Listing:
-        if selection := _as_slices(value) or self._listing(value):
-            return selection
-        hint = "count from 0, as in Python: 0:100 or ::2 or 3,7,10:20; @FILE has an index or a label a line"
-        raise self.refusal("a slice, a list or @FILE", value, hint)
+    def from_words(self, words: tuple[str, ...]) -> Any:
+        return _Words(words) if words else None
+
+    def checked(self, value: Any) -> Choice:
+        if isinstance(value, Choice):
+            return value
+        parts = [self._part(each) for each in (value if isinstance(value, _Words) else [value])]
+        places = [part for part in parts if not isinstance(part, Condition)]
+        if len(places) > 1:
+            hint = "a list such as 3,7,10:20 names several; only conditions may be repeated"
+            raise UsageError(f"{self.flag} names places twice, as {places[0]} and as {places[1]}", hint=hint)
+        return Choice(places[0] if places else None, tuple(part for part in parts if isinstance(part, Condition)))
+
+    def words(self, value: Choice) -> list[str]:
+        parts = value.conditions if value.places is None else (value.places, *value.conditions)
+        return [word for part in parts for word in (self.flag, str(part))]
+
+    def path_in(self, value: Choice) -> str | None:
+        return super().path_in(value.places)
+
+    def with_absolute_path(self, value: Any) -> Any:
+        made_absolute = super().with_absolute_path
+        return _Words(map(made_absolute, value)) if isinstance(value, _Words) else made_absolute(value)
+
+    def _part(self, value: Any) -> Slices | Listing | Condition:
+        if part := _as_slices(value) or self._listing(value) or (isinstance(value, str) and Condition.spelt_in(value)):
+            return part
+        hint = "for example 0:100 or 3,7,10:20, counting from 0; 'nnz>=200' in quotes; @FILE with an index or id a line"
+        raise self.refusal("a slice, a list, a condition or @FILE", value, hint)
 
 
 class Ordering(_Listed):
@@ -90,6 +137,16 @@ class Ordering(_Listed):
         if listing := self._listing(value):
             return listing
         raise self.refusal("rcm, degree, random, nd, partition:K or @FILE", value)
+
+
+def conditions_in(items: Sequence[Any]) -> tuple[Condition, ...]:
+    """None unless each item spells one."""
+    conditions = []
+    for item in items:
+        if not (condition := isinstance(item, str) and Condition.spelt_in(item)):
+            return ()
+        conditions.append(condition)
+    return tuple(conditions)
 
 
 def parse_slices(text: str) -> Slices | None:

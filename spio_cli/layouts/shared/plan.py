@@ -88,6 +88,13 @@ class Plan(NamedTuple):
     def with_pieces(self, pieces: Callable[[], Iterator[Piece]], **changes: Any) -> "Plan":
         return self._replace(pieces=pieces, fewest_pieces=None, **changes)
 
+    def with_values_as(self, dtype: DType) -> "Plan":
+        def pieces() -> Iterator[Piece]:
+            for piece in self.pieces():
+                yield piece._replace(data=piece.data.astype(dtype)) if piece.array == "values" else piece
+
+        return self.with_pieces(pieces, arrays=self.arrays | {"values": ArraySpec(dtype, self.arrays["values"].size)})
+
     def build(self) -> Layout:
         """The layout in memory, with writable arrays. Some may be the matrix's own, which a write would change."""
         arrays = {name: _writable(array) for name, array in self.collect().items()}

@@ -1,5 +1,7 @@
 """The checks that the scans share. Kernels check no bounds, so whatever came from a file passes through here first."""
 
+from typing import Any
+
 import numpy as np
 
 from spio_cli.core import limits
@@ -94,3 +96,12 @@ def report_unsorted(positions: Array, findings: Findings, locate: Locate) -> Non
 def report_padding(positions: Array, message: str, findings: Findings, locate: Locate) -> None:
     if len(positions):
         findings.error(Rule.INVALID_PADDING, message, first_places(positions, locate), len(positions))
+
+
+def shape_from(sides: Any, what: str) -> Shape:
+    sides = np.asarray(sides)
+    if sides.shape != (2,) or sides.dtype.kind not in "iu":
+        raise InputError(f"the shape of {what} must be two whole numbers", rule=Rule.INVALID_HEADER)
+    shape = (int(sides[0]), int(sides[1]))
+    require_shape(shape)
+    return shape

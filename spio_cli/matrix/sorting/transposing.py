@@ -29,6 +29,8 @@ class _Share(NamedTuple):
 
 def transposed_band(band: Band, cols: int, threads: Threads) -> Band:
     """The `cols` rows of the transpose, or only the filled ones if those are few. Duplicates keep their order."""
+    if not band.nnz:
+        return Band(0, np.zeros(1, np.int64), band.indices, band.values)
     if is_hypersparse(cols, band.nnz):
         return row_sort.group_rows(band.triplets().transposed(), 0, cols, threads)
     shares = _counted(band, cols, threads, skips_diagonal=False)

@@ -7,8 +7,8 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.matrix import derive
-from spio_cli.matrix.band import Band
-from spio_cli.matrix.combining import as_one, combined
+from spio_cli.matrix.band import Band, as_one
+from spio_cli.matrix.combining import combined
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.kernels import Kernels
 

@@ -128,6 +128,9 @@ def _file_facts(info: Info, verbose: bool) -> Iterator[tuple[str, str]]:
         if labels:
             further = labels.columns and f"with {', '.join(labels.columns)}"
             yield title, _joined(f"{labels.first[:_COMMENT_WIDTH]} … {labels.last[:_COMMENT_WIDTH]}", further)
+    for title, sums in (("row sums", info.row_sums), ("col sums", info.col_sums)):
+        if sums:
+            yield title, _joined(*(f"{name} {_number(figure)}" for name, figure in vars(sums).items()))
     if info.metadata and not verbose:
         about = [info.metadata.get(key) for key in ("name", "kind", "author", "date", "title")]
         yield "about", _joined(*about)

@@ -7,16 +7,20 @@ import numpy as np
 
 from spio_cli.assembly.assemble import stored_entry_bytes
 from spio_cli.codecs import registry
-from spio_cli.codecs.beside import Role
+from spio_cli.codecs.beside import BOTH_AXES, Axes, Role
 from spio_cli.codecs.contract import Output
 from spio_cli.codecs.objects import Header
 from spio_cli.codecs.spec import CodecSpec
+from spio_cli.core.arrays import DType
 from spio_cli.core.errors import RequestError
-from spio_cli.core.names import INDEX_TYPES
+from spio_cli.core.names import INDEX_TYPES, VALUE_TYPES
 from spio_cli.dataset.model import Dataset, Member, Stale
-from spio_cli.dataset.roles import standing
+from spio_cli.dataset.roles import length_along, standing
 from spio_cli.layouts.registry import LAYOUTS, LayoutOptions
+from spio_cli.matrix.band import Shape
+from spio_cli.matrix.labels import ABSENT
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.selecting import taken
 from spio_cli.saving.plans import same_layout
 from spio_cli.saving.plans.feasibility import require_piecewise
 from spio_cli.saving.plans.notices import report_negative_zeros, report_replaced, report_unused
@@ -64,8 +68,17 @@ def options_for(member: Member, target: Target) -> LayoutOptions:
     """For a matrix that the options are about."""
     asked = same_layout.resolved(target.layout, member.header)
     codec = target.codec
-    if member.header and _keeps_form(member, target) and asked.layout is None and member.header.layout in codec.layouts:
-        asked = _stored_form(member.header, codec).replace(**asked.given)
+    header = member.header
+    if (
+        member.origin
+        and header
+        and _keeps_form(member, target)
+        and asked.layout is None
+        and header.layout in codec.layouts
+    ):
+        if find_base := member.origin.stored.find_base:
+            header = header._replace(base=find_base())
+        asked = _stored_form(header, codec).replace(**asked.given)
     return completed(asked, member, codec, is_at_home=_is_at_home(member, codec))
 
 
@@ -98,7 +111,10 @@ def _plan_subject(member: Member, dataset: Dataset, target: Target) -> Planned:
         asked = same_layout.resolved(target.layout, header)
         report_replaced(header, asked, output.plan, matrix.context.findings)
     report_negative_zeros(matrix, header, output.plan.layout)
-    return Planned(member, output._replace(original=_original_of_subject(member, target)), options)
+    output = output._replace(
+        original=_original_of_subject(member, target), stored_dtype=_stored_dtype(member, matrix, target)
+    )
+    return Planned(member, output, options)
 
 
 def _plan_follower(member: Member, main: Output, dataset: Dataset, target: Target) -> Planned:
@@ -109,16 +125,31 @@ def _plan_follower(member: Member, main: Output, dataset: Dataset, target: Targe
         member = standing(member)
     options = _follower_options(member, target)
     matrix = with_exact_symmetry(_named(member.read(), target.room.name_of(member, dataset)), codec)
+    if main.plan.shape != main.full.shape:
+        matrix = _padded(matrix, member.axes, main.plan.shape)
     if dataset.words and codec.several == "vectors" and matrix.shape[0] not in main.plan.shape:
         raise RequestError(f"in {codec.name}, a vector must be as long as the matrix has rows")
     if target.names.numbered and not codec.by_rank and matrix.shape[0] != main.full.shape[0]:
         raise RequestError("it has other rows than the matrix, so it cannot be cut into the same parts")
-    if in_type := _in_type_of_main(main, matrix, target):
+    is_bound = member.role is not Role.ANNOTATION or member.axes == BOTH_AXES or codec.one_dtype
+    if is_bound and (in_type := _in_type_of_main(main, matrix, target)):
         matrix = in_type
         options = options.replace(dtype=matrix.dtype.name)
     output = plan_output(_typed(matrix, member, options, target), target, options, is_vector=member.is_vector)
     original = None if target.layout.dtype else _original(member, target)
-    return Planned(member, output._replace(role=member.role, original=original), options)
+    return Planned(
+        member,
+        output._replace(role=member.role, original=original, stored_dtype=_stored_dtype(member, matrix, target)),
+        options,
+    )
+
+
+def _padded(matrix: Matrix, axes: Axes, shape: Shape) -> Matrix:
+    """As --pad has padded the main matrix."""
+    sides = [length_along(axis, shape) if axis else side for axis, side in zip(axes, matrix.shape, strict=True)]
+    rows, cols = (np.arange(new) for new in sides)
+    height, width = matrix.shape
+    return taken(matrix, np.where(rows < height, rows, ABSENT), np.where(cols < width, cols, ABSENT))
 
 
 def _follower_options(member: Member, target: Target) -> LayoutOptions:
@@ -126,6 +157,8 @@ def _follower_options(member: Member, target: Target) -> LayoutOptions:
     codec = target.codec
     asked = target.layout
     header = member.header
+    if codec.family and member.axes == BOTH_AXES and asked.layout:  # a layer
+        return options_for(member, target)
     if codec.several == "vectors":
         return LayoutOptions(layout="dense", order="column")
     is_at_home = _is_at_home(member, codec)
@@ -191,6 +224,21 @@ def _in_type_of_main(main: Output, matrix: Matrix, target: Target) -> Matrix | N
         return None  # --dtype was meant for the main matrix, and this one's values do not fit it
 
 
+def _stored_dtype(member: Member, matrix: Matrix, target: Target) -> DType | None:
+    """A format may have types that spio only reads, such as uint16. Values that still fit theirs get it back."""
+    header = member.header
+    codec = target.codec
+    if not (header and header.layout in codec.restores_types and target.room.is_same_format) or target.layout.dtype:
+        return None
+    dtype = header.dtype if header.own_dtype is None else header.own_dtype
+    if (dtype.name in VALUE_TYPES and dtype.name in codec.dtypes) or (matrix.dtype.kind == "c") != (dtype.kind == "c"):
+        return None
+    with np.errstate(all="ignore"):
+        values = (band.values for band in matrix.small_bands())
+        fits = all(np.array_equal(some.astype(dtype), some, equal_nan=True) for some in values)
+    return dtype if fits else None
+
+
 def _named(matrix: Matrix, name: str | None) -> Matrix:
     return replace(matrix, notes=matrix.notes._replace(name=name))
 
@@ -198,7 +246,7 @@ def _named(matrix: Matrix, name: str | None) -> Matrix:
 def _original(member: Member, target: Target) -> object:
     """What lets the codec copy the member as it is stored."""
     is_copy = member.is_as_stored and target.room.is_same_format and not target.names.numbered
-    return member.origin.stored.original if member.origin and is_copy else None
+    return member.original if is_copy else None
 
 
 def _original_of_subject(member: Member, target: Target) -> object:
@@ -212,13 +260,19 @@ def _original_of_subject(member: Member, target: Target) -> object:
 
 def _keeps_form(member: Member, target: Target) -> bool:
     is_callers_layout = member.origin is not None and member.origin.codec is registry.LAYOUT
-    return target.room.is_in_place or is_callers_layout or _original_of_subject(member, target) is not None
+    is_in_its_family = bool(target.codec.family) and target.room.is_same_format
+    return (
+        target.room.is_in_place
+        or is_callers_layout
+        or is_in_its_family
+        or _original_of_subject(member, target) is not None
+    )
 
 
 def _require_own_type(planned: Planned, target: Target) -> None:
     """A step may change a type, but the mere writing may not."""
     member, output, _ = planned
-    if member.header is None or output.original is not None or target.layout.dtype:
+    if member.header is None or output.original is not None or output.stored_dtype is not None or target.layout.dtype:
         return
     changes_values = target.changes.given.keys() & {"scale", "shift", "symmetrize", "pattern", "diagonal"}
     was_counted = member.header.dtype == bool  # the repeats of a pattern add up

@@ -11,7 +11,11 @@ from spio_cli.numerics.scaling import Scaled
 class Selected(NamedTuple):
     rows: Positions
     cols: Positions
-    were_empty: bool = False  # the rows and columns that went had no entry
+    is_decoupled: bool = False  # no entry ties what is kept to what went
+    were_empty: bool = False  # what went had no entry at all
+
+    def along(self, axis: str) -> Positions:
+        return self.cols if axis == "cols" else self.rows
 
 
 class Reordered(NamedTuple):
@@ -28,3 +32,10 @@ class Reshaped(NamedTuple):
 
     matrix: Matrix
     effect: Effect
+    remarks: tuple[str, ...] = ()  # for the summary
+
+
+def as_selection(effect: Effect | None) -> Selected | None:
+    if isinstance(effect, Reordered):
+        return Selected(effect.order, effect.order)
+    return effect if isinstance(effect, Selected) else None

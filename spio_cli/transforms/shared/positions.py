@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.text.label_text import read_labels
+from spio_cli.codecs.text.label_tables import read_label_table
 from spio_cli.codecs.text.lines.words import wholes_in
 from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, Place, RequestError, UsageError, naming
 from spio_cli.core.options.positions import InFile, Listing, Slices
-from spio_cli.files.sources import open_source
+from spio_cli.files.sources import Source, open_source
 from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import Positions, as_array
 
 _PLAIN_INDEX = re.compile(r"\s*[0-9]{1,19}\s*")
@@ -28,6 +29,18 @@ class Side(NamedTuple):
     noun: str  # "row" or "column"
     size: int
     labels: Labels | None
+
+
+def sides_of(matrix: Matrix) -> tuple[Side, Side]:
+    height, width = matrix.shape
+    return Side("row", height, matrix.notes.row_labels), Side("column", width, matrix.notes.col_labels)
+
+
+def listed_labels(source: Source, what: str, size: int = 0) -> Labels:
+    labels = read_label_table(source, min(max(size, _FREE_LINES), _MOST_LINES), what)
+    if not labels:
+        raise InputError(f"{what} is empty", hint="whatever wrote it probably failed")
+    return labels
 
 
 def positions_of(selection: Slices | Listing | None, side: Side, context: Context) -> Positions:
@@ -91,10 +104,7 @@ def _wrapped(indices: Array, side: Side) -> Array:
 def _in_file(path: str, side: Side, context: Context) -> Array:
     """Numbers are labels if any label of the side is a number, and otherwise indices."""
     with naming(path), open_source(path, context) as source:
-        most_lines = min(max(side.size, _FREE_LINES), _MOST_LINES)
-        lines = read_labels(source, most_lines, f"the list of {side.noun}s").ids
-        if not lines:
-            raise InputError(f"the list of {side.noun}s is empty", hint="whatever wrote it probably failed")
+        lines = listed_labels(source, f"the list of {side.noun}s", side.size).ids
         indices = [
             None if index is None or index < 0 else index for batch in lines.batches() for index in wholes_in(batch)
         ]

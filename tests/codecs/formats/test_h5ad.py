@@ -30,7 +30,7 @@ def annotated():
     return cells
 
 
-def test_annotations_are_extras_along_their_axes():
+def test_annotations_are_objects_along_their_axes():
     cells = annotated()
     cells.obs["gappy"] = pd.Categorical(["a", None] * 3)
     cells.obs.index.name = "barcode"
@@ -38,17 +38,10 @@ def test_annotations_are_extras_along_their_axes():
     cells.uns["method"] = {"k": 3}
     cells.write_h5ad("in.h5ad")
     with contents_of("in.h5ad") as contents:
-        assert {extra.name: extra.axes for extra in contents.extras} == {
-            "obs/barcode": (None, None),
-            "obs/kind/categories": (None, None),
-            "obs/depth": ("rows", None),
-            "obs/gappy": ("rows", None),
-            "obsm/X_pca": ("rows", None),
-            "varp/links": ("cols", "cols"),
-            "uns/method": (None, None),
-        }
+        assert [extra.name for extra in contents.extras] == ["uns/method"]
         companions = {stored.name: (stored.role, stored.axes) for stored in contents.objects[1:]}
     assert companions["layers/dense"] == ("annotation", ("rows", "cols"))
+    assert companions["varp/links"] == ("annotation", ("cols", "cols"))
     assert companions["raw/X"] == ("annotation", ("rows", None))
 
 
@@ -68,13 +61,14 @@ def test_layers_and_raw_come_along(spio):
     for pick in (lambda a: a.X, lambda a: a.raw.X, lambda a: a.layers["dense"], lambda a: a.layers["columns"]):
         assert_same(pick(found), pick(cells))
     assert list(found.obs["kind"]) == list("abcdef") and list(found.raw.var_names) == list("wxyz")
-    assert "--object X" in spio("convert", "in.h5ad", "-o", "b.h5ad", "--transpose", code=2).err
+    assert "raw/X would be lost" in spio("convert", "in.h5ad", "in.h5ad", "--transpose", code=4).err
 
 
-def test_a_column_that_would_get_scanpys_name_is_an_extra():
+def test_a_column_of_anndata_keeps_a_name_that_10x_has_too(spio):
     genes = pd.DataFrame({"type": list("abcd")}, index=IDS)
     anndata.AnnData(sp.csr_matrix(COUNTS.T), var=genes).write_h5ad("in.h5ad")
-    assert extras_of("in.h5ad") == {"var/type": "column name"}
+    spio("convert", "in.h5ad", "out.h5ad")
+    assert list(anndata.read_h5ad("out.h5ad").var) == ["type"]
 
 
 def test_scanpys_names_and_ids_take_their_places_in_10x(spio):

@@ -1,5 +1,7 @@
 """The lines of an edge list with names for its nodes."""
 
+from itertools import chain
+
 import numpy as np
 
 from spio_cli.codecs.text import label_text
@@ -15,7 +17,10 @@ from spio_cli.native.kernels import Kernels
 kernels = Kernels("spio_cli.codecs.formats.edges.print_kernels")
 
 
-def write_edges(sink: Sink, matrix: Matrix, nodes: Texts, separator: str, findings: Findings) -> None:
+def write_edges(sink: Sink, matrix: Matrix, ids: tuple[Texts, Texts], separator: str, findings: Findings) -> None:
+    sources, targets = ids
+    nodes = sources if sources == targets else Texts(chain(sources, targets))
+    first_target = len(nodes) - len(targets)
     if separator != " ":
         label_text.warn_of_formulas(nodes, findings)
     cells = Texts(label_text.as_cells(nodes, separator), sink.context.budget)
@@ -25,6 +30,7 @@ def write_edges(sink: Sink, matrix: Matrix, nodes: Texts, separator: str, findin
     def format_band(band: Band) -> Array:
         printer.warn_of_nan_payloads(band.values, findings)
         rows, cols, values = band.triplets()
+        cols = cols + first_target
         has_values = values.dtype.kind != "b"
         numbers = printer.format_lines((), values, separator=separator) if has_values else np.empty(0, np.uint8)
         name_bytes = int(lengths[rows].sum() + lengths[cols].sum())

@@ -28,15 +28,17 @@ _VALUE_NAMES = {"b": [], "c": ["real", "imag"]}
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     (output,) = outputs
     matrix = output.matrix
-    nodes = matrix.notes.row_labels
+    nodes, targets = matrix.notes.labels
     separator = _SEPARATORS.get(writing.variant or "")
     if separator is None:
         _write_comments(sink, output)
-    if nodes is not None:
-        if separator:
+    if nodes is not None and targets is not None:
+        if separator and nodes.ids != targets.ids:
+            _write_header(sink, [*dialects.TWO_KINDS, *_value_names(matrix, "value")], separator)
+        elif separator:
             names = dialects.NODE_NAMES if label_text.are_plain(nodes) else dialects.ODD_NODE_NAMES
             _write_header(sink, [*names, *_value_names(matrix, "weight")], separator)
-        named_writer.write_edges(sink, matrix, nodes.ids, separator or " ", writing.findings)
+        named_writer.write_edges(sink, matrix, (nodes.ids, targets.ids), separator or " ", writing.findings)
     elif separator:
         _write_with_corners(sink, matrix, output.plan.base, separator, writing)
     else:

@@ -13,7 +13,7 @@ from spio_cli.codecs.beside import Role
 from spio_cli.codecs.formats.hypre.parts import RankPart, read_part, scan_part
 from spio_cli.codecs.formats.hypre.replacing import last_of_each
 from spio_cli.codecs.objects import Header, StoredObject, unreadable
-from spio_cli.codecs.siblings.rank_files import RHS_NAMES, RankName
+from spio_cli.codecs.siblings.rank_files import SOLUTION_NAME, VECTOR_NAMES, RankName
 from spio_cli.codecs.text.lines import word_entries
 from spio_cli.codecs.text.lines.words import CUT_SHORT
 from spio_cli.core.errors import InputError, Place, naming
@@ -41,17 +41,18 @@ def objects(source: Source, findings: Findings) -> list[StoredObject]:
     main = _stored_object(source, _paths(name) if name else [source.name], findings)
     if name is None or main.header.is_vector:
         return [main]
-    vectors = [_vector(source, name, vector, main.header) for vector in RHS_NAMES if name.of_vector(vector).exists(0)]
-    return [replace(main, is_main=True), *vectors[:1]]
+    present = [vector for vector in VECTOR_NAMES if name.of_vector(vector).exists(0)]
+    chosen = [vector for vector in present if vector == SOLUTION_NAME or vector == present[0]]
+    return [replace(main, is_main=True), *(_vector(source, name, vector, main.header) for vector in chosen)]
 
 
 def _vector(source: Source, matrix: RankName, name: str, main: Header) -> StoredObject:
-    """It is the right-hand side if its length fits."""
+    """It is the right-hand side or the solution if its length fits."""
     try:
         vector = _stored_object(source, _paths(matrix.of_vector(name)), Findings())
     except InputError as error:
         return unreadable(error, name)
-    return replace(vector, name=name).in_role(Role.RHS, main.shape)
+    return replace(vector, name=name).in_role(Role.SOLUTION if name == SOLUTION_NAME else Role.RHS, main.shape)
 
 
 def _stored_object(source: Source, paths: list[str], findings: Findings) -> StoredObject:

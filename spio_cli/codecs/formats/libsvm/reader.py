@@ -112,7 +112,7 @@ def objects(
         shape = None if height is None or cols is None else (height, cols)
         return Header(layout, shape, np.dtype(dtype), stored=None, is_vector=layout == "dense")
 
-    found = [StoredObject(header("csr", float, width), scan_features, is_main=True)]
+    found = [StoredObject(header("csr", float, width), scan_features, is_main=True, find_base=settled_base)]
     if file.is_multilabel:
         scan = partial(_scan, file, partial(_classes, classes=classes), classes)
         found.append(StoredObject(header("csr", bool, classes), scan, TARGETS))

@@ -35,14 +35,14 @@ UINT32 = 6
 DOUBLE = 9
 MATRIX = 14
 COMPRESSED = 15
-_NUMBERS = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8", 16: "u1"}
+NUMBERS = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8", 16: "u1"}
 
 # The classes of variables, and the flags beside them.
 CELL = 1
 STRUCT = 2
 SPARSE = 5
 DENSE_DOUBLE = 6
-_DENSE = dict(enumerate(("f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"), DENSE_DOUBLE))
+DENSE = dict(enumerate(("f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"), DENSE_DOUBLE))
 _OPAQUE = 17
 _KINDS = {CELL: "cell array", STRUCT: "struct", 3: "object", 4: "string", 16: "function handle", _OPAQUE: "object"}
 _CLASS_BITS = 0xFF
@@ -120,10 +120,10 @@ class _Elements(Cursor):
     def numbers(self, what: str, dtype: str | None = None) -> Any:
         """The next element as an array, of `dtype` if its own tag is not to be trusted."""
         element = self.next(what)
-        if element.kind not in _NUMBERS:
+        if element.kind not in NUMBERS:
             message = f"type {element.kind} cannot hold {what}"
             raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(byte=element.start))
-        stored = np.dtype(self.order + (dtype or _NUMBERS[element.kind]))
+        stored = np.dtype(self.order + (dtype or NUMBERS[element.kind]))
         return file_array(self.source, element.start, stored, element.size // stored.itemsize, what)
 
     def sizes(self, what: str, least: int) -> list[int]:
@@ -165,7 +165,7 @@ def _matrices(holder: _Elements, element: _Element, name: str | None, depth: int
     parts = _Elements(holder.source, holder.order, element.start, element.start + element.size)
     flags = parts.sizes("a variable's flags", least=2)[0]
     kind = flags & _CLASS_BITS
-    if kind not in (CELL, STRUCT, SPARSE, *_DENSE):
+    if kind not in (CELL, STRUCT, SPARSE, *DENSE):
         return
     sides = parts.sizes("a variable's shape", least=2)
     own_name = parts.text("a variable's name")
@@ -194,7 +194,8 @@ def _matrices(holder: _Elements, element: _Element, name: str | None, depth: int
 def _matrix(parts: _Elements, name: str, shape: tuple[int, int], flags: int) -> StoredObject:
     kind = flags & _CLASS_BITS
     if kind != SPARSE:
-        return dense(name, shape, _values(parts, name, _DENSE[kind], flags))
+        stored = dense(name, shape, _values(parts, name, DENSE[kind], flags))
+        return stored.with_header(own_dtype=np.dtype(bool)) if flags & LOGICAL else stored
     indices = parts.numbers(f"the row indices of {name}")
     pointers = parts.numbers(f"the pointers of {name}")
     values = _logical(parts, name, pointers) if flags & LOGICAL else _values(parts, name, "f8", flags)

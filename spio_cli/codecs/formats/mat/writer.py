@@ -20,7 +20,9 @@ from spio_cli.layouts.shared.plan import ArraySpec, Piece, Plan
 from spio_cli.layouts.shared.scanning import stretches
 
 _HEADER = b"MATLAB 5.0 MAT-file, written by spio".ljust(116) + bytes(8) + b"\0\1IM"
-_TAGS = {"int32": v5.INT32, "float64": v5.DOUBLE, "bool": v5.UINT8}
+_TAGS = {np.dtype(code).name: tag for tag, code in reversed(v5.NUMBERS.items())} | {"bool": v5.UINT8}
+_CLASSES = {np.dtype(code).name: number for number, code in v5.DENSE.items()}
+_CLASSES |= {"bool": _CLASSES["uint8"], "complex64": _CLASSES["float32"], "complex128": _CLASSES["float64"]}
 _FLAGS = {"c": v5.COMPLEX, "b": v5.LOGICAL}
 _LONGEST_NAME = 63
 _SUFFIX_ROOM = 8  # for the number that tells equal names apart
@@ -47,7 +49,7 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
             variables.append(output.original)
         else:
             names.append(_identifier(output.name, names, writing.findings))
-            variables.append(_variable(output.plan, names[-1]))
+            variables.append(_variable(output, names[-1]))
     sink.write(_HEADER)
     for variable in [*variables, *copied]:
         if isinstance(variable, Original):
@@ -94,17 +96,19 @@ def _identifier(name: str | None, taken: list[str], findings: Findings) -> str:
     return identifier
 
 
-def _variable(plan: Plan, name: str) -> _Planned:
+def _variable(output: Output, name: str) -> _Planned:
+    plan = output.plan
+    if plan.layout == "dense":
+        plan = in_order(plan, "column")
+        plan = plan if output.stored_dtype is None else plan.with_values_as(output.stored_dtype)
     is_sparse = plan.layout == "csc"
-    variable_class = v5.SPARSE if is_sparse else v5.DENSE_DOUBLE
+    variable_class = v5.SPARSE if is_sparse else _CLASSES[plan.dtype.name]
     flags = variable_class | _FLAGS.get(plan.dtype.kind, 0)
     if max(*plan.shape, plan.nbytes + _MOST_OVERHEAD) > INT32_MAX:
         message = "a version 5 variable must take less than 2 GiB, and have sides below 2³¹"
         raise RequestError(message, hint="--to binsparse or npz has no such limit")
     if is_sparse and plan.arrays["pointers"].dtype != np.int32:
         raise RequestError("mat has 32-bit pointers only", hint="leave out --pointer-type")
-    if not is_sparse:
-        plan = in_order(plan, "column")
     if flags & v5.COMPLEX:
         plan = _in_parts(plan)
     capacity = max(plan.nnz, 1) if is_sparse else 0
@@ -142,5 +146,5 @@ def _in_parts(plan: Plan) -> Plan:
                 yield Piece("imaginary", piece.start, piece.data.imag)
             yield piece._replace(data=piece.data.real)
 
-    part = ArraySpec(np.dtype(np.float64), plan.arrays["values"].size)
+    part = ArraySpec(np.finfo(plan.dtype).dtype, plan.arrays["values"].size)
     return plan.with_pieces(pieces, arrays=plan.arrays | {"values": part, "imaginary": part})

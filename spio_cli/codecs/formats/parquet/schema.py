@@ -17,7 +17,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
-_OWN_NAMES = {"source", "target", "weight", "real", "imag"}
+_OWN_NAMES = {"source", "target", "weight", "real", "imag", "row_name", "col_name", "value"}
 
 
 class Declared(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.formats.parquet.arrow import METADATA_KEY, pyarrow
+from spio_cli.codecs.text.tables.dialects import NODE_NAMES, TWO_KINDS
 from spio_cli.core.arrays import Array
 from spio_cli.files.sinks import Sink
 from spio_cli.layouts.shared.plan import shifted
@@ -23,16 +24,18 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     (output,) = outputs
     plan = output.plan
     index = plan.arrays["rows"].dtype
-    nodes = output.matrix.notes.row_labels
-    names = None if nodes is None else _as_array(nodes.ids)
+    ids = [None if labels is None else _as_array(labels.ids) for labels in output.matrix.notes.labels]
+    are_two_kinds = ids[0] is not None and not ids[0].equals(ids[1])
+    *titles, value_title = (*TWO_KINDS, "value") if are_two_kinds else (*NODE_NAMES, "weight")
     metadata = {METADATA_KEY: json.dumps({"shape": list(map(int, plan.shape)), "base": plan.base})}
 
-    def node_column(indices: Array) -> Any:
-        return shifted(indices, plan.base, index) if names is None else names.take(indices)
-
     def table_of(edges: Triplets) -> Any:
-        columns = {"source": node_column(edges.rows), "target": node_column(edges.cols)} | _value_columns(edges.values)
-        return arrow.table(columns, metadata=metadata if names is None else None)
+        columns = {
+            title: shifted(indices, plan.base, index) if names is None else names.take(indices)
+            for title, names, indices in zip(titles, ids, edges[:2], strict=True)
+        }
+        columns |= _value_columns(edges.values, value_title)
+        return arrow.table(columns, metadata=metadata if ids[0] is None else None)
 
     schema = table_of(Triplets(np.empty(0, index), np.empty(0, index), np.empty(0, plan.dtype))).schema
     with sink.seekable() as file, arrow.parquet.ParquetWriter(file, schema) as writer:
@@ -46,10 +49,10 @@ def _as_array(texts: Texts) -> Any:
     return arrow.chunked_array(texts.batches(), arrow.large_string()).combine_chunks()
 
 
-def _value_columns(values: Array) -> dict[str, Array]:
+def _value_columns(values: Array, title: str) -> dict[str, Array]:
     if values.dtype.kind == "c":
         return {"real": values.real.copy(), "imag": values.imag.copy()}
-    return {} if values.dtype.kind == "b" else {"weight": values}
+    return {} if values.dtype.kind == "b" else {title: values}
 
 
 def _groups(matrix: Matrix) -> Iterator[Triplets]:

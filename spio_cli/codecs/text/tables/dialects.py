@@ -19,9 +19,12 @@ OWN_NAMED_COMMENT = " spio: nodes=named entries={entries} dtype={dtype}"
 INDEX_NAMES = {0: ["row", "col"], 1: ["row_base1", "col_base1"]}
 NODE_NAMES = ["source", "target"]
 ODD_NODE_NAMES = ["source_name", "target_name"]  # some of them could pass for numbers, or for anything else
+TWO_KINDS = ["row_name", "col_name"]  # such as users and items
 LONG_INTEGERS = "_int64"  # after the name of values that a double could round
 _VALUE_NAMES = rf"(?:[,\t](?:value|weight)(?:{LONG_INTEGERS})?|[,\t]real[,\t]imag)?"
-_OWN_HEADER = re.compile(rf"(?:row(_base1)?[,\t]col(?(1)_base1)|source(_name)?[,\t]target(?(2)_name)){_VALUE_NAMES}")
+_OWN_HEADER = re.compile(
+    rf"(?:row(_base1)?[,\t]col(?(1)_base1)|source(_name)?[,\t]target(?(2)_name)|row_name[,\t]col_name){_VALUE_NAMES}"
+)
 _DTYPE = "(float64|complex128|int64|pattern)"
 _SIZE = r"(\d{1,18})"
 _OWN = re.compile(OWN_COMMENT.strip().format(rows=_SIZE, cols=_SIZE, entries=_SIZE, base="([01])", dtype=_DTYPE))
@@ -109,7 +112,7 @@ def known(sample: Sample, name: str, told: str | None) -> Known:
 def _from_header(names: list[str]) -> Known:
     return Known(
         base=1 if names[:2] == INDEX_NAMES[1] else None,
-        has_names=names[:2] == ODD_NODE_NAMES,
+        has_names=names[:2] in (ODD_NODE_NAMES, TWO_KINDS),
         dtype="int64" if names[-1].endswith(LONG_INTEGERS) else None,
     )
 

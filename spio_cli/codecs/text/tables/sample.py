@@ -31,7 +31,7 @@ _SEPARATORS = "\t;|, "  # a comma comes late, since it may be a decimal mark
 _COMMENT = rb"\s*(?!%s)[#%%]" % FAILED_FORMULA
 _DICT = rb"""[\s,;|]\{(?:['"0-9].*)?\}\s*$"""  # as NetworkX ends a line
 _PRINTED = rb"\s*[(\[]\s*\d+\s*,\s*\d+\s*[)\]]\s"  # (0,1) 2.5
-_OWN_START = rb"(?:spio_labels|source_name)([,\t])"
+_OWN_START = rb"(?:spio_labels|source_name|row_name(?=.col_name))([,\t])"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
 _SPOILT_VALUE = r"(?i)n/?a|null|none|[#?-].*|[^a-z_]*\d.*"
 _DECIMALS = {"point": (".", ","), "comma": (",", ".")}  # with the mark that then groups thousands

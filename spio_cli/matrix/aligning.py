@@ -1,0 +1,53 @@
+"""Match the rows or columns of matrices by their ids."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from spio_cli.core.arrays import Array
+from spio_cli.core.errors import RequestError
+from spio_cli.matrix.labels import ABSENT, Labels, column_taken
+from spio_cli.matrix.texts import Texts
+from spio_cli.matrix.typed_column import Column, chained
+
+_REPEATED = -2
+
+
+def places_of(wanted: Texts, own: Texts, noun: str) -> Array:
+    """Where each of the wanted ids stands among the own ones, or ABSENT."""
+    if wanted == own:
+        return np.arange(len(own))
+    places: dict[str, int] = {}
+    for position, name in enumerate(own):
+        places[name] = _REPEATED if name in places else position
+    found = np.fromiter((places.get(name, ABSENT) for name in wanted), np.int64, count=len(wanted))
+    if len(unclear := np.flatnonzero(found == _REPEATED)):
+        message = f"several {noun}s have the id {wanted[unclear[0]][:40]!r}, so they cannot be matched by it"
+        raise RequestError(message, hint="give distinct ids with --row-labels or --col-labels")
+    return found
+
+
+def union_of(tables: Sequence[Labels]) -> Texts:
+    """In the order in which they first appear."""
+    return Texts(dict.fromkeys(chain.from_iterable(tables)))
+
+
+def intersection_of(tables: Sequence[Labels]) -> Texts:
+    """In the order of the first."""
+    shared = set(tables[0]).intersection(*tables[1:])
+    return Texts(name for name in dict.fromkeys(tables[0]) if name in shared)
+
+
+def merged_column(columns: Sequence[Column], places: Sequence[Array]) -> tuple[Column, bool]:
+    """Each id's value from the first column that has a place for it; and whether all the others agree."""
+    whole = chained(columns)
+    starts = np.cumsum([0, *map(len, columns)])
+    chosen = np.full(len(places[0]), ABSENT)
+    agrees = True
+    for start, own in zip(starts, places, strict=False):
+        is_here = own != ABSENT
+        both = np.flatnonzero(is_here & (chosen != ABSENT))
+        agrees = agrees and whole.taken(chosen[both]) == whole.taken(start + own[both])
+        chosen = np.where(is_here & (chosen == ABSENT), start + own, chosen)
+    return column_taken(whole, chosen), agrees
