@@ -9,6 +9,7 @@ from pathlib import Path
 
 import foreign_formats
 import inputs
+import labelled
 import large_files
 import reshaping
 from timing import OUT, Timing, faster, megabytes, print_heading, race, row, run_once, scipy, spio, to_csr, within
@@ -128,7 +129,8 @@ def batch() -> None:
 
 OWN_SUITES = (reading, writing, first_run, codecs, inspecting, scaling, batch)
 SUITES = {
-    suite.__name__: suite for suite in (*OWN_SUITES, *large_files.SUITES, *foreign_formats.SUITES, *reshaping.SUITES)
+    suite.__name__: suite
+    for suite in (*OWN_SUITES, *large_files.SUITES, *foreign_formats.SUITES, *reshaping.SUITES, *labelled.SUITES)
 }
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from spio_cli.checks.compare.report import Diff
 from spio_cli.checks.verify.report import Verification
 from spio_cli.core.errors import CheckError, InputError, OutputError, RequestError, SpioError, SpioWarning, UsageError
 from spio_cli.core.options import keywords
-from spio_cli.core.options.keywords import Foreign, Matrix, Path, Readable, Writable
+from spio_cli.core.options.keywords import Foreign, Matrix, Readable, Writable
 from spio_cli.core.version import __version__ as __version__
 from spio_cli.layouts.bell import Bell
 from spio_cli.layouts.bsc import Bsc

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spio_cli.codecs.objects import Header, StoredObject, is_by_rows
+from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
@@ -64,8 +64,6 @@ class _Assembly:
         may_fit = seems_to_fit or header.layout not in ("coo", "csr", "csc")
         most = capacity if may_fit else band_entries
         parts = self._parts(Reading(self._context, limit=capacity if seems_to_fit else band_entries))
-        if not seems_to_fit and is_by_rows(self._stored) and not (self._mirror or self._context.findings.thorough):
-            return self._finished(cast(Iterator[Band], parts), in_memory=False)
         expected = min(_FIRST_GUESS if header.stored is None else header.stored, capacity)
         # The other triangle is added where the stored one lies.
         collector = Collector(2 * expected if header.symmetry == "symmetric" else expected, self._context)

@@ -5,6 +5,7 @@ and the caller starts again with `assemble`. Disorder inside a row is no surpris
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, count, islice
 
@@ -53,9 +54,27 @@ def streamed(stored: StoredObject, context: Context, *, findings: Findings) -> M
     )
 
 
+def saved_unsorted(stored: StoredObject, context: Context) -> Matrix | None:
+    """A matrix that is too large for memory, straight into a temporary file. None if it needs sorting after all."""
+    if stored.header.layout == "csc":  # it may be the transpose that is scanned
+        stored = stored.with_header(layout="coo")
+    header = stored.header
+    if not can_stream(header):
+        return None
+    findings = Findings()
+    source = streamed(stored, context, findings=findings)
+    try:
+        matrix = Matrix.of(source.bands(), shape=source.shape, dtype=source.dtype, context=context, in_memory=False)
+    except Surprise:
+        return None
+    context.findings.absorb(findings)
+    return replace(matrix, notes=source.notes._replace(shape_read=header.shape, entries_read=header.stored))
+
+
 def _bands(stored: StoredObject, context: Context, by_columns: bool) -> Iterator[Band]:
     header = stored.header
-    assert can_stream(header, by_columns=by_columns)
+    if not can_stream(header, by_columns=by_columns):
+        raise Surprise
     size = stored_entry_bytes(header)
     parts = stored.scan(Reading(context, limit=min(context.budget.band_entries(size), _ENTRIES_AT_ONCE)))
     if header.layout in ("csr", "csc"):  # COO is mostly text, which the threads read already

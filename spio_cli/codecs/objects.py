@@ -1,7 +1,8 @@
 """What a reader finds in a file: objects, each with a header and a way to go through its entries."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple, NoReturn
 
@@ -11,7 +12,6 @@ from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, NO_AXES, Axes, Role
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
-from spio_cli.layouts.csc import Csc, csr_of_transpose
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import (
     Layout,
@@ -22,7 +22,7 @@ from spio_cli.layouts.shared.base import (
     slots_of,
     value_dtype,
 )
-from spio_cli.layouts.shared.scanning import Entries, Reading, Scan, swapped
+from spio_cli.layouts.shared.scanning import Reading, Scan, swapped
 from spio_cli.matrix.band import Shape
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Notes
 
@@ -108,22 +108,7 @@ class StoredObject:
         def labels(shape: Shape) -> LabelPair:
             return self.labels(shape[::-1])[::-1]
 
-        if isinstance(self.scan, _LayoutScan) and isinstance(self.scan.layout, Csc):
-            return replace(turned, scan=_LayoutScan(csr_of_transpose(self.scan.layout)), labels=labels)
         return replace(turned, scan=lambda reading: swapped(self.scan(reading)), labels=labels)
-
-
-@dataclass(frozen=True, eq=False)
-class _LayoutScan:
-    layout: Layout
-
-    def __call__(self, reading: Reading) -> Iterator[Entries]:
-        return scan_layout(self.layout, reading)
-
-
-def is_by_rows(stored: StoredObject) -> bool:
-    """Whether its scan is sure to give whole rows in their order."""
-    return isinstance(stored.scan, _LayoutScan) and stored.scan.layout.name == "csr"
 
 
 def unreadable(fault: InputError, name: str | None = None) -> StoredObject:
@@ -158,4 +143,4 @@ def stored_layout(layout: Layout, *, name: str | None = None, is_vector: bool = 
         parameters=parameters,
         is_vector=is_vector,
     )
-    return StoredObject(header, _LayoutScan(layout), name=name)
+    return StoredObject(header, partial(scan_layout, layout), name=name)

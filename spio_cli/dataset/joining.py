@@ -13,7 +13,6 @@ from spio_cli.codecs.siblings.rank_files import RankName
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, UsageError, naming, unknown_name
 from spio_cli.core.names import ALIGNMENTS, JOINS
-from spio_cli.core.units import counted
 from spio_cli.dataset.changing import changed
 from spio_cli.dataset.joined_labels import Table, chained_labels, matched_labels, require_same_ids, short_names
 from spio_cli.dataset.loading import Input, load, location_of
@@ -187,8 +186,11 @@ def _joined_labels(
 
 
 def _remark(labels: Labels, inputs: list[_Input], axis: int) -> str:
-    lengths = [each.matrix.shape[axis] for each in inputs]
-    return f"{counted(len(labels), NOUNS[axis])} aligned from inputs with {min(lengths):,} to {max(lengths):,}"
+    names = inputs[0].dataset.axis_names
+    fewest = min(each.matrix.shape[axis] for each in inputs)
+    most = max(each.matrix.shape[axis] for each in inputs)
+    each = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    return f"{len(labels):,} {names[axis] if names else f'{NOUNS[axis]}s'} aligned from {each} an input"
 
 
 def _aligned(given: _Input, labels: list[Labels | None]) -> _Input:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
-from spio_cli.assembly.assemble import assemble
+from spio_cli.assembly.assemble import assemble, stored_entry_bytes
 from spio_cli.codecs.beside import BOTH_AXES, NO_AXES, RAW, Role
 from spio_cli.codecs.contents import Contents
 from spio_cli.codecs.objects import StoredObject, no_labels
@@ -149,7 +149,13 @@ def _names_beside(contents: Contents, position: int | None) -> Iterator[str]:
 
 def _member(contents: Contents, position: int, path: str | None, reading: ReadOptions, duplicates: str) -> Member:
     stored = contents.placeholder if contents.placeholder and position == _NO_POSITION else contents.objects[position]
-    origin = Origin(contents.codec_of(stored), stored, partial(_assembled, contents, duplicates), path, reading.words())
+    origin = Origin(
+        contents.codec_of(stored),
+        stored,
+        partial(_assembled, contents, duplicates, can_restart=path is not None),
+        path,
+        reading.words(),
+    )
     return Member(
         read=partial(origin.assemble, stored),
         shape=stored.header.shape,
@@ -162,9 +168,16 @@ def _member(contents: Contents, position: int, path: str | None, reading: ReadOp
     )
 
 
-def _assembled(contents: Contents, duplicates: str, stored: StoredObject) -> Matrix:
+def _assembled(contents: Contents, duplicates: str, stored: StoredObject, *, can_restart: bool) -> Matrix:
+    context = contents.source.context
+    is_large = (stored.header.nnz or 0) > context.budget.capacity(stored_entry_bytes(stored.header))
     with naming(contents.source.name):
-        return assemble(stored, contents.source.context, duplicates)
+        if is_large and can_restart and not (stored.is_held or context.findings.thorough):
+            from spio_cli.assembly.streaming import saved_unsorted
+
+            if matrix := saved_unsorted(stored, context):
+                return matrix
+        return assemble(stored, context, duplicates)
 
 
 def _with_claimed_symmetry(dataset: Dataset, main: Member, symmetry: str) -> Dataset:

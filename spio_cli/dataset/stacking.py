@@ -20,6 +20,7 @@ from spio_cli.matrix.combining import summing_dtype, total
 from spio_cli.matrix.matrix import NO_LABELS, Matrix
 from spio_cli.matrix.sorting import row_sort
 from spio_cli.matrix.sorting.spill import Spill
+from spio_cli.matrix.stores import RecomputedStore
 from spio_cli.transforms.shared.operands import require_single_entries
 from spio_cli.transforms.value_type import retyped
 
@@ -99,12 +100,14 @@ def _side_by_side(matrices: list[Matrix], along: str) -> Matrix:
     size = entry_bytes(shape, first.dtype)
     nnz = sum(matrix.nnz for matrix in matrices)
     fits = nnz <= context.budget.capacity(size)
-    bands: Iterable[Band] = (
-        _placed(band, top, left, shape)
-        for matrix, top, left in zip(matrices, tops, lefts, strict=True)
-        for band in matrix.bands()
-        if band.nnz
-    )
+
+    def placed() -> Iterator[Band]:
+        for matrix, top, left in zip(matrices, tops, lefts, strict=True):
+            yield from (_placed(band, top, left, shape) for band in matrix.bands() if band.nnz)
+
+    if along != "cols" and not fits:
+        return Matrix(shape=shape, dtype=first.dtype, nnz=nnz, rows=RecomputedStore(placed), context=context)
+    bands: Iterable[Band] = placed()
     if along == "cols" and nnz:
         # Grouping by row is stable, so the columns come out sorted.
         parts = (band.triplets() for band in bands)

@@ -30,8 +30,7 @@ def plan(matrix: Matrix, types: Types) -> Plan:
 
 
 def scan(csc: Csc, reading: Reading) -> Iterator[Entries]:
-    return swapped(csr.scan(csr_of_transpose(csc), reading))
-
-
-def csr_of_transpose(csc: Csc) -> csr.Csr:
-    return csr.Csr(shape=csc.shape[::-1], base=csc.base, pointers=csc.pointers, indices=csc.indices, values=csc.values)
+    transpose = csr.Csr(
+        shape=csc.shape[::-1], base=csc.base, pointers=csc.pointers, indices=csc.indices, values=csc.values
+    )
+    return swapped(csr.scan(transpose, reading))

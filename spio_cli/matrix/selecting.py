@@ -1,6 +1,8 @@
 """A[rows][:, cols], for positions in any order and with any repeats."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +13,7 @@ from spio_cli.matrix.band import Band, Triplets, index_dtype, is_hypersparse, ow
 from spio_cli.matrix.labels import ABSENT
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.sorting import row_sort
+from spio_cli.matrix.stores import RecomputedStore
 from spio_cli.native.kernels import Kernels, as_bits
 
 kernels = Kernels("spio_cli.matrix.select_kernels")
@@ -38,8 +41,11 @@ def taken(matrix: Matrix, rows: Positions, cols: Positions) -> Matrix:
         if matrix.in_memory:
             band = _gathered(matrix.whole(), as_array(rows), new_cols, matrix)
             return derive.rebuilt(matrix, [band], shape=shape, symmetry=symmetry, labels=labels)
-        bands = _gathered_bands(matrix, as_array(rows), new_cols)
-        return derive.kept(matrix, bands, shape, symmetry=symmetry, labels=labels)
+        bands = partial(_gathered_bands, matrix, as_array(rows), new_cols)
+        if are_same(rows, range(matrix.shape[0])) and (new_cols != _DROPPED).all() and not matrix.rows.is_streaming:
+            moved = replace(matrix, shape=shape, rows=RecomputedStore(bands), symmetry=symmetry)
+            return derive.with_labels(moved, labels)
+        return derive.kept(matrix, bands(), shape, symmetry=symmetry, labels=labels)
     row_finder = _Finder(rows)
     col_finder = _Finder(cols)
     index = index_dtype(*shape)

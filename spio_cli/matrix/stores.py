@@ -1,7 +1,7 @@
 """Where a matrix keeps its rows: in memory, or nowhere, because it computes them. `scratch_store` has the disk."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import Band
@@ -60,6 +60,19 @@ class ComputedStore(RowStore):
     def of_transpose(self) -> RowStore | None:
         source = self._source.of_transpose()
         return source and ComputedStore(source, self._compute)
+
+
+class RecomputedStore(RowStore):
+    """Bands that are made from those on disk each time, since that is quicker than saving them again."""
+
+    in_memory = False
+
+    def __init__(self, compute: Callable[[], Iterable[Band]]) -> None:
+        self._compute = compute
+
+    def bands(self, *, entries: int | None = None, outline: bool = False) -> Iterator[Band]:
+        for band in self._compute():
+            yield from band.parts(entries)
 
 
 class StreamingStore(RowStore):

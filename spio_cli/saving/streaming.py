@@ -6,6 +6,7 @@ Steps, layouts and codecs declare whether one pass is enough for them, so only t
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from spio_cli.assembly.assemble import stored_entry_bytes
 from spio_cli.codecs.objects import StoredObject, no_labels
 from spio_cli.core.findings import Findings
 from spio_cli.core.names import VALUE_TYPES
@@ -17,7 +18,7 @@ from spio_cli.matrix.stores import Surprise
 from spio_cli.saving.plans.members import options_for, refuse_too_large
 from spio_cli.saving.report import Conversion
 from spio_cli.saving.target import Target
-from spio_cli.transforms.registry import TRANSPOSE, Step
+from spio_cli.transforms.registry import LIKENING, SELECTION, TRANSPOSE, Step
 
 # Below this, starting again would cost more than streaming could save.
 LEAST_ENTRIES = 1 << 17
@@ -62,6 +63,8 @@ def _streamable(dataset: Dataset, steps: Sequence[Step], target: Target) -> Stor
     file_bytes = dataset.contents.source.file_bytes or 0
     if not LEAST_ENTRIES <= (stored.header.nnz or 0) <= _MOST_ENTRIES_A_BYTE * file_bytes or stored.is_held:
         return None
+    if _is_cut_first(stored, steps, dataset):
+        return stored if not target.names.is_stream and can_create(target.names.matrix[0]) else None
     # A fault in the input is reported before an output that cannot be made.
     if target.names.is_stream or target.room.followers(dataset) or not can_create(target.names.matrix[0]):
         return None
@@ -81,3 +84,13 @@ def _streamable(dataset: Dataset, steps: Sequence[Step], target: Target) -> Stor
     turns += [step.transform is TRANSPOSE for step in steps]
     by_columns = sum(turns) % 2 == 1
     return stored if is_one_pass and not reads_twice and can_stream(stored.header, by_columns=by_columns) else None
+
+
+def _is_cut_first(stored: StoredObject, steps: Sequence[Step], dataset: Dataset) -> bool:
+    """A selection from more than memory holds keeps only its result, with which anything can be done."""
+    from spio_cli.assembly.streaming import can_stream
+
+    header = stored.header
+    is_large = (header.nnz or 0) > dataset.context.budget.capacity(stored_entry_bytes(header))
+    is_one_pass = bool(steps) and steps[0].transform in (SELECTION, LIKENING) and not steps[0].reads_entries
+    return is_large and is_one_pass and can_stream(header)

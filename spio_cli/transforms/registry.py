@@ -48,7 +48,7 @@ class Step(NamedTuple):
     @property
     def reads_entries(self) -> bool:
         """If not, it can be taken in a file that has axes and labels but no matrix."""
-        if self.transform.function == "selection.selected":
+        if self.transform is SELECTION:
             return any(choice.reads_entries for choice in self.arguments.values() if choice)
         if order := self.arguments.get("reorder"):
             return isinstance(order, OrderingMethod) and order.name != "random"
@@ -63,6 +63,17 @@ def _declare(function: str, *options: Option[Any], **traits: bool) -> TransformS
     return TransformSpec(function, tuple(option.under(_SECTION) for option in options), **traits)
 
 
+SELECTION = _declare(
+    "selection.selected",
+    Selection(
+        "Keep these rows: a slice from 0, a list such as 3,7,10:20, @FILE, or a condition such as 'nnz>=200', "
+        "'sum<5e4' or leiden=3. Conditions may be repeated.",
+        name="rows",
+    ),
+    Selection("The same for columns.", name="cols"),
+    moves=True,
+)
+
 LIKENING = _declare(
     "likening.likened",
     FileOrIds("Give the rows exactly the ids of a label file or of a matrix's rows.", name="rows_like"),
@@ -71,16 +82,7 @@ LIKENING = _declare(
 )
 
 RESHAPING = (
-    _declare(
-        "selection.selected",
-        Selection(
-            "Keep these rows: a slice from 0, a list such as 3,7,10:20, @FILE, or a condition such as 'nnz>=200', "
-            "'sum<5e4' or leiden=3. Conditions may be repeated.",
-            name="rows",
-        ),
-        Selection("The same for columns.", name="cols"),
-        moves=True,
-    ),
+    SELECTION,
     LIKENING,
     _declare(
         "symmetrize.symmetrized",
