@@ -277,7 +277,7 @@ _spio() {
         --coordinates) kind=file ;;
         --near-null) kind=file ;;
         --plot) kind=file ;;
-        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
         --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;

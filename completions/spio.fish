@@ -326,7 +326,7 @@ complete -c spio -n '__spio_is solve' -l json -d 'Print a line of JSON for each 
 complete -c spio -n '__spio_is solve' -s q -l quiet -d 'Print only results asked for, and errors'
 complete -c spio -n '__spio_is solve' -s v -l verbose -d 'Say more'
 complete -c spio -n '__spio_is solve' -s h -l help -d 'Show this message and exit'
-complete -c spio -n '__spio_is solve' -l from -x -a 'rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' -d 'The input'"'"'s file format'
+complete -c spio -n '__spio_is solve' -l from -x -a 'rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' -d 'The input'"'"'s file format'
 complete -c spio -n '__spio_is solve' -l object -x -d 'Which matrix or vector to read, from a file that holds several'
 complete -c spio -n '__spio_is solve' -l input-symmetry -x -a 'general symmetric skew hermitian' -d 'Mirror a file that holds one triangle and does not say so'
 complete -c spio -n '__spio_is solve' -l input-encoding -x -d 'The encoding of text without a byte-order mark, such as cp1252'

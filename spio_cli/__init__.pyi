@@ -1,6 +1,6 @@
 """The public names, for type checkers. `python -m scripts.generate` writes this file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack, overload, type_check_only
 
 from spio_cli.analysis.advice import Advice
@@ -157,13 +157,21 @@ def as_layout(
 ) -> Dense: ...
 @overload
 def as_layout(matrix: Matrix, **options: Unpack[keywords.ReadKeywords]) -> Layout: ...
-def write(matrix: Matrix, path: Writable, **options: Unpack[keywords.WriteKeywords]) -> Conversion: ...
+def write(
+    matrix: Matrix,
+    path: Writable,
+    *,
+    row_labels: Iterable[Any] | None = None,
+    col_labels: Iterable[Any] | None = None,
+    **options: Unpack[keywords.WriteKeywords],
+) -> Conversion: ...
 def convert(source: Readable, target: Writable, **options: Unpack[keywords.ConvertKeywords]) -> Conversion: ...
 def join(
-    paths: Sequence[Path],
+    paths: Sequence[Readable | Matrix] | Mapping[str, Readable | Matrix],
     output: Writable,
     *,
     along: Literal["rows", "cols", "diagonal", "sum"],
+    align: Literal["union", "intersection"] | None = None,
     **options: Unpack[keywords.JoinKeywords],
 ) -> Conversion: ...
 @overload
@@ -180,4 +188,6 @@ def solve(
     matrix: Readable | Matrix, b: Readable | Matrix | None = None, **options: Unpack[keywords.SolveKeywords]
 ) -> Solution: ...
 def preconditioner(matrix: Readable | Matrix, name: str, **options: Unpack[keywords.PreconditionerKeywords]) -> Any: ...
-def from_scipy(matrix: Foreign) -> Layout: ...
+def from_scipy(
+    matrix: Foreign, *, row_labels: Iterable[Any] | None = None, col_labels: Iterable[Any] | None = None
+) -> Layout: ...

@@ -11,7 +11,7 @@ from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import require_signature, unrecognised
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.spec import CodecSpec
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, SpioError, UsageError
 from spio_cli.core.findings import Findings
@@ -118,7 +118,7 @@ def _read(codec: CodecSpec | None, source: Source, options: ReadOptions, finding
     if options.object is None and codec.code.arrays and all(each.header.layout == "dense" for each in objects):
         _refuse_sparse_arrays(codec.code.arrays(source))
     if not options.input_symmetry and any(each.may_be_half for each in objects):
-        choices = [Choice({"input_symmetry": kind}, meaning) for kind, meaning in _HALVES.items()]
+        choices = [Alternative({"input_symmetry": kind}, meaning) for kind, meaning in _HALVES.items()]
         raise UndecidedError("all entries lie in one triangle, which may stand for both", choices)
     return checked_contents(codec, source, objects, extras=[each for each in found if isinstance(each, Extra)])
 

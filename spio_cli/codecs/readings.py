@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.text.lines.encoding import as_text, head_lines, plain_text
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError, SpioError, UsageError
 from spio_cli.core.findings import Findings
@@ -30,7 +30,7 @@ def settled(doubt: UndecidedError, source: Source, options: ReadOptions, read: R
     """The options of the only reading that fits."""
     source.size()  # a pipe is kept for the further passes
     trial = _Trial(source.context, options, read)
-    fitting = list(trial.fitting(doubt, Choice({}, is_plain=True)))
+    fitting = list(trial.fitting(doubt, Alternative({}, is_plain=True)))
     if not fitting:
         raise min(reversed(trial.failures), key=lambda failure: not failure[0].is_plain)[1] if trial.failures else doubt
     if len(fitting) == 1 and fitting[0].is_plain:
@@ -48,7 +48,7 @@ def with_first_lines(refusal: UndecidedError, source: Source) -> UndecidedError:
     return refusal
 
 
-def _shortened(choice: Choice) -> Choice:
+def _shortened(choice: Alternative) -> Alternative:
     if choice.options.get("from_codec") == "edges" and "input_columns" in choice.options:
         return choice._replace(options={name: value for name, value in choice.options.items() if name != "from_codec"})
     return choice
@@ -59,9 +59,9 @@ class _Trial:
         self._context = context
         self._options = options
         self._read = read
-        self.failures: list[tuple[Choice, SpioError]] = []
+        self.failures: list[tuple[Alternative, SpioError]] = []
 
-    def fitting(self, doubt: UndecidedError, before: Choice) -> Iterator[Choice]:
+    def fitting(self, doubt: UndecidedError, before: Alternative) -> Iterator[Alternative]:
         for choice in map(before.then, doubt.choices[:_MOST_CHOICES]):
             try:
                 yield choice if choice.shape else choice._replace(shape=self._shape(choice))
@@ -70,7 +70,7 @@ class _Trial:
             except (InputError, UsageError) as error:
                 self.failures.append((choice, error))
 
-    def _shape(self, choice: Choice) -> Shape:
+    def _shape(self, choice: Alternative) -> Shape:
         context = self._context.aside()
         stored = self._read(self._options.replace(**choice.options), context.findings)
         shape = stored.header.shape or (0, 0)

@@ -9,15 +9,15 @@ from spio_cli.core.errors import InputError, Place
 _MOST_SHOWN = 12
 
 
-class Choice(NamedTuple):
+class Alternative(NamedTuple):
     options: Mapping[str, Any]  # the reading options that pick it
     meaning: str = ""
     shape: tuple[int, int] | None = None  # once the whole file is known to fit it
     is_plain: bool = False  # it is taken without asking if nothing else fits
 
-    def then(self, later: "Choice") -> "Choice":
+    def then(self, later: "Alternative") -> "Alternative":
         meaning = ", ".join(filter(None, [self.meaning, later.meaning]))
-        return Choice({**self.options, **later.options}, meaning, later.shape, self.is_plain and later.is_plain)
+        return Alternative({**self.options, **later.options}, meaning, later.shape, self.is_plain and later.is_plain)
 
     def __str__(self) -> str:
         words = " ".join(ReadOptions(**self.options).words())
@@ -28,7 +28,7 @@ class Choice(NamedTuple):
 class UndecidedError(InputError):
     """Its hint has a line for each choice."""
 
-    def __init__(self, message: str, choices: Sequence[Choice] = (), *, line: int | None = None) -> None:
+    def __init__(self, message: str, choices: Sequence[Alternative] = (), *, line: int | None = None) -> None:
         super().__init__(
             message, hint="\n".join(map(str, choices[:_MOST_SHOWN])), place=Place(line=line) if line else None
         )

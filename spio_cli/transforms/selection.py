@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spio_cli.core.options.conditions import Condition
-from spio_cli.core.options.positions import Choice, InMemory, conditions_in
+from spio_cli.core.options.positions import Criteria, InMemory, conditions_in
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import Positions, as_array, taken
 from spio_cli.transforms.shared.effects import Reshaped, Selected
@@ -13,15 +13,15 @@ from spio_cli.transforms.shared.judging import Judge, judge_of
 from spio_cli.transforms.shared.positions import positions_of, sides_of
 
 
-def selected(matrix: Matrix, rows: Choice | None, cols: Choice | None) -> Reshaped:
+def selected(matrix: Matrix, rows: Criteria | None, cols: Criteria | None) -> Reshaped:
     """Every condition is judged on the matrix as it comes."""
     judge = judge_of(matrix)
-    kept_rows = _kept(matrix, rows or Choice(), judge, axis=0)
-    kept_cols = _kept(matrix, cols or Choice(), judge, axis=1)
+    kept_rows = _kept(matrix, rows or Criteria(), judge, axis=0)
+    kept_cols = _kept(matrix, cols or Criteria(), judge, axis=1)
     return Reshaped(taken(matrix, kept_rows, kept_cols), Selected(kept_rows, kept_cols))
 
 
-def _kept(matrix: Matrix, choice: Choice, judge: Judge, axis: int) -> Positions:
+def _kept(matrix: Matrix, choice: Criteria, judge: Judge, axis: int) -> Positions:
     side = sides_of(matrix)[axis]
     places, conditions = choice
     if isinstance(places, InMemory) and (meant := _as_conditions(places, side.labels or ())):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice, permutations
 from typing import Any, NamedTuple, TypeAlias
 
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import DType
 
 _MOST_LISTED = 20
@@ -43,8 +43,8 @@ def refusal(cause: str, arrays: Arrays) -> UndecidedError:
     return error
 
 
-def proposals(arrays: Arrays) -> list[Choice]:
-    return [Choice({"input_arrays": told}) for told in islice(_proposed(arrays), _MOST_PROPOSED)]
+def proposals(arrays: Arrays) -> list[Alternative]:
+    return [Alternative({"input_arrays": told}) for told in islice(_proposed(arrays), _MOST_PROPOSED)]
 
 
 def _proposed(arrays: Arrays) -> Iterator[str]:

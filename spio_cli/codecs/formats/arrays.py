@@ -15,7 +15,7 @@ from spio_cli.codecs.contract import Codec
 from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.text.tables.extents import Extents
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings
@@ -178,7 +178,7 @@ def _compressed(
         reach = max((int(piece.max()) + 1 - base for piece in _pieces(indices)), default=0)
         fit = (reach, length) if by_columns else (length, reach)
         if reach < length and shape is None:
-            choices = [Choice({"input_shape": "fit"}, "just large enough"), Choice({"input_shape": "square"})]
+            choices = [Alternative({"input_shape": "fit"}, "just large enough"), Alternative({"input_shape": "square"})]
             raise UndecidedError("the shape is not saved, and the indices do not show it", choices)
         shape = (length, length) if shape == "square" else fit
     require_shape(shape)

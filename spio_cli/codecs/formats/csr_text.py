@@ -17,7 +17,7 @@ from spio_cli.codecs.text.lines.line_cursor import SAMPLE_BYTES, LineCursor, Pas
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.word_kinds import OTHER, WHOLE
 from spio_cli.codecs.text.lines.words import CUT_SHORT, EVERY_WORD, Lines, Syntax
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
@@ -144,7 +144,7 @@ def _shape(start: _Start, reach: int, told: Shape | str | None) -> Shape:
     if len(others) == 2 and others[1] == start.nnz:
         told = told or (rows, others[0])
     if not told and not others and reach < rows:
-        choices = [Choice({"input_shape": "square"}), Choice({"input_shape": "fit"}, "just wide enough")]
+        choices = [Alternative({"input_shape": "square"}), Alternative({"input_shape": "fit"}, "just wide enough")]
         raise UndecidedError("the width is not saved, and the columns do not show it", choices)
     shape = told if isinstance(told, tuple) else (rows, reach if told == "fit" or not (told or others) else rows)
     require_shape(shape)

@@ -57,7 +57,7 @@ class OrderingMethod(NamedTuple):
 Listing: TypeAlias = InFile | InMemory
 
 
-class Choice(NamedTuple):
+class Criteria(NamedTuple):
     """Of the places named, or else of all, those that meet every condition."""
 
     places: Slices | Listing | None = None
@@ -100,21 +100,21 @@ class Selection(_Listed):
     def from_words(self, words: tuple[str, ...]) -> Any:
         return _Words(words) if words else None
 
-    def checked(self, value: Any) -> Choice:
-        if isinstance(value, Choice):
+    def checked(self, value: Any) -> Criteria:
+        if isinstance(value, Criteria):
             return value
         parts = [self._part(each) for each in (value if isinstance(value, _Words) else [value])]
         places = [part for part in parts if not isinstance(part, Condition)]
         if len(places) > 1:
             hint = "a list such as 3,7,10:20 names several; only conditions may be repeated"
             raise UsageError(f"{self.flag} names places twice, as {places[0]} and as {places[1]}", hint=hint)
-        return Choice(places[0] if places else None, tuple(part for part in parts if isinstance(part, Condition)))
+        return Criteria(places[0] if places else None, tuple(part for part in parts if isinstance(part, Condition)))
 
-    def words(self, value: Choice) -> list[str]:
+    def words(self, value: Criteria) -> list[str]:
         parts = value.conditions if value.places is None else (value.places, *value.conditions)
         return [word for part in parts for word in (self.flag, str(part))]
 
-    def path_in(self, value: Choice) -> str | None:
+    def path_in(self, value: Criteria) -> str | None:
         return super().path_in(value.places)
 
     def with_absolute_path(self, value: Any) -> Any:

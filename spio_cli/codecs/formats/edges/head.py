@@ -13,7 +13,7 @@ from spio_cli.codecs.text.tables import columns, dialects, header_words, kinds
 from spio_cli.codecs.text.tables.columns import EdgeColumns
 from spio_cli.codecs.text.tables.long_integers import need_int64
 from spio_cli.codecs.text.tables.sample import Row, sample_of
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
@@ -27,7 +27,7 @@ DIRECTIONS = ("directed", "undirected", "mixed", "")
 _FEW_LINES = 20
 
 
-class Told(NamedTuple):
+class EdgesTold(NamedTuple):
     """What the reading options say."""
 
     input_base: int | None
@@ -40,7 +40,7 @@ class Told(NamedTuple):
 
 
 class EdgesHead:
-    def __init__(self, source: Source, told: Told) -> None:
+    def __init__(self, source: Source, told: EdgesTold) -> None:
         self.source = source
         self.told = told
         self.sample = sample = sample_of(source, told.input_skip or 0, told.input_decimal)
@@ -98,7 +98,7 @@ class EdgesHead:
         for row in () if self.nodes else self.body:
             for cell in (row[node] for node in nodes):
                 if re.fullmatch(r"[-+(\[]?\d*[.,]\s*\d+[)\]]?|[(\[]\d+,|\d+[)\]]", cell.text) and cell.whole is None:
-                    choice = Choice({"input_dialect": "named"}, "any text is a name")
+                    choice = Alternative({"input_dialect": "named"}, "any text is a name")
                     raise UndecidedError(
                         f"{cell.text[:40]} is no index, and hardly a name", [choice], line=row.line.number
                     )
@@ -110,7 +110,7 @@ class EdgesHead:
         for title in sample.titles:
             if sum(cell.is_integer for cell in title.cells) > 1:
                 last = sample.titles[-1].line.number
-                choice = Choice({"input_skip": last}, "without the lines above the data")
+                choice = Alternative({"input_skip": last}, "without the lines above the data")
                 raise UndecidedError(
                     "this line may declare a shape that spio does not understand", [choice], line=title.line.number
                 )
@@ -122,7 +122,7 @@ class EdgesHead:
         ):
             number = sample.header.line.number
             raise UndecidedError(
-                "the columns are numbered", [Choice({"input_skip": number}, "without the header")], line=number
+                "the columns are numbered", [Alternative({"input_skip": number}, "without the header")], line=number
             )
         if sample.header or len(self.body) < 2:
             return
@@ -132,11 +132,13 @@ class EdgesHead:
         number = first.line.number
         what = "a line of counts, as in Matrix Market whose banner is lost," if could_count else "a header"
         choices = [
-            Choice({"input_skip": number}, f"without line {number}"),
-            Choice({"input_skip": number - 1}, f"line {number} is an entry"),
+            Alternative({"input_skip": number}, f"without line {number}"),
+            Alternative({"input_skip": number - 1}, f"line {number} is an entry"),
         ]
         if could_count and len(first.cells) > 2:
-            choices.insert(0, Choice({"input_dialect": "cholmod"}, f"line {number} gives the shape, as for CHOLMOD"))
+            choices.insert(
+                0, Alternative({"input_dialect": "cholmod"}, f"line {number} gives the shape, as for CHOLMOD")
+            )
         raise UndecidedError(f"this could be {what} or an entry", choices, line=number)
 
     def _could_be_counts(self, first: Row) -> bool:
@@ -208,7 +210,7 @@ class EdgesHead:
             return plain
         choices = [EdgeColumns((0, 1, 2), width).choice("the rest is left out, as a time would be")]
         if width == 4:
-            choices.append(Choice({"input_dtype": "complex128"}, "the fourth column is the imaginary part"))
+            choices.append(Alternative({"input_dtype": "complex128"}, "the fourth column is the imaginary part"))
         if could_follow_index and (is_index or len({row[0].text for row in self.body}) == 1):
             choices.insert(0, after_index.choice("the first column is no index"))
         raise UndecidedError("nothing says what the fourth column is", choices)
@@ -256,8 +258,8 @@ class EdgesHead:
             and self.sample.is_whole | (min(len(sources), len(targets)) < len(self.body) / 2)
         ):
             choices = [
-                Choice({"input_shape": "fit"}, "rows and columns are two kinds of thing"),
-                Choice({"input_shape": "square"}, "all are nodes of one graph"),
+                Alternative({"input_shape": "fit"}, "rows and columns are two kinds of thing"),
+                Alternative({"input_shape": "square"}, "all are nodes of one graph"),
             ]
             raise UndecidedError("no name is both a row and a column, so this may or may not be a graph", choices)
         return "square"

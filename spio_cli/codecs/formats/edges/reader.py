@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.beside import Extra
-from spio_cli.codecs.formats.edges.head import DIRECTIONS, EdgesHead, Told
+from spio_cli.codecs.formats.edges.head import DIRECTIONS, EdgesHead, EdgesTold
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.readings import with_first_lines
 from spio_cli.codecs.text.label_text import read_labels
@@ -61,7 +61,7 @@ def objects(
     input_shape: Shape | str | None,
     input_skip: int | None,
 ) -> list[StoredObject | Extra]:
-    told = Told(input_base, input_columns, input_decimal, input_dialect, input_dtype, input_shape, input_skip)
+    told = EdgesTold(input_base, input_columns, input_decimal, input_dialect, input_dtype, input_shape, input_skip)
     head = EdgesHead(plain_text(source, findings), told)
     reader = _EdgesReader(head)
     stored = StoredObject(head.header, reader.scan, comments=head.comments)

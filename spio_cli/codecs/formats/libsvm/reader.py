@@ -17,7 +17,7 @@ from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.words import CUT_SHORT, EVERY_WORD, Lines, Syntax
 from spio_cli.codecs.text.numbers.characters import BLANK, COLON, COMMA
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place, UsageError, unknown_name
@@ -37,7 +37,7 @@ _LATER_INDEX_ZERO = re.compile(rb"^[ \t]*[^#\s][^#\n]*[ \t]0:", re.MULTILINE)
 _DIALECTS = ("multilabel", "weighted")
 
 
-class _Rows(NamedTuple):
+class _Samples(NamedTuple):
     """The words of a chunk's rows, by what they are."""
 
     lines: Lines
@@ -90,8 +90,8 @@ def objects(
         height, width = input_shape
     if head.has_weights is None and not input_dialect:
         choices = [
-            Choice({"input_dialect": "weighted"}, "each line starts with XGBoost's label:weight"),
-            Choice({"input_dialect": "multilabel"}, "the lines have no labels"),
+            Alternative({"input_dialect": "weighted"}, "each line starts with XGBoost's label:weight"),
+            Alternative({"input_dialect": "multilabel"}, "the lines have no labels"),
         ]
         raise UndecidedError("each line could start with a label and its weight, or with a feature", choices)
     has_weights = input_dialect == "weighted" or bool(head.has_weights and not input_dialect)
@@ -151,7 +151,7 @@ def _has_index_zero(data: Passage, has_weights: bool) -> bool:
     return any(data.source.context.in_order(has_zero, chunks))
 
 
-def _rows(lines: Lines, file: _File) -> _Rows:
+def _rows(lines: Lines, file: _File) -> _Samples:
     is_row = lines.lengths > 0
     if file.is_multilabel:  # scikit-learn writes a row without labels and entries as a blank
         text = lines.text[lines.chunk.start : lines.chunk.end]
@@ -183,10 +183,10 @@ def _rows(lines: Lines, file: _File) -> _Rows:
     )
     if len(weights):
         targets, values = np.union1d(targets, weights - 1), np.setdiff1d(values, weights)
-    return _Rows(lines, pointers, targets=targets, weights=weights, query_ids=query_ids, values=values)
+    return _Samples(lines, pointers, targets=targets, weights=weights, query_ids=query_ids, values=values)
 
 
-def _features(rows: _Rows, *, base: int, width: int | None) -> Entries:
+def _features(rows: _Samples, *, base: int, width: int | None) -> Entries:
     extent = limits.DIMENSION if width is None else width
     hint = "--input-base sets where the indices start, and --input-shape the width"
     cols = rows.lines.indices(rows.values - 1, "index", base=base, extent=extent, hint=hint)
@@ -195,13 +195,13 @@ def _features(rows: _Rows, *, base: int, width: int | None) -> Entries:
     )
 
 
-def _classes(rows: _Rows, *, classes: int | None) -> Entries:
+def _classes(rows: _Samples, *, classes: int | None) -> Entries:
     cols = rows.lines.indices(rows.targets, "label", base=0, extent=limits.DIMENSION if classes is None else classes)
     entries = Triplets(rows.of_each(rows.targets), cols, np.ones(len(cols), bool))
     return Entries(entries, rows.lines.locate(rows.targets))
 
 
-def _vector(rows: _Rows, words: Array, values: Array, what: str, hint: str | None = None) -> Entries:
+def _vector(rows: _Samples, words: Array, values: Array, what: str, hint: str | None = None) -> Entries:
     own_rows = rows.of_each(words)
     has_words = np.diff(rows.pointers) > 0
     has_one = np.bincount(own_rows, minlength=rows.height) == 1
@@ -211,20 +211,20 @@ def _vector(rows: _Rows, words: Array, values: Array, what: str, hint: str | Non
     return word_entries.without_fill(Entries(entries, rows.lines.locate(words)))
 
 
-def _targets(rows: _Rows) -> Entries:
+def _targets(rows: _Samples) -> Entries:
     hint = "for lists of labels, pass --input-dialect multilabel"
     return _vector(rows, rows.targets, rows.lines.reals(rows.targets), "target", hint)
 
 
-def _weights(rows: _Rows) -> Entries:
+def _weights(rows: _Samples) -> Entries:
     return _vector(rows, rows.weights, rows.lines.reals(rows.weights), "weight")
 
 
-def _query_ids(rows: _Rows) -> Entries:
+def _query_ids(rows: _Samples) -> Entries:
     return _vector(rows, rows.query_ids, rows.lines.wholes(rows.query_ids, "the query id"), "query id")
 
 
-def _scan(file: _File, pick: Callable[[_Rows], Entries], width: int | None, reading: Reading) -> Iterator[Entries]:
+def _scan(file: _File, pick: Callable[[_Samples], Entries], width: int | None, reading: Reading) -> Iterator[Entries]:
     """`pick` gives entries whose rows count from the chunk's first."""
 
     def interpret(lines: Lines) -> tuple[int, Entries]:

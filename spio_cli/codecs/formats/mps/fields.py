@@ -51,7 +51,7 @@ class Mentioned(NamedTuple):
         return cls(Mentions.of(text, starts=np.append(0, ends + 1)[:-1], ends=ends), lines.locate(words))
 
 
-class Names:
+class NameTable:
     """Those of the rows or of the columns, numbered in the file's order."""
 
     def __init__(self, noun: str, budget: Budget) -> None:

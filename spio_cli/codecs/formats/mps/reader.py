@@ -9,7 +9,7 @@ import numpy as np
 
 from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, Axes, Extra, Role
 from spio_cli.codecs.formats.mps import fields
-from spio_cli.codecs.formats.mps.fields import Mentioned, Names, Result
+from spio_cli.codecs.formats.mps.fields import Mentioned, NameTable, Result
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject, stored_layout
 from spio_cli.codecs.text.lines.encoding import as_text, plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
@@ -110,8 +110,8 @@ class _Program:
         self._findings = findings
         self._budget = source.context.budget
         self.extras: list[Extra] = []
-        self._rows = Names("row", self._budget)
-        self._cols = Names("column", self._budget)
+        self._rows = NameTable("row", self._budget)
+        self._cols = NameTable("column", self._budget)
         self._types = self._read_rows()
         self._constraints = np.flatnonzero(self._types != ord("N"))
         self._free = np.flatnonzero(self._types == ord("N"))
@@ -213,7 +213,7 @@ class _Program:
             return Mentioned.at(lines, rows), lines.reals(rows + 1), Mentioned.at(lines, firsts[lengths % 2 == 1])
 
         vector = np.full(len(self._types), absent)
-        sets = Names("set", self._budget)
+        sets = NameTable("set", self._budget)
         for names, values, set_names in self._parsed(section, interpret):
             _require_one_set(sets, set_names, section)
             vector[self._rows.find(names)] = values
@@ -259,7 +259,7 @@ class _Program:
             )
 
         lower, upper = np.full((2, len(marks)), np.nan)
-        sets = Names("set", self._budget)
+        sets = NameTable("set", self._budget)
         for names, bounds, new_marks, set_names in self._parsed("BOUNDS", interpret):
             _require_one_set(sets, set_names, "BOUNDS")
             cols = self._cols.find(names)
@@ -297,7 +297,7 @@ class _Program:
         return stored.with_header(symmetry="symmetric", triangle=EITHER_TRIANGLE) if present == ["QUADOBJ"] else stored
 
 
-def _require_one_set(sets: Names, names: Mentioned, section: str) -> None:
+def _require_one_set(sets: NameTable, names: Mentioned, section: str) -> None:
     numbers = sets.declare(names)
     if sets.count > 1:
         place = names.locate(int(np.argmax(numbers > 0)))

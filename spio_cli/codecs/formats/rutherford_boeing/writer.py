@@ -17,7 +17,7 @@ from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.formats.rutherford_boeing.print_kernels")
 
-# Room for a blank, a sign, 17 digits and a three-digit exponent with its letter.
+# Workspace for a blank, a sign, 17 digits and a three-digit exponent with its letter.
 _REAL = Format(per_line=3, width=25, decimals=16, is_integer=False)
 _KEY_COLUMNS = CARD_COLUMNS - TITLE_COLUMNS
 _TYPE_COLUMNS = 14

@@ -11,7 +11,7 @@ from spio_cli.codecs.text.lines.encoding import as_bytes, as_label
 from spio_cli.codecs.text.lines.line_cursor import Passage
 from spio_cli.codecs.text.tables.long_integers import need_int64
 from spio_cli.codecs.text.tables.sample import Row, sample_of
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.rules import Rule
@@ -22,7 +22,7 @@ from spio_cli.matrix.labels import Labels
 _MOST_LABEL_COLUMNS = 50  # that are found without being told
 
 
-class Told(NamedTuple):
+class TableTold(NamedTuple):
     """What the reading options say."""
 
     input_decimal: str | None
@@ -33,7 +33,7 @@ class Told(NamedTuple):
 
 
 class TableHead:
-    def __init__(self, source: Source, told: Told) -> None:
+    def __init__(self, source: Source, told: TableTold) -> None:
         self.source = source
         self.told = told
         self.sample = sample = sample_of(source, told.input_skip or 0, told.input_decimal)
@@ -106,8 +106,8 @@ class TableHead:
 
     def _doubt_about_labels(self, message: str) -> UndecidedError:
         choices = [
-            Choice({"input_label_columns": 1}, "the first column holds labels"),
-            Choice({"input_label_columns": 0}, "it holds values"),
+            Alternative({"input_label_columns": 1}, "the first column holds labels"),
+            Alternative({"input_label_columns": 0}, "it holds values"),
         ]
         return UndecidedError(message, choices)
 
@@ -138,8 +138,8 @@ class TableHead:
             )
         if is_doubtful:
             number = first.line.number
-            choices = [Choice({"input_skip": number}, f"without line {number}")]
-            choices += [] if self.header else [Choice({"input_skip": number - 1}, f"line {number} is a row")]
+            choices = [Alternative({"input_skip": number}, f"without line {number}")]
+            choices += [] if self.header else [Alternative({"input_skip": number - 1}, f"line {number} is a row")]
             raise UndecidedError("this could be a header or a row of values", choices, line=number)
 
     def _names(self) -> list[str]:

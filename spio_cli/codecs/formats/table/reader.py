@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.beside import Extra
-from spio_cli.codecs.formats.table.head import TableHead, Told
+from spio_cli.codecs.formats.table.head import TableHead, TableTold
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.readings import with_first_lines
 from spio_cli.codecs.text.lines import entry_lines
@@ -15,7 +15,7 @@ from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.word_kinds import BARE, OTHER, REAL, WHOLE
 from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Words
 from spio_cli.codecs.text.tables import kinds
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -55,7 +55,7 @@ def objects(
     input_missing: str | None,
     input_skip: int | None,
 ) -> list[StoredObject | Extra]:
-    told = Told(input_decimal, input_dtype, input_label_columns, input_missing, input_skip)
+    told = TableTold(input_decimal, input_dtype, input_label_columns, input_missing, input_skip)
     head = TableHead(plain_text(source, findings), told)
     header = Header("dense", None, head.dtype, stored=None, parameters={"order": "row"}, is_vector=head.width == 1)
     reader = _TableReader(head)
@@ -88,7 +88,7 @@ class _TableReader:
         except InputError as error:
             if error.message != _MISSING:
                 raise
-            choices = [Choice({"input_missing": name}, meaning) for name, meaning in _FILLINGS.items()]
+            choices = [Alternative({"input_missing": name}, meaning) for name, meaning in _FILLINGS.items()]
             doubt = UndecidedError(_MISSING, choices, line=(error.place or Place()).line)
             raise with_first_lines(doubt, head.source) from None
 

@@ -9,7 +9,7 @@ from typing import TypeAlias, TypeVar
 from spio_cli.codecs.text.lines import last_line
 from spio_cli.codecs.text.lines.chunks import Chunk, chunk_loaders
 from spio_cli.codecs.text.lines.line_cursor import Passage
-from spio_cli.codecs.text.lines.words import Counted, LineError, Lines, Room, Syntax
+from spio_cli.codecs.text.lines.words import Counted, LineError, Lines, Syntax, Workspace
 from spio_cli.core import limits
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import PLACES_KEPT, Findings
@@ -65,7 +65,7 @@ def parse_words(
                 lines.drop(error.lines)
         return lines, [], faults, ending
 
-    room = Room()
+    room = Workspace()
     source = passage.source
     total = source.size() - passage.offset if isinstance(source, FileSource) else None
     line = passage.first_line

@@ -61,7 +61,7 @@ class Syntax(NamedTuple):
         return classes
 
 
-class Room(threading.local):
+class Workspace(threading.local):
     """The kernels' arrays must suit the densest text. Each thread keeps its own, since fresh pages are slow."""
 
     def __init__(self) -> None:
@@ -97,10 +97,10 @@ class Counted:
 
 
 class Lines(Counted):
-    def __init__(self, chunk: Chunk, syntax: Syntax, room: Room | None = None) -> None:
+    def __init__(self, chunk: Chunk, syntax: Syntax, room: Workspace | None = None) -> None:
         self.syntax = syntax
         self.text = _text_of(chunk, syntax)
-        arrays = (room or Room()).for_text(chunk.end - chunk.start)
+        arrays = (room or Workspace()).for_text(chunk.end - chunk.start)
         span = {"text": self.text, "start": chunk.start, "end": chunk.end, **arrays}
         if syntax.separator:
             quoting = np.empty(len(arrays["starts"]), np.uint8)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.text.tables import header_words
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.rules import Rule
 
@@ -22,11 +22,11 @@ class EdgeColumns(NamedTuple):
         left = (column for column in range(self.width) if column not in (*self.picked, self.direction))
         return [Extra("".join(names[column : column + 1]) or f"column {column + 1}", "column") for column in left]
 
-    def choice(self, meaning: str, *, is_plain: bool = False) -> Choice:
+    def choice(self, meaning: str, *, is_plain: bool = False) -> Alternative:
         words = ("row", "col", "value") if len(self.picked) < 4 else ("row", "col", "real", "imag")
         roles = dict(zip(self.picked, words, strict=False))
         told = ",".join(roles.get(column, "_") for column in range(self.width))
-        return Choice({"input_columns": told}, meaning, is_plain=is_plain)
+        return Alternative({"input_columns": told}, meaning, is_plain=is_plain)
 
 
 def as_told(roles: str, width: int) -> EdgeColumns:

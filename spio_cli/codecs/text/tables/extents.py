@@ -1,6 +1,6 @@
 """The base and the shape of a list of entries, as far as its indices show them."""
 
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError
@@ -46,21 +46,21 @@ class Extents:
             raise InputError(message, rule=Rule.INVALID_INDEX, hint="check --input-shape")
         if not (is_base_open or is_shape_open):
             return
-        bases = [Choice({"input_base": base}, meaning) for base, meaning in _BASES.items()]
-        rules = [Choice({"input_shape": rule}, meaning) for rule, meaning in _SHAPES.items()]
+        bases = [Alternative({"input_base": base}, meaning) for base, meaning in _BASES.items()]
+        rules = [Alternative({"input_shape": rule}, meaning) for rule, meaning in _SHAPES.items()]
         choices = [
             base.then(
                 rule._replace(
                     shape=self._shape(rule.options.get("input_shape", self.rule), base.options.get("input_base", 0))
                 )
             )
-            for base in (bases if is_base_open else [Choice({})])
-            for rule in (rules if is_shape_open else [Choice({})])
+            for base in (bases if is_base_open else [Alternative({})])
+            for rule in (rules if is_shape_open else [Alternative({})])
         ]
         if not self.fits:
             choices = choices[:1]
         if max(self._reach) > limits.INT32_MAX:
-            choices.append(Choice({"input_dialect": "named"}, "ids, numbered as they first appear"))
+            choices.append(Alternative({"input_dialect": "named"}, "ids, numbered as they first appear"))
         causes = ["no index is 0, so this list may count from 0 or from 1"] * is_base_open
         causes += ["the largest row and column differ, so the matrix may or may not be square"] * is_shape_open
         raise UndecidedError("; and ".join(causes), choices)

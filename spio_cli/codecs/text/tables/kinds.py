@@ -9,7 +9,7 @@ from spio_cli.codecs import registry
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.tables import dialects, header_words
 from spio_cli.codecs.text.tables.sample import Sample, sample_of
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.files import compression
 from spio_cli.files.sources import Source
 
@@ -55,8 +55,8 @@ def only_kind(source: Source, told: Mapping[str, Any]) -> str | None:
     is_sound = all(len(row.cells) == sample.width and not row[0].is_word for row in sample.body) or sample.header
     is_plain = bool(is_sound) and len(sample.body) <= sample.width and not _could_be_three_arrays(sample)
     choices = [
-        Choice({"from_codec": "table"}, "a dense table", is_plain=is_plain),
-        Choice({"from_codec": "edges"}, "a list of entries"),
+        Alternative({"from_codec": "table"}, "a dense table", is_plain=is_plain),
+        Alternative({"from_codec": "edges"}, "a list of entries"),
     ]
     raise UndecidedError("this could be a dense table or a list of entries", choices)
 

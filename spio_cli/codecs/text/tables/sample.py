@@ -15,7 +15,7 @@ from spio_cli.codecs.text.lines.entry_lines import FAILED_FORMULA
 from spio_cli.codecs.text.lines.word_kinds import COMPLEX, OTHER, QUOTED, WHOLE
 from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax
 from spio_cli.codecs.text.tables import header_words
-from spio_cli.codecs.undecided import Choice, UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import Array
 from spio_cli.files.sources import Source
 from spio_cli.native.kernels import Kernels
@@ -153,7 +153,7 @@ class Sample:
         if marked and all(re.fullmatch(_THOUSANDS % re.escape(mark), text) for _, text in marked):
             row, text = marked[0]
             choices = [
-                Choice({"input_decimal": name}, f"{text} has {'decimals' if point == mark else 'thousands'}")
+                Alternative({"input_decimal": name}, f"{text} has {'decimals' if point == mark else 'thousands'}")
                 for name, (point, _) in _DECIMALS.items()
             ]
             raise UndecidedError(
