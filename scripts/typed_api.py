@@ -47,7 +47,7 @@ from spio_cli.analysis.costs import Cost
 from spio_cli.analysis.structure import Structure
 from spio_cli.analysis.value_statistics import Values
 from spio_cli.core.options import keywords
-from spio_cli.core.options.keywords import Foreign, Matrix, Path, Readable, Writable
+from spio_cli.core.options.keywords import Foreign, Matrix, Readable, Writable
 from spio_cli.core.version import __version__ as __version__
 {imports}
 
