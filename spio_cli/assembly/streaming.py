@@ -25,6 +25,7 @@ from spio_cli.matrix.values import supported, supported_dtype
 from spio_cli.native.threads import ALONE
 
 _ENTRIES_AT_ONCE = 1 << 18
+_ENTRIES_OF_A_LARGE_PART = 1 << 21
 # For each layout whose header counts the entries: whether they can come by columns, by rows, or either way.
 _BY_COLUMNS = {"coo": (False, True), "coo-aos": (False, True), "csr": (False,), "csc": (True,)}
 
@@ -76,7 +77,8 @@ def _bands(stored: StoredObject, context: Context, by_columns: bool) -> Iterator
     if not can_stream(header, by_columns=by_columns):
         raise Surprise
     size = stored_entry_bytes(header)
-    parts = stored.scan(Reading(context, limit=min(context.budget.band_entries(size), _ENTRIES_AT_ONCE)))
+    at_once = _ENTRIES_OF_A_LARGE_PART if stored.is_slow_to_slice else _ENTRIES_AT_ONCE
+    parts = stored.scan(Reading(context, limit=min(context.budget.band_entries(size), at_once)))
     if header.layout in ("csr", "csc"):  # COO is mostly text, which the threads read already
         parts = context.threads.ahead(parts)
     filled = (part.data for part in parts if part.data.nnz)

@@ -76,6 +76,7 @@ class StoredObject:
     aliases: tuple[str, ...] = ()  # other names that --object accepts
     member_codec: str | None = None  # inside an archive
     is_placeholder: bool = False  # it stands for a main matrix that the file lacks, and is none of its objects
+    is_slow_to_slice: bool = False  # so its arrays are best read in large parts
     is_held: bool = False  # its entries have been read already, and wait in memory for the first scan
     holds_bounds: bool = False  # so an infinity is an ordinary value
     remark: str | None = None  # for the summary line of a conversion

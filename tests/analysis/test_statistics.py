@@ -203,6 +203,8 @@ def test_corpus_file_has_one_fingerprint(spio, entry):
         "shape": "--input-shape",
     }
     reading = [word for key, value in entry.get("options", {}).items() for word in (flags[key], value)]
+    if entry["file"] == "edges/c_west0067":  # nothing in it says what its fourth column is
+        reading += ["--input-dtype", "complex128"]
     assert_one_fingerprint(spio, entry["path"], *reading, "--memory-limit", "200M")
 
 

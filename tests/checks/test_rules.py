@@ -73,7 +73,7 @@ WARNINGS = {
     "index_as_float": mtx("1 1 1\n1.0 1 1"),
     "integer_as_float": mtx("1 1 1\n1 1 1.0", "integer general"),
     "integer_as_real": mtx("1 1 1\n1 1 1.5", "integer general"),
-    "integer_rounded": b"# from 0\n0 0 0.5\n1 1 9007199254740993\n",
+    "integer_rounded": mtx("2 2 2\n1 1 0.5\n2 2 9007199254740993", "integer general"),
     "bare_exponent": mtx("1 1 1\n1 1 1.0-100"),
     "number_spelling": mtx("1 1 1\n1 1 1D0"),
     "pattern_with_values": mtx("1 1 1\n1 1 1", "pattern general"),
@@ -100,7 +100,8 @@ def test_error_alone(spio, rule):
 
 @pytest.mark.parametrize("rule", WARNINGS)
 def test_warning_alone(spio, rule):
-    assert rules_of(spio("verify", "-", "--json", stdin=WARNINGS[rule])) == [rule]
+    causes = ["integer_as_real"] if rule == "integer_rounded" else []
+    assert rules_of(spio("verify", "-", "--json", stdin=WARNINGS[rule])) == [*causes, rule]
     spio("verify", "-", "--strict", stdin=WARNINGS[rule], code=1)
     spio("convert", "-", "a.rsio", stdin=WARNINGS[rule])
 

@@ -122,7 +122,8 @@ def _stored_object(tree: Tree, node: Any, name: str) -> StoredObject:
         raise InputError(f"{name} is encoded as {form[:40]!r}, which is no matrix", rule=Rule.INVALID_HEADER)
     shape = shape_from(node.attrs.get("shape", node.attrs.get("h5sparse_shape")), name)
     arrays = {array: tree.flat(tree.child(node, member), f"{name}/{member}") for array, member in ARRAYS.items()}
-    return stored_layout((Csc if form.startswith("csc") else Csr)(shape=shape, **arrays), name=name)
+    layout = (Csc if form.startswith("csc") else Csr)(shape=shape, **arrays)
+    return replace(stored_layout(layout, name=name), is_slow_to_slice=True)
 
 
 def _other_extras(tree: Tree, root: Any) -> Iterator[Extra]:

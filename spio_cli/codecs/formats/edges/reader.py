@@ -192,11 +192,14 @@ class _EdgesReader:
         entry_lines.require_fields(lines, form)
         self._refuse_edges_like_comments(lines)
         firsts, _ = lines.filled()
-        names = (firsts[:, None] + np.array(form.indices)).ravel()
+        if len(form.values) == 1:
+            lines.number_words = lines.column(form.values[0])
+        names = np.column_stack([firsts + column for column in form.indices]).ravel()
         lines.require(
             names, lines.sizes(names) > 0, "the edge lacks a node", hint="give each line a source and a target"
         )
-        suspects = names[(lines.letters(names) == ord("#")) & (lines.quoting[names] == BARE)]
+        suspects = names[lines.letters(names) == ord("#")]
+        suspects = suspects[lines.quoting[suspects] == BARE]
         is_node = np.array([not re.match(FAILED_FORMULA, lines.raw(word)) for word in suspects], bool)
         lines.require(suspects, is_node, "{} is a spreadsheet's error, and no node", hint="correct or remove the line")
         text, ends = lines.joined(names)

@@ -127,7 +127,7 @@ class TableHead:
             is_numbered = [cell.text for cell in values] == list(map(str, range(self.width)))
             stands_out = are_whole and not any(row[self.label_columns].is_integer for row in later)
             is_length = self.sample.width == 1 and (
-                first[0].whole == len(later) or (stands_out and not self.sample.is_whole)
+                first[0].whole == len(later) > 1 or (stands_out and not self.sample.is_whole)
             )
             # Above labelled rows, "id,2019,2020" is as likely a header as a row.
             could_be_names = (

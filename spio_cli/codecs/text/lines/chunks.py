@@ -50,7 +50,7 @@ class _Buffers(threading.local):
 
 
 def chunk_loaders(
-    source: Source, offset: int, *, are_fleeting: bool = False, has_long_lines: bool = False
+    source: Source, offset: int, *, are_fleeting: bool = False, has_long_lines: bool = False, are_small: bool = False
 ) -> Iterator[Callable[[], Chunk]]:
     """The chunks from `offset` on, each as a function that any thread may call.
 
@@ -60,7 +60,9 @@ def chunk_loaders(
     if not isinstance(source, FileSource):
         return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset, check_line))
     # A large buffer that is not reused would be mapped and faulted in anew for each chunk.
-    largest_factor = min(_LARGEST_FACTOR, source.context.budget.chunks_in_flight) if are_fleeting else 1
+    largest_factor = (
+        min(_LARGEST_FACTOR, source.context.budget.chunks_in_flight) if are_fleeting and not are_small else 1
+    )
     factor = min(max(source.size() // (_MOST_CHUNKS * CHUNK_BYTES), 1), largest_factor)
     size = factor * CHUNK_BYTES
     new_buffer = _Buffers().of_at_least if are_fleeting else bytearray

@@ -70,7 +70,10 @@ def parse_words(
     total = source.size() - passage.offset if isinstance(source, FileSource) else None
     line = passage.first_line
     done = words = bad_lines = 0
-    loaders = chunk_loaders(source, passage.offset, are_fleeting=True, has_long_lines=syntax.has_long_lines)
+    # Without a shortcut, the words of a chunk take many times its size.
+    loaders = chunk_loaders(
+        source, passage.offset, are_fleeting=True, has_long_lines=syntax.has_long_lines, are_small=shortcut is None
+    )
     for lines, results, faults, ending in source.context.in_order(parse, loaders):
         for fault in sorted(faults, key=lambda fault: int(fault.lines[0])):
             places = [Place(line=line + at) for at in fault.lines[:PLACES_KEPT].tolist()]

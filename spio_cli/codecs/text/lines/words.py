@@ -97,6 +97,9 @@ class Counted:
 
 
 class Lines(Counted):
+    number_words: Words = EVERY_WORD
+    """A reader that knows the others to be names narrows this before it asks for a number."""
+
     def __init__(self, chunk: Chunk, syntax: Syntax, room: Workspace | None = None) -> None:
         self.syntax = syntax
         self.text = _text_of(chunk, syntax)
@@ -134,14 +137,20 @@ class Lines(Counted):
     def of(cls, text: bytes, syntax: Syntax) -> "Lines":
         return cls(chunk_of(text), syntax)
 
+    def _read_among(self, words: Words) -> tuple[Array, Array, Array, int]:
+        spans = self._spans(words)
+        found = {"kinds": np.empty(spans["count"], np.uint8), "numbers": np.empty(spans["count"], np.int64)}
+        found["marks"] = np.zeros(spans["count"], np.uint8)
+        all_marks = kernels.read_words(**spans, point=ord(self.syntax.point), **found)
+        if words is not EVERY_WORD:
+            for name, blank in (("kinds", OTHER), ("numbers", 0), ("marks", 0)):
+                some, found[name] = found[name], np.full(self.word_count, blank, found[name].dtype)
+                found[name][words] = some
+        return found["kinds"], found["numbers"], found["marks"], all_marks
+
     @cached_property
     def _read(self) -> tuple[Array, Array, Array, int]:
-        kinds = np.empty(self.word_count, np.uint8)
-        numbers = np.empty(self.word_count, np.int64)
-        marks = np.zeros(self.word_count, np.uint8)
-        all_marks = kernels.read_words(
-            **self._spans(EVERY_WORD), point=ord(self.syntax.point), kinds=kinds, numbers=numbers, marks=marks
-        )
+        kinds, numbers, marks, all_marks = self._read_among(self.number_words)
         for spelling, number in self.syntax.spellings.items():
             words = self.spelt(spelling, np.flatnonzero(kinds == OTHER))
             kinds[words] = REAL
