@@ -21,8 +21,6 @@ _NOUNS = ("rows", "columns")
 
 def amended(contents: Contents, options: ReadOptions, beside: dict[int, str]) -> Contents:
     given = {axis: path for axis, path in enumerate((options.row_labels, options.col_labels)) if path}
-    if not (options.input_symmetry or given or beside):
-        return contents
     picked = contents.pick(options.object)
     changed = picked
     if options.input_symmetry:

@@ -19,7 +19,6 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, naming
 from spio_cli.core.names import IN_MEMORY, RHS_NAME
 from spio_cli.dataset import roles
-from spio_cli.dataset.amending import amended
 from spio_cli.dataset.model import Dataset, Member, Origin
 from spio_cli.files.paths import Location, OpenFile, exists, is_stream
 from spio_cli.matrix.matrix import Matrix
@@ -104,7 +103,10 @@ def _dataset_of(contents: Contents, location: Location | None, reading: ReadOpti
     codec = contents.codec_of(picked or contents.placeholder or contents.objects[0])
     beside = labels_beside(path) if path and picked and picked is contents.main_matrix() else {}
     has_named_nodes = codec.labels == "nodes" and picked is not None and picked.labels is not no_labels
-    contents = amended(contents, reading, beside)
+    if beside or reading.given.keys() & {"input_symmetry", "row_labels", "col_labels"}:
+        from spio_cli.dataset.amending import amended
+
+        contents = amended(contents, reading, beside)
     main = None if position is None else _member(contents, position, path, reading, duplicates)
     if main is None and contents.placeholder:
         main = _member(contents, _NO_POSITION, None, reading, duplicates)

@@ -28,7 +28,7 @@ class Origin(NamedTuple):
     words: Sequence[str] = ()  # the options that it would need
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Member:
     """A matrix or a vector of a dataset."""
 
@@ -96,7 +96,7 @@ class Stale(NamedTuple):
     is_needed: bool = False  # it may be the right-hand side, so an output with room for it cannot do without it
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     main: Member | None
     context: Context

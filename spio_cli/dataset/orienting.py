@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from spio_cli.codecs.features import as_features, indexed_by_name
-from spio_cli.dataset.following import transposed
 from spio_cli.dataset.model import Dataset, Member
 from spio_cli.matrix.matrix import Matrix
 
@@ -17,6 +16,8 @@ def oriented(dataset: Dataset, axis_names: tuple[str, str] | None) -> Dataset:
     """With these axes, if it has them the other way round."""
     if not (dataset.axis_names and axis_names and is_swapped(dataset, axis_names)):
         return dataset
+    from spio_cli.dataset.following import transposed
+
     message = "the input is {} × {} and the other format {} × {}, so rows and columns are swapped"
     dataset.context.findings.note("axes_swapped", message.format(*dataset.axis_names, *axis_names))
 

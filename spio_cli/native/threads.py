@@ -1,15 +1,19 @@
 """Running work on several threads. Kernels release the GIL, so these threads run side by side."""
 
+from __future__ import annotations
+
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from itertools import chain, islice, pairwise
-from typing import TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from spio_cli.native.control_groups import core_quotas
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -94,7 +98,7 @@ class Threads:
         if self.count == 1:
             yield from items
             return
-        own = ThreadPoolExecutor(1, thread_name_prefix="spio")
+        own = _new_pool(1)
         make = partial(next, items, None)
         coming = deque(own.submit(make) for _ in range(_ITEMS_AHEAD))
         try:
@@ -123,7 +127,7 @@ ALONE = Threads(1)
 
 
 def on_own_thread(function: Callable[[], Result]) -> Future[Result]:
-    own = ThreadPoolExecutor(1, thread_name_prefix="spio")
+    own = _new_pool(1)
     future = own.submit(function)
     own.shutdown(wait=False)
     return future
@@ -132,4 +136,10 @@ def on_own_thread(function: Callable[[], Result]) -> Future[Result]:
 @cache
 def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
     """Idle threads are kept for the next run. A forked child has none of its parent's, hence the second key."""
+    return _new_pool(threads)
+
+
+def _new_pool(threads: int) -> ThreadPoolExecutor:
+    from concurrent.futures import ThreadPoolExecutor  # it loads logging, and a small file needs no thread
+
     return ThreadPoolExecutor(threads, thread_name_prefix="spio")

@@ -3,13 +3,11 @@
 import time
 
 from spio_cli.core.arrays import type_name
-from spio_cli.dataset.changing import changed
 from spio_cli.dataset.model import Dataset
 from spio_cli.dataset.orienting import oriented
 from spio_cli.files.transaction import transaction
 from spio_cli.layouts.shared.base import index_types
 from spio_cli.saving.labelling import with_old_indices
-from spio_cli.saving.parts import write_parts
 from spio_cli.saving.plans.members import Plans, plan_members
 from spio_cli.saving.plans.notices import report_unused_seed
 from spio_cli.saving.report import Conversion
@@ -26,6 +24,10 @@ def converted(dataset: Dataset, request: Request) -> Conversion:
     target = settled(request, dataset)
     if dataset.lead.origin:  # a generator has a use of its own for the seed
         report_unused_seed(request.changes, dataset.context.findings)
+    if not steps:
+        return streaming_first(lambda loaded: save(loaded, target), dataset, steps, target)
+    from spio_cli.dataset.changing import changed
+
     return streaming_first(lambda loaded: save(changed(loaded, steps), target), dataset, steps, target)
 
 
@@ -37,6 +39,8 @@ def save(dataset: Dataset, target: Target) -> Conversion:
     with transaction(dataset.context, sync=target.sync) as files:
         writer = Writer(dataset, target, extras, files)
         if target.names.numbered:
+            from spio_cli.saving.parts import write_parts
+
             write_parts(plans.planned, writer)
         else:
             writer.write([each.output for each in plans.planned], target.output)
