@@ -32,11 +32,15 @@ class Export(NamedTuple):
             words.append(f"-ksp_gmres_restart {self.wanted.restart}")
         if not METHODS[method].needs_symmetry:
             # On the left, a preconditioner evens out the rows.
-            words.append(f"-ksp_pc_side {'right' if are_even(self.largest) else 'left'}")
+            words.append(f"-ksp_pc_side {'right' if self._light_share() == 1 else 'left'}")
         words.append(f"-ksp_rtol {self._tolerance(method):g}")
         if 2 * iterations > _PETSC_ITERATIONS:
             words.append(f"-ksp_max_it {2 * iterations}")
         words.append(PRECONDITIONERS[preconditioner].petsc)
+        if preconditioner == "ic0":  # a shift would spoil a negative matrix
+            words.append(f"-pc_factor_shift_type {'none' if self.is_negative else 'positive_definite'}")
+        if preconditioner == "amg":  # its LU would break on a singular matrix, which may not be known as one
+            words.append("-mg_coarse_pc_type svd")
         if preconditioner == "amg" and self.block > 1:
             words.append(f"-mat_block_size {self.block}")
         return " ".join(words)
@@ -65,12 +69,14 @@ class Export(NamedTuple):
         return [*imports, *lines, f"x, info = {method}({', '.join(arguments)})"]
 
     def _tolerance(self, method: str) -> float:
-        """Where a few heavy rows make up the norm of b, a test of the plain residual has to ask for that much more."""
-        rtol = self.wanted.rtol
-        if method == "minres":
-            return rtol * _MINRES_MARGIN
-        if method != "cg" or are_even(self.largest) or not self.b.any():
-            return rtol
+        return self.wanted.rtol * (
+            _MINRES_MARGIN if method == "minres" else self._light_share() if method == "cg" else 1
+        )
+
+    def _light_share(self) -> float:
+        """Of b, as a power of ten, where a few heavy rows make up its norm and hide the other rows' residual; or 1."""
+        if are_even(self.largest) or not self.b.any():
+            return 1
         usual = np.median(self.largest[self.largest > 0])
         share = float(abs(self.b.T * (usual / np.maximum(self.largest, usual))).max() / abs(self.b).max())
-        return rtol * 10.0 ** math.floor(math.log10(share)) if 0 < share < 1 / _HEAVY_ROWS else rtol
+        return 10.0 ** math.floor(math.log10(share)) if 0 < share < 1 / _HEAVY_ROWS else 1

@@ -4,6 +4,7 @@ import numpy as np
 
 from spio_cli.analysis.solver.examination import Examination
 from spio_cli.analysis.solver.nature import Kind
+from spio_cli.analysis.solver.ordering import Limits, affordable_order
 from spio_cli.core.errors import RequestError
 from spio_cli.solving import recipes
 from spio_cli.solving.options import SolveOptions
@@ -12,6 +13,8 @@ from spio_cli.solving.setting import Setting
 
 _MULTIGRID_ROWS = 20_000  # from which it repays its set-up
 _DOMINANCE = 1.9  # a row's weight over its diagonal, below which Jacobi converges in some tens of iterations
+_QUICK_LU_SECONDS = 5  # as predicted, which is on the careful side
+_QUICK_LU_ENTRIES = 800_000
 _DEFINITE_KINDS = (Kind.POSITIVE, Kind.NEGATIVE, Kind.POSITIVE_DEFINITE, Kind.NEGATIVE_DEFINITE, Kind.SEMIDEFINITE)
 
 
@@ -53,7 +56,19 @@ def _for_class(setting: Setting, examination: Examination) -> list[Recipe]:
     }
     # The examination has just factorised it in a moment.
     is_small = examination.verdict.singular is False and kind not in (Kind.SADDLE_POINT, Kind.IDENTITY_ROWS)
-    return [*([LU] if is_small else []), *by_kind.get(kind, recipes.GENERAL)]
+    is_lu_first = is_small or (kind in (Kind.INDEFINITE, Kind.COMPLEX_SYMMETRIC) and _fills_little(setting))
+    return [*([LU] if is_lu_first else []), *by_kind.get(kind, recipes.GENERAL)]
+
+
+def _fills_little(setting: Setting) -> bool:
+    """As on a plane mesh, where ILUT would keep nearly as much, and take longer."""
+    matrix = setting.system.nonzeros
+    try:
+        if is_small_enough := matrix.nnz <= _QUICK_LU_ENTRIES:
+            affordable_order(matrix, Limits(_QUICK_LU_SECONDS, setting.context), exchanges_rows=False)
+    except RequestError:
+        return False
+    return is_small_enough
 
 
 def _first_for_definite(setting: Setting) -> list[Recipe]:

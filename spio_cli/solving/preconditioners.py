@@ -133,7 +133,7 @@ def lu(setting: Setting, seconds: float) -> Apply:
     hollow = np.count_nonzero(setting.system.survey.diagonal == 0)
     try:
         factors = None if hollow > len(setting.nature.constraint_rows) else attempt(pivot_threshold=_DIAGONAL_PIVOTS)
-        if factors is None or amplification(scaled.matrix, factors.solve, scaled.matrix.dtype) > 2:
+        if factors is None or not factors.is_accurate():
             factors = None if len(setting.system.unmatched_rows) else attempt(pivot_threshold=1)
         factors = factors or attempt(pivot_threshold=1, nudges=True)  # a singular system may still be consistent
     except RequestError as refusal:

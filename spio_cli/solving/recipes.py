@@ -34,7 +34,7 @@ _METHODS = (
 _PRECONDITIONERS = (
     Preconditioner("none", "-pc_type none", runs_on_gpu=True),
     Preconditioner("jacobi", "-pc_type jacobi -pc_jacobi_abs", runs_on_gpu=True),
-    Preconditioner("ic0", "-pc_type icc -pc_factor_shift_type positive_definite"),
+    Preconditioner("ic0", "-pc_type icc"),
     Preconditioner("ilu0", "-pc_type ilu", is_symmetric=False),
     Preconditioner(
         "ilut",

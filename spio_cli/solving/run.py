@@ -59,7 +59,7 @@ def solve_dataset(dataset: Dataset, wanted: SolveOptions) -> Solution:
     b = system.nonzeros @ known if b is None else b
     _check_vectors(b, x0)
 
-    search = _Search(setting, b, x0, wanted)
+    search = _Search(setting, b, x0, wanted, is_made_up=known is not None)
     search.run()
     tries = ranked([each.outcome for each in search.attempts])
     best = min((at for at, each in enumerate(tries) if each.rank), key=lambda at: tries[at].seconds, default=None)
@@ -76,7 +76,7 @@ def solve_dataset(dataset: Dataset, wanted: SolveOptions) -> Solution:
         solved=best is not None,
         kind=examination.kind,
         null_vectors=examination.null_vectors,
-        consistent=True if best is not None else search.examination.is_consistent,
+        consistent=search.examination.is_consistent,
         tries=tries,
         best=best,
     )
@@ -127,11 +127,12 @@ def _check_vectors(b: Array, x0: Array | None) -> None:
 class _Search:
     """Factors tell the most about a system but cost the most, so they wait until a try gives cause."""
 
-    def __init__(self, setting: Setting, b: Array, x0: Array | None, wanted: SolveOptions) -> None:
+    def __init__(self, setting: Setting, b: Array, x0: Array | None, wanted: SolveOptions, *, is_made_up: bool) -> None:
         self._setting = setting
         self._b = b
         self._x0 = x0
         self._wanted = wanted
+        self._is_reached = is_made_up
         self._has_looked_closely = False
         self.attempts: list[Attempt] = []
         self.examination = self._examined(_GLANCE_SECONDS if setting.system.nonzeros.nnz <= _GLANCE_ENTRIES else 0)
@@ -156,7 +157,7 @@ class _Search:
         verdict = judge(setting.system, seconds, counts_null=True)
         if isinstance(verdict.obstacle, TooSlow):
             verdict.obstacle.hint = "raise --max-time"
-        return Examination(setting.system, setting.nature, verdict, self._b, self._wanted.rtol)
+        return Examination(setting.system, setting.nature, verdict, self._b, self._wanted.rtol, self._is_reached)
 
     def _look_closely(self) -> None:
         verdict = self.examination.verdict
@@ -171,17 +172,21 @@ class _Search:
         outcome = tried.outcome
         is_solved = outcome.status == Status.SOLVED
         is_suspect = tried.growth * self._setting.system.precision.relative > _SUSPECT_GROWTH
-        if is_suspect or (not is_solved and tried.growth > _SUSPECT_GROWTH_IN_FAILURE):
+        if is_suspect := is_suspect or (not is_solved and tried.growth > _SUSPECT_GROWTH_IN_FAILURE):
             self._look_closely()
         verdict = self.examination.verdict
-        is_definite_in_doubt = self.examination.kind in (Kind.POSITIVE, Kind.NEGATIVE)
-        if outcome.reason == NOT_DEFINITE and is_definite_in_doubt:
+        if (
+            outcome.reason == NOT_DEFINITE
+            and not is_suspect
+            and self.examination.kind in (Kind.POSITIVE, Kind.NEGATIVE)
+        ):
             self.examination = replace(self.examination, verdict=verdict._replace(is_indefinite=True))
-        if is_solved and self.examination.is_consistent is False:
-            if verdict.null_space and verdict.null_space.is_within_rounding:
-                return Attempt(replace(outcome, status=Status.SINGULAR, reason="rounding alone decides this x"))
-            # The residual has shown that b is within reach after all.
-            self.examination = replace(self.examination, b=None)
+        if not is_solved:
+            return tried
+        if self.examination.is_consistent is False and verdict.null_space and verdict.null_space.is_within_rounding:
+            return Attempt(replace(outcome, status=Status.SINGULAR, reason="rounding alone decides this x"))
+        self._is_reached = True
+        self.examination = replace(self.examination, is_reached=True)
         return tried
 
     def _tried(self, recipe: Recipe) -> Attempt:

@@ -52,7 +52,7 @@ def stokes(side):
     return matrix[order][:, order].sorted_indices()
 
 
-def beam(length, width):
+def beam(length, width, moduli=(1e9, 2e9)):
     """A free elastic beam of cubic elements, and its nodes. x runs along it."""
     corners = np.array(list(product((0, 1), repeat=3)))
     element = np.zeros((8, 3, 8, 3))
@@ -65,7 +65,7 @@ def beam(length, width):
     cells = np.indices((length, width, width)).reshape(3, -1).T
     nodes = np.ravel_multi_index((cells[:, None] + corners).transpose(2, 0, 1), shape)
     unknowns = (3 * nodes[:, :, None] + np.arange(3)).reshape(len(cells), 24).astype(np.int32)
-    values = np.random.default_rng(2).uniform(1e9, 2e9, (len(cells), 1)) * element.ravel()
+    values = np.random.default_rng(2).uniform(*moduli, (len(cells), 1)) * element.ravel()
     matrix = sp.coo_array((values.ravel(), (np.repeat(unknowns, 24), np.tile(unknowns, 24).ravel()))).tocsr()
     return matrix, np.indices(shape).reshape(3, -1).T.astype(float)
 

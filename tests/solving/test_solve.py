@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.sparse.linalg import spsolve
 
 import spio_cli
 from spio_cli.solving import preconditioners, run
 from tests.solving import systems
-from tests.support import SPIO, save_mtx
+from tests.support import SPIO, random_matrix, save_mtx
 
 FREE, POINTS = systems.beam(8, 2)
 CLAMPED, CLAMPED_POINTS = systems.clamped_beam(8, 2)
@@ -106,6 +108,24 @@ def test_short_values_are_exact_and_a_slender_clamped_beam_is_definite():
     barely_fixed = sp.diags_array([-np.ones(99), [1.00001, *[2] * 98, 1], -np.ones(99)], offsets=[-1, 0, 1])
     for matrix in (barely_fixed, systems.printed(systems.clamped_beam(40, 2)[0], 6)):
         assert spio_cli.verify(matrix, require=["positive-definite"]).ok
+
+
+@pytest.mark.parametrize("modulus", [1.1e9, 1.7e9, 2.9e9])
+def test_six_digits_on_a_regular_mesh_tell_a_free_beam_from_a_slender_clamped_one(modulus):
+    exact, points = systems.beam(60, 2, moduli=(modulus, modulus))
+    free = systems.printed(exact, 6)
+    clamped = systems.without(free, np.repeat(points[:, 0] == 0, 3))
+    assert [spio_cli.info(matrix, solver=True).solver.null_vectors for matrix in (free, clamped)] == [6, 0]
+
+
+@settings(max_examples=25)
+@given(size=st.integers(2, 40), density=st.sampled_from([0.03, 0.08]), seed=st.integers(0, 99))
+def test_null_vectors_are_never_overcounted_nor_a_consistent_b_refused(size, density, seed):
+    matrix = random_matrix(size, size, density, seed=seed)
+    solver = spio_cli.info(matrix, solver=True, rhs=matrix @ systems.load(matrix)).solver
+    nullity = size - np.linalg.matrix_rank(matrix.toarray())
+    assert solver.consistent is not False
+    assert solver.null_vectors == nullity or (solver.null_vectors < nullity and "at least" in str(solver.diagnosis))
 
 
 def test_penalty_rows_hide_no_wrong_x():

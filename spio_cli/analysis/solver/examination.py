@@ -16,6 +16,7 @@ class Examination:
     verdict: Verdict
     b: Array | None  # a column for each right-hand side
     rtol: float = 1e-8
+    is_reached: bool = False  # some x is known to give b
 
     @property
     def kind(self) -> Kind | None:
@@ -41,6 +42,8 @@ class Examination:
     def is_consistent(self) -> bool | None:
         if self.b is None:
             return None
+        if self.is_reached:
+            return True
         if self.verdict.null_space:
             return self.verdict.null_space.admits(self.b, self.system, self.rtol)
         return True if self.verdict.singular is False else None

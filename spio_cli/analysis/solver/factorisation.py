@@ -97,7 +97,12 @@ def _without_exchanges(system: System, lu: Lu, known: Verdict) -> Verdict | None
     if not known.singular and (factors.perm_r == factors.perm_c).all() and (factors.U.diagonal().real > 0).all():
         return _conditioned(system, lu, sign=np.sign(lu.scaled.rows[0]))
     null_space = by_inverse_iteration(system, lu)
-    return null_space and _singular(null_space, known)
+    if null_space:
+        return _singular(null_space, known)
+    if known.singular or not lu.is_accurate():
+        return None
+    verdict = _conditioned(system, lu, sign=0, seeks_null=False)
+    return verdict._replace(is_indefinite=not verdict.singular)
 
 
 def _with_pivoting(system: System, limits: Limits, known: Verdict) -> Verdict:
@@ -113,13 +118,13 @@ def _singular(found: NullSpace | None, known: Verdict) -> Verdict:
     return _SINGULAR._replace(null_space=max(candidates, key=lambda each: each.vectors, default=None))
 
 
-def _conditioned(system: System, lu: Lu, *, sign: int) -> Verdict:
+def _conditioned(system: System, lu: Lu, *, sign: int, seeks_null: bool = True) -> Verdict:
     """`sign` is that of a definite matrix, or 0."""
     ones = np.ones(system.shape[0])
     scaled_condition = _norm(abs(lu.scaled.matrix)) * _inverse_norm(lu, rows=ones, cols=ones)
     is_singular = not scaled_condition < _SINGULAR_CONDITION
     is_in_doubt = system.precision.is_rounded and scaled_condition * system.precision.relative > _SAFE_SHARE
-    null_space = by_inverse_iteration(system, lu) if is_singular or is_in_doubt else None
+    null_space = by_inverse_iteration(system, lu) if seeks_null and (is_singular or is_in_doubt) else None
     if is_singular or (null_space and null_space.is_within_rounding):
         return _SINGULAR._replace(null_space=null_space)
     condition = _norm(system.sizes) * _inverse_norm(lu, rows=lu.scaled.rows, cols=lu.scaled.cols)

@@ -12,6 +12,7 @@ from spio_cli.core.errors import RequestError
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.numerics.scaling import powers_of_four, ruiz
 
+_BACKWARD_ERROR = 1e-11
 _NUDGE = 4 * np.finfo(np.float64).eps
 
 
@@ -48,6 +49,12 @@ class Lu(NamedTuple):
         x = np.empty(b.shape, self.scaled.matrix.dtype)
         x[given] = self.factors.solve(b[taken].astype(x.dtype, copy=False), trans="H" if adjoint else "N")
         return x
+
+    def is_accurate(self) -> bool:
+        """Whether a solve is backward stable, which it need not be if pivots were kept on the diagonal."""
+        b = np.random.default_rng(0).uniform(-1, 1, len(self.row_order))
+        x = self.solve(b)
+        return bool(np.abs(self.scaled.matrix @ x - b).max() <= _BACKWARD_ERROR * np.abs(x).max() < np.inf)
 
 
 def factorised(scaled: Rescaled, limits: Limits, *, pivot_threshold: float, nudges: bool = False) -> Lu | None:

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from spio_cli.analysis.solver.lu import Lu, Rescaled
+from spio_cli.analysis.solver.lu import Lu
+from spio_cli.analysis.solver.rounded_null import null_before_rounding
 from spio_cli.analysis.solver.system import System
 from spio_cli.core.arrays import Array
 
 _WIDTHS = (8, 64)
 _STEPS = 2
 _NOISE = 16 * np.finfo(np.float64).eps  # that computing a vector leaves in a row, over the row's weight
-_DEVIATIONS = 2  # of the rounding errors' sum, each taken at its largest
 _SUPPORT = 1e-6  # of a null vector's largest element, below which a row has no part in it
 _ROUNDINGS_OF_B = 100
 
@@ -34,7 +34,9 @@ class NullSpace(NamedTuple):
     def admits(self, b: Array, system: System, rtol: float) -> bool | None:
         share = self.unreachable_share(b)
         slack = _ROUNDINGS_OF_B * system.precision.relative if self.is_within_rounding else 0
-        return None if share is None else share <= max(rtol, slack)
+        if share is not None and share > max(rtol, slack):
+            return False
+        return True if share is not None and self.is_complete else None
 
 
 def of_floating_pieces(system: System) -> NullSpace | None:
@@ -59,10 +61,6 @@ def by_inverse_iteration(system: System, lu: Lu) -> NullSpace | None:
     """Each vector is tested against the matrix itself, so poor factors can hide one but never invent one."""
     scaled = lu.scaled
     size = system.shape[0]
-    errors = system.precision.errors(system.nonzeros.data)
-    errors = sparse.csr_array((errors, system.nonzeros.indices, system.nonzeros.indptr), system.shape)
-    errors = Rescaled.by(errors, scaled.rows, scaled.cols).matrix
-    weights = np.maximum(abs(scaled.matrix).sum(axis=1), 1)
     for width in _WIDTHS:
         right = np.random.default_rng(0).standard_normal((size, min(width, size)))
         for _ in range(_STEPS):
@@ -70,37 +68,26 @@ def by_inverse_iteration(system: System, lu: Lu) -> NullSpace | None:
             right = np.linalg.qr(lu.solve(left)).Q
         if not np.isfinite(right).all():
             return None
-        right = _least_first(scaled.matrix, right)
-        left = _least_first(scaled.matrix.T.conj(), left)
-        remainders = np.abs(scaled.matrix @ right)
-        noise = _NOISE * np.outer(weights, np.abs(right).max(axis=0))
-        is_exact = np.linalg.norm(remainders, axis=0) <= _NOISE * weights.max()
-        is_null = is_exact | (remainders <= noise + errors @ np.abs(right)).all(axis=0)
-        for at in np.flatnonzero(is_null & ~is_exact):
-            is_null[at] = _rounding_explains(system, scaled, errors, left[:, at], right[:, at])
-        if is_complete := not is_null.all() or width >= size:
+        null = (_annihilated(scaled.matrix.T.conj(), left), _annihilated(scaled.matrix, right))
+        rounded = null_before_rounding(system, scaled, left, right) if system.precision.is_rounded else null
+        is_within_rounding = rounded[1].shape[1] > null[1].shape[1]
+        left, right = rounded if is_within_rounding else null
+        count = right.shape[1]
+        if has_room := count < width or width >= size:
             break
-    count = int(is_null.sum())
     if not count:
         return None
-    sizes = np.abs(right[:, is_null])
+    sizes = np.abs(right)
     rows = np.flatnonzero((sizes > _SUPPORT * sizes.max(axis=0)).any(axis=1))
-    left = np.linalg.qr(scaled.rows[:, None] * left[:, is_null]).Q
-    return NullSpace(count, is_complete, rows, left, is_within_rounding=not is_exact[is_null].all())
+    # Where the pattern makes a matrix singular, a few null vectors can grow so fast that they swamp the others.
+    least = len(system.unmatched_rows)
+    is_complete = has_room and left.shape[1] == count >= least
+    rows = rows if count >= least else np.union1d(rows, system.unmatched_cols)
+    left = np.linalg.qr(scaled.rows[:, None] * left).Q if left.size else None
+    return NullSpace(max(count, least), is_complete, rows, left, is_within_rounding)
 
 
-def _least_first(matrix: Any, basis: Array) -> Array:
-    """The same space, by how little of each vector the matrix leaves."""
-    return basis @ np.linalg.svd(matrix @ basis, full_matrices=False).Vh[::-1].T.conj()
-
-
-def _rounding_explains(system: System, scaled: Rescaled, errors: Any, left: Array, right: Array) -> bool:
-    """A slender beam that is clamped would be singular too, if every value were off in the worst direction.
-
-    But only equal values are rounded alike, and the errors of the others mostly cancel.
-    """
-    values = system.nonzeros.data
-    terms = np.repeat(left.conj(), np.diff(errors.indptr)) * errors.data * right[errors.indices] * np.sign(values)
-    alike = np.unique_inverse(np.abs(values)).inverse_indices
-    spread = np.linalg.norm([np.bincount(alike, terms.real), np.bincount(alike, terms.imag)])
-    return bool(np.linalg.norm(scaled.matrix @ right) <= _DEVIATIONS * spread)
+def _annihilated(matrix: Any, basis: Array) -> Array:
+    """The part of this space of which the scaled matrix leaves only noise."""
+    _, remainders, directions = np.linalg.svd(matrix @ basis, full_matrices=False)
+    return basis @ directions[remainders <= _NOISE * max(abs(matrix).sum(axis=1).max(), 1)].T.conj()
