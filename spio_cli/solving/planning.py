@@ -15,7 +15,6 @@ _MULTIGRID_ROWS = 20_000  # from which it repays its set-up
 _DOMINANCE = 1.9  # a row's weight over its diagonal, below which Jacobi converges in some tens of iterations
 _QUICK_LU_SECONDS = 5  # as predicted, which is on the careful side
 _QUICK_LU_ENTRIES = 800_000
-_DEFINITE_KINDS = (Kind.POSITIVE, Kind.NEGATIVE, Kind.POSITIVE_DEFINITE, Kind.NEGATIVE_DEFINITE, Kind.SEMIDEFINITE)
 
 
 def planned(setting: Setting, examination: Examination, wanted: SolveOptions) -> list[Recipe]:
@@ -44,7 +43,7 @@ def planned(setting: Setting, examination: Examination, wanted: SolveOptions) ->
 
 def _for_class(setting: Setting, examination: Examination) -> list[Recipe]:
     kind = examination.kind
-    if kind in _DEFINITE_KINDS:
+    if setting.nature.may_be_definite and not examination.verdict.is_indefinite:
         # Without factors, nothing rules out that it is indefinite, as Helmholtz's equation is.
         rest = (LU,) if examination.verdict.singular is not None else recipes.INDEFINITE
         return [*_first_for_definite(setting), *recipes.DEFINITE, *rest]

@@ -14,7 +14,7 @@ from spio_cli.analysis.solver.diagnosis import diagnose_briefly
 from spio_cli.analysis.solver.examination import Examination
 from spio_cli.analysis.solver.factorisation import judge
 from spio_cli.analysis.solver.figures import figures_of
-from spio_cli.analysis.solver.nature import Kind, nature_of
+from spio_cli.analysis.solver.nature import nature_of
 from spio_cli.analysis.solver.ordering import TooSlow
 from spio_cli.analysis.solver.system import System
 from spio_cli.compute.resident import home_on
@@ -175,11 +175,7 @@ class _Search:
         if is_suspect := is_suspect or (not is_solved and tried.growth > _SUSPECT_GROWTH_IN_FAILURE):
             self._look_closely()
         verdict = self.examination.verdict
-        if (
-            outcome.reason == NOT_DEFINITE
-            and not is_suspect
-            and self.examination.kind in (Kind.POSITIVE, Kind.NEGATIVE)
-        ):
+        if outcome.reason == NOT_DEFINITE and not is_suspect and verdict.singular is None:
             self.examination = replace(self.examination, verdict=verdict._replace(is_indefinite=True))
         if not is_solved:
             return tried

@@ -39,6 +39,7 @@ SOLVABLE = {
     "damped": (systems.helmholtz(16, 0.02), None, "complex symmetric", "not Hermitian"),
     "jumps": (systems.poisson(6, jump=1e6), None, "positive definite", "positive definite"),
     "negative": (-POISSON, None, "negative definite", "Negate A and b"),
+    "two signs": (sp.block_diag([-POISSON, sp.eye_array(3)], format="csr"), None, "symmetric indefinite", "indefinite"),
     "negated": (NEGATED, None, "symmetric indefinite", "wrong sign in row 77"),
     "triangle": (sp.tril(POISSON, format="csr"), None, "triangular", "--input-symmetry"),
 }

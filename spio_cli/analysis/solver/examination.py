@@ -28,9 +28,13 @@ class Examination:
             return Kind.NEGATIVE_DEFINITE
         if self.nature is None:
             return None
-        if self.nature.kind in (Kind.POSITIVE, Kind.NEGATIVE) and verdict.singular:
-            return Kind.SEMIDEFINITE
-        return Kind.INDEFINITE if verdict.is_indefinite else self.nature.kind
+        if not self.nature.may_be_definite:
+            return self.nature.kind
+        if verdict.singular:
+            return Kind.SINGULAR
+        # Identity rows of the other sign hinder no solver, but they count here.
+        has_both_signs = (self.nature.sign * self.system.survey.diagonal.real < 0).any()
+        return Kind.INDEFINITE if verdict.is_indefinite or has_both_signs else self.nature.kind
 
     @property
     def null_vectors(self) -> int | None:

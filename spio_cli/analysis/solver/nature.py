@@ -24,7 +24,7 @@ class Kind(StrEnum):
     NEGATIVE = "symmetric with a negative diagonal"
     POSITIVE_DEFINITE = "positive definite"
     NEGATIVE_DEFINITE = "negative definite"
-    SEMIDEFINITE = "symmetric singular"
+    SINGULAR = "symmetric singular"
     IDENTITY_ROWS = "symmetric apart from identity rows"
     SADDLE_POINT = "saddle point"
     INDEFINITE = "symmetric indefinite"
@@ -43,6 +43,10 @@ class Nature:
     identity_rows: Array  # that hold their diagonal entry alone
     wrong_sign_rows: Array
     constraint_rows: Array  # the second block of a saddle point
+
+    @property
+    def may_be_definite(self) -> bool:
+        return self.kind in (Kind.POSITIVE, Kind.NEGATIVE)
 
 
 def nature_of(system: System) -> Nature:
