@@ -87,7 +87,9 @@ def test_numpy_types_are_taken_for_their_names(tmp_path):
 def test_typed_keywords_are_the_real_ones(function):
     real = {name for group in api.option_groups(function) for name in group.declared}
     typed = typing.get_type_hints(getattr(keywords, f"{function.title()}Keywords"))
-    assert set(typed) - {"replace_own_codec"} == real - {"device"}  # these two are parameters of their functions
+    assert set(typed) - {"replace_own_codec", "device"} == real - {
+        "device"
+    }  # these two are parameters of their functions
 
 
 @pytest.mark.parametrize(

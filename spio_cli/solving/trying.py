@@ -19,6 +19,8 @@ from spio_cli.solving.setting import Equations
 
 _FURTHER = 0.5  # of the tolerance, for which a loop aims once its own estimate has proved too hopeful
 _TIE = 1.1
+_HOPELESS_GROWTH = 1e12  # of x, whose rounding alone then leaves a large residual
+_NEARLY_SOLVED = 1e-4
 _IDLE_RUNS = 3  # in a row that do not halve the true residual
 
 
@@ -103,8 +105,10 @@ class _Column:
             if not math.isfinite(self.residual):
                 raise GivenUp(Status.DIVERGED, "the residual is not finite")
             idle = 0 if self.residual < best / 2 else idle + 1
+            if idle and self.growth() > _HOPELESS_GROWTH:
+                raise GivenUp(Status.DIVERGED, "x grew without bound")
             if idle == _IDLE_RUNS:
-                raise GivenUp(Status.STALLED, self._why_stalled(rtol))
+                raise GivenUp(Status.STALLED, self._why_stalled())
             best = min(best, self.residual)
             self.monitor.require_more()
             self._correct(method, precondition, target)
@@ -115,8 +119,8 @@ class _Column:
         scale = float(abs(self._equations.weights * self._b).max())
         return float(abs(self.x).max()) / scale if scale else 0
 
-    def _why_stalled(self, rtol: float) -> str:
-        if self.monitor.history[-1] <= rtol or self.residual < math.sqrt(rtol):
+    def _why_stalled(self) -> str:
+        if self.residual < _NEARLY_SOLVED:
             return "rounding allows no smaller residual; raise --rtol"
         return "starting again does not help"
 

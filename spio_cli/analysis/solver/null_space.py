@@ -83,8 +83,8 @@ def by_inverse_iteration(system: System, lu: Lu) -> NullSpace | None:
     least = len(system.unmatched_rows)
     is_complete = has_room and left.shape[1] == count >= least
     rows = rows if count >= least else np.union1d(rows, system.unmatched_cols)
-    left = np.linalg.qr(scaled.rows[:, None] * left).Q if left.size else None
-    return NullSpace(max(count, least), is_complete, rows, left, is_within_rounding)
+    unscaled = np.linalg.qr(scaled.rows[:, None] * left).Q if left.size else None
+    return NullSpace(max(count, least), is_complete, rows, unscaled, is_within_rounding)
 
 
 def _annihilated(matrix: Any, basis: Array) -> Array:
