@@ -57,7 +57,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
@@ -123,7 +123,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
@@ -186,7 +186,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --align --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --align --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -229,7 +229,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --against --for --strict --json --symmetry-tol --factor-time --ignore --against-object --rtol --atol --ignore-values --fingerprint --manifest --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --against --for --strict --json --symmetry-tol --factor-time --ignore --against-object --rtol --atol --ignore-values --fingerprint --manifest --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     diff)
       case $previous in
@@ -260,7 +260,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     solve)
       case $previous in
@@ -297,7 +297,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --method --preconditioner --compare --device --x0 --restart --rtol --max-time --max-iterations --block --coordinates --near-null --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --rhs --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --method --preconditioner --compare --device --x0 --restart --rtol --max-time --max-iterations --block --coordinates --near-null --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in
@@ -365,7 +365,7 @@ _spio() {
         --relative-to) words='' ;;
         --summary) kind=file ;;
         --exclude) words='' ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --csv --table --by-matrix --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --csv --table --by-matrix --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in

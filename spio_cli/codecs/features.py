@@ -8,6 +8,8 @@ from spio_cli.matrix.texts import Texts
 
 _USUAL_TYPE = "Gene Expression"
 _SCANPY_NAMES = {"name": "gene_symbols", "type": "feature_types"}
+GENE_FACTS = ("gene_ids", "probe_ids", "gene_symbols", "feature_types", "genome")
+"""The columns of scanpy that are about a gene, and not about one data set."""
 
 
 def labels_or_numbers(matrix: Matrix) -> tuple[Labels, Labels]:
@@ -39,7 +41,7 @@ def indexed_by_name(features: Labels) -> Labels:
     columns = dict(features.columns)
     if "name" not in columns:
         return features
-    index = _made_unique(Texts.of(columns["name"]))
+    index = made_unique(Texts.of(columns["name"]))
     if index == columns["name"]:
         del columns["name"]
     ids = (
@@ -61,7 +63,7 @@ def in_scanpy_words(genes: Labels) -> Labels:
     return genes.with_columns(columns)
 
 
-def _made_unique(names: Texts) -> Texts:
+def made_unique(names: Texts) -> Texts:
     """A name that comes again gets -1, -2 and so on, as in anndata."""
     taken = set(names)
     if len(taken) == len(names):

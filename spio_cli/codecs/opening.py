@@ -32,7 +32,9 @@ def open_input(
     file = file_to_read(path) if isinstance(path, str) else path
     with naming(str(path)), open_source(file, context, rereadable=rereadable) as source:
         if file != path and isinstance(path, str):
-            source.further_parts = [InputFolder(path).path_of(name) for name in parts_in(InputFolder(path))[1:]]
+            source.further_parts = [
+                InputFolder(path).path_of(name) for name in parts_in(InputFolder(path), is_one_input=True)[1:]
+            ]
         contents = _contents_of(source, options, headers_only=headers_only)
         report_unused(options, contents, context.findings)
         yield contents

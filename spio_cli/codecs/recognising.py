@@ -85,6 +85,11 @@ def file_to_read(path: str) -> str:
     if len(matrices) > 1:
         hint = f"name one, such as {matrices[0]}; or convert all with --out-dir"
         raise UsageError(f"the folder holds {len(matrices)} 10x matrices", hint=hint)
+    if parts := parts_in(folder, is_one_input=True):
+        return folder.path_of(parts[0])
+    if not matrices and any("=" in name for name in folder.names()):
+        hint = "join the files in its partitions: spio join FOLDER/*/*.parquet --along sum --align union"
+        raise UsageError("the folder is a partitioned table, which spio does not read as one", hint=hint)
     return matrices[0] if matrices else path
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spio_cli.core.names import VALUE_TYPES
 from spio_cli.core.options.declaring import Option
-from spio_cli.core.options.kinds import OneOf, Sides, Text, ValueType, Whole
+from spio_cli.core.options.kinds import OneOf, Sides, Switch, Text, ValueType, Whole
 
 if TYPE_CHECKING:
     from spio_cli.codecs.contract import Codec
@@ -23,6 +23,7 @@ INPUT_DIALECT = Text[str | None](
     metavar="NAME",
 )
 INPUT_SHAPE = Sides[Any]("The shape, where the file does not record it.", name="input_shape", names=("square", "fit"))
+INPUT_HEADER = Switch("The first row of a table names its columns, even in numbers.", name="input_header")
 INPUT_SKIP = Whole[int | None]("Lines to pass over at the top of a table.", name="input_skip", least=0)
 INPUT_ARRAYS = Text[str | None](
     "The arrays of a matrix in an HDF5, NetCDF-4, npz, npy or MAT file: csr:POINTERS,INDICES,VALUES, csc:… or "

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from spio_cli.codecs.beside import NO_AXES, Role
+from spio_cli.core.errors import RequestError
 from spio_cli.dataset.following import Change, followed, followed_extra
 from spio_cli.dataset.model import Dataset, Member, Stale
 from spio_cli.dataset.roles import settled_without_main
@@ -37,10 +38,10 @@ def _after(step: Step, dataset: Dataset) -> Dataset:
     lead = dataset.lead
     if lead.is_placeholder and step.reads_entries:
         dataset.require_main()
-    if step.transform is LIKENING:
-        step = _with_ids(step, dataset)
     with lead.blamed(dataset.words):
         old = lead.read()
+        if step.transform is LIKENING:
+            step = _with_ids(step, dataset, old)
         result = step.apply(old)
     new, effect, remarks = (result, None, ()) if isinstance(result, Matrix) else result
     change = Change(
@@ -68,10 +69,15 @@ def _after(step: Step, dataset: Dataset) -> Dataset:
     )
 
 
-def _with_ids(step: Step, dataset: Dataset) -> Step:
+def _with_ids(step: Step, dataset: Dataset, matrix: Matrix) -> Step:
     """A transform reads no matrix file, so it gets the ids themselves."""
     from spio_cli.dataset.likeness import ids_like
 
+    origin = dataset.lead.origin
+    is_a_list = origin and origin.codec and origin.codec.labels == "nodes"
+    if origin and is_a_list and origin.stored.header.base and not any(matrix.notes.labels):
+        message = f"its numbers are read as indices from 1, and {step.flag} needs them as ids"
+        raise RequestError(message, hint="pass --input-dialect named, without --input-base")
     models = enumerate(step.arguments.items())
     ids = {name: None if model is None else ids_like(model, axis, dataset) for axis, (name, model) in models}
     return step._replace(arguments=ids)

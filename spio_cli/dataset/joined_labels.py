@@ -1,6 +1,7 @@
 """The labels of joined matrices: one after the other along an axis that grows, and matched along a shared one."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
@@ -8,16 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spio_cli.codecs.features import GENE_FACTS, made_unique
 from spio_cli.codecs.names import stem_of
 from spio_cli.core.errors import RequestError, naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.units import listed
-from spio_cli.matrix.aligning import merged_column, places_of
+from spio_cli.matrix.aligning import gene_ids, intersection_of, merged_column, places_of, union_of
 from spio_cli.matrix.labels import ABSENT, Labels, column_taken
 from spio_cli.matrix.texts import Texts
 from spio_cli.matrix.typed_column import Column, TypedColumn, chained
 
 _SOURCE = "source"
+_OLD_IDS = "/ids"  # no file has a column of this name
+_NO_NAMES = re.compile(r"outs|matrix|(filtered|raw)_(feature|gene|peak)_bc_matri(x|ces)")
 
 
 class Table(NamedTuple):
@@ -31,6 +35,7 @@ class Table(NamedTuple):
 def short_names(paths: Sequence[str]) -> list[str]:
     """The files' stems; or, if those do not tell them apart, the parts of their paths that do."""
     steps = [stem_of(os.path.abspath(path)).split(os.sep) for path in paths]
+    steps = [[part for part in parts if not _NO_NAMES.fullmatch(part)] for parts in steps]
     names = [parts[-1] for parts in steps]
     if len(set(names)) < len(set(map(tuple, steps))):
         shared = set(steps[0]).intersection(*steps[1:])
@@ -50,7 +55,32 @@ def chained_labels(tables: Sequence[Table], noun: str, findings: Findings) -> La
     return first.with_columns(columns, ids=_told_apart(tables, noun, findings))
 
 
-def matched_labels(tables: Sequence[Table], ids: Texts, noun: str, findings: Findings) -> Labels:
+def shared_labels(tables: Sequence[Table], align: str | None, noun: str, findings: Findings) -> Labels:
+    """Genes are matched by their ids if all inputs have those, also where they go by their names."""
+    keys = [key for table in tables if (key := gene_ids(table.labels))]
+    if len(keys) < len(tables) or all(table.labels == tables[0].labels for table in tables):
+        return _matched(tables, _shared_ids(tables, align, noun), noun, findings)
+    by_id = [
+        table._replace(labels=table.labels.with_columns({_OLD_IDS: table.labels.ids} | table.labels.columns, ids=key))
+        for table, key in zip(tables, keys, strict=True)
+    ]
+    matched = _matched(by_id, _shared_ids(by_id, align, noun), noun, findings)
+    columns = dict(matched.columns)
+    return matched.with_columns(columns, ids=made_unique(Texts.of(columns.pop(_OLD_IDS))))
+
+
+def _shared_ids(tables: Sequence[Table], align: str | None, noun: str) -> Texts:
+    every = [table.labels for table in tables]
+    if align is None:
+        _require_same_ids(tables, noun)
+    if all(labels.ids == every[0].ids for labels in every):
+        return every[0].ids
+    if not (ids := union_of(every) if align == "union" else intersection_of(every)):
+        raise RequestError(f"no {noun} id is in every input", hint="--align union keeps those of all")
+    return ids
+
+
+def _matched(tables: Sequence[Table], ids: Texts, noun: str, findings: Findings) -> Labels:
     """A column on which the inputs disagree is about each of them, and not about the ids."""
     distinct = [table for at, table in enumerate(tables) if not at or table.labels != tables[at - 1].labels]
     first = tables[0].labels
@@ -66,7 +96,9 @@ def matched_labels(tables: Sequence[Table], ids: Texts, noun: str, findings: Fin
         having = [at for at, table in enumerate(distinct) if name in table.labels.columns]
         own = [distinct[at].labels.columns[name] for at in having]
         column, is_agreed = merged_column(own, [places[at] for at in having])
-        if is_agreed or not first.has_own_names:  # a gene may have been renamed between two references
+        if (
+            is_agreed or name in (*GENE_FACTS, _OLD_IDS) or not first.has_own_names
+        ):  # a gene may have been renamed between two references
             columns[name] = column
         else:
             disputed.append(repr(name))
@@ -77,7 +109,7 @@ def matched_labels(tables: Sequence[Table], ids: Texts, noun: str, findings: Fin
     return first.with_columns(columns, ids=ids)
 
 
-def require_same_ids(tables: Sequence[Table], noun: str) -> None:
+def _require_same_ids(tables: Sequence[Table], noun: str) -> None:
     first = tables[0]
     for path, _, labels in tables[1:]:
         if labels.ids != first.labels.ids:

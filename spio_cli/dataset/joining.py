@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spio_cli.codecs.beside import BOTH_AXES, NO_AXES, Role
+from spio_cli.codecs.features import in_scanpy_words
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
 from spio_cli.codecs.registry import CODECS
@@ -14,7 +15,7 @@ from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, UsageError, naming, unknown_name
 from spio_cli.core.names import ALIGNMENTS, JOINS
 from spio_cli.dataset.changing import changed
-from spio_cli.dataset.joined_labels import Table, chained_labels, matched_labels, require_same_ids, short_names
+from spio_cli.dataset.joined_labels import Table, chained_labels, shared_labels, short_names
 from spio_cli.dataset.loading import Input, load, location_of
 from spio_cli.dataset.model import Dataset, Member, Stale
 from spio_cli.dataset.orienting import oriented
@@ -23,7 +24,6 @@ from spio_cli.dataset.stacking import GROWING_AXES, NOUNS, OVERLAY, NamedMatrix,
 from spio_cli.files.paths import identity, is_stream
 from spio_cli.files.sources import open_source
 from spio_cli.matrix import derive
-from spio_cli.matrix.aligning import intersection_of, union_of
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.transforms.likening import likened
@@ -146,7 +146,16 @@ def _read(dataset: Dataset, axis_names: tuple[str, str] | None) -> Dataset:
     main = dataset.require_main()
     if dataset.axis_names and dataset.axis_names[0] == "genes":  # it is stored a cell at a time, and mostly stays so
         dataset = replace(dataset, main=main.holding(derive.turned(main.transposed().read())))
-    return _held(oriented(dataset, axis_names).with_members(standing))
+    dataset = oriented(dataset, axis_names).with_members(standing)
+    if dataset.axis_names and dataset.axis_names[1] == "genes":  # so that a column has one name in all inputs
+        main = dataset.require_main()
+        dataset = replace(dataset, main=main.then(_with_scanpy_words, main.shape))
+    return _held(dataset)
+
+
+def _with_scanpy_words(matrix: Matrix) -> Matrix:
+    cells, genes = matrix.notes.labels
+    return derive.with_labels(matrix, (cells, genes and in_scanpy_words(genes)))
 
 
 def _held(dataset: Dataset) -> Dataset:
@@ -175,14 +184,7 @@ def _joined_labels(
         return None
     if grows:
         return chained_labels(tables, noun, context.findings)
-    if align is None:
-        require_same_ids(tables, noun)
-    every = [table.labels for table in tables]
-    are_alike = all(labels.ids == every[0].ids for labels in every)
-    ids = every[0].ids if are_alike else union_of(every) if align == "union" else intersection_of(every)
-    if not ids:
-        raise RequestError(f"no {noun} id is in every input", hint="--align union keeps those of all")
-    return matched_labels(tables, ids, noun, context.findings)
+    return shared_labels(tables, align, noun, context.findings)
 
 
 def _remark(labels: Labels, inputs: list[_Input], axis: int) -> str:

@@ -28,6 +28,23 @@ def places_of(wanted: Texts, own: Texts, noun: str) -> Array:
     return found
 
 
+def places_like(model: Labels, own: Labels, noun: str) -> Array:
+    """A gene goes by its name in AnnData, and by its id in 10x. Names may be shared or made up, so ids come first."""
+    ours = gene_ids(own)
+    theirs = gene_ids(model)
+    if ours and theirs:
+        return places_of(theirs, ours, noun)
+    keys = [(model.ids, own.ids), *([(theirs or model.ids, ours or own.ids)] if ours or theirs else [])]
+    wanted, have = max(keys, key=lambda pair: len(set(pair[0]).intersection(pair[1]))) if keys[1:] else keys[0]
+    return places_of(wanted, have, noun)
+
+
+def gene_ids(labels: Labels) -> Texts | None:
+    """Those in a column, if each row has its own."""
+    column = labels.columns.get("probe_ids") or labels.columns.get("gene_ids")
+    return Texts.of(column) if column and len(set(column) - {""}) == len(column) else None
+
+
 def union_of(tables: Sequence[Labels]) -> Texts:
     """In the order in which they first appear."""
     return Texts(dict.fromkeys(chain.from_iterable(tables)))

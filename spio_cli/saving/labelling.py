@@ -69,7 +69,7 @@ def write_labels(matrix: Matrix, block: int, dataset: Dataset, target: Target, f
     real = _without_old_indices(matrix)
     is_lost = any(real.notes.labels) and not _holds_ids(real, dataset, target)
     must_keep = is_lost and (
-        dataset.is_numbered_by_spio or target.room.is_in_place or _takes_two_kinds(dataset, target)
+        dataset.is_numbered_by_spio or target.room.is_in_place or _takes_two_kinds(matrix, dataset, target)
     )
     wanted = saved or (own if must_keep else [])
     if target.room.is_in_place and is_lost:
@@ -98,13 +98,14 @@ def _holds_ids(matrix: Matrix, dataset: Dataset, target: Target) -> bool:
     if rows.ids == cols.ids:
         return True
     # A user without ratings would be lost from a list.
-    return _takes_two_kinds(dataset, target) and tuple(map(len, occupied(matrix))) == matrix.shape
+    return _takes_two_kinds(matrix, dataset, target) and tuple(map(len, occupied(matrix))) == matrix.shape
 
 
-def _takes_two_kinds(dataset: Dataset, target: Target) -> bool:
+def _takes_two_kinds(matrix: Matrix, dataset: Dataset, target: Target) -> bool:
     """A table with a header can name users and items. Cells and genes have an order, which it would lose."""
     has_header = target.codec.name == "parquet" or (target.codec.name == "edges" and target.variant is not None)
-    return has_header and target.layout.base is None and not (dataset.axis_names or target.names.numbered)
+    has_genes = dataset.axis_names and any(labels and labels.columns for labels in matrix.notes.labels)
+    return has_header and target.layout.base is None and not (has_genes or target.names.numbered)
 
 
 def _are_names(labels: Labels) -> bool:

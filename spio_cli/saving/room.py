@@ -127,7 +127,9 @@ def room_for(dataset: Dataset, codec: CodecSpec, *, is_in_place: bool, request: 
         raise RequestError(f"{codec.name} has no room for the right-hand side", hint=hint)
     if left and (is_in_place or is_same_format):
         raise room.refusal(f"{codec.name} has no room for {listed(left)}", dataset)
-    if left:
+    if left and dataset.contents is None and dataset.extras:
+        dataset.context.findings.note("objects_left", f"the joined file is without {listed(left)}")
+    elif left:
         message = f"took {dataset.subjects[0].label}; {codec.name} has no room for {listed(left)}"
         has_other_objects = len(others) > len(following)
         dataset.context.findings.note(

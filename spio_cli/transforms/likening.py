@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 
+from spio_cli.codecs.features import GENE_FACTS
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError
 from spio_cli.core.units import counted
 from spio_cli.matrix import derive
-from spio_cli.matrix.aligning import merged_column, places_of
+from spio_cli.matrix.aligning import merged_column, places_like
 from spio_cli.matrix.labels import ABSENT, Labels
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import Positions, taken
@@ -26,7 +27,7 @@ def likened(matrix: Matrix, rows_like: Labels | None, cols_like: Labels | None) 
         if model is None:
             positions.append(range(side.size))
             continue
-        places = _indices(model, side) if side.labels is None else places_of(model.ids, side.labels.ids, side.noun)
+        places = _indices(model, side) if side.labels is None else places_like(model, side.labels, side.noun)
         positions.append(places)
         labels[axis] = _labels(side.labels, model, places)
         found = places[places != ABSENT]
@@ -54,7 +55,7 @@ def _labels(own: Labels | None, model: Labels, places: Array) -> Labels:
     if own is None:
         return model.with_columns({})
     columns = own.taken(places).columns
-    if not own.has_own_names:
-        for name in columns.keys() & model.columns.keys():
+    for name in columns.keys() & model.columns.keys():
+        if not own.has_own_names or name in GENE_FACTS:
             columns[name], _ = merged_column([own.columns[name], model.columns[name]], [places, np.arange(len(model))])
     return own.with_columns(columns, ids=model.ids)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -167,3 +168,58 @@ def test_a_user_without_ratings_is_not_lost_from_a_table(spio):
     frame = pd.DataFrame([[0.0, 4.5], [0.0, 0.0]], ["ann", "bob"], ["tea", "jam"])
     spio_cli.write(layout_of(frame), "r.parquet", layout="coo")
     pd.testing.assert_frame_equal(as_frame(read_quietly("r.parquet")), frame)
+
+
+def test_genes_that_share_a_name_are_told_apart_by_their_ids(spio):
+    for name, ids, values in (("a", ["E1", "E2"], [1, 100]), ("b", ["E2"], [200])):
+        genes = pd.DataFrame({"name": "TBCE"}, ids)
+        spio_cli.write(np.array([values]).T, name, to_codec="10x", row_labels=genes, col_labels=[name])
+        spio("convert", name, f"{name}.h5ad")
+    for second in ("b.h5ad", "b"):
+        spio("join", "a.h5ad", second, "-o", "ab.h5ad", "--along", "rows", "--align", "union")
+        found = anndata.read_h5ad("ab.h5ad")
+        assert found.X.toarray().tolist() == [[1, 100], [0, 200]]
+        assert list(found.var["gene_ids"]) == ["E1", "E2"] and "type" not in found.var
+    for model in ("a.h5ad", "a/features.tsv.gz"):
+        spio("convert", "b.h5ad", "-o", "k.h5ad", "--cols-like", model)
+        assert anndata.read_h5ad("k.h5ad").X.toarray().tolist() == [[0, 200]]
+
+
+def test_numbers_that_are_ids_are_not_matched_as_indices(spio):
+    Path("train.csv").write_text("user,item,rating\n1,1,5\n2,2,4\n")
+    assert "--input-dialect named" in spio("convert", "train.csv", "train.npz", code=3).err
+    spio("convert", "train.csv", "train.npz", "--input-dialect", "named")
+    assert "named" in spio("info", "train.csv", "--input-base", "1", "--rows-like", "train.npz", code=4).err
+
+
+def test_a_folder_of_months_is_one_table(spio):
+    Path("ratings").mkdir()
+    for month, user in (("may", "ann"), ("june", "bob")):
+        pd.DataFrame({"user": [user], "item": ["tea"], "rating": [2.5]}).to_parquet(f"ratings/{month}.parquet")
+    spio("convert", "ratings", "all.npz")
+    assert as_frame(read_quietly("all.npz")).to_dict() == {"tea": {"ann": 2.5, "bob": 2.5}}
+
+
+@pytest.mark.parametrize(
+    ("frame", "options"),
+    [
+        (pd.DataFrame({"a": [1, 3, 7], "b": [2, 4, 8]}, ["x", "% mito", "# genes"]), {}),
+        (pd.DataFrame({"10": [1.0, 3.0], "20": [2.0, 0.0]}, pd.Index(["a", "b"], name="user")), {}),
+        (pd.DataFrame({"2019": [1, 3], "2020": [2, 5]}, pd.Index(["a", "b"], name="who")), {"input_header": True}),
+    ],
+)
+def test_tables_of_pandas_keep_their_labels(spio, frame, options):
+    frame.to_csv("t.csv")
+    pd.testing.assert_frame_equal(
+        as_frame(read_quietly("t.csv", **options)), frame, check_dtype=False, check_names=False
+    )
+
+
+def test_attributes_of_10x_come_back_from_anndata(spio):
+    spio_cli.write(np.eye(2), "a.h5", to_codec="10x-h5")
+    with h5py.File("a.h5", "a") as file:
+        file.attrs["protein_scaling_factor"] = 10.0
+    spio("convert", "a.h5", "b.h5ad", "--verify")
+    spio("convert", "b.h5ad", "c.h5", "--to", "10x-h5", "--verify")
+    with h5py.File("c.h5") as file:
+        assert file.attrs["protein_scaling_factor"] == 10

@@ -77,7 +77,9 @@ def _in_group(tree: Tree, root: Any, group: str, axes: Axes) -> Iterator[StoredO
             stored = _stored_object(tree, node, name)
             yield replace(stored, role=Role.ANNOTATION, axes=axes, aliases=aliases, original=original)
         else:
-            yield Extra(name, "link" if node is None else tree.word(node, KIND) or "element", axes, original)
+            kind = "link" if node is None else tree.word(node, KIND) or "element"
+            value = tree.block(node, ()) if original and kind in ("string", "numeric-scalar") else None
+            yield Extra(name, kind, axes, original, value=None if value is None else value[()])
 
 
 def _raw(tree: Tree, root: Any) -> Iterator[tuple[StoredObject, str]]:

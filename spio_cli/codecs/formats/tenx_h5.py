@@ -151,7 +151,10 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
                 _write_column(table, _FEATURES.get(title, title), column)
             if _FILTERED in barcodes.columns:
                 _write_column(group, _FILTERED, barcodes.columns[_FILTERED])
-            hdf5_extras.copy_into(root, writing.extras)
+            own = [extra for extra in writing.extras if not extra.name.startswith("uns/")]
+            hdf5_extras.copy_into(root, own)
+            for extra in (extra for extra in writing.extras if extra not in own):
+                root.attrs.setdefault(extra.name.removeprefix("uns/"), extra.value)
             starts = hdf5_parts.reserve_compressed(group, plan)
         hdf5_writing.fill(file, plan, starts)
 

@@ -46,6 +46,7 @@ class ReadKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -198,6 +199,7 @@ class ConvertKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -366,6 +368,7 @@ class JoinKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -459,6 +462,7 @@ class InfoKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -524,6 +528,7 @@ class VerifyKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -555,6 +560,7 @@ class DiffKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -579,6 +585,7 @@ class OperatorKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -671,6 +678,7 @@ class SolveKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -697,6 +705,7 @@ class PreconditionerKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -719,6 +728,7 @@ class KnownLayoutKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
@@ -778,6 +788,7 @@ class InputKeywords(TypedDict, total=False):
     input_decimal: Literal["point", "comma"] | None
     input_dialect: str | None
     input_dtype: Any
+    input_header: bool | None
     input_label_columns: int | None
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None

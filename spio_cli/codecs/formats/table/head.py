@@ -1,5 +1,6 @@
 """What the options and the first lines settle about a dense table. What they leave open is asked."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,9 +28,19 @@ class TableTold(NamedTuple):
 
     input_decimal: str | None
     input_dtype: str | None
+    input_header: bool
     input_label_columns: int | None
     input_missing: str | None
     input_skip: int | None
+
+
+def _is_pivot_header(rows: list[Row]) -> bool:
+    """As "user,10,20" is, above labelled rows whose values all have decimals."""
+    if len(rows) < 2 or not all(row[0].is_word for row in rows):
+        return False
+    names = rows[0].cells[1:]
+    are_ids = all(cell.is_integer for cell in names) and len({cell.text for cell in names}) == len(names) > 1
+    return are_ids and not any(cell.is_integer for row in rows[1:] for cell in row.cells[1:])
 
 
 class TableHead:
@@ -37,6 +48,7 @@ class TableHead:
         self.source = source
         self.told = told
         self.sample = sample = sample_of(source, told.input_skip or 0, told.input_decimal)
+        self._refuse_printed_factor()
         self.header, self.body = self._header_and_body()
         if not self.body:
             raise InputError("the table has no rows", rule=Rule.TRUNCATED, hint="whatever wrote it probably failed")
@@ -45,7 +57,7 @@ class TableHead:
         self.width = sample.width - self.label_columns  # numbers in a row
         if self.width < 1:
             raise self._fault(self.body[0], "the table holds no numbers", "--from edges reads pairs of names")
-        if told.input_skip is None and not self.is_own:
+        if told.input_skip is None and not (self.is_own or told.input_header):
             self._ask_about_first_row()
         names = self._names()
         self.label_names = [name or f"column_{at + 1}" for at, name in enumerate(names[: self.label_columns])]
@@ -69,10 +81,18 @@ class TableHead:
         if self.sample.comments:
             yield Extra("comments in a table", FORM)
 
+    def _refuse_printed_factor(self) -> None:
+        for row in self.sample.rows:
+            if re.fullmatch(rb"\s*1\.0+e[+-][0-9]+ \*\s*", row.line.raw):
+                message = "MATLAB has taken a common factor out of this display, and rounded the rest"
+                raise self._fault(row, message, "write the matrix with save or writematrix")
+
     def _header_and_body(self) -> tuple[Row | None, list[Row]]:
         sample = self.sample
         header, body = sample.header, sample.body
         told = self.told.input_label_columns
+        if not header and (self.told.input_header or _is_pivot_header(body)):
+            return next(iter(body), None), body[1:]
         if told == 0 and header and not any(cell.is_word for cell in header.cells):
             return None, [header, *body]  # its empty corner is a missing value
         if told and not header and len(body) > 1 and body[0][0].is_word and not body[1][0].is_word:
@@ -95,7 +115,10 @@ class TableHead:
         if texts != list(range(len(texts))):
             message = f"column {texts[-1] + 1} holds text, after a column of numbers"
             raise self._fault(
-                self.body[0], message, "--input-label-columns N says how many columns stand before the values"
+                self.body[0],
+                message,
+                "--input-label-columns N says how many columns stand before the values; "
+                "for a list of entries, --input-columns says which is which, as in _,row,col,value",
             )
         if texts or sample.width < 2 or len(self.body) < 2:
             return len(texts)
@@ -116,6 +139,9 @@ class TableHead:
         if not later:
             return
         if self.header:  # pandas writes a line with an empty corner for each level of the columns
+            if self.label_columns and len(first.cells) == 1 < self.width and not self.told.input_missing:
+                hint = "if it is the name of pandas' index, remove the line; if it is a row, pass --input-missing"
+                raise self._fault(first, "the first row has a label and no values", hint)
             is_doubtful = (
                 bool(self.label_columns)
                 and not (first[0].text or first[0].is_quoted)
@@ -139,6 +165,8 @@ class TableHead:
         if is_doubtful:
             number = first.line.number
             choices = [Alternative({"input_skip": number}, f"without line {number}")]
+            if self.label_columns and not self.header:
+                choices.append(Alternative({"input_header": True}, f"line {number} names the columns"))
             choices += [] if self.header else [Alternative({"input_skip": number - 1}, f"line {number} is a row")]
             raise UndecidedError("this could be a header or a row of values", choices, line=number)
 

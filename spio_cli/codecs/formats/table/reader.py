@@ -51,11 +51,12 @@ def objects(
     *,
     input_decimal: str | None,
     input_dtype: str | None,
+    input_header: bool,
     input_label_columns: int | None,
     input_missing: str | None,
     input_skip: int | None,
 ) -> list[StoredObject | Extra]:
-    told = TableTold(input_decimal, input_dtype, input_label_columns, input_missing, input_skip)
+    told = TableTold(input_decimal, input_dtype, input_header, input_label_columns, input_missing, input_skip)
     head = TableHead(plain_text(source, findings), told)
     header = Header("dense", None, head.dtype, stored=None, parameters={"order": "row"}, is_vector=head.width == 1)
     reader = _TableReader(head)
@@ -131,7 +132,8 @@ class _TableReader:
         filled, firsts = filled[is_signed], firsts[is_signed]
         numbers = np.add.reduceat(np.append(lines.kinds != OTHER, False), lines.pointers[:-1], dtype=int)[filled]
         is_like_row = (widths[filled] >= self._head.label_columns + self._head.width) & (numbers > 0)
-        lines.drop(filled[~is_like_row | (lines.letters(firsts, 1) <= ord(" "))])
+        # Between blanks, "# 1 2" has a sign for its label, and is a comment.
+        lines.drop(filled[~is_like_row | (lines.sizes(firsts) == 1)])
 
     def _fill_gaps(self, lines: Lines, words: Words) -> None:
         is_other = lines.kinds[words] == OTHER

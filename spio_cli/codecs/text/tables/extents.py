@@ -59,7 +59,7 @@ class Extents:
         ]
         if not self.fits:
             choices = choices[:1]
-        if max(self._reach) > limits.INT32_MAX:
+        if max(self._reach) > limits.INT32_MAX or self.rule == "fit":
             choices.append(Alternative({"input_dialect": "named"}, "ids, numbered as they first appear"))
         causes = ["no index is 0, so this list may count from 0 or from 1"] * is_base_open
         causes += ["the largest row and column differ, so the matrix may or may not be square"] * is_shape_open

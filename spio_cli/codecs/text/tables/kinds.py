@@ -29,7 +29,7 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
         return ()
     if set(told) & {"input_columns", "input_dialect"} or "complex" in told.get("input_dtype", ""):
         return LIST
-    if "input_label_columns" in told:
+    if set(told) & {"input_label_columns", "input_header"}:
         return TABLE
     sample = sample_of(source, told.get("input_skip", 0), told.get("input_decimal"))
     name = compression.of_name(source.name)[0].lower()
