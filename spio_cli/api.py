@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from spio_cli.codecs.options import ReadOptions, WriteOptions
+from spio_cli.codecs.registry import for_path
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import SpioWarning, UsageError
 from spio_cli.core.names import IN_MEMORY
@@ -98,7 +99,8 @@ def join(
     paths: Sequence[Any] | Mapping[str, Any], output: Writable, *, along: str, align: str | None = None, **options: Any
 ) -> Conversion:
     """Join files or matrices along rows, cols or the diagonal, or sum them. A dict gives each input its name."""
-    from spio_cli.dataset.joining import Joining, joined
+    from spio_cli.dataset.joining.inputs import Joining
+    from spio_cli.dataset.joining.run import joined
     from spio_cli.saving.conversion import converted
 
     if isinstance(paths, str | bytes) or not (isinstance(paths, Sequence | Mapping) and paths):
@@ -189,6 +191,8 @@ def solve(matrix: Any, b: Any = None, **options: Any) -> Solution:
     if _is_on_gpu(matrix):
         return _solve_for_cupy(matrix, b, options, context)
     options = options if b is None else options | {"rhs": b}
+    if wanted.output and for_path(wanted.output) is None:
+        raise UsageError(f"{wanted.output} names no file format", hint="end the name of x in .npy, .mtx or .petsc")
     request = _request(wanted.output, {}) if wanted.output else None
     with _loaded(matrix, options, context, rereadable=True) as dataset:
         inputs = [*dataset.paths, *_named_inputs(options), *wanted.replace(output=None).paths()]

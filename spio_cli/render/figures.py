@@ -9,9 +9,13 @@ from typing import Any
 
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, missing_extra
+from spio_cli.files.paths import is_folder, is_stream, size_of
+from spio_cli.files.sources import open_source
 from spio_cli.files.transaction import open_sink
 
 # What each format would otherwise stamp with the time.
+_HEAD_BYTES = 64
+_PICTURE_MARKS = (b"\x89PNG", b"%PDF", b"<")
 _UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -20,6 +24,10 @@ def check_figure_path(path: str) -> str:
     kind = os.path.splitext(path)[1].lower().lstrip(".")
     if kind not in _UNDATED:
         raise UsageError(f"--plot cannot tell a format from {path}", hint="end the name in .png, .svg or .pdf")
+    if not is_stream(path) and not is_folder(path) and size_of(path):
+        with open_source(path, Context()) as source:
+            if not source.read(0, _HEAD_BYTES).lstrip().startswith(_PICTURE_MARKS):
+                raise UsageError("it exists, and is no picture", file=path, hint="remove it, or pick another name")
     if find_spec("matplotlib") is None:
         raise missing_extra("--plot", "plot")
     return kind

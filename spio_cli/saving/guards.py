@@ -29,16 +29,13 @@ _A_NUMBER_A_LINE = rb"([-+0-9.einfa]*\r?\n)*[-+0-9.einfa]*"
 
 def check_paths(names: FileNames, request: Request, dataset: Dataset, *, is_in_place: bool) -> None:
     context = dataset.context
-    own = (
-        []
-        if names.is_stream
-        else list(
-            dict.fromkeys([*names.matrix, *names.vectors, *names.old_vectors(), *(each.path(0) for each in names.rhs)])
-        )
-    )
-    beside = (
-        [] if names.is_stream or request.write.append else [file for path in names.matrix for file in label_paths(path)]
-    )
+    own = []
+    beside = []
+    if not names.is_stream:
+        first_vectors = [each.path(0) for each in names.rhs]
+        own = list(dict.fromkeys([*names.matrix, *names.vectors, *names.old_vectors(), *first_vectors]))
+    if not (names.is_stream or request.write.append):
+        beside = [file for path in names.matrix for file in label_paths(path)]
     beside = [path for path in beside if path not in names.saved_labels]
     side = [*names.side, *names.saved_labels]
     refuse_clashes([*own, *side, *beside], inputs=request.named_inputs)

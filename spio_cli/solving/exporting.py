@@ -21,13 +21,14 @@ class Export(NamedTuple):
     largest: Any  # magnitude of each row
     is_complex: bool
     is_negative: bool = False
+    is_singular: bool = False
     block: int = 1
 
     def petsc_options(self, iterations: int) -> str:
         method, preconditioner = self.recipe
         words = [METHODS[method].petsc]
         if method == "lu":
-            return words[0]
+            return f"{words[0]} -pc_factor_shift_type nonzero" if self.is_singular else words[0]
         if method == "gmres":
             words.append(f"-ksp_gmres_restart {self.wanted.restart}")
         if not METHODS[method].needs_symmetry:
@@ -48,6 +49,11 @@ class Export(NamedTuple):
     def scipy_lines(self) -> list[str]:
         """They take A, b and any tables by their options' names, and leave x."""
         method, preconditioner = self.recipe
+        if method == "lu" and self.is_singular:  # spsolve would give NaN
+            call = self._for_each_column(
+                f"lsqr(A, b, atol={self.wanted.rtol**2:g}, btol={self.wanted.rtol:g}, conlim=0)"
+            )
+            return ["from scipy.sparse.linalg import lsqr", *call]
         if method == "lu":
             return ["from scipy.sparse.linalg import spsolve", "x = spsolve(A.tocsc(), b)"]
         method = "gmres" if method == "minres" and self.is_complex else method  # SciPy's is real
@@ -66,7 +72,12 @@ class Export(NamedTuple):
             keywords = "".join(f", {name}={value if name == 'block' else name}" for name, value in told.items())
             lines.append(f'M = spio_cli.preconditioner(A, "{preconditioner}"{keywords})')
             arguments.append("M=M")
-        return [*imports, *lines, f"x, info = {method}({', '.join(arguments)})"]
+        return [*imports, *lines, *self._for_each_column(f"{method}({', '.join(arguments)})")]
+
+    def _for_each_column(self, call: str) -> list[str]:
+        if self.b.shape[1] == 1:
+            return [f"x, info{', *_' if call.startswith('lsqr') else ''} = {call}"]
+        return ["import numpy as np", f"x = np.column_stack([{call}[0] for b in b.T])"]
 
     def _tolerance(self, method: str) -> float:
         return self.wanted.rtol * (

@@ -14,9 +14,10 @@ from spio_cli.analysis.solver.diagnosis import diagnose_briefly
 from spio_cli.analysis.solver.examination import Examination
 from spio_cli.analysis.solver.factorisation import judge
 from spio_cli.analysis.solver.figures import figures_of
-from spio_cli.analysis.solver.nature import nature_of
+from spio_cli.analysis.solver.nature import Kind, nature_of
 from spio_cli.analysis.solver.ordering import TooSlow
 from spio_cli.analysis.solver.system import System
+from spio_cli.codecs.beside import Role
 from spio_cli.compute.resident import home_on
 from spio_cli.compute.sampling import on_host
 from spio_cli.core.arrays import Array
@@ -49,8 +50,12 @@ def solve_dataset(dataset: Dataset, wanted: SolveOptions) -> Solution:
     told = MultigridOptions.checked(wanted.given)
     matrix = dataset.matrix()
     b = right_hand_sides(dataset)
+    vectors = [each.name or each.position for each in dataset.companions if each.role is Role.VECTOR]
+    hint = f"--rhs {vectors[0]} takes that vector of the file" if vectors else "name one: spio solve A B"
     if b is None and wanted.output:
-        raise UsageError("there is no right-hand side, so there is no x to write", hint="name one: spio solve A B")
+        raise UsageError("there is no right-hand side, so there is no x to write", hint=hint)
+    if b is None and vectors:
+        dataset.context.findings.note("assumed", "no vector of the file is known to be the right-hand side", hint=hint)
     x0 = None if wanted.x0 is None else named_vectors(wanted.x0, dataset, length=matrix.shape[1], flag="--x0")
     is_complex = any(np.iscomplexobj(table) for table in (b, x0) if table is not None)
     setting = setting_of(cast_to(matrix, np.dtype(complex)) if is_complex else matrix, dataset, told, wanted.device)
@@ -90,6 +95,7 @@ def solve_dataset(dataset: Dataset, wanted: SolveOptions) -> Solution:
         largest=system.survey.largest,
         is_complex=system.dtype.kind == "c",
         is_negative=setting.nature.sign < 0,
+        is_singular=bool(examination.null_vectors) and examination.kind is not Kind.TRIANGULAR,
         block=setting.block,
     )
     return replace(

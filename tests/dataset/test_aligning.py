@@ -223,3 +223,31 @@ def test_attributes_of_10x_come_back_from_anndata(spio):
     spio("convert", "b.h5ad", "c.h5", "--to", "10x-h5", "--verify")
     with h5py.File("c.h5") as file:
         assert file.attrs["protein_scaling_factor"] == 10
+
+
+def test_genes_are_matched_by_name_unless_every_input_has_ids(spio):
+    tables = [pd.DataFrame({"gene_ids": [gene]}, ["TP53"]) for gene in ("E1.4", "E1.5")] + [["TP53"]]
+    for at, genes in enumerate(tables):
+        spio_cli.write([[at + 1.0]], f"{at}.h5ad", row_labels=[f"cell{at}"], col_labels=genes)
+    spio("join", "0.h5ad", "1.h5ad", "2.h5ad", "-o", "all.h5ad", "--along", "rows", "--align", "union")
+    assert dense(anndata.read_h5ad("all.h5ad").X).tolist() == [[1], [2], [3]]
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc"])
+def test_more_than_memory_holds_is_cut_aligned_and_joined_alike(spio, layout):
+    genes = np.random.default_rng(0).permutation(700).astype(str)
+    frames = [
+        frame_of([f"{name}{at}" for at in range(500)], ids, 0) for name, ids in (("a", genes[:600]), ("b", genes[100:]))
+    ]
+    for name, frame in zip("ab", frames, strict=True):
+        spio_cli.write(layout_of(frame), f"{name}.h5ad", layout=layout)
+    spio("join", "a.h5ad", "b.h5ad", "-o", "ab.h5ad", "--along", "rows", "--align", "union", "--memory-limit", "8M")
+    pd.testing.assert_frame_equal(as_frame(read_quietly("ab.h5ad")), pd.concat(frames).fillna(0.0))
+    for words, expected in (
+        (["--rows", "id~7", "--cols", "::-2"], frames[0].filter(like="7", axis=0).iloc[:, ::-2]),
+        (["--rows", "::-1"], frames[0].iloc[::-1]),
+        (["--rows", ":", "--verify"], frames[0]),
+        (["--cols-like", "b.h5ad"], frames[0].reindex(columns=frames[1].columns, fill_value=0.0)),
+    ):
+        spio("convert", "a.h5ad", "-o", "c.h5ad", *words, "--memory-limit", "8M")
+        pd.testing.assert_frame_equal(as_frame(read_quietly("c.h5ad")), expected)

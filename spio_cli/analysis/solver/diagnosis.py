@@ -197,8 +197,9 @@ class _Sentences:
             yield "b is consistent with that, so there are many solutions."
         elif examination.is_consistent is not None and examination.b is not None:
             share = null_space.unreachable_share(examination.b)
+            part = f"{share:.2g} of its norm" if share and share > examination.rtol else "its part beside the penalties"
             yield (
-                f"b is not consistent with that: {share:.2g} of its norm is out of the matrix's reach, "
+                f"b is not consistent with that: {part} is out of the matrix's reach, "
                 "so there is no solution. Add the missing supports or conditions, or balance b."
             )
 

@@ -46,7 +46,8 @@ class Examination:
     def is_consistent(self) -> bool | None:
         if self.b is None:
             return None
-        if self.is_reached:
+        is_triangle = self.nature is not None and self.nature.kind is Kind.TRIANGULAR
+        if self.is_reached or (is_triangle and self.system.survey.diagonal.all()):  # however ill its condition
             return True
         if self.verdict.null_space:
             return self.verdict.null_space.admits(self.b, self.system, self.rtol)

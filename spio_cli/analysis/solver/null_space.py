@@ -15,6 +15,7 @@ _STEPS = 2
 _NOISE = 16 * np.finfo(np.float64).eps  # that computing a vector leaves in a row, over the row's weight
 _SUPPORT = 1e-6  # of a null vector's largest element, below which a row has no part in it
 _ROUNDINGS_OF_B = 100
+_HEAVY = 1e6  # times the usual row
 
 
 class NullSpace(NamedTuple):
@@ -33,10 +34,27 @@ class NullSpace(NamedTuple):
 
     def admits(self, b: Array, system: System, rtol: float) -> bool | None:
         share = self.unreachable_share(b)
-        slack = _ROUNDINGS_OF_B * system.precision.relative if self.is_within_rounding else 0
-        if share is not None and share > max(rtol, slack):
+        if share is None:
+            return None
+        allowed = max(rtol, _ROUNDINGS_OF_B * system.precision.relative if self.is_within_rounding else 0)
+        if share > allowed:
             return False
-        return True if share is not None and self.is_complete else None
+        # A few heavy rows may make up all of b's norm, and hide the others.
+        survey = system.survey
+        usual = np.median(survey.largest[survey.largest > 0]) if survey.largest.any() else 1
+        is_heavy = survey.largest > _HEAVY * usual
+        if is_heavy.any() and (self.unreachable_share(b * ~is_heavy[:, None]) or 0) > allowed:
+            is_penalty = survey.weight <= (1 + 1 / _HEAVY) * np.abs(survey.diagonal)
+            has_a_part = np.isin(np.arange(len(b)), self.rows)
+            # Null vectors that are zero at a penalty owe nothing to its row, if the light rows annihilate them too.
+            leftover = np.abs(system.nonzeros.T.conj() @ (_dense(self.left) * ~is_heavy[:, None])).max()
+            is_apart = (is_penalty & ~has_a_part)[is_heavy].all() and leftover <= usual / _HEAVY
+            return False if is_apart else None
+        return True if self.is_complete else None
+
+
+def _dense(vectors: Any) -> Array:
+    return vectors.toarray() if sparse.issparse(vectors) else vectors
 
 
 def of_floating_pieces(system: System) -> NullSpace | None:

@@ -1,30 +1,30 @@
 """The labels of joined matrices: one after the other along an axis that grows, and matched along a shared one."""
 
-import os
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from spio_cli.codecs.features import GENE_FACTS, made_unique
-from spio_cli.codecs.names import stem_of
+from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.units import listed
+from spio_cli.dataset.joining.inputs import Given, Joining
+from spio_cli.dataset.joining.names import claimed, numbered
+from spio_cli.dataset.joining.stacking import NOUNS
 from spio_cli.matrix.aligning import gene_ids, intersection_of, merged_column, places_of, union_of
 from spio_cli.matrix.labels import ABSENT, Labels, column_taken
+from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.texts import Texts
 from spio_cli.matrix.typed_column import Column, TypedColumn, chained
 
 _SOURCE = "source"
 _OLD_IDS = "/ids"  # no file has a column of this name
-_NO_NAMES = re.compile(r"outs|matrix|(filtered|raw)_(feature|gene|peak)_bc_matri(x|ces)")
 
 
-class Table(NamedTuple):
+class _Table(NamedTuple):
     """One input's labels along an axis."""
 
     path: str
@@ -32,30 +32,42 @@ class Table(NamedTuple):
     labels: Labels
 
 
-def short_names(paths: Sequence[str]) -> list[str]:
-    """The files' stems; or, if those do not tell them apart, the parts of their paths that do."""
-    steps = [stem_of(os.path.abspath(path)).split(os.sep) for path in paths]
-    steps = [[part for part in parts if not _NO_NAMES.fullmatch(part)] for parts in steps]
-    names = [parts[-1] for parts in steps]
-    if len(set(names)) < len(set(map(tuple, steps))):
-        shared = set(steps[0]).intersection(*steps[1:])
-        names = ["_".join(part for part in parts if part not in shared) or parts[-1] for parts in steps]
-    taken: set[str] = set()
-    return [_claimed(name, taken) for name in names]
+def joined_labels(pieces: list[tuple[Given, Matrix]], axis: int, how: Joining, context: Context) -> Labels | None:
+    noun = NOUNS[axis]
+    grows = how.grows(axis)
+    tables = [_Table(each.path, each.name, labels) for each, matrix in pieces if (labels := matrix.notes.labels[axis])]
+    bare = next((each.path for each, matrix in pieces if matrix.shape[axis] and not matrix.notes.labels[axis]), None)
+    if bare and how.align and not grows:
+        hint = "--input-dialect named takes the numbers in a list of edges for ids"
+        raise RequestError(f"its {noun}s have no labels to --align by", file=bare, hint=hint)
+    if not tables:
+        return None
+    if grows and bare:
+        context.findings.note("labels_left", f"the {noun} labels are left out, because {bare} has none")
+        return None
+    if grows:
+        return _chained(tables, noun, context.findings)
+    return _shared(tables, how.align, noun, context.findings)
 
 
-def chained_labels(tables: Sequence[Table], noun: str, findings: Findings) -> Labels:
+def model_for(shared: Labels, matrices: Sequence[Matrix], axis: int) -> Labels:
+    """What each matrix is matched with: by the genes' ids only if the shared labels were."""
+    tables = [matrix.notes.labels[axis] for matrix in matrices]
+    return shared if all(table and gene_ids(table) for table in tables) else shared.with_columns({})
+
+
+def _chained(tables: Sequence[_Table], noun: str, findings: Findings) -> Labels:
     """A column that an input lacks has gaps there."""
     first = tables[0].labels
     names = dict.fromkeys(name for table in tables for name in table.labels.columns)
     columns = {name: _chained_column(tables, name) for name in names}
-    source = next(name for name in _numbered(_SOURCE) if name not in columns)
+    source = next(name for name in numbered(_SOURCE) if name not in columns)
     codes = np.repeat(np.arange(len(tables), dtype=np.int32), [len(table.labels) for table in tables])
     columns[source] = TypedColumn.of_categories(codes, Texts(table.name for table in tables))
     return first.with_columns(columns, ids=_told_apart(tables, noun, findings))
 
 
-def shared_labels(tables: Sequence[Table], align: str | None, noun: str, findings: Findings) -> Labels:
+def _shared(tables: Sequence[_Table], align: str | None, noun: str, findings: Findings) -> Labels:
     """Genes are matched by their ids if all inputs have those, also where they go by their names."""
     keys = [key for table in tables if (key := gene_ids(table.labels))]
     if len(keys) < len(tables) or all(table.labels == tables[0].labels for table in tables):
@@ -69,7 +81,7 @@ def shared_labels(tables: Sequence[Table], align: str | None, noun: str, finding
     return matched.with_columns(columns, ids=made_unique(Texts.of(columns.pop(_OLD_IDS))))
 
 
-def _shared_ids(tables: Sequence[Table], align: str | None, noun: str) -> Texts:
+def _shared_ids(tables: Sequence[_Table], align: str | None, noun: str) -> Texts:
     every = [table.labels for table in tables]
     if align is None:
         _require_same_ids(tables, noun)
@@ -80,7 +92,7 @@ def _shared_ids(tables: Sequence[Table], align: str | None, noun: str) -> Texts:
     return ids
 
 
-def _matched(tables: Sequence[Table], ids: Texts, noun: str, findings: Findings) -> Labels:
+def _matched(tables: Sequence[_Table], ids: Texts, noun: str, findings: Findings) -> Labels:
     """A column on which the inputs disagree is about each of them, and not about the ids."""
     distinct = [table for at, table in enumerate(tables) if not at or table.labels != tables[at - 1].labels]
     first = tables[0].labels
@@ -109,7 +121,7 @@ def _matched(tables: Sequence[Table], ids: Texts, noun: str, findings: Findings)
     return first.with_columns(columns, ids=ids)
 
 
-def _require_same_ids(tables: Sequence[Table], noun: str) -> None:
+def _require_same_ids(tables: Sequence[_Table], noun: str) -> None:
     first = tables[0]
     for path, _, labels in tables[1:]:
         if labels.ids != first.labels.ids:
@@ -123,13 +135,13 @@ def _require_same_ids(tables: Sequence[Table], noun: str) -> None:
             raise RequestError(message, file=path, hint="--align union or --align intersection matches them by id")
 
 
-def _chained_column(tables: Sequence[Table], name: str) -> Column:
+def _chained_column(tables: Sequence[_Table], name: str) -> Column:
     whole = chained([table.labels.columns[name] for table in tables if name in table.labels.columns])
     is_here = np.repeat([name in table.labels.columns for table in tables], [len(table.labels) for table in tables])
     return whole if is_here.all() else column_taken(whole, np.where(is_here, np.cumsum(is_here) - 1, ABSENT))
 
 
-def _told_apart(tables: Sequence[Table], noun: str, findings: Findings) -> Texts:
+def _told_apart(tables: Sequence[_Table], noun: str, findings: Findings) -> Texts:
     inputs_with = Counter(name for table in tables for name in set(table.labels))
     colliding = {name for name, inputs in inputs_with.items() if inputs > 1}
     if colliding:
@@ -137,17 +149,7 @@ def _told_apart(tables: Sequence[Table], noun: str, findings: Findings) -> Texts
         findings.add("note", "labels_repeated", message, count=len(colliding))
     taken = set(inputs_with)
     return Texts(
-        _claimed(f"{name}-{table.name}", taken) if name in colliding else name
+        claimed(f"{name}-{table.name}", taken) if name in colliding else name
         for table in tables
         for name in table.labels
     )
-
-
-def _numbered(name: str) -> Iterator[str]:
-    return chain([name], (f"{name}_{number}" for number in count(2)))
-
-
-def _claimed(name: str, taken: set[str]) -> str:
-    free = next(each for each in _numbered(name) if each not in taken) if name in taken else name
-    taken.add(free)
-    return free

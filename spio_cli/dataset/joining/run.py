@@ -1,0 +1,71 @@
+"""`joined`: one dataset from those of several files, with the companions that keep their meaning."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from spio_cli.codecs.options import ReadOptions
+from spio_cli.core.context import Context
+from spio_cli.core.errors import UsageError, naming, unknown_name
+from spio_cli.core.names import ALIGNMENTS, JOINS
+from spio_cli.dataset.changing import changed
+from spio_cli.dataset.joining.companions import from_several, joined_companions
+from spio_cli.dataset.joining.inputs import Given, Joining, held, read_inputs
+from spio_cli.dataset.joining.labels import joined_labels, model_for
+from spio_cli.dataset.joining.stacking import NOUNS, OVERLAY, NamedMatrix, stacked
+from spio_cli.dataset.loading import Input
+from spio_cli.dataset.model import Dataset
+from spio_cli.matrix import derive
+from spio_cli.matrix.labels import Labels
+from spio_cli.transforms.registry import LIKENING, Step
+
+
+def joined(
+    sources: Sequence[Input] | Mapping[str, Input], how: Joining, reading: ReadOptions, context: Context
+) -> Dataset:
+    """Where codecs know their axes, `along` speaks of those of the first such input."""
+    if how.along not in JOINS:
+        raise unknown_name("value of --along", how.along, JOINS)
+    if how.align not in (None, *ALIGNMENTS):
+        raise unknown_name("value of --align", how.align, ALIGNMENTS)
+    if how.align and how.along == "diagonal":
+        raise UsageError("blocks along a diagonal share no axis, so there is none to --align")
+    inputs = read_inputs(sources, how, reading, context)
+    rows, cols = (joined_labels([(each, each.matrix) for each in inputs], axis, how, context) for axis in (0, 1))
+    shared = {axis: table for axis, table in enumerate((rows, cols)) if how.align and table and not how.grows(axis)}
+    remarks = [_remark(table, inputs, axis) for axis, table in shared.items()]
+    if shared:
+        models = {axis: model_for(table, [each.matrix for each in inputs], axis) for axis, table in shared.items()}
+        inputs = [_aligned(each, models) for each in inputs]
+    way = OVERLAY if (how.along, how.duplicates) == ("sum", "last") else how.along
+    matrix = stacked([NamedMatrix(each.path, each.matrix) for each in inputs], way, context)
+    matrix = derive.with_labels(matrix, (rows, cols))
+    companions, stale = joined_companions(inputs, how, matrix)
+    datasets = [each.dataset for each in inputs]
+    extras = {extra.name: replace(extra, original=None) for each in datasets for extra in each.extras}
+    stale_before = {old.member.label: old for each in datasets for old in each.stale}
+    return Dataset(
+        from_several(datasets[0].require_main(), matrix, position=0),
+        context,
+        companions=tuple(companions),
+        extras=tuple(extras.values()),
+        paths=tuple(dict.fromkeys(path for each in datasets for path in each.paths)),
+        passed_over=tuple(name for each in datasets for name in each.passed_over),
+        axis_names=next((each.axis_names for each in datasets if each.axis_names), None),
+        is_numbered_by_spio=any(each.is_numbered_by_spio for each in datasets),
+        stale=(*stale, *stale_before.values()),
+        remarks=tuple(remarks),
+    )
+
+
+def _remark(labels: Labels, inputs: list[Given], axis: int) -> str:
+    names = inputs[0].dataset.axis_names
+    fewest = min(each.matrix.shape[axis] for each in inputs)
+    most = max(each.matrix.shape[axis] for each in inputs)
+    each = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    return f"{len(labels):,} {names[axis] if names else f'{NOUNS[axis]}s'} aligned from {each} an input"
+
+
+def _aligned(given: Given, models: Mapping[int, Labels]) -> Given:
+    step = Step(LIKENING, {"rows_like": models.get(0), "cols_like": models.get(1)}, flag="--align", words=[])
+    with naming(given.path):
+        return given._replace(dataset=held(changed(given.dataset, [step])))
