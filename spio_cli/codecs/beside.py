@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, runtime_checkable
+
+if TYPE_CHECKING:
+    from spio_cli.matrix.labels import Labels
 
 
 class Role(StrEnum):
@@ -44,6 +47,21 @@ class Movable(Protocol):
     """An original whose codec can copy some of its rows."""
 
     def taken(self, positions: Any) -> "Movable | None": ...
+
+    def held(self) -> "HeldTable | None":
+        """In memory, if it is a table."""
+
+
+class HeldTable(NamedTuple):
+    """The original of an extra with a row for each row or column of the matrix, whose ids it shares."""
+
+    labels: "Labels"
+
+    def taken(self, positions: Any) -> "HeldTable":
+        return HeldTable(self.labels.taken(positions))
+
+    def held(self) -> "HeldTable":
+        return self
 
 
 @dataclass(frozen=True, eq=False)

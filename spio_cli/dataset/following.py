@@ -11,6 +11,7 @@ from spio_cli.codecs.beside import BOTH_AXES, NO_AXES, RAW, Axes, Axis, Extra, M
 from spio_cli.core.errors import RequestError
 from spio_cli.dataset.model import Member, Stale
 from spio_cli.dataset.roles import length_along, name_along
+from spio_cli.matrix import derive
 from spio_cli.matrix.band import Shape
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import Positions, are_same, as_array, taken
@@ -76,8 +77,7 @@ def _original_after(selection: Selected, original: Any, axes: Axes, shape: Shape
     first, second = axes
     if not (isinstance(original, Movable) and first and not second):
         return None
-    positions = as_array(selection.along(first))
-    return original.taken(positions) if positions.min(initial=0) >= 0 else None
+    return original.taken(as_array(selection.along(first)))
 
 
 def transposed(member: Member, cause: str) -> Member | Stale:
@@ -112,7 +112,11 @@ def _selected(member: Member, change: Change, selection: Selected) -> Member | S
         result = taken(matrix, *positions(matrix.shape))
         if selection.were_empty and member.role is Role.MATRIX and result.nnz < matrix.nnz:
             raise RequestError(f"{member.label} has entries in the rows or columns that {change.flag} drops")
-        return result
+        first, second = (
+            (selection.labels[axis == "cols"] or own) if axis and own else own
+            for axis, own in zip(member.axes, result.notes.labels, strict=True)
+        )
+        return derive.with_labels(result, (first, second))
 
     height, width = map(len, positions(member.shape or (0, 0)))
     original = _original_after(selection, member.original, member.axes, change.shape)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from spio_cli.codecs.beside import NO_AXES
 from spio_cli.codecs.features import as_features, indexed_by_name
 from spio_cli.dataset.model import Dataset, Member
 from spio_cli.matrix.matrix import Matrix
@@ -27,7 +28,9 @@ def oriented(dataset: Dataset, axis_names: tuple[str, str] | None) -> Dataset:
             return member
         return turned.then(partial(_with_genes_labelled, genes=axis_names.index("genes")), turned.shape)
 
-    return replace(dataset.with_members(swapped), axis_names=axis_names)
+    # A table along the cells has no place in the other format.
+    extras = tuple(extra if extra.axes == NO_AXES else replace(extra, original=None) for extra in dataset.extras)
+    return replace(dataset.with_members(swapped), axis_names=axis_names, extras=extras)
 
 
 def _with_genes_labelled(matrix: Matrix, genes: int) -> Matrix:

@@ -6,7 +6,7 @@ In place, or in another file of the input's format, nothing may be left. In any 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spio_cli.codecs.beside import BOTH_AXES, Axes, Extra, Role
+from spio_cli.codecs.beside import BOTH_AXES, Axes, Extra, HeldTable, Role
 from spio_cli.codecs.contract import Candidate
 from spio_cli.codecs.siblings.rank_files import RHS_NAMES
 from spio_cli.codecs.spec import CodecSpec
@@ -63,6 +63,8 @@ class Room(NamedTuple):
         return [*dataset.extras, *(Extra(member.label, "object", member.axes, member.original) for member in members)]
 
     def takes_value_of(self, extra: Extra) -> bool:
+        if isinstance(extra.original, HeldTable):
+            return bool(self.codec.family) and not self.is_in_parts
         return self.codec.takes_values and extra.value is not None
 
     def _can_copy(self, original: object, axes: Axes) -> bool:

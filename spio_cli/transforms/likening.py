@@ -38,7 +38,7 @@ def likened(matrix: Matrix, rows_like: Labels | None, cols_like: Labels | None) 
             matrix.context.findings.caution("empty_selection", message, hint="--save-labels PREFIX lists its own")
     rows, cols = positions
     result = derive.with_labels(taken(matrix, rows, cols), (labels[0], labels[1]))
-    return Reshaped(result, Selected(rows, cols), remarks=tuple(remarks))
+    return Reshaped(result, Selected(rows, cols, labels=result.notes.labels), remarks=tuple(remarks))
 
 
 def _indices(model: Labels, side: Side) -> Array:

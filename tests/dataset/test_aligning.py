@@ -85,6 +85,7 @@ def test_samples_are_joined_as_anndata_joins_them(spio, genes, align):
         lambda data: data.raw[:, sorted(data.raw.var_names)].X,
     ):
         np.testing.assert_array_equal(dense(pick(found)), dense(pick(expected)))
+    assert found.obsm["scores"]["reads"].tolist() == expected.obsm["scores"]["reads"].tolist()
     assert "varm/PCs" in said.err + said.out
 
 
@@ -251,3 +252,12 @@ def test_more_than_memory_holds_is_cut_aligned_and_joined_alike(spio, layout):
     ):
         spio("convert", "a.h5ad", "-o", "c.h5ad", *words, "--memory-limit", "8M")
         pd.testing.assert_frame_equal(as_frame(read_quietly("c.h5ad")), expected)
+
+
+def test_an_analysis_gets_gaps_for_the_cells_that_it_lacks(spio):
+    data = analysed()
+    data.write_h5ad("a.h5ad")
+    spio_cli.convert("a.h5ad", "b.h5ad", rows_like=["c3", "new", "c1"], verify=True)
+    found = anndata.read_h5ad("b.h5ad")
+    assert found.obs["leiden"].isna().tolist() == found.obsm["scores"]["reads"].isna().tolist() == [False, True, False]
+    np.testing.assert_array_equal(found.obsm["cube"], [data.obsm["cube"][3], np.zeros((2, 2)), data.obsm["cube"][1]])

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.anndata.frames import read_frame, row_count, without_unused_categories, write_frame
+from spio_cli.codecs.anndata.frames import read_frame, row_count
 from spio_cli.codecs.anndata.trees import KIND, NewTree, Tree, at
+from spio_cli.codecs.beside import HeldTable
 from spio_cli.core.arrays import Array
 from spio_cli.layouts.shared.scanning import stretches
+from spio_cli.matrix.labels import ABSENT
 
 _BYTES_AT_ONCE = 1 << 24
 _BYTES_A_TEXT = 64
@@ -22,23 +24,28 @@ class Element(NamedTuple):
     has_rows: bool = False  # it is an array or a table, whose rows can be picked
     rows: Array | None = None  # those that are left, in their new order
 
-    def taken(self, positions: Array) -> "Element | None":
+    def taken(self, positions: Array) -> "Element | HeldTable | None":
         if not self.has_rows:
             return None
-        return self._replace(rows=positions if self.rows is None else self.rows[positions])
+        if table := self.held():
+            return table.taken(positions)
+        return self._replace(rows=positions if self.rows is None else np.append(self.rows, ABSENT)[positions])
+
+    def held(self) -> HeldTable | None:
+        with self.tree.opened() as root:
+            node = at(self.tree, root, self.path)
+            if not (self.has_rows and self.tree.word(node, KIND) == "dataframe"):
+                return None
+            return HeldTable(read_frame(self.tree, node, self.path, row_count(self.tree, node, self.path)))
 
 
 def copy_element(element: Element, new: NewTree, path: str) -> None:
-    tree = element.tree
-    with tree.opened() as root:
-        node = at(tree, root, element.path)
+    with element.tree.opened() as root:
+        node = at(element.tree, root, element.path)
         if element.rows is None:
-            _copy(tree, node, new, path)
-        elif tree.word(node, KIND) == "dataframe":
-            table = read_frame(tree, node, element.path, row_count(tree, node, element.path))
-            write_frame(new, path, without_unused_categories(table.taken(element.rows)))
+            _copy(element.tree, node, new, path)
         else:
-            _copy_rows(tree, node, element.rows, new, path)
+            _copy_rows(element.tree, node, element.rows, new, path)
 
 
 def _copy(tree: Tree, node: Any, new: NewTree, path: str) -> None:
@@ -72,8 +79,8 @@ def _copy_rows(tree: Tree, node: Any, rows: Array, new: NewTree, path: str) -> N
     step = _rows_at_once(node)
     for start, stop in stretches(len(rows), step):
         wanted = rows[start:stop].astype(np.int64)
-        gathered = np.empty((len(wanted), *node.shape[1:]), dtype)
-        for first in (np.unique(wanted // step) * step).tolist():
+        gathered = np.full((len(wanted), *node.shape[1:]), "" if tree.is_text(node) else 0, dtype)
+        for first in (np.unique(wanted[wanted != ABSENT] // step) * step).tolist():
             is_here = (first <= wanted) & (wanted < first + step)
             block = tree.block(node, slice(first, first + step))
             assert block is not None

@@ -9,7 +9,7 @@ from spio_cli.codecs.anndata.copying import Element, copy_element
 from spio_cli.codecs.anndata.frames import cut_categories, without_unused_categories, write_frame
 from spio_cli.codecs.anndata.reader import ARRAYS
 from spio_cli.codecs.anndata.trees import NewTree, at, marks
-from spio_cli.codecs.beside import ALONG_ROWS, ANNDATA_GROUPS, NO_AXES, RAW, Axes, Extra
+from spio_cli.codecs.beside import ALONG_ROWS, ANNDATA_GROUPS, NO_AXES, RAW, Axes, Extra, HeldTable
 from spio_cli.codecs.binary.placing import in_order
 from spio_cli.codecs.contract import Candidate, Output, Writing
 from spio_cli.codecs.features import in_scanpy_words, labels_or_numbers
@@ -42,12 +42,13 @@ def write_anndata(new: NewTree, outputs: list[Output], writing: Writing) -> None
         _write_matrix(new, str(other.name), other)
     has_raw = any(other.name == RAW for other in others)
     for extra in writing.extras:
-        if extra.value is not None and not isinstance(extra.original, Element):
+        if isinstance(extra.original, HeldTable):
+            ids = (cells if extra.axes == ALONG_ROWS else genes).with_columns({})
+            write_frame(new, extra.name, without_unused_categories(ids.with_columns(extra.original.labels.columns)))
+        elif not isinstance(extra.original, Element):
             _write_value(new, f"uns/{extra.name.rpartition('@')[2]}", np.asarray(extra.value))
-            continue
-        is_in_use = extra.kind != "attribute" and (has_raw or not extra.name.startswith("raw/"))
-        if is_in_use and (element := _with_colours_in_use(extra, tables)):
-            copy_element(element, new, extra.name)
+        elif extra.kind != "attribute" and (has_raw or not extra.name.startswith("raw/")):
+            _copy_with_colours_in_use(extra, tables, new)
 
 
 def _axes_of(name: str | None) -> Axes:
@@ -72,17 +73,18 @@ def _root_attributes(extras: Sequence[Extra]) -> dict[str, Any]:
     return attributes
 
 
-def _with_colours_in_use(extra: Extra, tables: Mapping[str, Labels]) -> Element | None:
+def _copy_with_colours_in_use(extra: Extra, tables: Mapping[str, Labels], new: NewTree) -> None:
     """scanpy keeps a colour for each category in `uns`. Those go with their categories, or all if they do not fit."""
     element: Element = extra.original
-    for labels in tables.values():
-        for name, column in cut_categories(labels).items():
-            if extra.name == f"uns/{name}_colors" and element.has_rows:
-                with element.tree.opened() as root:
-                    count = at(element.tree, root, element.path).shape[0]
-                assert column.categories is not None
-                return element.taken(column.used_categories()) if count == len(column.categories) else None
-    return element
+    columns = {
+        f"uns/{name}_colors": each for labels in tables.values() for name, each in cut_categories(labels).items()
+    }
+    if (column := columns.get(extra.name)) is not None and column.categories is not None and element.has_rows:
+        with element.tree.opened() as root:
+            if getattr(at(element.tree, root, element.path), "shape", None) != (len(column.categories),):
+                return
+        element = element._replace(rows=column.used_categories())
+    copy_element(element, new, extra.name)
 
 
 def _write_value(new: NewTree, path: str, value: Any) -> None:

@@ -1,14 +1,17 @@
 """The companions of joined matrices, as far as they keep their meaning."""
 
+from collections import defaultdict
 from dataclasses import replace
+from itertools import chain
 
-from spio_cli.codecs.beside import BOTH_AXES, NO_AXES, Role
+from spio_cli.codecs.beside import BOTH_AXES, NO_AXES, Extra, HeldTable, Role
 from spio_cli.core.errors import RequestError
 from spio_cli.dataset.joining.inputs import Given, Joining
-from spio_cli.dataset.joining.labels import joined_labels, model_for
+from spio_cli.dataset.joining.labels import chained_columns, joined_labels, model_for
 from spio_cli.dataset.joining.stacking import GROWING_AXES, NamedMatrix, stacked
 from spio_cli.dataset.model import Member, Stale
 from spio_cli.matrix import derive
+from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.transforms.likening import likened
 
@@ -28,6 +31,20 @@ def joined_companions(inputs: list[Given], how: Joining, main: Matrix) -> tuple[
         except RequestError as error:
             stale.append(Stale(replace(first, position=position), error.message))
     return companions, stale
+
+
+def joined_extras(inputs: list[Given], how: Joining) -> list[Extra]:
+    """A table along a joined axis is kept if every input has it. Of the rest only the names are, for a note."""
+    alike = defaultdict[str, list[Extra]](list)
+    for extra in (extra for each in inputs for extra in each.dataset.extras):
+        alike[extra.name].append(extra)
+    extras = []
+    for first, *others in alike.values():
+        tables = [extra.original.labels for extra in (first, *others) if extra.original]
+        is_kept = len(tables) == len(inputs) and how.grows(int(first.axes[0] == "cols"))
+        original = HeldTable(Labels(chain(*tables), chained_columns(tables))) if is_kept else None
+        extras.append(replace(first, original=original))
+    return extras
 
 
 def _joined_companion(pieces: list[tuple[Given, Matrix]], first: Member, how: Joining, main: Matrix) -> Matrix:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from spio_cli.codecs.beside import Role
+from spio_cli.codecs.beside import Extra, Movable, Role
 from spio_cli.codecs.features import in_scanpy_words
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
@@ -120,7 +120,12 @@ def _read(dataset: Dataset, axis_names: tuple[str, str] | None) -> Dataset:
     if dataset.axis_names and dataset.axis_names[1] == "genes":  # so that a column has one name in all inputs
         main = dataset.require_main()
         dataset = replace(dataset, main=main.then(_with_scanpy_words, main.shape))
-    return held(dataset)
+    return held(replace(dataset, extras=tuple(map(_with_table_held, dataset.extras))))
+
+
+def _with_table_held(extra: Extra) -> Extra:
+    """Nothing else can be copied once the file is closed."""
+    return replace(extra, original=extra.original.held() if isinstance(extra.original, Movable) else None, value=None)
 
 
 def _with_scanpy_words(matrix: Matrix) -> Matrix:

@@ -57,10 +57,8 @@ def model_for(shared: Labels, matrices: Sequence[Matrix], axis: int) -> Labels:
 
 
 def _chained(tables: Sequence[_Table], noun: str, findings: Findings) -> Labels:
-    """A column that an input lacks has gaps there."""
     first = tables[0].labels
-    names = dict.fromkeys(name for table in tables for name in table.labels.columns)
-    columns = {name: _chained_column(tables, name) for name in names}
+    columns = chained_columns([table.labels for table in tables])
     source = next(name for name in numbered(_SOURCE) if name not in columns)
     codes = np.repeat(np.arange(len(tables), dtype=np.int32), [len(table.labels) for table in tables])
     columns[source] = TypedColumn.of_categories(codes, Texts(table.name for table in tables))
@@ -135,10 +133,16 @@ def _require_same_ids(tables: Sequence[_Table], noun: str) -> None:
             raise RequestError(message, file=path, hint="--align union or --align intersection matches them by id")
 
 
-def _chained_column(tables: Sequence[_Table], name: str) -> Column:
-    whole = chained([table.labels.columns[name] for table in tables if name in table.labels.columns])
-    is_here = np.repeat([name in table.labels.columns for table in tables], [len(table.labels) for table in tables])
-    return whole if is_here.all() else column_taken(whole, np.where(is_here, np.cumsum(is_here) - 1, ABSENT))
+def chained_columns(tables: Sequence[Labels]) -> dict[str, Column]:
+    """A column that a table lacks has gaps there."""
+    columns = {}
+    for name in dict.fromkeys(name for table in tables for name in table.columns):
+        whole = chained([table.columns[name] for table in tables if name in table.columns])
+        is_here = np.repeat([name in table.columns for table in tables], list(map(len, tables)))
+        columns[name] = (
+            whole if is_here.all() else column_taken(whole, np.where(is_here, np.cumsum(is_here) - 1, ABSENT))
+        )
+    return columns
 
 
 def _told_apart(tables: Sequence[_Table], noun: str, findings: Findings) -> Texts:

@@ -1,14 +1,13 @@
 """`joined`: one dataset from those of several files, with the companions that keep their meaning."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError, naming, unknown_name
 from spio_cli.core.names import ALIGNMENTS, JOINS
 from spio_cli.dataset.changing import changed
-from spio_cli.dataset.joining.companions import from_several, joined_companions
+from spio_cli.dataset.joining.companions import from_several, joined_companions, joined_extras
 from spio_cli.dataset.joining.inputs import Given, Joining, held, read_inputs
 from spio_cli.dataset.joining.labels import joined_labels, model_for
 from spio_cli.dataset.joining.stacking import NOUNS, OVERLAY, NamedMatrix, stacked
@@ -41,13 +40,12 @@ def joined(
     matrix = derive.with_labels(matrix, (rows, cols))
     companions, stale = joined_companions(inputs, how, matrix)
     datasets = [each.dataset for each in inputs]
-    extras = {extra.name: replace(extra, original=None) for each in datasets for extra in each.extras}
     stale_before = {old.member.label: old for each in datasets for old in each.stale}
     return Dataset(
         from_several(datasets[0].require_main(), matrix, position=0),
         context,
         companions=tuple(companions),
-        extras=tuple(extras.values()),
+        extras=tuple(joined_extras(inputs, how)),
         paths=tuple(dict.fromkeys(path for each in datasets for path in each.paths)),
         passed_over=tuple(name for each in datasets for name in each.passed_over),
         axis_names=next((each.axis_names for each in datasets if each.axis_names), None),

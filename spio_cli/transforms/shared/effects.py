@@ -3,7 +3,7 @@
 from typing import NamedTuple, TypeAlias
 
 from spio_cli.core.arrays import Array
-from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
 from spio_cli.matrix.selecting import Positions
 from spio_cli.numerics.scaling import Scaled
 
@@ -13,6 +13,7 @@ class Selected(NamedTuple):
     cols: Positions
     is_decoupled: bool = False  # no entry ties what is kept to what went
     were_empty: bool = False  # what went had no entry at all
+    labels: LabelPair = NO_LABELS  # where the new places have ids that the old ones cannot give
 
     def along(self, axis: str) -> Positions:
         return self.cols if axis == "cols" else self.rows
