@@ -57,6 +57,8 @@ def guard_kernels():
             assert protect(ctypes.c_void_p(region.ctypes.data + offset), page, 0) == 0
 
     def guarded(kernel, **arguments):
+        if kernel.name == "probe":  # it runs inside the first call that compiles, whose copies are in use
+            return call(kernel, **arguments)
         arrays = {id(a): a for a in arguments.values() if isinstance(a, np.ndarray) and a.nbytes <= room}
         copies = {}
         for (key, array), region in zip(arrays.items(), regions, strict=False):
@@ -202,7 +204,7 @@ def main(rounds, seed=0, *wanted):
     with tempfile.TemporaryDirectory(prefix="spio-fuzz-") as folder:
         samples = [path for path in make_samples(Path(folder)) if not wanted or path.name.startswith(wanted)]
         for sample in samples:
-            parts = sorted(sample.iterdir()) if sample.is_dir() else [sample]
+            parts = sorted(filter(Path.is_file, sample.rglob("*"))) if sample.is_dir() else [sample]
             for number in range(int(rounds)):
                 chance = random.Random(f"{seed} {sample.name} {number}")
                 part = chance.choice(parts)

@@ -72,7 +72,8 @@ def test_system_is_named_and_solved_and_the_scipy_lines_solve_it_too(name, size)
     matrix, points, kind, words = SOLVABLE[name]
     b = {"penalty": PENALTY_LOAD, "identity": PENALTY_LOAD / np.where(AT_WALL, 1e30, 1)}.get(name, systems.load(matrix))
     found = spio_cli.solve(matrix, b, coordinates=points)
-    exact = spsolve(matrix.tocsc(), b)
+    evening = sp.diags_array(1 / abs(matrix).max(axis=1).toarray().ravel())  # or SciPy itself loses digits
+    exact = spsolve((evening @ matrix).tocsc(), evening @ b)
     assert_close(found.x, exact)
     names = {"A": matrix, "b": b, "coordinates": points}
     exec("\n".join(found.scipy_lines), names)
