@@ -229,7 +229,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --against --for --strict --json --symmetry-tol --factor-time --ignore --against-object --rtol --atol --ignore-values --fingerprint --manifest --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --against --for --strict --json --symmetry-tol --factor-time --ignore --against-object --rtol --atol --ignore-values --fingerprint --manifest --update --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --github --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --pre-commit --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     diff)
       case $previous in
@@ -260,7 +260,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --textconv --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
       esac ;;
     solve)
       case $previous in

@@ -13,7 +13,7 @@ from spio_cli.commands.batches.outcomes import Outcomes, report_stream
 from spio_cli.commands.batches.tasks import Task
 from spio_cli.commands.helping import Command, option
 from spio_cli.core.context import Resources
-from spio_cli.core.errors import EXIT_CHECK_FAILED
+from spio_cli.core.errors import EXIT_CHECK_FAILED, UsageError
 from spio_cli.core.units import entries
 from spio_cli.render import plain
 
@@ -31,18 +31,37 @@ if TYPE_CHECKING:
     ),
 )
 @click.argument("left", type=flags.PATH, metavar="A")
-@click.argument("right", type=flags.PATH, metavar="B")
+@click.argument("right", type=flags.PATH, metavar="B", required=False)
 @flags.flags_of(DiffOptions)
 @option("What to show", "--plot", type=flags.PATH, metavar="FILE", help="Save a spy plot of them as PNG, SVG or PDF.")
+@option(
+    "For git",
+    "--textconv",
+    is_flag=True,
+    help="Print A alone as text, an entry a line, for `git diff`. A damaged A gets its error as the text, and exit 0.",
+)
 @flags.json_flag
 @flags.verbosity_flags
 @flags.flags_of(ReadOptions, Resources)
-def command(left: str, right: str, plot: str | None, as_json: bool, verbosity: int, **options: Any) -> int:
+def command(
+    left: str, right: str | None, plot: str | None, textconv: bool, as_json: bool, verbosity: int, **options: Any
+) -> int:
     """Compare the matrices of A and B, in any two file formats, and the vectors that go with them.
 
-    The exit code is 0 when they are the same, and 1 when they are not.
+    The exit code is 0 when they are the same, and 1 when they are not. If one of them is /dev/null, as `git difftool`
+    has it for a file that was added or deleted, the other is described.
     """
+    from spio_cli.commands import for_git
 
+    if textconv:
+        if right is not None or plot or as_json or DiffOptions.checked(options).given:
+            raise UsageError("--textconv takes one file, and only the options for reading it")
+        for_git.print_as_text(left, options)
+        return 0
+    if right is None:
+        raise click.UsageError("Missing argument 'B'.", click.get_current_context())
+    if (left in for_git.NO_FILE) != (right in for_git.NO_FILE) and not (as_json or plot or options["output"]):
+        return for_git.show_only_side(left, right, options, verbosity)
     if plot:
         from spio_cli.render.figures import check_figure_path
 

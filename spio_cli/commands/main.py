@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
 
 import click
@@ -53,8 +53,18 @@ def main(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    code = _guarded(lambda: _dispatch(list(arguments)))
-    return _guarded(_flush) or code
+    with _log_for(arguments):
+        code = _guarded(lambda: _dispatch(list(arguments)))
+        return _guarded(_flush) or code
+
+
+def _log_for(arguments: Sequence[str]) -> AbstractContextManager[None]:
+    """It is settled before the arguments are parsed, since an error in them quotes them."""
+    if "--github" not in arguments:
+        return nullcontext()
+    from spio_cli.render.github import guarded_log
+
+    return guarded_log()
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -1,5 +1,7 @@
 """The reports of `verify` as JUnit XML: a test case for each file."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from spio_cli.checks.verify.report import Verification
@@ -11,35 +13,42 @@ from spio_cli.render.plain import printable
 from spio_cli.render.verify_view import finding_lines
 
 
-def save_junit(path: str, reports: list[Verification], errors: list[tuple[str, SpioError]]) -> None:
+class Case(NamedTuple):
+    file: str
+    outcome: Verification | SpioError
+    seconds: float
+
+
+def save_junit(path: str, cases: Sequence[Case]) -> None:
+    elements = [_element(case) for case in cases]
     attributes = {
         "name": "spio verify",
-        "tests": str(len(reports) + len(errors)),
-        "failures": str(sum(not report.ok for report in reports)),
-        "errors": str(len(errors)),
+        "tests": str(len(cases)),
+        "failures": str(sum(element.find("failure") is not None for element in elements)),
+        "errors": str(sum(element.find("error") is not None for element in elements)),
+        "time": f"{sum(case.seconds for case in cases):.3f}",
     }
     root = Element("testsuites", attributes)
-    suite = SubElement(root, "testsuite", attributes)
-
-    def case(file: str) -> Element:
-        return SubElement(suite, "testcase", classname="spio.verify", name=printable(file))
-
-    for report in reports:
-        element = case(report.file)
-        if not report.findings:
-            continue
-        if report.ok:
-            child = SubElement(element, "system-out")
-        else:
-            rules = dict.fromkeys(finding.rule for finding in report.findings)
-            child = SubElement(element, "failure", message=", ".join(rules))
-        child.text = "\n".join(_finding_text(finding) for finding in report.findings)
-    for file, error in errors:
-        child = SubElement(case(file), "error", message=printable(error.message))
-        child.text = printable(error)
+    SubElement(root, "testsuite", attributes).extend(elements)
     indent(root)
     with open_sink(path, Context()) as sink:
         sink.write(tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
+
+
+def _element(case: Case) -> Element:
+    name = printable(case.file)
+    element = Element("testcase", classname="spio.verify", name=name, file=name, time=f"{case.seconds:.3f}")
+    outcome = case.outcome
+    if isinstance(outcome, SpioError):
+        SubElement(element, "error", message=printable(outcome.message)).text = printable(outcome)
+    elif outcome.findings:
+        text = "\n".join(map(_finding_text, outcome.findings))
+        if outcome.ok:
+            SubElement(element, "system-out").text = text
+        else:
+            rules = dict.fromkeys(finding.rule for finding in outcome.findings)
+            SubElement(element, "failure", message=", ".join(rules)).text = text
+    return element
 
 
 def _finding_text(finding: Finding) -> str:

@@ -66,7 +66,7 @@ def die_on_b(path, **_):
 
 
 def test_killed_worker_costs_only_its_own_file():
-    outcomes = list(run_tasks([Task(die_on_b, (name,), {}) for name in "abcde"], jobs=2))
+    outcomes = [each.result for each in run_tasks([Task(die_on_b, (name,), {}) for name in "abcde"], jobs=2)]
     assert [getattr(outcome, "exit_code", outcome) for outcome in outcomes] == ["a", 4, "c", "d", "e"]
 
 

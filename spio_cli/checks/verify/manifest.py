@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from spio_cli.analysis.fingerprint import normalised
 from spio_cli.checks.compare.partners import Listed
+from spio_cli.checks.verify.drift import MEASURES, Figures, LabelFigures
 from spio_cli.checks.verify.report import Verification, verdict
 from spio_cli.codecs.beside import Role
 from spio_cli.codecs.names import stem_of
@@ -18,12 +19,15 @@ from spio_cli.core.findings import Finding
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import open_source
 
+UPDATE_HINT = "if that is meant, --update pins it anew"
 _HINT = "write it with: spio info FILE... --json"
+_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, OverflowError, UsageError, RecursionError)
 
 
 class PinnedLabels(NamedTuple):
     fingerprint: str
     columns: tuple[tuple[str, str], ...]  # the name and the fingerprint of each
+    figures: LabelFigures | None
 
 
 class Pinned(NamedTuple):
@@ -34,13 +38,23 @@ class Pinned(NamedTuple):
     fingerprints: tuple[str | None, ...] = ()  # of each object; the lines of version 1.0 have none
     labels: tuple[PinnedLabels | None, ...] = (None, None)
     graph_fingerprint: str | None = None
+    figures: Figures = Figures()  # of the main matrix
+    line: bytes = b""  # as the manifest has it
+
+    def is_at(self, path: str) -> bool:
+        return os.path.realpath(self.file) == os.path.realpath(path)
+
+    @property
+    def only_object(self) -> int | None:
+        """The one that the line is about, if it pins one of several."""
+        return None if self.covers_several else self.object
 
     @property
     def covers_several(self) -> bool:
         return sum(map(bool, self.fingerprints)) > 1
 
 
-def read_manifest(path: str) -> list[Pinned]:
+def read_manifest(path: str, *, may_be_empty: bool = False) -> list[Pinned]:
     """A relative name is looked for from here, and then from the manifest's own folder."""
     pins = []
     with open_source(path, Context()) as source:
@@ -48,18 +62,18 @@ def read_manifest(path: str) -> list[Pinned]:
             if not line.strip():
                 continue
             try:
-                pin = _pin_of(json.loads(line))
-            except (ValueError, KeyError, TypeError, AttributeError, UsageError, RecursionError) as error:
+                pin = pin_of(json.loads(line))
+            except _MALFORMED as error:
                 message = "this line has no file with a fingerprint"
                 raise InputError(message, file=path, place=Place(line=number), hint=_HINT) from error
             if pin is not None:
-                pins.append(pin._replace(file=_located(pin.file, manifest=path)))
-    if not pins:
+                pins.append(pin._replace(file=_located(pin.file, manifest=path), line=line.rstrip(b"\r\n")))
+    if not (pins or may_be_empty):
         raise InputError("the manifest lists no file", file=path, hint=_HINT)
-    return pins
+    return list(dict.fromkeys(pins))
 
 
-def _pin_of(record: Any) -> Pinned | None:
+def pin_of(record: Any) -> Pinned | None:
     if "error" in record:
         return None  # a file that info could not read pins nothing
     objects = record.get("objects", ())
@@ -72,7 +86,18 @@ def _pin_of(record: Any) -> Pinned | None:
         fingerprints=tuple(normalised(each["fingerprint"]) if each.get("fingerprint") else None for each in objects),
         labels=tuple(_pinned_labels(record.get(key)) for key in ("row_labels", "col_labels")),
         graph_fingerprint=normalised(record["graph_fingerprint"]) if record.get("graph_fingerprint") else None,
+        figures=_figures(record),
     )
+
+
+def _figures(record: Any) -> Figures:
+    """A line that was written by hand, or with --fields, may have few of them."""
+    values = record.get("values") or {}
+    shape = None if None in (record.get("rows"), record.get("cols")) else (int(record["rows"]), int(record["cols"]))
+    nnz = None if record.get("nnz") is None else int(record["nnz"])
+    if nnz and record.get("layout") == "dense":
+        nnz -= int(values.get("zeros", 0))  # they are no entries of the matrix
+    return Figures(shape, nnz, tuple((key, float(values[key])) for key in MEASURES if values.get(key) is not None))
 
 
 def _file_name(name: Any) -> str:
@@ -96,9 +121,11 @@ def _pinned_labels(summary: Any) -> PinnedLabels | None:
     if not (summary and summary.get("fingerprint")):
         return None
     columns = summary.get("column_fingerprints", {}).items()
-    return PinnedLabels(
-        normalised(summary["fingerprint"]), tuple((unescaped(name), normalised(mark)) for name, mark in columns)
-    )
+    figures = None
+    if "count" in summary:
+        figures = LabelFigures(int(summary["count"]), unescaped(summary["first"]), unescaped(summary["last"]))
+    marks = tuple((unescaped(name), normalised(mark)) for name, mark in columns)
+    return PinnedLabels(normalised(summary["fingerprint"]), marks, figures)
 
 
 def _located(file: str, manifest: str) -> str:
@@ -110,24 +137,27 @@ def _located(file: str, manifest: str) -> str:
     return unescaped(file)
 
 
-def pair(files: list[str], pins: list[Pinned]) -> list[Pinned | None]:
-    """By path; or else, for a set that was moved or converted, by the longest ending that is one pin's alone."""
-    by_path = {os.path.realpath(pin.file): pin for pin in pins}
+def pair(files: list[str], pins: list[Pinned]) -> list[tuple[str, Pinned | None]]:
+    """By path; or else, for a set that was moved or converted, by the longest ending that is one pin's alone.
+
+    A file comes once for each of its lines, since each may pin another object.
+    """
+    by_path: dict[str, list[Pinned | None]] = defaultdict(list)
     by_ending: dict[tuple[str, ...], set[Pinned]] = defaultdict(set)
     for pin in pins:
+        by_path[os.path.realpath(pin.file)].append(pin)
         for ending in _endings(pin.file):
             by_ending[ending].add(pin)
 
-    def find(file: str) -> Pinned | None:
+    def find(file: str) -> list[Pinned | None]:
         if same_path := by_path.get(os.path.realpath(file)):
             return same_path
         for ending in _endings(file):
             if len(by_ending[ending]) == 1:
-                (only,) = by_ending[ending]
-                return only
-        return None
+                return list(by_ending[ending])
+        return [None]
 
-    return [find(file) for file in files]
+    return [(file, pin) for file in dict.fromkeys(files) for pin in find(file)]
 
 
 def _endings(path: str) -> list[tuple[str, ...]]:
@@ -146,6 +176,6 @@ def unpaired(file: str, rule: str, ignore: tuple[str, ...], **_resources: object
         message = "the manifest lists it, and it is not there"
     else:
         message = "the manifest does not list it"
-    finding = Finding(rule=str(rule), severity="error", message=message, count=1, places=[])
+    finding = Finding(rule=str(rule), severity="error", message=message, count=1, places=[], hint=UPDATE_HINT)
     ignored_rules = tuple(name for names in ignore for name in names.split(","))
     return verdict(file, codec=None, found=[finding], ignore=ignored_rules)

@@ -4,8 +4,9 @@ from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.label_marks import graph_fingerprint, texts_fingerprint
 from spio_cli.checks.compare import partners
 from spio_cli.checks.compare.losses import NOUNS, Party, report_missing, report_no_labels
+from spio_cli.checks.verify.drift import Figures, LabelFigures, figures_of, label_drift, matrix_drift
 from spio_cli.checks.verify.inspected import Inspected
-from spio_cli.checks.verify.manifest import Pinned
+from spio_cli.checks.verify.manifest import UPDATE_HINT, Pinned
 from spio_cli.core.context import Context
 from spio_cli.core.findings import Finding, Findings
 from spio_cli.core.rules import Rule
@@ -15,9 +16,13 @@ from spio_cli.matrix.matrix import Matrix
 
 
 def check_fingerprint(matrix: Matrix, expected: str, findings: Findings) -> None:
+    if not _has_fingerprint(matrix, expected):
+        findings.error(Rule.FINGERPRINT_DIFFERS, f"the fingerprint is {fingerprint(matrix)}, not {expected}")
+
+
+def _has_fingerprint(matrix: Matrix, expected: str) -> bool:
     """That of a graph whose nodes go by their names will do as well."""
-    if (actual := fingerprint(matrix)) != expected and graph_fingerprint(matrix) != expected:
-        findings.error(Rule.FINGERPRINT_DIFFERS, f"the fingerprint is {actual}, not {expected}")
+    return fingerprint(matrix) == expected or graph_fingerprint(matrix) == expected
 
 
 def check_pinned(own: Inspected, pin: Pinned, context: Context) -> list[Finding]:
@@ -43,24 +48,33 @@ def check_pinned(own: Inspected, pin: Pinned, context: Context) -> list[Finding]
     if unpinned:
         message = f"the manifest has no fingerprint for {listed(unpinned)}"
         context.findings.note("not_compared", message, hint="`spio info --json` without --object gives one for each")
+    pinned_shapes = {left: pin.objects[right].shape for left, right in pairs.items()}
     found = []
     for position, value in expected.items():
         if value and (matrix := own.matrix_of(position, context)):
             findings = Findings()
             is_described = not pin.covers_several or (position in pairs and pin.objects[pairs[position]].is_main)
             if is_described and pin.graph_fingerprint and all(matrix.notes.labels):
-                _check_graph(matrix, pin.graph_fingerprint, findings)
+                _check_graph(matrix, pin, findings)
             else:
-                check_fingerprint(matrix, value, findings)
+                if not _has_fingerprint(matrix, value):
+                    pinned = pin.figures if is_described else Figures(pinned_shapes.get(position))
+                    drift = matrix_drift(pinned, figures_of(matrix, is_dense=objects[position].is_dense))
+                    findings.error(Rule.FINGERPRINT_DIFFERS, f"the matrix has changed: {drift}", hint=UPDATE_HINT)
                 if is_described:
                     _check_labels(matrix, pin, party, findings)
             found += own.labelled(findings.all(), position)
     return found
 
 
-def _check_graph(matrix: Matrix, expected: str, findings: Findings) -> None:
-    if (actual := graph_fingerprint(matrix)) != expected:
-        findings.error(Rule.FINGERPRINT_DIFFERS, f"the graph's fingerprint is {actual}, not {expected}")
+def _check_graph(matrix: Matrix, pin: Pinned, findings: Findings) -> None:
+    if graph_fingerprint(matrix) == pin.graph_fingerprint:
+        return
+    if fingerprint(matrix) == pin.fingerprint:
+        drift = "its nodes have other names"
+    else:
+        drift = matrix_drift(pin.figures, figures_of(matrix, is_dense=False))
+    findings.error(Rule.FINGERPRINT_DIFFERS, f"the graph has changed: {drift}", hint=UPDATE_HINT)
 
 
 def _check_labels(matrix: Matrix, pin: Pinned, party: Party, findings: Findings) -> None:
@@ -71,8 +85,14 @@ def _check_labels(matrix: Matrix, pin: Pinned, party: Party, findings: Findings)
             if pinned.fingerprint != texts_fingerprint(Labels.numbered(matrix.shape[axis])):
                 report_no_labels(axis, party, findings, are_of_a_graph=pin.graph_fingerprint is not None)
         elif texts_fingerprint(labels) != pinned.fingerprint:
-            findings.error(Rule.LABELS_DIFFER, f"the {NOUNS[axis]} labels are not the pinned ones")
+            drift = label_drift(pinned.figures, _label_figures(labels))
+            findings.error(Rule.LABELS_DIFFER, f"the {NOUNS[axis]} labels have changed: {drift}", hint=UPDATE_HINT)
         else:
             for name, expected in pinned.columns:
                 if name in labels.columns and texts_fingerprint(labels.columns[name]) != expected:
-                    findings.error(Rule.LABELS_DIFFER, f"the {NOUNS[axis]} labels' {name!r} is not the pinned one")
+                    message = f"the {NOUNS[axis]} labels' {name!r} has changed"
+                    findings.error(Rule.LABELS_DIFFER, message, hint=UPDATE_HINT)
+
+
+def _label_figures(labels: Labels | None) -> LabelFigures | None:
+    return LabelFigures(len(labels), labels[0], labels[-1]) if labels else None

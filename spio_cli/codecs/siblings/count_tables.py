@@ -79,6 +79,12 @@ def tables_in(folder: InputFolder) -> set[str]:
     return {name for matrix in matrices for name in tables_of(folder, matrix.file).values()}
 
 
+def matrices_of(folder: InputFolder, table: str) -> list[str]:
+    """Those that this table labels."""
+    matrices, _ = _listing(folder, folder.stamp())
+    return [matrix.file for matrix in matrices if table in tables_of(folder, matrix.file).values()]
+
+
 def labelled(stored: "StoredObject", path: str, context: Context) -> "StoredObject":
     """As it is stored, with the labels if their lengths fit."""
     folder = InputFolder.around(path)

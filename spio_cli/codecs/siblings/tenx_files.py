@@ -52,6 +52,10 @@ def _has_own_matrix(features: str, plain_names: Iterable[str]) -> bool:
     return any(plain.removesuffix(ending) + _MATRIX in plain_names for ending in _FEATURES)
 
 
+def is_named_as_table(name: str) -> bool:
+    return compression.of_name(name)[0].endswith((*_BARCODES, *_FEATURES))
+
+
 def visible_names(folder: InputFolder) -> list[str]:
     return [name for name in folder.names() if not name.startswith(".")]
 

@@ -38,14 +38,15 @@ class Outcomes:
         self._scheduler = scheduler
         self._stream = stream or sys.stdout
         self.errors: list[tuple[str, SpioError]] = []
+        self.seconds = 0.0  # that the latest task took
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
-
         reuse_small_buffers()
         with ProgressBar(self._verbosity) as bar:
             outcomes = run_tasks(self._tasks, jobs=self._jobs, scheduler=self._scheduler, progress=bar.update)
-            for done, outcome in enumerate(outcomes, 1):
+            for done, (outcome, seconds) in enumerate(outcomes, 1):
                 bar.hide()
+                self.seconds = seconds
                 path = self._tasks[done - 1].paths[0]
                 if isinstance(outcome, SpioError):
                     self.errors.append((path, outcome))

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -34,8 +35,18 @@ class Task(NamedTuple):
         return self._replace(options=given | options | {"surroundings": surroundings})
 
 
-def attempt(task: Task) -> Any:
-    """The task's report, or its SpioError."""
+class Outcome(NamedTuple):
+    result: Any  # the task's report, or its SpioError
+    seconds: float = 0
+
+
+def attempt(task: Task) -> Outcome:
+    started = time.perf_counter()
+    result = _result_of(task)
+    return Outcome(result, time.perf_counter() - started)
+
+
+def _result_of(task: Task) -> Any:
     try:
         return task.function(*task.paths, **task.options)
     except BrokenPipeError:
@@ -48,7 +59,7 @@ def attempt(task: Task) -> Any:
 
 def run_tasks(
     tasks: Sequence[Task], jobs: int | None = None, scheduler: str | None = None, progress: Progress = ignore_progress
-) -> Iterator[Any]:
+) -> Iterator[Outcome]:
     """`attempt` for each task, in order. The jobs share the cores and the memory limit."""
     if not tasks:
         return iter(())
@@ -71,7 +82,7 @@ def _jobs_that_fit(task: Task, available: int) -> int:
     return max((limit or available) // _LEAST_BYTES_A_JOB, 1)
 
 
-def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Any]:
+def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
     from concurrent.futures.process import BrokenProcessPool
@@ -128,7 +139,7 @@ def _start_worker(compiler: "CompilerLine") -> None:
     threading.Thread(target=outlive_no_parent, daemon=True).start()
 
 
-def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Iterator[Any]:
+def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Iterator[Outcome]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
@@ -146,10 +157,10 @@ def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Iterator[Any]:
                 yield _died(task)
             except Exception as error:
                 hint = "the workers need the same spio and the same paths; --skip-existing resumes the run"
-                yield RequestError(f"the cluster failed: {error!r}", file=task.paths[0], hint=hint)
+                yield Outcome(RequestError(f"the cluster failed: {error!r}", file=task.paths[0], hint=hint))
 
 
-def _attempt_on_worker(fields: tuple[Any, ...], folder: str) -> Any:
+def _attempt_on_worker(fields: tuple[Any, ...], folder: str) -> Outcome:
     """A worker has its own working folder, and runs a task on each of its threads."""
     from distributed import get_worker
 
@@ -162,5 +173,6 @@ def _attempt_on_worker(fields: tuple[Any, ...], folder: str) -> Any:
     return attempt(task.within(Surroundings(jobs=worker.state.nthreads), **share))
 
 
-def _died(task: Task) -> RequestError:
-    return RequestError("the process working on it was killed", file=task.paths[0], hint="try a lower --memory-limit")
+def _died(task: Task) -> Outcome:
+    hint = "try a lower --memory-limit"
+    return Outcome(RequestError("the process working on it was killed", file=task.paths[0], hint=hint))

@@ -27,7 +27,7 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
     """Files as named, and every file below the folders, in order. Hidden names and links to folders are passed over."""
 
     def is_excluded(found: Found) -> bool:
-        return any(fnmatch(name, glob) for glob in exclude for name in (*found, os.path.basename(found.relative)))
+        return is_excluded_by(exclude, found.path) or is_excluded_by(exclude, found.relative)
 
     def walk(found: Found) -> Iterator[Found]:
         if not os.path.isdir(found.path) or description_in(found.path):
@@ -43,7 +43,7 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
             child = Found(entry.path, os.path.join(found.relative, entry.name))
             if entry.name.startswith(".") or is_excluded(child):
                 continue
-            if entry.name in labels or belongs_to_a_matrix(entry.path) or _is_later_rank(entry.path):
+            if entry.name in labels or belongs_to_a_matrix(entry.path) or first_rank_of(entry.path):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 if os.path.realpath(entry.path) != skipped:
@@ -62,11 +62,15 @@ def find_inputs(paths: Iterable[str], exclude: Sequence[str] = (), skip_folder: 
     return inputs
 
 
-def _is_later_rank(path: str) -> bool:
-    """The first of hypre's files stands for them all."""
+def is_excluded_by(globs: Sequence[str], path: str) -> bool:
+    return any(fnmatch(name, glob) for glob in globs for name in (path, os.path.basename(path)))
+
+
+def first_rank_of(path: str) -> str | None:
+    """The first of hypre's files, which stands for them all, if this is another."""
     first = first_sibling(path)
     codec = recognise_path(first, Context()) if first else None
-    return codec is not None and codec.by_rank
+    return first if codec and codec.by_rank else None
 
 
 def name_outputs(inputs: list[Found], folder: str, to_codec: str) -> list[str]:
