@@ -10,9 +10,9 @@ _spio() {
     info)
       case $previous in
         --entries) words='' ;;
-        --plot) kind=file ;;
         --shade) words='density magnitude sign' ;;
         --factor-time) words='' ;;
+        --plot) kind=file ;;
         --where) words='' ;;
         --fields) words='' ;;
         --sort) words='' ;;
@@ -45,7 +45,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -57,17 +57,13 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --solver --entries --plot --json --shade --factor-time --where --fields --sort --table --csv --names -q --quiet -v --verbose -h --help --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --entries --shade --solver --factor-time --plot --where --fields --sort --table --csv --names --json -q --quiet -v --verbose --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
-        --symmetry) words='general symmetric skew hermitian auto' ;;
-        --object) words='' ;;
-        --out-dir) kind=folder ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --output-name) words='' ;;
         --parts) words='' ;;
         --save-labels) kind=file ;;
@@ -82,6 +78,7 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
@@ -99,9 +96,11 @@ _spio() {
         --seed) words='' ;;
         --triangle) words='lower upper' ;;
         --diagonal) words='keep add drop' ;;
+        --symmetry) words='general symmetric skew hermitian auto' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
         --from) words='rocsparseio rocalution petsc tar ginkgo hypre big-ann hipsparse mat h5ad zarr 10x-h5 binsparse npz zip raw 10x amgx abaqus mtx npy parquet rb mps bsmtx csr-text arrays smtx octave petsc-text dimacs pajek libsvm metis table edges' ;;
+        --object) words='' ;;
         --input-symmetry) words='general symmetric skew hermitian' ;;
         --input-encoding) words='' ;;
         --row-labels) kind=file ;;
@@ -110,20 +109,21 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
         --rhs) kind=file ;;
+        --out-dir) kind=folder ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --scheduler) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --to --dtype --symmetry --object --verify --out-dir --dialect --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --save-scaling --save-permutation --from --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
@@ -131,8 +131,8 @@ _spio() {
         --along) words='rows cols diagonal sum' ;;
         --align) words='union intersection' ;;
         --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --output-name) words='' ;;
         --parts) words='' ;;
         --save-labels) kind=file ;;
@@ -177,7 +177,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -186,24 +186,24 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --align --format --layout --to --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --align --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
         --require) words='square symmetric hermitian skew lower upper unit-diagonal full-diagonal diagonally-dominant finite no-empty-rows no-zero-rows connected structurally-nonsingular nonsingular positive-definite fits-i32 fits-float32' ;;
-        --against) kind=file ;;
-        --for) words='spsv ilu0 ic0' ;;
         --symmetry-tol) words='' ;;
         --factor-time) words='' ;;
         --ignore) words='truncated trailing_bytes count_mismatch invalid_header invalid_entry damaged limit invalid_diagonal triangles_disagree encoding nonstandard_banner long_line comment_in_body commas index_as_float integer_as_float integer_as_real integer_rounded bare_exponent number_spelling pattern_with_values skew_diagonal rocalution_dialect blank_field object_left inf nan invalid_offset_ptr invalid_index duplicate_entry invalid_sorting invalid_fill invalid_padding invalid_row_length invalid_row_order hyb_overlap structural_zero_pivot numerical_zero_pivot nonpositive_pivot small_pivot pivot_overflow unstable_factors residual shape_differs entries_differ labels_differ object_missing matrix_only fingerprint_differs missing_file not_in_manifest not_checked require_square require_symmetric require_hermitian require_skew require_lower require_upper require_unit_diagonal require_full_diagonal require_diagonally_dominant require_finite require_no_empty_rows require_no_zero_rows require_connected require_structurally_nonsingular require_nonsingular require_positive_definite require_fits_i32 require_fits_float32' ;;
+        --against) kind=file ;;
         --against-object) words='' ;;
         --rtol) words='' ;;
         --atol) words='' ;;
         --fingerprint) words='' ;;
         --manifest) kind=file ;;
+        --for) words='spsv ilu0 ic0' ;;
         --triangle) words='lower upper' ;;
         --pivot-tol) words='' ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --dtype) words='float32 float64 complex64 complex128' ;;
         --solution) kind=file ;;
         --rhs) kind=file ;;
         --residual-tol) words='' ;;
@@ -218,7 +218,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -229,7 +229,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --against --for --strict --json --symmetry-tol --factor-time --ignore --against-object --rtol --atol --ignore-values --fingerprint --manifest --update --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --github --junit -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --pre-commit --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --symmetry-tol --factor-time --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --update --for --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --json --github --junit -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --pre-commit --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
       esac ;;
     diff)
       case $previous in
@@ -251,7 +251,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -260,7 +260,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --textconv --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --textconv --json -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
       esac ;;
     solve)
       case $previous in
@@ -287,7 +287,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -297,18 +297,17 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --method --preconditioner --compare --device --x0 --restart --rtol --max-time --max-iterations --block --coordinates --near-null --plot --json -q --quiet -v --verbose -h --help --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs --threads --memory-limit --temp-dir'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --method --preconditioner --compare --device --x0 --restart --rtol --max-time --max-iterations --block --coordinates --near-null --plot --json -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in
-        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --backend) words='' ;;
-        --op) words='spmv spmm spsv spsm sddmm spgemm spgeam ilu0 ic0 convert' ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
+        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --algorithm) words='' ;;
         --max-time) words='' ;;
         --baseline) kind=file ;;
         --max-slowdown) words='' ;;
+        --op) words='spmv spmm spsv spsm sddmm spgemm spgeam ilu0 ic0 convert' ;;
         --alpha) words='' ;;
         --beta) words='' ;;
         --columns) words='' ;;
@@ -329,6 +328,7 @@ _spio() {
         --seed) words='' ;;
         --save-scaling) kind=file ;;
         --save-permutation) kind=file ;;
+        --dtype) words='float32 float64 complex64 complex128' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
@@ -350,7 +350,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -365,21 +365,33 @@ _spio() {
         --relative-to) words='' ;;
         --summary) kind=file ;;
         --exclude) words='' ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --backend --tune --op --dtype --json --algorithm --tune-orderings --max-time --list-backends --baseline --max-slowdown --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --save-scaling --save-permutation --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --csv --table --by-matrix --plot -q --quiet -v --verbose -h --help --relative-to --summary --exclude'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --tune-orderings --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --json --csv --table --by-matrix --plot -q --quiet -v --verbose --relative-to --summary --exclude -h --help'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in
         --size) words='' ;;
-        --seed) words='' ;;
-        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
-        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
-        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --points) words='3 5 7 9 27' ;;
         --unknowns) words='' ;;
         --bandwidth) words='' ;;
         --per-row) words='' ;;
         --edge-factor) words='' ;;
+        --seed) words='' ;;
+        --rows) words='' ;;
+        --cols) words='' ;;
+        --symmetrize) words='sum mean max pattern' ;;
+        --shift) words='' ;;
+        --scale) words='' ;;
+        --drop-below) words='' ;;
+        --drop-empty) words='rows cols both' ;;
+        --reorder) words='' ;;
+        --triangle) words='lower upper' ;;
+        --diagonal) words='keep add drop' ;;
+        --symmetry) words='general symmetric skew hermitian auto' ;;
+        --save-scaling) kind=file ;;
+        --save-permutation) kind=file ;;
+        --format|--layout) words='csr csc coo coo-aos ell hell hyb sell dia bsr bsc bell mcsr dense same' ;;
         --dialect) words='rocsparse rocalution cusparse' ;;
+        --to) words='rocsparseio rocalution petsc hypre hipsparse mat h5ad zarr 10x-h5 binsparse npz raw 10x mtx npy parquet rb bsmtx smtx text libsvm metis table edges' ;;
         --output-name) words='' ;;
         --parts) words='' ;;
         --save-labels) kind=file ;;
@@ -393,28 +405,14 @@ _spio() {
         --slice-size) words='' ;;
         --block) words='' ;;
         --order) words='row column' ;;
+        --dtype) words='float32 float64 complex64 complex128 int8 int32 int64' ;;
         --index-type) words='u16 i32 i64' ;;
         --pointer-type) words='i32 i64' ;;
         --base) words='0 1' ;;
-        --rows) words='' ;;
-        --cols) words='' ;;
-        --rows-like) kind=file ;;
-        --cols-like) kind=file ;;
-        --symmetrize) words='sum mean max pattern' ;;
-        --shift) words='' ;;
-        --scale) words='' ;;
-        --drop-below) words='' ;;
-        --drop-empty) words='rows cols both' ;;
-        --reorder) words='' ;;
-        --triangle) words='lower upper' ;;
-        --diagonal) words='keep add drop' ;;
-        --symmetry) words='general symmetric skew hermitian auto' ;;
-        --save-scaling) kind=file ;;
-        --save-permutation) kind=file ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--size --seed --format --layout --to --dtype --points --unknowns --bandwidth --per-row --edge-factor --dialect --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --index-type --pointer-type --base --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--size --points --unknowns --bandwidth --per-row --edge-factor --seed --transpose --conjugate --rows --cols --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     fetch)
       case $previous in

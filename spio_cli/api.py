@@ -16,8 +16,9 @@ from spio_cli.codecs.options import ReadOptions, WriteOptions
 from spio_cli.codecs.registry import for_path
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import SpioWarning, UsageError
-from spio_cli.core.names import IN_MEMORY
-from spio_cli.core.options.declaring import Options, refuse_unknown
+from spio_cli.core.names import ALIGNMENTS, IN_MEMORY, JOINS
+from spio_cli.core.options.declaring import Option, Options, refuse_unknown
+from spio_cli.core.options.kinds import OneOf, Switch
 from spio_cli.dataset.options import SystemOptions
 from spio_cli.files.paths import OpenFile, exists
 from spio_cli.layouts.registry import LayoutOptions
@@ -64,6 +65,12 @@ _OWN_GROUPS = {
     "preconditioner": ("spio_cli.solving.options", "MultigridOptions"),
 }
 FUNCTIONS_WITH_OPTIONS = tuple(_SHARED_GROUPS)
+# Those of the functions' own parameters that messages name by a flag.
+_PARAMETERS: tuple[Option[Any], ...] = (
+    OneOf("", JOINS, name="along"),
+    OneOf("", ALIGNMENTS, name="align"),
+    Switch("", name="replace_own_codec", flags=("-o",)),
+)
 
 
 def read(path: Readable, **options: Any) -> Layout:
@@ -173,7 +180,7 @@ def operator(matrix: Any, device: str = "cpu", **options: Any) -> Any:
         changed_with_side_files(dataset.alone(), changes, _named_inputs(options)) as result,
     ):
         made = operator_for(result.matrix(), wanted, layout, search)
-    _warn_of_findings(dataset, stacklevel=3)
+    _warn_of_findings(dataset, stacklevel=4)
     return made
 
 
@@ -216,7 +223,7 @@ def preconditioner(matrix: Any, name: str, **options: Any) -> Any:
     SolveOptions.preconditioner.checked(name)
     with _loaded(matrix, options, context) as dataset:
         setting = setting_of(dataset.matrix(), dataset, MultigridOptions.checked(options), "cpu")
-    _warn_of_findings(dataset, stacklevel=3)
+    _warn_of_findings(dataset, stacklevel=4)
     return as_linear_operator(setting, name)
 
 
@@ -277,6 +284,17 @@ def option_groups(function: str) -> tuple[type[Options], ...]:
     return (getattr(import_module(module), name), *_SHARED_GROUPS[function])
 
 
+def for_python(message: str, function: str) -> str:
+    """With keywords in the place of flags: this function's own, or else those of another that it points to."""
+    if " -" not in f" {message}".replace("(", " "):
+        return message
+    from spio_cli.core.options.wording import with_keywords
+
+    functions = sorted(FUNCTIONS_WITH_OPTIONS, key=lambda each: each == function)
+    declared = [option for each in functions for group in option_groups(each) for option in group.declared.values()]
+    return with_keywords(message, {flag: option for option in (*declared, *_PARAMETERS) for flag in option.flags})
+
+
 def check_options(function: str, options: Mapping[str, Any]) -> None:
     """Raise now what this function would raise for every file of a batch."""
     for group in option_groups(function):
@@ -322,7 +340,7 @@ def _built(source: Any, options: dict[str, Any]) -> Layout:
         changed_with_side_files(dataset.alone(), changes, _named_inputs(options)) as result,
     ):
         made = replace(built(result.require_main(), layout), keeps_bool="pattern" in changes.given)
-    _warn_of_findings(dataset, stacklevel=4)
+    _warn_of_findings(dataset, stacklevel=5)
     return made
 
 
@@ -349,9 +367,11 @@ def _require_file(source: Any, for_a_matrix: str) -> Any:
 
 
 def _warn_of_findings(dataset: Dataset, stacklevel: int) -> None:
+    """`stacklevel` counts the function that `library` puts around each public one."""
     for finding in dataset.context.findings.all():
         if finding.severity != "detail":
-            warnings.warn(f"{dataset.name or IN_MEMORY}: {finding.message}", SpioWarning, stacklevel=stacklevel)
+            message = for_python(finding.message, "read")
+            warnings.warn(f"{dataset.name or IN_MEMORY}: {message}", SpioWarning, stacklevel=stacklevel)
 
 
 def _context_for(function: str, options: dict[str, Any]) -> Context:

@@ -1,12 +1,13 @@
-"""The API as Python users get it: `help` lists each function's keywords, and reports can show themselves."""
+"""The API as Python users get it: `help` lists the keywords, errors name them, and reports show themselves."""
 
 import inspect
 import textwrap
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from typing import Any
 
 from spio_cli import api
+from spio_cli.core.errors import SpioError
 from spio_cli.core.options.declaring import Option
 from spio_cli.core.reports import Report
 
@@ -33,8 +34,8 @@ Report.view = _NotebookView()
 @cache
 def public(name: str) -> Callable[..., Any]:
     """The function of this name, with the declared options in its signature and its docstring."""
-    function = getattr(api, name)
     groups_of = "read" if name == "as_layout" else name
+    function = _naming_keywords(getattr(api, name), groups_of)
     if groups_of not in api.FUNCTIONS_WITH_OPTIONS:
         return function
     signature = inspect.signature(function)
@@ -45,6 +46,21 @@ def public(name: str) -> Callable[..., Any]:
     function.__signature__ = signature.replace(parameters=[*own, *keywords])
     function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *map(_described, options)])
     return function
+
+
+def _naming_keywords(function: Callable[..., Any], groups_of: str) -> Any:
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except SpioError as error:
+            error.message = api.for_python(error.message, groups_of)
+            error.hint = error.hint and api.for_python(error.hint, groups_of)
+            error.args = (error.message, *error.args[1:])
+            raise
+
+    call.__module__ = "spio_cli"  # where pickle finds it
+    return call
 
 
 def _described(option: Option[Any]) -> str:

@@ -48,14 +48,19 @@ class _Widths(Whole[tuple[int, ...]]):
 
 class Operation(Options):
     op = OneOf[str](
-        f"{', '.join(OPERATIONS)}.", OPERATIONS, noun="operation", default="spmv", metavar="OP", section=_OPERATION
+        f"What to time: {', '.join(OPERATIONS)}.",
+        OPERATIONS,
+        noun="operation",
+        default="spmv",
+        metavar="OP",
+        section=_OPERATION,
     )
     transpose = Switch("Apply the transpose of the matrix as laid out.", section=_OPERATION)
     conjugate = Switch("Conjugate the values first.", section=_OPERATION)
     alpha = Text[str | None](
         "As in y = alpha·Ax + beta·y; may be complex, like 1+2j.", shown_default="1", metavar="A", section=_OPERATION
     )
-    beta = Text[str | None]("Default: 0; for spgeam, 1.", metavar="B", section=_OPERATION)
+    beta = Text[str | None]("The factor of y.", shown_default="0; for spgeam, 1", metavar="B", section=_OPERATION)
     columns = _Widths(
         "The width of a dense operand. Several, as in 8,32,128, are timed in turn.",
         least=1,

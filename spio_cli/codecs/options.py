@@ -46,7 +46,7 @@ class ReadOptions(Options, further=[READ_PARAMETERS[name] for name in sorted(REA
 
 class WriteOptions(Options, further=WRITE_PARAMETERS.values()):
     to_codec = OneOf[str | None](
-        "The output's file format; `spio codecs` lists them.",
+        "The output's file format.",
         [spec.name for spec in CODECS.values() if spec.layouts],
         resolve=named,
         flags=("--to",),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spio_cli.core.names import VALUE_TYPES
 from spio_cli.core.options.declaring import Option
-from spio_cli.core.options.kinds import OneOf, Sides, Switch, Text, ValueType, Whole
+from spio_cli.core.options.kinds import OneOf, Sides, Switch, Text, ValueType, Whole, Words
 
 if TYPE_CHECKING:
     from spio_cli.codecs.contract import Codec
@@ -17,8 +17,14 @@ INPUT_BASE = OneOf[int | None]("What the indices count from, in a file that does
 INPUT_DTYPE = ValueType(
     "The value type, where the file does not record it.", (*VALUE_TYPES, "float128"), name="input_dtype"
 )
-INPUT_DIALECT = Text[str | None](
-    "Whose conventions the file follows, where its content cannot tell. Several go with commas between.",
+INPUT_DIALECT = Words(
+    "Whose conventions the file follows, where its content cannot tell. An edge list may have several, with commas.",
+    (
+        *("plain", "named", "undirected", "snap", "konect", "csparse", "calculix", "cholmod"),  # of edge lists
+        *("multilabel", "weighted"),  # of libsvm
+        *("rocsparse", "rocalution"),  # of rocsparseio
+    ),
+    noun="dialect",
     name="input_dialect",
     metavar="NAME",
 )

@@ -10,7 +10,7 @@ from spio_cli.commands import flags
 from spio_cli.commands.helping import Choice, Command, option
 from spio_cli.core.context import Resources
 from spio_cli.core.errors import UsageError
-from spio_cli.core.names import VALUE_TYPES
+from spio_cli.core.names import COMPUTED_TYPES
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 
@@ -37,12 +37,16 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
 @option(
     "Types",
     "--dtype",
-    type=Choice(VALUE_TYPES, judge=LayoutOptions.dtype.checked),
+    type=Choice(COMPUTED_TYPES, judge=LayoutOptions.dtype.checked),
     metavar="TYPE",
-    help="float32, float64, complex64 or complex128. Default: the file's, or float64.",
+    help="The type to compute in: float32, float64, complex64 or complex128. Default: the file's, or float64.",
 )
 @flags.flags_of(
-    LayoutOptions, ReadOptions, Resources, without=("layout", "dialect", "pad", "dtype", "memory_limit", "temp_dir")
+    LayoutOptions,
+    ReadOptions,
+    Resources,
+    without=("layout", "dialect", "pad", "dtype", "memory_limit", "temp_dir"),
+    reworded=[LayoutOptions.base.reworded(shown_default="0")],
 )
 @option("Resources", "--memory-limit", metavar="SIZE", help="Skip layouts beyond this. Default: what is available.")
 @option(
@@ -56,7 +60,7 @@ from spio_cli.transforms.registry import NOT_RESHAPING, Changes
     metavar="BACKEND:LAYOUT",
     help="Replay only this, such as cuda:csr:packed or cusparse. May be repeated.",
 )
-@flags.json_flag
+@flags.json_flag("matrix")
 @option("Reporting", "--csv", "as_csv", is_flag=True, help="Print a table with a line for each row.")
 @option(
     "Reporting",

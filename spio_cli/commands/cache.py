@@ -27,10 +27,9 @@ def _refuse_action(word: str) -> None:
 )
 @click.argument("action", type=Choice(_ACTIONS, judge=_refuse_action))
 def command(action: str) -> None:
-    """Manage the kernels that spio compiles for this machine on first use.
-
-    warm compiles those that usual jobs need, clear removes them all, and path prints their folder: SPIO_CACHE_DIR, or
-    else the user's cache folder.
+    """Manage the kernels that spio compiles for this machine on first use. warm compiles those that usual jobs
+    need, on every core; clear removes them all; and path prints their folder: SPIO_CACHE_DIR, or else the user's cache
+    folder.
     """
     from spio_cli.native import cache
 

@@ -13,7 +13,7 @@ from spio_cli.commands.helping import Command
     short_help="List the file formats, and what each can hold.",
     examples=(("Everything, for a script", "spio codecs --json"),),
 )
-@flags.json_flag
+@flags.json_flag("codec")
 def command(as_json: bool) -> None:
     """List the codecs, which are the file formats that spio knows.
 

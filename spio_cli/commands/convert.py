@@ -21,16 +21,17 @@ from spio_cli.transforms.registry import Changes
     "convert",
     cls=Command,
     short_help="Write a matrix in another file format or layout.",
-    common=("--format", "--to", "--dtype", "--symmetry", "--object", "--verify", "--out-dir"),
+    common=("--format", "--to", "--dtype", "--symmetry", "--rows", "--object", "--verify", "--out-dir"),
     examples=(
         ("Matrix Market to rocALUTION's CSR", "spio convert a.mtx a.csr"),
         ("Single-precision HELL for np.load", "spio convert a.mtx a.npz --format hell --dtype float32"),
-        ("A file for each of four MPI ranks", "spio convert a.mtx A --to hypre --parts 4"),
-        ("The lower triangle, through a pipe", "spio convert a.mtx - --to mtx --triangle lower"),
+        ("AnnData, for scanpy", "spio convert a.mtx a.h5ad"),
         (
-            "A whole collection, resuming a stopped run",
+            "A folder, resuming a stopped run",
             "spio convert matrices --out-dir csr --to rocalution --skip-existing",
         ),
+        ("A file for each of four MPI ranks", "spio convert a.mtx A --to hypre --parts 4"),
+        ("The lower triangle, through a pipe", "spio convert a.mtx - --to mtx --triangle lower"),
     ),
 )
 @click.argument("paths", nargs=-1, required=True, type=flags.PATH, metavar="IN OUT")
@@ -60,16 +61,17 @@ from spio_cli.transforms.registry import Changes
     help="Run the batch on this Dask cluster, which must share the storage.",
 )
 @flags.flags_of(Resources)
-@flags.json_flag
+@flags.json_flag("input")
 @flags.verbosity_flags
 def command(
     paths: tuple[str, ...], output: str | None, out_dir: str | None, skip_existing: bool, jobs: int | None,
     exclude: tuple[str, ...], scheduler: str | None, as_json: bool, verbosity: int, **options: Any,
 ) -> int:  # fmt: skip
-    """Convert IN to OUT, or many files with --out-dir.
+    """Convert IN to OUT, or many files with --out-dir. spio knows IN by its content, and OUT by its extension: .mtx,
+    .npz, .csr, .rsio, .petsc, .mat, .h5ad, .parquet, .csv and the others that `spio codecs` lists.
 
-    Two things can change. The codec is the file format, such as Matrix Market or npz: spio knows IN's by its content,
-    and takes OUT's from its extension. The layout is how the arrays hold the matrix, such as CSR or HYB.
+    Two things can change. The codec is the file format, such as Matrix Market or npz. The layout is how the arrays hold
+    the matrix, such as CSR or HYB.
 
     IN and OUT may be compressed (.gz, .bz2, .xz, .zst), or be - for a pipe. Rows and columns come out sorted. A step
     that would lose something is refused unless an option asks for it, and OUT appears whole or not at all.

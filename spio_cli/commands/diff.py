@@ -25,9 +25,11 @@ if TYPE_CHECKING:
     "diff",
     cls=Command,
     short_help="Show how two matrices differ, and where.",
+    common=("--rtol", "--atol", "--ignore-values", "--object", "--limit", "--output", "--plot", "--json"),
     examples=(
         ("Do these two files hold the same matrix?", "spio diff a.mtx a.csr"),
         ("Allow for rounding, and keep the difference", "spio diff a.mtx a.csr --rtol 1e-12 -o delta.mtx"),
+        ("What `git diff` compares, once it is set up", "spio diff --textconv a.csr"),
     ),
 )
 @click.argument("left", type=flags.PATH, metavar="A")
@@ -40,16 +42,18 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Print A alone as text, an entry a line, for `git diff`. A damaged A gets its error as the text, and exit 0.",
 )
-@flags.json_flag
+@flags.json_flag()
 @flags.verbosity_flags
 @flags.flags_of(ReadOptions, Resources)
 def command(
     left: str, right: str | None, plot: str | None, textconv: bool, as_json: bool, verbosity: int, **options: Any
 ) -> int:
-    """Compare the matrices of A and B, in any two file formats, and the vectors that go with them.
+    """Compare the matrices of A and B, in any two file formats, and the vectors that go with them. The exit code is 0
+    when they are the same, and 1 when they are not.
 
-    The exit code is 0 when they are the same, and 1 when they are not. If one of them is /dev/null, as `git difftool`
-    has it for a file that was added or deleted, the other is described.
+    For git, set diff.spio.textconv to `spio diff --textconv`, and give files the attribute diff=spio; or set
+    difftool.spio.cmd to `spio diff "$LOCAL" "$REMOTE"`. If A or B is /dev/null, as for a file that was added or
+    deleted, the other is described.
     """
     from spio_cli.commands import for_git
 

@@ -25,12 +25,18 @@ if TYPE_CHECKING:
 _SECTION = "Choosing"
 # These would give every matrix the same name or file.
 _FOR_ONE_MATRIX = ("append", "output_name", "parts", "save_labels")
+_REWORDED = (
+    WriteOptions.to_codec.reworded("Convert each matrix to this file format.", shown_default="keep the archive"),
+    LayoutOptions.layout.reworded("With --to, the layout of the arrays."),
+    LayoutOptions.declared["block"].reworded(shown_default="2x2"),
+)
 
 
 @click.command(
     "fetch",
     cls=Command,
     short_help="Download matrices of the SuiteSparse collection.",
+    common=("--where", "--list", "--out-dir", "--to", "--format", "--json"),
     examples=(
         ("Two matrices, as m/HB/bcsstk13.tar.gz and m/HB/nos1.tar.gz", "spio fetch HB/bcsstk13 nos1 --out-dir m"),
         ("How large would this be?", "spio fetch --where 'nnz>1e6' --where 'kind~circuit' --list"),
@@ -43,9 +49,9 @@ _FOR_ONE_MATRIX = ("append", "output_name", "parts", "save_labels")
     "--where",
     multiple=True,
     metavar="CONDITION",
-    help="KEY OP VALUE, with one of = != < <= > >= and, to search text, ~ and !~. The keys are id, group, name, rows, "
-    "cols, nnz, real, binary, spatial, positive_definite, pattern_symmetry, numerical_symmetry and kind. "
-    "May be repeated.",
+    help="Select by KEY OP VALUE, with one of = != < <= > >= and, to search text, ~ and !~. The keys are id, group, "
+    "name, rows, cols, nnz, real, binary, spatial, positive_definite, pattern_symmetry, numerical_symmetry "
+    "and kind. May be repeated.",
 )
 @option(_SECTION, "--list", "only_lists", is_flag=True, help="Show the selection and its size, and download nothing.")
 @option(
@@ -62,8 +68,8 @@ _FOR_ONE_MATRIX = ("append", "output_name", "parts", "save_labels")
     metavar="DIR",
     help="Where the groups' folders go. Default: here.",
 )
-@flags.flags_of(LayoutOptions, WriteOptions, Resources, without=_FOR_ONE_MATRIX)
-@flags.json_flag
+@flags.flags_of(LayoutOptions, WriteOptions, Resources, without=_FOR_ONE_MATRIX, reworded=_REWORDED)
+@flags.json_flag("matrix")
 @flags.verbosity_flags
 def command(
     names: tuple[str, ...],

@@ -1,6 +1,6 @@
 """Declared options as flags; and the flags that several commands have, and the Python API does not."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import click
@@ -13,9 +13,13 @@ PATH = click.Path(readable=False)
 FOLDER = click.Path(readable=False, file_okay=False)
 
 
-def flags_of(*groups: type[Options], without: Collection[str] = ()) -> Decorator:
-    """A flag for each option. The command gets it under the option's name, unchecked, and None if it is absent."""
+def flags_of(*groups: type[Options], without: Collection[str] = (), reworded: Iterable[Option[Any]] = ()) -> Decorator:
+    """A flag for each option. The command gets it under the option's name, unchecked, and None if it is absent.
+
+    Each of `reworded` takes the place of the option of its name.
+    """
     declared = {name: each for group in groups for name, each in group.declared.items() if name not in without}
+    declared |= {each.name: each for each in reworded}
     return together(*map(_flag_of, declared.values()))
 
 
@@ -57,7 +61,11 @@ batch_flags = together(
     exclude_flag,
 )
 
-json_flag = option("Reporting", "--json", "as_json", is_flag=True, help="Print a line of JSON for each input.")
+
+def json_flag(subject: str | None = None) -> Decorator:
+    """`subject` is what a command that reports on several things gives a line to."""
+    words = f"a line of JSON for each {subject}" if subject else "the report as a line of JSON"
+    return option("Reporting", "--json", "as_json", is_flag=True, help=f"Print {words}.")
 
 
 def _note_quiet(context: click.Context, _option: click.Parameter, is_quiet: bool) -> None:

@@ -17,6 +17,10 @@ from spio_cli.dataset.options import SystemOptions
 from spio_cli.transforms.registry import Changes
 
 _LISTING = "A table of many files"
+_REWORDED = (
+    Changes.declared["symmetry"].reworded("Check for a symmetry, and describe the matrix as having it."),
+    SystemOptions.rhs.reworded("The right-hand side that --solver judges: an object of FILE, or a file."),
+)
 
 _listing_flags = together(
     option(
@@ -44,7 +48,7 @@ _listing_flags = together(
     "info",
     cls=Command,
     short_help="Describe a matrix, and say how to store it.",
-    common=("--header", "--solver", "--entries", "--plot", "--json"),
+    common=("--header", "--solver", "--entries", "--plot", "--object", "--where", "--fields", "--json"),
     examples=(
         ("One screen about one matrix", "spio info a.mtx"),
         ("Why will it not solve?", "spio info a.mtx --solver"),
@@ -62,9 +66,9 @@ _listing_flags = together(
     help="Save the spy plot as PNG, SVG or PDF. Several files share one sheet.",
 )
 @_listing_flags
-@flags.json_flag
+@flags.json_flag("file")
 @flags.verbosity_flags
-@flags.flags_of(Changes, ReadOptions, SystemOptions)
+@flags.flags_of(Changes, ReadOptions, SystemOptions, reworded=_REWORDED)
 @flags.batch_flags
 @flags.flags_of(Resources)
 def command(
@@ -73,7 +77,6 @@ def command(
     exclude: tuple[str, ...], **options: Any,
 ) -> int:  # fmt: skip
     """Describe each FILE: how it is stored, its structure and values, what each layout would cost, and its fingerprint.
-
     Several files, or a folder, give a table with a row each.
     """
     from spio_cli.analysis.query import Query

@@ -15,6 +15,8 @@ from spio_cli.core.names import ALIGNMENTS, JOINS
 from spio_cli.layouts.registry import LayoutOptions
 from spio_cli.transforms.registry import Changes
 
+_LAYOUT = LayoutOptions.layout.reworded("The layout of the arrays.")
+
 
 @click.command(
     "join",
@@ -27,11 +29,11 @@ from spio_cli.transforms.registry import Changes
     ),
 )
 @click.argument("paths", nargs=-1, required=True, type=flags.PATH, metavar="FILE...")
-@option("Output", "-o", "--output", required=True, type=flags.PATH, metavar="OUT", help="The output.")
+@option("Output", "-o", "--output", required=True, type=flags.PATH, metavar="OUT", help="The file to write.")
 @option("Output", "--along", required=True, type=click.Choice(JOINS), help="Below, beside, as blocks, or added up.")
 @option("Output", "--align", type=click.Choice(ALIGNMENTS), help="Match the shared axis by id, and keep these ids.")
-@flags.flags_of(LayoutOptions, WriteOptions, Changes, ReadOptions, Resources)
-@flags.json_flag
+@flags.flags_of(LayoutOptions, WriteOptions, Changes, ReadOptions, Resources, reworded=[_LAYOUT])
+@flags.json_flag()
 @flags.verbosity_flags
 def command(paths: tuple[str, ...], output: str, as_json: bool, verbosity: int, **options: Any) -> int:
     """Join the matrices of each FILE, in any mix of file formats, and write the result to OUT.

@@ -42,11 +42,12 @@ class _Spio(WithExamples, click.Group):
         ("What is this matrix, and how should it be stored?", "spio info a.mtx"),
         ("Write it as HYB for rocALUTION", "spio convert a.mtx a.rsio --format hyb"),
         ("Fail a CI job unless two files hold the same matrix", "spio verify a.rsio --against a.mtx"),
+        ("A command's common options; --help has them all", "spio convert -h"),
     ),
 )
 @click.version_option(__version__, "--version", prog_name="spio", message="%(prog)s %(version)s")
 def spio() -> None:
-    """Inspect, convert, verify and benchmark sparse matrices."""
+    """Inspect, convert, verify, solve and benchmark sparse matrices."""
 
 
 def main(arguments: Sequence[str]) -> int:

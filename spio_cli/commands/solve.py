@@ -22,6 +22,7 @@ from spio_cli.solving.options import SolveOptions
     "solve",
     cls=Command,
     short_help="Find a solver that works on a system, or why none does.",
+    common=("--output", "--compare", "--method", "--preconditioner", "--device", "--rtol", "--plot", "--json"),
     examples=(
         ("Stop at the first recipe that works, and keep x", "spio solve system.petsc -o x.npy"),
         ("Rank all recipes, and draw their residuals", "spio solve system.petsc --compare --plot history.png"),
@@ -32,14 +33,14 @@ from spio_cli.solving.options import SolveOptions
 @click.argument("b", type=flags.PATH, metavar="[B]", required=False)
 @flags.flags_of(SolveOptions)
 @option("Reporting", "--plot", type=flags.PATH, metavar="FILE", help="Save the residuals' history as PNG, SVG or PDF.")
-@flags.json_flag
+@flags.json_flag()
 @flags.verbosity_flags
 @flags.flags_of(ReadOptions, SystemOptions, Resources)
 def command(matrix: str, b: str | None, plot: str | None, as_json: bool, verbosity: int, **options: Any) -> int:
-    """Solve A x = b with the recipes that suit the system's class, and print the winner for PETSc and SciPy.
+    """Solve A x = b with the recipes that suit the system's class, and print the winner for PETSc and SciPy. b is in
+    A's file, or is B. Without one, spio makes it from a known x.
 
-    b is in A's file, or is B. Without one, spio makes it from a known x. The exit code is 0 when the system is solved,
-    and 1 when nothing worked.
+    The exit code is 0 when the system is solved, and 1 when nothing worked.
     """
     if plot:
         from spio_cli.render.figures import check_figure_path

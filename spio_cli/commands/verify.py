@@ -18,12 +18,16 @@ from spio_cli.files.paths import is_standard_output, is_stream
     "verify",
     cls=Command,
     short_help="Check a file and its matrix, for CI.",
-    common=("--require", "--against", "--for", "--strict", "--json"),
+    common=("--require", "--against", "--for", "--manifest", "--update", "--strict", "--github", "--json"),
     examples=(
         ("Is the file sound, as it is stored?", "spio verify a.csr"),
         ("Will the GPU's incomplete Cholesky run?", "spio verify a.mtx --require symmetric,finite --for ic0"),
         ("Is it still the same matrix?", "spio verify a.csr --against a.mtx --rtol 1e-6"),
-        ("Check a whole set, for a CI server", "spio verify matrices --strict --junit report.xml"),
+        (
+            "Pin a set, for later runs to match",
+            "spio verify matrices --manifest pins.jsonl --update",
+        ),
+        ("Check it in CI", "spio verify matrices --manifest pins.jsonl --github --junit report.xml"),
     ),
 )
 @click.argument("paths", nargs=-1, type=flags.PATH, metavar="FILE...")
@@ -32,17 +36,17 @@ from spio_cli.files.paths import is_standard_output, is_stream
     "Comparing",
     "--manifest",
     type=flags.PATH,
-    metavar="FILE",
-    help="Check against saved lines of `spio info --json`; with no FILE, all that they list.",
+    metavar="PINS",
+    help="Check against these pins, which are lines of `spio info --json`. With no FILE, check all that they list.",
 )
 @option(
     "Comparing",
     "--update",
     is_flag=True,
-    help="Pin each FILE anew in the --manifest, if all pass their other checks. Lines of files that are gone go too.",
+    help="Pin each FILE anew in the --manifest. All must pass their other checks. Files that are gone lose their pins.",
 )
-@flags.json_flag
-@option("Reporting", "--github", is_flag=True, help="Also print each finding as an annotation of GitHub Actions.")
+@flags.json_flag("file")
+@option("Reporting", "--github", is_flag=True, help="Also print annotations for GitHub Actions.")
 @option("Reporting", "--junit", type=flags.PATH, metavar="FILE", help="Also write JUnit XML.")
 @flags.verbosity_flags
 @flags.flags_of(ReadOptions)
@@ -58,10 +62,10 @@ def command(
     paths: tuple[str, ...], manifest: str | None, update: bool, github: bool, junit: str | None, as_json: bool,
     verbosity: int, jobs: int | None, exclude: tuple[str, ...], pre_commit: bool, **options: Any,
 ) -> int:  # fmt: skip
-    """Check each FILE as it is stored, by its own format's rules, and report every finding.
+    """Check each FILE as it is stored, by its own format's rules, and report every finding. The options then judge the
+    full matrix.
 
-    The options then judge the full matrix. The exit code is 0 when all is well, 1 on any error in a file, and 3 if one
-    cannot be opened or recognised.
+    The exit code is 0 when all is well, 1 on any error in a file, and 3 if one cannot be opened or recognised.
     """
     from spio_cli.codecs.recognising import recognise_path
     from spio_cli.commands.verify_runs import Gate, checked, selection, updated

@@ -1,6 +1,7 @@
 """The words for types and symmetries, which options, files and reports share. No NumPy here."""
 
 VALUE_TYPES = ("float32", "float64", "complex64", "complex128", "int8", "int32", "int64")
+COMPUTED_TYPES = VALUE_TYPES[:4]
 PATTERN = "bool"
 """The value type of a matrix that has positions and no values."""
 

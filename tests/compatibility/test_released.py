@@ -13,6 +13,10 @@ from tests.support import assert_same, read_quietly
 
 HERE = Path(__file__).parent
 STORED = json.loads((HERE / "stored.json").read_text())
+# They were offered and then refused, since nothing is computed in integers.
+ALWAYS_REFUSED = {
+    (f"flags of {command}", f"--dtype {name}") for command in ("verify", "bench") for name in ("int8", "int32", "int64")
+}
 
 
 def names_in(groups):
@@ -32,7 +36,8 @@ def test_released_names_are_all_there_and_new_ones_are_recorded(spio):
         added = {group: [name for name in names if (group, name) not in earlier] for group, names in current.items()}
         own_file.write_text(json.dumps({group: names for group, names in added.items() if names}, indent=1) + "\n")
     released = set().union(*map(recorded, HERE.glob("surface*.json")))
-    assert released - names_in(current) == set()
+    flags = {(group, name.split()[0]) for group, name in names_in(current) if group.startswith("flags")}
+    assert released - names_in(current) - flags == ALWAYS_REFUSED  # a flag may have got a list of choices since
     assert names_in(current) - released == set(), (
         "if these are meant, raise the version and record them: SPIO_RECORD_SURFACE=1 scripts/test -k released"
     )

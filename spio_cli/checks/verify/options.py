@@ -6,7 +6,7 @@ from typing import Any, Self
 from spio_cli.analysis.options import FACTOR_TIME
 from spio_cli.checks.verify.rules import OPERATIONS, REQUIREMENTS, RULES
 from spio_cli.core.errors import UsageError
-from spio_cli.core.names import VALUE_TYPES
+from spio_cli.core.names import COMPUTED_TYPES
 from spio_cli.core.options.declaring import Options
 from spio_cli.core.options.kinds import Amount, FileOrObject, NameOrIndex, Names, OneOf, Switch, Text, ValueType
 
@@ -29,7 +29,7 @@ class _Fingerprint(Text[str | None]):
 
 class VerifyOptions(Options):
     require = Names(
-        f"Fail unless the matrix is all of these, given with commas: {', '.join(REQUIREMENTS)}.",
+        "Fail unless the matrix has these properties, such as symmetric,finite.",
         REQUIREMENTS,
         noun="requirement",
         metavar="WHAT",
@@ -67,9 +67,15 @@ class VerifyOptions(Options):
     )
     assume_unit_diagonal = Switch("Solve as if the diagonal held ones.", section="Solvers")
     pivot_tol = Amount[float | None]("Fail on a pivot of magnitude T or less.", metavar="T", section="Solvers")
-    dtype = ValueType(f"The type to compute in: {', '.join(VALUE_TYPES)}.", VALUE_TYPES, section="Solvers")
-    solution = FileOrObject("Check how well X solves the system.", metavar="X", section="Solvers")
-    rhs = FileOrObject("The right-hand side. Each is a file, or an object of FILE.", metavar="B", section="Solvers")
+    dtype = ValueType(
+        "The type that --for computes in.", COMPUTED_TYPES, shown_default="the file's, or float64", section="Solvers"
+    )
+    solution = FileOrObject(
+        "Check how well X, a file or an object of FILE, solves the system.", metavar="X", section="Solvers"
+    )
+    rhs = FileOrObject(
+        "The right-hand side for --solution: a file, or an object of FILE.", metavar="B", section="Solvers"
+    )
     residual_tol = Amount[float]("Fail on a larger relative residual.", default=1e-8, metavar="R", section="Solvers")
 
     @classmethod

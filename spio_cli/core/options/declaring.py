@@ -34,13 +34,29 @@ class Option(Generic[Value]):
         metavar: str | None = None,
     ) -> None:
         """`section` is a heading of --help. `flags` are for an option whose flag is not its name with dashes."""
-        shown = shown_default or default
-        self.help = f"{help} Default: {shown}." if shown else help
+        self.purpose = help
+        self.shown_default = shown_default or default
         self.name = name
         self.section = section
         self.default = default
         self.metavar = metavar or self.metavar
         self._flags = flags
+
+    @property
+    def help(self) -> str:
+        """It lists the choices, unless the purpose does, or they stand in the place of a metavar."""
+        words = [str(choice) for choice in self.choices]
+        is_listed = not self.metavar or all(word in self.purpose for word in words)
+        choices = "" if is_listed else f"One of: {', '.join(words)}."
+        default = f"Default: {self.shown_default}." if self.shown_default else ""
+        return " ".join(filter(None, [self.purpose, choices, default]))
+
+    def reworded(self, purpose: str | None = None, *, shown_default: str | None = None) -> Self:
+        """For a command in which the usual words would speak of something that it lacks."""
+        worded = copy(self)
+        worded.purpose = purpose or self.purpose
+        worded.shown_default = shown_default or self.shown_default
+        return worded
 
     @property
     def flags(self) -> tuple[str, ...]:

@@ -37,6 +37,21 @@ class Text(Option[Value]):
         return value
 
 
+class Words(Text[str | None]):
+    """One of the `choices`, or several with commas between. It stays one text."""
+
+    def __init__(self, help: str, choices: Iterable[str], *, noun: str, **details: Any) -> None:
+        super().__init__(help, **details)
+        self.choices = tuple(choices)
+        self._noun = noun
+
+    def checked(self, value: Any) -> Any:
+        for word in super().checked(value).split(","):
+            if word.strip() not in self.choices:
+                raise unknown_name(self._noun, word.strip(), self.choices)
+        return value
+
+
 class File(Option[str | None]):
     annotation = "Path"
     metavar = "FILE"

@@ -228,7 +228,7 @@ def test_columns_and_skip_pick_the_entries():
         (0, 1, 2 + 0.5j),
         (2, 0, 3 - 1j),
     ]
-    with pytest.raises(spio_cli.UsageError, match="input-columns"):
+    with pytest.raises(spio_cli.UsageError, match="input_columns"):
         entries_of("in.csv", input_columns="row,value")
 
 
