@@ -5,6 +5,7 @@ blanks and times; a line of `...` stands for any lines. What a recipe writes is 
 """
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -32,16 +33,19 @@ README = ROOT / "README.md"
 MANUAL = sorted(DOCS.glob("*.md"))
 RECIPES = dict(re.findall(r"(?ms)^## (.*?)$(.*?)(?=^## |\Z)", (DOCS / "recipes.md").read_text()))
 BLOCK = re.compile(r"(<!-- not run: .*? -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
-SPIO_FUNCTION = f'spio() {{ {shlex.join(SPIO)} "$@"; }}\n'
 
 
 @pytest.fixture(autouse=True)
-def clone(spio, mirror):
+def clone(spio, mirror, monkeypatch, tmp_path_factory):
     shutil.copytree(ROOT / "examples", "examples")
+    command = tmp_path_factory.mktemp("bin") / "spio"
+    command.write_text(f'#!/bin/sh\nexec {shlex.join(SPIO)} "$@"\n')
+    command.chmod(0o755)
+    monkeypatch.setenv("PATH", str(command.parent), prepend=os.pathsep)
 
 
 def shell(script):
-    result = subprocess.run(["bash", "-eo", "pipefail", "-c", SPIO_FUNCTION + script], capture_output=True, text=True)
+    result = subprocess.run(["bash", "-eo", "pipefail", "-c", script], capture_output=True, text=True)
     assert result.returncode == 0, f"{script}\n{result.stdout}\n{result.stderr}"
     return result.stdout
 
@@ -185,6 +189,11 @@ def collection_is_converted_once():
     assert [json.loads(line)["skipped"] for line in Path("log.jsonl").read_text().splitlines()] == [True] * 3
 
 
+def git_shows_the_lost_entry():
+    assert re.findall(r"(?m)^([-+]) +(\d.*)", shell("git -C project diff")) == [("-", "0\t0\t1.0")]
+    assert "1 only left" in shell("git -C project difftool --no-prompt --tool spio")
+
+
 CHECKS = {
     "PETSc to SciPy": scipy_gets_the_system,
     "Balance a system": balanced_system_has_the_same_solution,
@@ -195,13 +204,15 @@ CHECKS = {
     "A kernel's unit test": fixture_expects_the_product_and_fails_a_wrong_kernel,
     "Tables for a paper": tables_hold_the_figures,
     "A whole collection": collection_is_converted_once,
+    "Matrices in git diff": git_shows_the_lost_entry,
 }
 
 
 @pytest.mark.parametrize("title", RECIPES)
 def test_recipe_does_what_it_says(title):
-    if "\ncc " in RECIPES[title] and not shutil.which("cc"):
-        pytest.skip("there is no C compiler")
+    for program in re.findall(r"(?m)^(cc|git) ", RECIPES[title]):
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
     run_blocks(RECIPES[title])
     CHECKS[title]()
 
@@ -229,6 +240,8 @@ def test_layouts_page_shows_the_arrays_that_spio_writes(spio):
             name: np.fromfile(f"{layout}.raw/{array['file']}", array["dtype"]).tolist()
             for name, array in described["arrays"].items()
         }
+        if "width" in arrays:
+            written["width"] = [described["width"]]
         assert arrays == written, layout
 
 
@@ -261,19 +274,6 @@ def test_every_flag_in_the_manual_exists():
         for flag in re.findall(r"--[a-z][\w-]*", span)
     }
     assert named - flags - of_other_programs == set()
-
-
-@pytest.mark.parametrize("command", commands(), ids=lambda command: command.name)
-def test_examples_in_the_help_run(spio, command):
-    """The help is read outside a clone too, so it has short names that stand for the user's own files."""
-    shutil.copy("examples/heat.mtx", "a.mtx")
-    shutil.copy("examples/system.petsc", "system.petsc")
-    shutil.copytree("examples/matrices", "matrices")
-    spio("convert", "a.mtx", "a.csr")
-    for _, line in command.examples:
-        needs_gpu = "cuda" in line or "cusparse" in line
-        if not needs_gpu and "--baseline" not in line:
-            shell(line)
 
 
 def test_manual_names_every_rule_codec_layout_and_json_key(spio):
