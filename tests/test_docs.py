@@ -266,7 +266,7 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
 
 def test_every_flag_in_the_manual_exists():
     flags = {name for command in commands() for option in command.options for name in option.names}
-    of_other_programs = {"--long", "--job", "--petsc"}
+    of_other_programs = {"--long", "--job", "--petsc", "--tool"}
     named = {
         flag
         for page in [README, *MANUAL]
