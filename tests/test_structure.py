@@ -1,4 +1,4 @@
-"""The code keeps to the rules of docs/architecture.md."""
+"""The code keeps to the rules of CONTRIBUTING.md."""
 
 import graphlib
 import inspect

@@ -1,6 +1,6 @@
 """A SHA-256 of the matrix itself, whatever file, layout, base, index width or value type holds it.
 
-The hashed bytes are specified in docs/comparing.md, and users pin the result: any change to them needs a new version.
+The hashed bytes are specified in docs/reference.md, and users pin the result: any change to them needs a new version.
 """
 
 import hashlib

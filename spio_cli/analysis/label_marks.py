@@ -1,4 +1,4 @@
-"""Fingerprints that cover labels. docs/comparing.md specifies the hashed bytes, and users pin the results."""
+"""Fingerprints that cover labels. docs/reference.md specifies the hashed bytes, and users pin the results."""
 
 import hashlib
 from collections.abc import Sequence

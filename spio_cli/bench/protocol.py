@@ -44,7 +44,7 @@ class Method:
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """One operation and its operands, which docs/backends.md lists. Only `y` may be written to."""
+    """One operation and its operands, which docs/python.md lists. Only `y` may be written to."""
 
     op: str
     algorithm: str

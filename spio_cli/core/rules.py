@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 
 class Rule(StrEnum):
-    """Each name in lower case is stable, and docs/checks.md explains it."""
+    """Each name in lower case is stable, and docs/verify.md explains it."""
 
     # The file
     TRUNCATED = auto()
