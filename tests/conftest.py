@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from spio_cli.commands.main import main
 from tests.mirror import Mirror, serving
@@ -21,6 +22,8 @@ settings.register_profile(
     "spio", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("spio")
+# Hypothesis would also draw the constants of whichever modules are loaded, which depends on how xdist deals the tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 class Result(NamedTuple):

@@ -294,3 +294,8 @@ def test_the_asymmetry_of_a_matrix_of_many_bands():
     solver = solver_of(matrix, factor_time=0)
     assert solver.asymmetry == pytest.approx(np.linalg.norm(difference) / np.linalg.norm(matrix.toarray()))
     assert (solver.asymmetric_entries, solver.most_asymmetric) == (np.count_nonzero(difference), (2900, 2950))
+
+
+def test_rounding_explains_no_more_than_its_worst_case():
+    """Half a unit in the last digit of each 1.0001 leaves the least eigenvalue at 0.00005."""
+    assert solver_of(np.array([[1.0001, 1], [1, 1.0001]])).singular is False

@@ -39,8 +39,9 @@ def null_before_rounding(system: System, scaled: Rescaled, left: Array, right: A
             return False
         # Only equal values are rounded alike. The errors of the others mostly cancel.
         terms = u.conj()[rows] * signed_errors * (v[matrix.indices] - is_balanced[rows] * v[at_own_node])
-        spread = np.linalg.norm([np.bincount(alike, terms.real), np.bincount(alike, terms.imag)])
-        return bool(energy <= _DEVIATIONS * spread + _UNEXPLAINED * np.abs(u) @ allowed + _NOISE)
+        of_alike = np.hypot(np.bincount(alike, terms.real), np.bincount(alike, terms.imag))
+        explained = min(_DEVIATIONS * np.linalg.norm(of_alike), of_alike.sum())
+        return bool(energy <= explained + _UNEXPLAINED * np.abs(u) @ allowed + _NOISE)
 
     us = scaled.rows[:, None] * left
     vs = scaled.cols[:, None] * right
