@@ -1,12 +1,14 @@
 """The matrices that the benchmarks run on, generated from fixed seeds and written by SciPy, not by spio."""
 
 import decimal
-import gzip
 import math
 import os
-import shutil
+import struct
 import tarfile
+import zlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ import scipy.io
 import scipy.sparse as sp
 
 DATA = Path(os.environ.get("SPIO_BENCHMARK_DATA", Path(__file__).parent / "data"))
+_GZIP_STRETCH = 1 << 25
+_GZIP_WINDOW = 1 << 15
 
 
 def stencil(entries: int) -> sp.coo_array:
@@ -32,7 +36,8 @@ def graph(entries: int) -> sp.coo_array:
     nodes = entries // 10
     names = random.permutation(nodes)
     rows, cols = (names[(nodes * random.random(entries * 5 // 4) ** 3).astype(np.int64)] for _ in range(2))
-    edges = random.permutation(np.unique(rows * nodes + cols))[:entries]
+    drawn = np.sort(rows * nodes + cols)  # np.unique would hash them, which takes minutes
+    edges = random.permutation(drawn[np.append(True, drawn[1:] != drawn[:-1])])[:entries]
     return sp.coo_array((np.ones(len(edges)), np.divmod(edges, nodes)), shape=(nodes, nodes))
 
 
@@ -69,12 +74,29 @@ def mtx(kind: str, entries: int) -> Path:
     return made(f"{kind}-{entries}.mtx", write)
 
 
-def gzipped(source: Path) -> Path:
-    def write(path: Path) -> None:
-        with source.open("rb") as plain, gzip.open(path, "wb", compresslevel=6) as packed:
-            shutil.copyfileobj(plain, packed, 1 << 22)
+def _gzip(source: Path, target: Path) -> None:
+    """One stream at gzip's default level. As in pigz, each core packs a stretch, and is given the text before it."""
+    size = source.stat().st_size
 
-    return made(f"{source.name}.gz", write)
+    def packed(start: int) -> bytes:
+        with source.open("rb") as plain:
+            plain.seek(max(start - _GZIP_WINDOW, 0))
+            packer = zlib.compressobj(6, wbits=-15, zdict=plain.read(min(start, _GZIP_WINDOW)))
+            body = packer.compress(plain.read(_GZIP_STRETCH))
+        return body + packer.flush(zlib.Z_FINISH if start + _GZIP_STRETCH >= size else zlib.Z_SYNC_FLUSH)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool, target.open("wb") as file, source.open("rb") as plain:
+        stretches = pool.map(packed, range(0, size, _GZIP_STRETCH))
+        checksum = 0
+        while block := plain.read(_GZIP_STRETCH):
+            checksum = zlib.crc32(block, checksum)
+        file.write(b"\x1f\x8b\x08\0\0\0\0\0\0\xff")
+        file.writelines(stretches)
+        file.write(struct.pack("<II", checksum, size % 2**32))
+
+
+def gzipped(source: Path) -> Path:
+    return made(f"{source.name}.gz", partial(_gzip, source))
 
 
 def npz(entries: int) -> Path:
@@ -85,8 +107,11 @@ def tarred(source: Path) -> Path:
     """As the SuiteSparse collection serves a matrix."""
 
     def write(path: Path) -> None:
-        with tarfile.open(path, "w:gz", compresslevel=6) as archive:
+        plain = path.with_suffix("")
+        with tarfile.open(plain, "w") as archive:
             archive.add(source, "matrix/matrix.mtx")
+        _gzip(plain, path)
+        plain.unlink()
 
     return made(f"{source.stem}.tar.gz", write)
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import foreign_formats
@@ -12,6 +13,7 @@ import inputs
 import labelled
 import large_files
 import reshaping
+import workstation
 from timing import OUT, Timing, faster, megabytes, print_heading, race, row, run_once, scipy, spio, to_csr, within
 
 import spio_cli
@@ -128,10 +130,8 @@ def batch() -> None:
 
 
 OWN_SUITES = (reading, writing, first_run, codecs, inspecting, scaling, batch)
-SUITES = {
-    suite.__name__: suite
-    for suite in (*OWN_SUITES, *large_files.SUITES, *foreign_formats.SUITES, *reshaping.SUITES, *labelled.SUITES)
-}
+MODULES = (large_files, foreign_formats, reshaping, labelled, workstation)
+SUITES = {suite.__name__: suite for suite in chain(OWN_SUITES, *(module.SUITES for module in MODULES))}
 
 if __name__ == "__main__":
     # An installer compiles the bytecode; a checkout may lack it.

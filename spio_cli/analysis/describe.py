@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.label_marks import graph_fingerprint, texts_fingerprint
 from spio_cli.analysis.options import InfoOptions
 from spio_cli.analysis.report import ExtraSummary, Info, LabelSummary, ObjectSummary, SumSummary
-from spio_cli.analysis.structure import structure
+from spio_cli.analysis.structure import natural_block_size, structure
 from spio_cli.analysis.value_statistics import value_statistics
 from spio_cli.assembly.assemble import assemble
 from spio_cli.codecs.beside import BOTH_AXES, Role
@@ -34,6 +34,8 @@ from spio_cli.matrix.matrix import Matrix, Notes
 from spio_cli.numerics import sums
 from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.value_type import exactly_in
+
+Result = TypeVar("Result")
 
 _ADVISED_CODEC = CODECS["rocsparseio"]
 
@@ -69,8 +71,8 @@ def describe(whole: Dataset, changed: Dataset, wanted: InfoOptions, changes: Cha
         return _of_header(whole, member, stored)
     hashing = None
     if member.is_as_stored and not wanted.entries and is_worth_hashing_early(stored, context):
-        hashing = EarlyHash(stored, context)
-    matrix = member.origin.assemble(hashing.stored) if hashing else member.read()
+        hashing = EarlyHash(member.origin, context)
+    matrix = hashing.assemble() if hashing else member.read()
     as_read = stored.header._replace(shape=matrix.notes.shape_read, stored=matrix.notes.entries_read)
     header = as_read._replace(shape=matrix.shape, symmetry=matrix.symmetry)
     change_words = changes.without_saving().words()
@@ -154,29 +156,32 @@ def _zoomed(matrix: Matrix, ranges: list[slice], shade: str | None) -> dict[str,
 def _analysed(
     matrix: Matrix, header: Header, hashing: EarlyHash | None, shade: str | None, *, keeps_dtype: bool
 ) -> dict[str, Any]:
-    def finish_hashing() -> str:
-        return (hashing.result() if hashing else None) or fingerprint(matrix)
+    def beside(job: Callable[[], Result]) -> Callable[[], Result]:
+        """Bands on disk are read by one reader at a time."""
+        return matrix.context.threads.meanwhile(job, work=matrix.nnz) if matrix.in_memory else job
 
-    hashed: Callable[[], str] = finish_hashing
-    if matrix.in_memory:  # bands on disk are read by one reader at a time
-        hashed = matrix.context.threads.meanwhile(hashed, work=matrix.nnz)
+    hashed = beside(lambda: (hashing.result() if hashing else None) or fingerprint(matrix))
     is_own_transpose = matrix.symmetry == "symmetric" and matrix.dtype.kind != "c"
-    columns = None if is_own_transpose else survey_columns(matrix)
+    surveyed = beside(lambda: None if is_own_transpose else survey_columns(matrix))
     unstored_zeros = (header.nnz or 0) - matrix.nnz if header.layout == "dense" else 0
-    values, diagonal = value_statistics(matrix, columns, unstored_zeros)
+    values, diagonal = value_statistics(matrix, unstored_zeros)
+    is_finite = not (values.nans or values.infinities)
+    picture = beside(lambda: spy.spy(matrix, shade or "density", is_finite=is_finite))
     diagonals = occupied_diagonals(matrix)
-    shape = structure(matrix, columns, diagonal, diagonals)
+    block_size = natural_block_size(matrix)
     as_stored = matrix
     if matrix.dtype.kind in "bi" and not keeps_dtype:
         as_stored = exactly_in(matrix, np.dtype(np.float64)) or matrix
-    sizes = costs.layout_costs(as_stored, block_size=shape.block_size, diagonals=diagonals)
+    sizes = costs.layout_costs(as_stored, block_size=block_size, diagonals=diagonals)
+    columns = surveyed()
+    shape = structure(matrix, columns, diagonal, diagonals, block_size)
     return {
         "structure": shape,
-        "values": values,
+        "values": replace(values, norm_1=columns.largest_sum) if columns else values,
         "costs": sizes,
         "advice": advice.advise(sizes, shape.row_lengths, matrix.shape),
         "left_out": [f"the cost of {cost.name}" for cost in sizes if cost.bytes is None],
-        "_spy": spy.spy(matrix, shade or "density", is_finite=not (values.nans or values.infinities)),
+        "_spy": picture(),
         "fingerprint": hashed(),
         **(_sum_summaries(matrix) if any(matrix.notes.labels) else {}),
     }

@@ -1,25 +1,25 @@
 """Hash a matrix while its file is still being read, in the hope that the file is in order.
 
 Hashing is the one pass of `info` that threads cannot share, so on many cores it would otherwise be the longest.
+It follows the entries where assembly collects them, so falling behind the reader costs no memory.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from queue import SimpleQueue
 
 from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.assembly.assemble import stored_entry_bytes
-from spio_cli.assembly.streaming import can_stream, streamed
+from spio_cli.assembly.streaming import can_stream, in_whole_rows
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.core.context import Context
-from spio_cli.core.findings import Findings
-from spio_cli.layouts.shared.scanning import Entries, Reading
-from spio_cli.matrix.stores import Surprise, read_only
+from spio_cli.dataset.model import Origin
+from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.stores import StreamingStore
+from spio_cli.matrix.values import supported_dtype
 from spio_cli.native import threads
 
 _LEAST_THREADS = 3  # with fewer, the other passes keep every thread busy while one hashes
-# Where the follower falls this far behind, it gives up, so that waiting parts do not fill the memory.
-_MOST_WAITING = 16
 
 
 def is_worth_hashing_early(stored: StoredObject, context: Context) -> bool:
@@ -30,47 +30,53 @@ def is_worth_hashing_early(stored: StoredObject, context: Context) -> bool:
 
 
 class EarlyHash:
-    """Assemble `stored` in the place of the object that was given. Another thread then hashes its entries."""
+    def __init__(self, origin: Origin, context: Context) -> None:
+        header = origin.stored.header
+        assert header.shape and header.nnz
+        self._origin = origin
+        self._hoped_for = Matrix(
+            shape=header.shape,
+            dtype=supported_dtype(header.dtype),
+            nnz=header.nnz,
+            rows=StreamingStore(self._bands),
+            context=context,
+        )
+        self._waiting = SimpleQueue[Band | None]()
+        self._is_in_order = True
+        self._last_position = (-1, -1)
+        self._seen = 0
+        self._hashed: Callable[[], str] | None = None
 
-    def __init__(self, stored: StoredObject, context: Context) -> None:
-        self._scan = stored.scan
-        self._parts = SimpleQueue[Entries | Surprise | None]()
-        self._is_following = True
-        echo = replace(stored, scan=self._echo)
-        self._matrix = streamed(echo, context, findings=Findings())
-        self._result: Callable[[], str | None] = lambda: None
-        self.stored = replace(stored, scan=self._lead)
+    def assemble(self) -> Matrix:
+        """The origin's matrix. Another thread hashes its entries as they come."""
+        hoped_for = self._hoped_for
+        self._hashed = hoped_for.context.threads.meanwhile(lambda: fingerprint(hoped_for), work=hoped_for.nnz)
+        try:
+            matrix = self._origin.assemble(self._origin.stored, watcher=self._watch)
+        except BaseException:
+            self._is_in_order = False
+            raise
+        finally:
+            self._waiting.put(None)
+        self._is_in_order &= (matrix.shape, matrix.dtype, matrix.nnz) == (hoped_for.shape, hoped_for.dtype, self._seen)
+        return matrix
 
     def result(self) -> str | None:
         """None if the hope was false."""
-        return self._result()
+        return self._hashed() if self._hashed and self._is_in_order else None
 
-    def _lead(self, reading: Reading) -> Iterator[Entries]:
-        self._result = reading.context.threads.meanwhile(self._follow, work=self._matrix.nnz)
-        end: Surprise | None = Surprise()
-        try:
-            for part in self._scan(reading):
-                self._is_following &= self._parts.qsize() < _MOST_WAITING
-                if self._is_following:
-                    # Neither side may sort in place what the other is reading.
-                    part = part._replace(data=part.data._replace(values=read_only(part.data.values)))
-                    self._parts.put(part)
-                yield part
-            if self._is_following:
-                end = None
-        finally:
-            self._parts.put(end)
+    def _watch(self, band: Band | None) -> None:
+        """Assembly changes no entries that are all in order, so only those can be hashed beside it."""
+        if band is None or band.position_of(0) <= self._last_position:
+            self._is_in_order = False
+        elif self._is_in_order:
+            self._last_position = band.position_of(band.nnz - 1)
+            self._seen += band.nnz
+            self._waiting.put(band)
 
-    def _echo(self, _reading: Reading) -> Iterator[Entries]:
-        while (part := self._parts.get()) is not None:
-            if isinstance(part, Surprise):
-                raise part
-            yield part
+    def _bands(self, _by_columns: bool) -> Iterator[Band]:
+        def while_in_order() -> Iterator[Band]:
+            while (band := self._waiting.get()) and self._is_in_order:
+                yield band
 
-    def _follow(self) -> str | None:
-        try:
-            return fingerprint(self._matrix)
-        except Surprise:
-            return None
-        finally:
-            self._is_following = False
+        return in_whole_rows(while_in_order(), longest=self._hoped_for.nnz)

@@ -24,8 +24,10 @@ _BAND_ENTRIES = 1 << 16
 
 def fingerprint(matrix: Matrix) -> str:
     digest = hashlib.sha256(b"spio matrix v1\n\0" + struct.pack("<2Q", *matrix.shape))
-    bands = matrix.small_bands(_BAND_ENTRIES)
-    for words in matrix.context.in_order(_serialised, bands):
+    context = matrix.context
+    serialised = map(_serialised, matrix.small_bands(_BAND_ENTRIES * context.task_factor))
+    # One thread keeps up with the hash, and unlike the pool it has no other work queued.
+    for words in context.threads.ahead(serialised) if matrix.nnz > _BAND_ENTRIES else serialised:
         digest.update(words.data)
     return f"{VERSION}:{digest.hexdigest()}"
 

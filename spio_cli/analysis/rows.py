@@ -22,14 +22,40 @@ class RowSums(NamedTuple):
         with np.errstate(over="ignore"):
             return self.others + np.maximum(self.diagonal, 0)
 
-    def has_diagonal(self) -> Array:
-        return self.diagonal != -1
-
     def is_dominant(self) -> Array:
         return np.maximum(self.diagonal, 0) >= self.others / _SLACK
 
-    def is_strictly_dominant(self) -> Array:
-        return self.diagonal / _SLACK > self.others
+
+class BandSurvey(NamedTuple):
+    """The ranges pass over NaN, and the row sum does not."""
+
+    min: float
+    max: float
+    min_magnitude: float  # of those that are not zero
+    max_magnitude: float
+    largest_row_sum: float
+    zeros: int
+    stored_on_diagonal: int
+    zeros_on_diagonal: int
+    outweighed_rows: int
+    strictly_dominant_rows: int
+
+
+def survey_of(band: Band, numbers: Array) -> BandSurvey:
+    """`numbers` are the band's real values as doubles, or its magnitudes."""
+    figures = np.empty(5)
+    counts = np.empty(5, np.int64)
+    kernels.survey(
+        row_ids=band.row_ids(),
+        pointers=band.pointers,
+        indices=band.indices,
+        numbers=np.ascontiguousarray(numbers),
+        height=band.height,
+        slack=_SLACK,
+        figures=figures,
+        counts=counts,
+    )
+    return BandSurvey._make([*figures.tolist(), *counts.tolist()])
 
 
 def magnitudes(values: Array) -> Array:

@@ -44,7 +44,9 @@ class _Symmetries(NamedTuple):
     hermitian: float | None
 
 
-def structure(matrix: Matrix, columns: Columns | None, diagonal: Diagonal, offsets: Array) -> Structure:
+def structure(
+    matrix: Matrix, columns: Columns | None, diagonal: Diagonal, offsets: Array, block_size: int
+) -> Structure:
     """`offsets` are the occupied diagonals. `columns` is None for a real matrix that is known to be symmetric."""
     rows, cols = matrix.shape
     row_lengths = summarise(count_lengths(matrix))
@@ -67,7 +69,7 @@ def structure(matrix: Matrix, columns: Columns | None, diagonal: Diagonal, offse
         hermitian_symmetry=symmetries.hermitian if matrix.dtype.kind == "c" else None,
         missing_diagonal=diagonal.missing,
         zero_diagonal=diagonal.zeros,
-        block_size=_natural_block_size(matrix),
+        block_size=block_size,
     )
 
 
@@ -92,7 +94,7 @@ def _symmetries(unmatched: Unmatched | None, off_diagonal: int) -> _Symmetries:
     )
 
 
-def _natural_block_size(matrix: Matrix) -> int:
+def natural_block_size(matrix: Matrix) -> int:
     for side in range(LARGEST_BLOCK, 1, -1):
         if _is_natural(matrix, side):
             return side

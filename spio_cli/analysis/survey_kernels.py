@@ -1,5 +1,7 @@
 """One pass over sorted rows."""
 
+import math
+
 from spio_cli.native.jit import Pointer, kernel
 
 # The flags in a serialised column index.
@@ -22,6 +24,49 @@ def sum_rows(
             total += 0.0 if is_diagonal else magnitudes[entry]
         diagonal[row] = own
         others[row] = total
+
+
+@kernel
+def survey(
+    row_ids: Pointer, pointers: Pointer, indices: Pointer, numbers: Pointer, height: int, slack: float,
+    figures: Pointer, counts: Pointer,
+) -> None:  # fmt: skip
+    """The fields of a `BandSurvey`, in their order. The rows are summed and judged as `RowSums` does it."""
+    least = least_size = math.inf
+    greatest = -math.inf
+    largest_sum = 0.0
+    zeros = on_diagonal = zeros_on_diagonal = outweighed = dominant = 0
+    for row in range(height):
+        own = -1.0
+        others = 0.0
+        for entry in range(pointers[row], pointers[row + 1]):
+            number = numbers[entry]
+            size = abs(number)
+            nonzero_size = size if size != 0 else math.inf
+            least = number if number < least else least
+            greatest = number if number > greatest else greatest
+            least_size = nonzero_size if nonzero_size < least_size else least_size
+            zeros += size == 0
+            is_diagonal = indices[entry] == row_ids[row]
+            own = size if is_diagonal else own
+            others += 0.0 if is_diagonal else size
+        weight = 0.0 if own == -1 else own
+        on_diagonal += own != -1
+        zeros_on_diagonal += own == 0
+        outweighed += not weight >= others / slack
+        dominant += own / slack > others
+        total = others + weight
+        largest_sum = total if total > largest_sum or total != total else largest_sum
+    figures[0] = least
+    figures[1] = greatest
+    figures[2] = least_size
+    figures[3] = max(-least, greatest, 0.0) + 0.0  # never −0
+    figures[4] = largest_sum
+    counts[0] = zeros
+    counts[1] = on_diagonal
+    counts[2] = zeros_on_diagonal
+    counts[3] = outweighed
+    counts[4] = dominant
 
 
 @kernel

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spio_cli.analysis.columns import Columns
-from spio_cli.analysis.rows import magnitudes, row_sums
+from spio_cli.analysis.rows import BandSurvey, magnitudes, survey_of
 from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import Band
 from spio_cli.matrix.matrix import Matrix
@@ -49,43 +48,41 @@ class Diagonal(NamedTuple):
 class _Survey(NamedTuple):
     """What one band holds. The ranges pass over NaN."""
 
+    found: BandSurvey
     extremes: list[Any]  # of the values, where they are real
-    min_magnitude: float | None
-    max_magnitude: float | None
-    zeros: int
+    has_numbers: bool  # other than NaN
+    has_nonzeros: bool
     nans: int
     infinities: int
-    stored_on_diagonal: int
-    zeros_on_diagonal: int
-    outweighed_rows: int
-    strictly_dominant_rows: int
-    largest_row_sum: float
     norm: float
 
 
-def value_statistics(matrix: Matrix, columns: Columns | None, unstored_zeros: int) -> tuple[Values, Diagonal]:
-    """`columns` is None if they are the same as the rows. A dense file's zeros come as `unstored_zeros`."""
+def value_statistics(matrix: Matrix, unstored_zeros: int) -> tuple[Values, Diagonal]:
+    """The 1-norm is right only where the columns are the same as the rows.
+
+    A dense file's zeros come as `unstored_zeros`.
+    """
     rows, cols = matrix.shape
     lossless = _candidate_types(matrix.dtype.name, has_zeros=unstored_zeros > 0)
     parts = list(matrix.context.in_order(partial(_survey, lossless), matrix.small_bands()))
 
-    norm_inf = _greatest([part.largest_row_sum for part in parts])
+    norm_inf = _greatest([part.found.largest_row_sum for part in parts])
 
     extremes = [value for part in parts for value in part.extremes]
     if unstored_zeros and matrix.dtype.kind != "c":
         extremes.append(0)
     nans = sum(part.nans for part in parts)
-    dominant_rows = rows - sum(part.outweighed_rows for part in parts)
-    strictly_dominant_rows = sum(part.strictly_dominant_rows for part in parts)
+    dominant_rows = rows - sum(part.found.outweighed_rows for part in parts)
+    strictly_dominant_rows = sum(part.found.strictly_dominant_rows for part in parts)
     values = Values(
         min=min(extremes, default=None),
         max=max(extremes, default=None),
-        min_magnitude=min((part.min_magnitude for part in parts if part.min_magnitude is not None), default=None),
-        max_magnitude=max((part.max_magnitude for part in parts if part.max_magnitude is not None), default=None),
-        zeros=sum(part.zeros for part in parts) + unstored_zeros,
+        min_magnitude=min((part.found.min_magnitude for part in parts if part.has_nonzeros), default=None),
+        max_magnitude=max((part.found.max_magnitude for part in parts if part.has_numbers), default=None),
+        zeros=sum(part.found.zeros for part in parts) + unstored_zeros,
         nans=nans,
         infinities=sum(part.infinities for part in parts),
-        norm_1=norm_inf if columns is None else columns.largest_sum,
+        norm_1=norm_inf,
         norm_inf=norm_inf,
         norm_frobenius=math.nan if nans else math.hypot(*(part.norm for part in parts)),
         dominance=_dominance(rows, dominant_rows, strictly_dominant_rows) if rows == cols else None,
@@ -93,8 +90,8 @@ def value_statistics(matrix: Matrix, columns: Columns | None, unstored_zeros: in
         narrowest_dtype=lossless[0],
     )
     diagonal = Diagonal(
-        missing=min(rows, cols) - sum(part.stored_on_diagonal for part in parts),
-        zeros=sum(part.zeros_on_diagonal for part in parts),
+        missing=min(rows, cols) - sum(part.found.stored_on_diagonal for part in parts),
+        zeros=sum(part.found.zeros_on_diagonal for part in parts),
     )
     return values, diagonal
 
@@ -120,40 +117,27 @@ def _greatest(sums: list[float]) -> float:
 
 def _survey(lossless: list[str], band: Band) -> _Survey:
     values = band.values
-    sizes = magnitudes(values)
     _strike_lossy_types(lossless, values)
-    sums = row_sums(band, sizes)
-
-    largest = float(sizes.max(initial=0))
+    numbers = magnitudes(values) if values.dtype.kind == "c" else values.astype(np.float64, copy=False)
+    found = survey_of(band, numbers)
+    norm = euclidean_norm(numbers, found.max_magnitude)
     nans = 0
     infinities = 0
-    if not math.isfinite(largest):
+    if not math.isfinite(norm):
         is_nan = np.isnan(values)
         nans = _count(is_nan)
         infinities = _count(np.isinf(values) & ~is_nan)
-        values = values[~is_nan]
-        sizes = sizes[~is_nan]
-        largest = float(sizes.max(initial=0))
-
-    smallest = float(sizes.min(initial=math.inf))
-    zeros = 0
-    if smallest == 0:
-        zeros = _count(sizes == 0)
-        smallest = float(sizes.min(initial=math.inf, where=sizes > 0))
-
+        # The magnitude of a complex NaN may be infinite.
+        found = found._replace(max_magnitude=float(np.abs(numbers[~is_nan]).max(initial=0)))
+    is_measured = values.dtype.kind == "f" and nans < len(values)
     return _Survey(
-        extremes=_extremes(values),
-        min_magnitude=smallest if len(values) > zeros else None,
-        max_magnitude=largest if len(values) else None,
-        zeros=zeros,
+        found=found,
+        extremes=[found.min, found.max] if is_measured else _whole_extremes(values),
+        has_numbers=nans < len(values),
+        has_nonzeros=nans + found.zeros < len(values),
         nans=nans,
         infinities=infinities,
-        stored_on_diagonal=_count(sums.has_diagonal()),
-        zeros_on_diagonal=_count(sums.diagonal == 0),
-        outweighed_rows=_count(~sums.is_dominant()),
-        strictly_dominant_rows=_count(sums.is_strictly_dominant()),
-        largest_row_sum=float(sums.totals().max(initial=0)),
-        norm=euclidean_norm(sizes, largest),
+        norm=norm,
     )
 
 
@@ -170,8 +154,9 @@ def _loses(values: Array, dtype_name: str) -> bool:
     return bool(lost.rounded.any() or lost.broken.any())
 
 
-def _extremes(values: Array) -> list[Any]:
-    if not len(values) or values.dtype.kind == "c":
+def _whole_extremes(values: Array) -> list[Any]:
+    """Those of integers, which a double may not hold."""
+    if not len(values) or values.dtype.kind not in "bi":
         return []
     numbers = values.view(np.uint8) if values.dtype == bool else values
     return [numbers.min().item(), numbers.max().item()]

@@ -15,7 +15,8 @@ from spio_cli.layouts.shared.scanning import Reading, through
 from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype, is_hypersparse
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.sorting import row_sort
-from spio_cli.matrix.sorting.collector import Collected, Collector
+from spio_cli.matrix.sorting.collector import Collected, Collector, Watcher
+from spio_cli.matrix.sorting.order import Order
 from spio_cli.matrix.values import supported, supported_dtype
 
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ if TYPE_CHECKING:
 _FIRST_GUESS = 1 << 24
 
 
-def assemble(stored: StoredObject, context: Context, duplicates: str = "sum") -> Matrix:
+def assemble(stored: StoredObject, context: Context, duplicates: str = "sum", watcher: Watcher | None = None) -> Matrix:
     """`duplicates` is what --duplicates says."""
-    return _Assembly(stored, context, duplicates).run()
+    return _Assembly(stored, context, duplicates).run(watcher)
 
 
 def stored_entry_bytes(header: Header) -> int:
@@ -54,7 +55,7 @@ class _Assembly:
         self._duplicates = duplicates
         self._has_duplicates = False
 
-    def run(self) -> Matrix:
+    def run(self, watcher: Watcher | None) -> Matrix:
         header = self._header
         budget = self._context.budget
         capacity = budget.capacity(stored_entry_bytes(header))
@@ -66,21 +67,25 @@ class _Assembly:
         parts = self._parts(Reading(self._context, limit=capacity if seems_to_fit else band_entries))
         expected = min(_FIRST_GUESS if header.stored is None else header.stored, capacity)
         # The other triangle is added where the stored one lies.
-        collector = Collector(2 * expected if header.symmetry == "symmetric" else expected, self._context)
-        for part in parts:
+        collector = Collector(
+            2 * expected if header.symmetry == "symmetric" else expected, self._context, watcher=watcher
+        )
+        for part, order in parts:
             if collector.nnz + part.nnz > most:
-                rest = chain(filter(None, [collector.take(), part]), parts)
-                del part
+                rest = chain(filter(None, [collector.take(), part]), (later for later, _ in parts))
+                del part, order
                 return self._finished(self._spilled(rest), in_memory=False)
-            collector.add(part)
-            del part
+            collector.add(part, order)
+            del part, order
         return self._finished(self._in_memory(collector), in_memory=True)
 
-    def _parts(self, reading: Reading) -> Iterator[Band | Triplets]:
+    def _parts(self, reading: Reading) -> Iterator[tuple[Band | Triplets, Order | None]]:
         findings = reading.findings
         if self._mirror and self._shape[0] != self._shape[1]:
             raise InputError(f"a {self._header.symmetry} matrix must be square", rule=Rule.INVALID_HEADER)
-        for data, locate, extent in self._stored.scan(reading):
+        for part in self._stored.scan(reading):
+            data, locate, extent, order = part.data, part.locate, part.extent, part.order
+            del part
             if extent:
                 self._shape = extent.shape
                 self._header = self._header._replace(shape=extent.shape, stored=extent.stored)
@@ -90,12 +95,13 @@ class _Assembly:
                 valid = np.flatnonzero((data.rows >= 0) & (data.cols >= 0))
                 data = data.select(valid)
                 locate = through(valid, locate)
+                order = None
             if self._mirror:
                 data = data.triplets()
-                self._mirror.watch(data, locate)
+                self._mirror.watch(data, locate, order)
             if data.nnz and not findings.scrambled:
-                yield data
-            del data, locate
+                yield data, order
+            del data, locate, order
 
     def _in_memory(self, collector: Collector) -> Iterator[Band]:
         collected = collector.take()
@@ -130,7 +136,7 @@ class _Assembly:
             from spio_cli.matrix.sorting import bucketing
 
             if bucketing.is_worth_it(entries.nnz, rows):
-                return bucketing.sorted_band(entries, rows, threads)
+                return bucketing.sorted_band(entries, rows, self._context)
         if mirror is None:
             return row_sort.group_rows(entries, 0, rows, threads)
         if needs_tags:

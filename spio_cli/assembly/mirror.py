@@ -9,6 +9,7 @@ from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.scanning import Locate, first_places
 from spio_cli.matrix.band import Band, Triplets, index_dtype
+from spio_cli.matrix.sorting.order import Order
 from spio_cli.matrix.values import are_equal
 
 _NOT_GENERAL = "if the file holds the whole matrix, pass --input-symmetry general"
@@ -46,8 +47,13 @@ class Mirror:
     def stores_lower(self) -> bool:
         return (self._header.triangle == "lower") != bool(self._in_wrong_triangle)
 
-    def watch(self, entries: Triplets, locate: Locate) -> None:
+    def watch(self, entries: Triplets, locate: Locate, order: Order | None) -> None:
         triangle = self._header.triangle
+        if order and self.symmetry == "symmetric":
+            in_lower = order if triangle == "lower" else order.transposed()
+            if not in_lower.above:
+                self._in_right_triangle += in_lower.below
+                return
         rows, cols, values = entries if triangle == "lower" else entries.transposed()
         right = int(np.count_nonzero(rows > cols))
         self._in_right_triangle += right

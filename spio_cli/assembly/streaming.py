@@ -7,7 +7,7 @@ and the caller starts again with `assemble`. Disorder inside a row is no surpris
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count, islice
+from itertools import count
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from spio_cli.assembly.assemble import stored_entry_bytes
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.core.context import Context
 from spio_cli.core.findings import Findings
-from spio_cli.layouts.shared.scanning import Reading
+from spio_cli.layouts.shared.scanning import Entries, Reading
 from spio_cli.matrix.band import Band, Triplets, index_dtype
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.sorting import row_sort
@@ -81,12 +81,9 @@ def _bands(stored: StoredObject, context: Context, by_columns: bool) -> Iterator
     parts = stored.scan(Reading(context, limit=min(context.budget.band_entries(size), at_once)))
     if header.layout in ("csr", "csc"):  # COO is mostly text, which the threads read already
         parts = context.threads.ahead(parts)
-    filled = (part.data for part in parts if part.data.nnz)
-    band_of = partial(_band_of, header=header, by_columns=by_columns)
-    # Most surprises show in the first part, so it is looked at before any more are asked for.
-    bands = chain(map(band_of, islice(filled, 1)), context.in_order(band_of, filled))
+    bands = _bands_of((part for part in parts if part.data.nnz), header, context, by_columns)
     remaining = header.nnz or 0
-    for band in _in_whole_rows(bands, longest=context.budget.capacity(size)):
+    for band in in_whole_rows(bands, longest=context.budget.capacity(size)):
         remaining -= band.nnz
         if remaining < 0:
             raise Surprise
@@ -95,11 +92,26 @@ def _bands(stored: StoredObject, context: Context, by_columns: bool) -> Iterator
         raise Surprise
 
 
-def _band_of(part: Band | Triplets, *, header: Header, by_columns: bool) -> Band:
+def _bands_of(parts: Iterator[Entries], header: Header, context: Context, by_columns: bool) -> Iterator[Band]:
+    """Most surprises show in the first part, so it is looked at before any more are asked for."""
+    band_of = partial(_band_of, header=header, by_columns=by_columns)
+    for part in parts:
+        is_ready = part.order is not None and part.order.by_columns == by_columns
+        yield band_of(part)
+        del part
+        if not is_ready:  # such parts take work, which the threads can share
+            yield from context.in_order(band_of, parts)
+
+
+def _band_of(entries: Entries, *, header: Header, by_columns: bool) -> Band:
     assert header.shape
+    part = entries.data
     values = supported(part.values)
     if values.dtype != supported_dtype(header.dtype):
         raise Surprise
+    if (order := entries.order) and order.by_columns == by_columns:
+        band = order.band(values)
+        return band._replace(indices=band.indices.astype(index_dtype(*header.shape), copy=False))
     if isinstance(part, Triplets):
         rows, cols, _ = part.transposed() if by_columns else part
         outline = Outline.of(rows)
@@ -119,7 +131,7 @@ def _canonical(band: Band) -> Band:
     return band
 
 
-def _in_whole_rows(bands: Iterable[Band], *, longest: int) -> Iterator[Band]:
+def in_whole_rows(bands: Iterable[Band], *, longest: int) -> Iterator[Band]:
     """A row may go on from one band into the next, so each is held until the next has come."""
     held = None
     row_so_far: list[Band] = []  # the earlier pieces of the first row of `held`

@@ -10,6 +10,7 @@ import numpy as np
 from spio_cli import api
 from spio_cli.checks.verify.rules import OPERATIONS
 from spio_cli.codecs.registry import CODECS
+from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.matrix.band import Triplets
@@ -49,7 +50,9 @@ def exercise_kernels() -> None:
                 api.info(source)
         for dtype in ("float64", "complex128", "bool"):
             indices = np.arange(_SIDE, dtype=np.int32)
-            bucketing.sorted_band(Triplets(indices, indices.copy(), np.ones(_SIDE, dtype)), _SIDE, ALONE)
+            bucketing.sorted_band(
+                Triplets(indices, indices.copy(), np.ones(_SIDE, dtype)), _SIDE, Context(threads=ALONE)
+            )
         api.generate("poisson", source, size=_GRID)
         api.solve(source, compare=True)
         named = os.path.join(folder, "named.csv")

@@ -9,12 +9,16 @@ from spio_cli.core.findings import Findings
 from spio_cli.core.ledger import Ledger
 from spio_cli.core.options.declaring import Options
 from spio_cli.core.options.kinds import Folder, Size, Whole
+from spio_cli.native import allocator
 from spio_cli.native.threads import Threads
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Progress: TypeAlias = Callable[[str, int, int | None], None]
 """Takes the stage, how much of it is done, and how much there is if that is known."""
+
+_THREADS_A_FACTOR = 4
+_LARGEST_FACTOR = 4
 
 
 def ignore_progress(stage: str, done: int, total: int | None) -> None:
@@ -54,6 +58,15 @@ class Context:
         """For a look at a file that is no input of the run."""
         return Context(budget=self.budget, threads=self.threads, progress=self.progress, encoding=self.encoding)
 
+    @property
+    def task_factor(self) -> int:
+        """How much larger than usual tasks should be, as far as the memory allows. It must not change a result.
+
+        Each call into NumPy or a kernel hands the GIL on, and 16 threads can do that only 25,000 times a second.
+        """
+        affordable = self.budget.chunks_in_flight // self.threads.most_in_flight
+        return max(min(self.threads.count // _THREADS_A_FACTOR, affordable, _LARGEST_FACTOR), 1)
+
     def in_order(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """`map` on the threads, with as many tasks of a few megabytes in flight as the budget allows."""
         return self.threads.in_order(function, tasks, self.budget.chunks_in_flight)
@@ -82,4 +95,6 @@ class Resources(Options):
             self.memory_limit, temp_dir=self.temp_dir, jobs=surroundings.jobs, available=surroundings.available_memory
         )
         threads = Threads(self.threads or surroundings.cores)
-        return Context(budget=budget, threads=threads, progress=surroundings.progress)
+        context = Context(budget=budget, threads=threads, progress=surroundings.progress)
+        allocator.suit(context.task_factor)
+        return context

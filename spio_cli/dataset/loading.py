@@ -22,6 +22,7 @@ from spio_cli.dataset import roles
 from spio_cli.dataset.model import Dataset, Member, Origin
 from spio_cli.files.paths import Location, OpenFile, exists, is_stream
 from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.sorting.collector import Watcher
 
 Input: TypeAlias = Any
 """A path or a binary file object; or a layout, a SciPy sparse matrix or a NumPy array."""
@@ -170,7 +171,9 @@ def _member(contents: Contents, position: int, path: str | None, reading: ReadOp
     )
 
 
-def _assembled(contents: Contents, duplicates: str, stored: StoredObject, *, can_restart: bool) -> Matrix:
+def _assembled(
+    contents: Contents, duplicates: str, stored: StoredObject, *, can_restart: bool, watcher: Watcher | None = None
+) -> Matrix:
     context = contents.source.context
     is_large = (stored.header.nnz or 0) > context.budget.capacity(stored_entry_bytes(stored.header))
     with naming(contents.source.name):
@@ -179,7 +182,7 @@ def _assembled(contents: Contents, duplicates: str, stored: StoredObject, *, can
 
             if matrix := saved_unsorted(stored, context):
                 return matrix
-        return assemble(stored, context, duplicates)
+        return assemble(stored, context, duplicates, watcher)
 
 
 def _with_claimed_symmetry(dataset: Dataset, main: Member, symmetry: str) -> Dataset:

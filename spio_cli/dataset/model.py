@@ -23,7 +23,7 @@ class Origin(NamedTuple):
 
     codec: CodecSpec | None  # inside an archive the member's own; None for what was joined from several files
     stored: StoredObject
-    assemble: Callable[[StoredObject], Matrix]  # as the reading options say
+    assemble: Callable[..., Matrix]  # takes a stored object, and perhaps a `watcher`; as the reading options say
     path: str | None = None  # if a further command could read the same object from it
     words: Sequence[str] = ()  # the options that it would need
 

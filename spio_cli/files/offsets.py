@@ -2,9 +2,11 @@
 
 import os
 import threading
+from operator import itemgetter
 from typing import Any, BinaryIO
 
 _STEP = 1 << 26  # short enough calls that Ctrl-C is heard
+_PIECES_A_CALL = 512  # systems take 1,024
 _seeking = threading.Lock()
 
 
@@ -40,3 +42,20 @@ def write_at(file: BinaryIO, offset: int, data: memoryview) -> None:
             with _seeking:
                 file.seek(offset + done)
                 done += file.write(part)
+
+
+def write_together(file: BinaryIO, pieces: list[tuple[int, memoryview]]) -> None:
+    """Each piece at its offset. Those that adjoin take one call, since a thread waits for the GIL after each."""
+    runs: list[tuple[int, list[memoryview]]] = []
+    end = None
+    for offset, data in sorted(pieces, key=itemgetter(0)):
+        if offset != end or len(runs[-1][1]) == _PIECES_A_CALL:
+            runs.append((offset, []))
+        runs[-1][1].append(data)
+        end = offset + len(data)
+    for offset, views in runs:
+        written_until = offset + (os.pwritev(file.fileno(), views, offset) if hasattr(os, "pwritev") else 0)
+        for data in views:  # whatever that call has left
+            done = max(written_until - offset, 0)
+            write_at(file, offset + done, data[done:])
+            offset += len(data)

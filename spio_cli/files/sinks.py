@@ -3,9 +3,9 @@
 import errno
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any, BinaryIO, TypeAlias
 
 from spio_cli.core.context import Context
 from spio_cli.core.units import format_size
@@ -15,6 +15,11 @@ from spio_cli.files.scratch import Scratch
 _COPY_BYTES = 1 << 22
 _LEAST_BYTES_TO_ALLOCATE = 1 << 20
 _SHARE_OF_MEMORY = 16  # for what has to wait for its turn in a stream
+_LEAST_THREADS_FOR_A_WRITER = 3
+_LEAST_BYTES_FOR_A_WRITER = 1 << 24
+_BATCH_BYTES = 1 << 22
+
+_Batch: TypeAlias = list[tuple[int, memoryview]]
 
 
 class Sink(ABC):
@@ -29,6 +34,11 @@ class Sink(ABC):
     @abstractmethod
     def write_at(self, offset: int, data: Any) -> None:
         """The sink may keep `data` for a while: do not change it afterwards."""
+
+    def write_all_at(self, pieces: Iterable[tuple[int, Any]]) -> None:
+        """`write_at` for each offset and its data."""
+        for offset, data in pieces:
+            self.write_at(offset, data)
 
     def reserve(self, size: int) -> int:
         self.size += size
@@ -75,7 +85,24 @@ class FileSink(Sink):
     def write_at(self, offset: int, data: Any) -> None:
         view = offsets.byte_view(data)
         offsets.write_at(self._file, offset, view)
-        self._written += len(view)
+        self._count(len(view))
+
+    def write_all_at(self, pieces: Iterable[tuple[int, Any]]) -> None:
+        """A file takes one writer at a time, so with cores to spare, one thread does nothing else."""
+        threads = self.context.threads
+        if threads.count < _LEAST_THREADS_FOR_A_WRITER or self.size - self._written < _LEAST_BYTES_FOR_A_WRITER:
+            return super().write_all_at(pieces)
+        batches = _batches(pieces, _BATCH_BYTES * self.context.task_factor)
+        with closing(threads.behind(self._write_batch, batches)) as sizes:
+            for size in sizes:
+                self._count(size)
+
+    def _write_batch(self, batch: _Batch) -> int:
+        offsets.write_together(self._file, batch)
+        return sum(len(view) for _, view in batch)
+
+    def _count(self, size: int) -> None:
+        self._written += size
         if self._written < self.size:
             self.context.progress("writing", self._written, self.size)
 
@@ -84,6 +111,23 @@ class FileSink(Sink):
         with open(self._file.fileno(), "r+b", closefd=False) as file:
             yield file
             self.size = file.seek(0, os.SEEK_END)
+
+
+def _batches(pieces: Iterable[tuple[int, Any]], batch_bytes: int) -> Iterator[_Batch]:
+    """Each is worth handing to another thread, and yet so short that Ctrl-C is heard."""
+    batch: _Batch = []
+    size = 0
+    for offset, data in pieces:
+        view = offsets.byte_view(data)
+        for start in range(0, len(view), batch_bytes):
+            part = view[start : start + batch_bytes]
+            batch.append((offset + start, part))
+            size += len(part)
+            if size >= batch_bytes:
+                yield batch
+                batch = []
+                size = 0
+    yield batch
 
 
 class StreamSink(Sink):

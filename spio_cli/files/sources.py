@@ -38,6 +38,7 @@ class Source(ABC):
         self.further_parts: list[str] = []  # the paths of the others, if it is the first part in a folder
         self.compression: str | None = None
         self.file_bytes: int | None = None  # as it lies on disk
+        self.file: BinaryIO | None = None  # if the bytes are those of a whole file on disk
 
     @abstractmethod
     def read_into(self, offset: int, buffer: memoryview) -> int:
@@ -87,7 +88,7 @@ class Source(ABC):
 class FileSource(Source):
     def __init__(self, name: str, context: Context, file: BinaryIO) -> None:
         super().__init__(name, context)
-        self._file = file
+        self.file = self._file = file
         self._size = self.file_bytes = os.fstat(file.fileno()).st_size
 
     def read_into(self, offset: int, buffer: memoryview) -> int:
@@ -243,7 +244,12 @@ def unpacked(source: Source) -> Source:
 
 def _unpack(packed: Source, kind: compression.Compression) -> Source:
     def reopen(last_use: bool) -> BinaryIO:
-        return compression.decompressed(packed.stream(last_use), kind)
+        stream = compression.decompressed(packed.stream(last_use), kind)
+        if kind.name == "gzip" and packed.file:
+            from spio_cli.files.parallel_gzip import hastened
+
+            return hastened(stream, packed.file, packed.context)
+        return stream
 
     source = StreamSource(packed.name, packed.context, None, reopen)
     source.compression = kind.name

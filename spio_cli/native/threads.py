@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
@@ -26,6 +26,7 @@ _GRAINS_ON_CALLER = 8
 _LEAST_WORK_TO_START = 1 << 14
 _MOST_IN_FLIGHT = 1024
 _ITEMS_AHEAD = 3
+_ITEMS_BEHIND = 4
 
 
 def usable_cores() -> int:
@@ -44,6 +45,11 @@ class Threads:
 
     def __init__(self, count: int | None = None) -> None:
         self.count = count or usable_cores()
+
+    @property
+    def most_in_flight(self) -> int:
+        """Enough tasks that no thread is idle while the caller takes a result."""
+        return 2 * self.count + 2
 
     def shares(self, work: int) -> int:
         """How many threads this many entries are worth."""
@@ -78,7 +84,7 @@ class Threads:
             yield from map(function, first)
             return
         pool = _pool(self.count, os.getpid())
-        most = max(2, min(2 * self.count + 2, most))
+        most = max(2, min(self.most_in_flight, most))
         in_flight = min(self.count, most)  # it grows, so that a caller who stops at the first result has wasted little
         pending: deque[Future[Result]] = deque()
         try:
@@ -105,6 +111,20 @@ class Threads:
             while (item := coming.popleft().result()) is not None:
                 coming.append(own.submit(make))
                 yield item
+        finally:
+            own.shutdown(cancel_futures=True)
+
+    def behind(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result]:
+        """`map` on one other thread, while the caller makes the next tasks. None is under way once this has ended."""
+        own = _new_pool(1)
+        pending: deque[Future[Result]] = deque()
+        try:
+            for task in tasks:
+                pending.append(own.submit(function, task))
+                if len(pending) > _ITEMS_BEHIND:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
         finally:
             own.shutdown(cancel_futures=True)
 

@@ -159,3 +159,18 @@ def test_buckets_sort_like_scipy_and_sum_duplicates_in_the_order_of_the_file(mon
     expected = np.zeros((height, 150), {"pattern": int, "real": float, "complex": complex}[field])
     np.add.at(expected, (rows, cols), 1 if field == "pattern" else numbers.view(expected.dtype)[:, 0])
     assert_same(read_quietly("a.mtx", threads=count), expected)
+
+
+@pytest.mark.parametrize("line", range(2, 40))
+@pytest.mark.parametrize("fault", ["swapped", "repeated", "fraction"])
+def test_one_odd_line_anywhere_leaves_the_early_hash_right(line, fault):
+    entries = [[1 + at // 25, 1 + at % 25, 2**60 + 1 + at] for at in range(50)]
+    if fault == "swapped":
+        entries[line - 1], entries[line] = entries[line], entries[line - 1]
+    elif fault == "repeated":
+        entries[line][:2] = entries[line - 1][:2]
+    else:
+        entries[line][2] = 0.5
+    body = "".join(f"{row} {col} {value}\n" for row, col, value in entries)
+    Path("a.mtx").write_text(f"%%MatrixMarket matrix coordinate integer general\n2 25 50\n{body}")
+    assert spio_cli.info("a.mtx", threads=3).fingerprint == spio_cli.info("a.mtx", threads=1).fingerprint

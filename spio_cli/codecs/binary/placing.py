@@ -43,5 +43,4 @@ def write_arrays(sink: Sink, plan: Plan, contents: Iterable[bytes | str], byte_o
         else:
             sink.write_at(offset, part)
         offset += size
-    for name, start, data in stored_pieces(plan, byte_order):
-        sink.write_at(starts[name] + start, data)
+    sink.write_all_at((starts[name] + start, data) for name, start, data in stored_pieces(plan, byte_order))

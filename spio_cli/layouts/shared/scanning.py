@@ -10,6 +10,7 @@ from spio_cli.core.errors import Place
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
 from spio_cli.matrix.band import Band, Shape, Triplets
+from spio_cli.matrix.sorting.order import Order
 
 Locate: TypeAlias = Callable[[int], Place]
 
@@ -36,6 +37,12 @@ class Entries(NamedTuple):
     data: Band | Triplets
     locate: Locate
     extent: Extent | None = None
+    traced: Order | None = None
+
+    @property
+    def order(self) -> Order | None:
+        """What is known of the order of `data`. Whoever replaces that loses it."""
+        return self.traced if self.traced and self.traced.entries is self.data else None
 
 
 Scan: TypeAlias = Callable[[Reading], Iterator[Entries]]
@@ -61,7 +68,9 @@ def stretches(size: int, step: int) -> Iterator[tuple[int, int]]:
 
 def swapped(parts: Iterable[Entries]) -> Iterator[Entries]:
     """The entries of a scan of the transpose."""
-    return (Entries(part.data.triplets().transposed(), part.locate) for part in parts)
+    for part in parts:
+        order = part.order and part.order.transposed()
+        yield Entries(order.entries if order else part.data.triplets().transposed(), part.locate, traced=order)
 
 
 def with_declared_count(scan: Scan, declared: int) -> Scan:

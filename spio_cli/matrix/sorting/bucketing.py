@@ -7,11 +7,12 @@ in the order of its buckets, which are runs of rows. Then each bucket collects i
 import numpy as np
 
 from spio_cli.core.arrays import Array
+from spio_cli.core.context import Context
 from spio_cli.core.integers import ceil_div
 from spio_cli.matrix.band import Band, Triplets, cut, is_hypersparse, prefix_sums
 from spio_cli.matrix.sorting import row_sort
 from spio_cli.native.kernels import Kernels, as_bits
-from spio_cli.native.threads import ALONE, Span, Threads
+from spio_cli.native.threads import ALONE, Span
 
 kernels = Kernels("spio_cli.matrix.sorting.bucket_kernels")
 
@@ -28,17 +29,19 @@ def is_worth_it(nnz: int, height: int) -> bool:
     return nnz >= LEAST_ENTRIES and height >= LEAST_ROWS and not is_hypersparse(height, nnz)
 
 
-def sorted_band(entries: Triplets, height: int, threads: Threads) -> Band:
+def sorted_band(entries: Triplets, height: int, context: Context) -> Band:
     """Equal positions keep their order. The entries are rearranged where they lie, so they must be the caller's own."""
     wanted_buckets = min(ceil_div(entries.nnz, _BUCKET_ENTRIES), _MOST_BUCKETS)
     shift = (ceil_div(height, wanted_buckets) - 1).bit_length()
     buckets = ceil_div(height, 1 << shift)
+    threads = context.threads
+    stretch = _STRETCH_ENTRIES * ceil_div(context.task_factor, 2)  # it is copied, and should stay in the cache
 
     def arrange(start: int) -> Array:
-        return start + _arrange(entries.select(slice(start, start + _STRETCH_ENTRIES)), shift=shift, buckets=buckets)
+        return start + _arrange(entries.select(slice(start, start + stretch)), shift=shift, buckets=buckets)
 
     # A line for each bucket, and one more, of where it starts in each stretch.
-    bounds = np.stack(list(threads.in_order(arrange, range(0, entries.nnz, _STRETCH_ENTRIES))), axis=1)
+    bounds = np.stack(list(threads.in_order(arrange, range(0, entries.nnz, stretch))), axis=1)
     starts = (bounds - bounds[0]).sum(axis=1)
     moves_values = entries.values.dtype != bool  # a pattern's are all the same
     band = Band(
@@ -72,7 +75,7 @@ def sorted_band(entries: Triplets, height: int, threads: Threads) -> Band:
         row_sort.sort_rows(part, ALONE)
         np.add(pointers[1:], own.start, out=band.pointers[first_row + 1 : part.end_row + 1])
 
-    for _ in threads.in_order(collect, cut(starts, _TASK_ENTRIES)):
+    for _ in threads.in_order(collect, cut(starts, _TASK_ENTRIES * context.task_factor)):
         pass
     return band
 

@@ -7,15 +7,21 @@ none of column indices.
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.context import Context
 from spio_cli.matrix.band import Band, Triplets
+from spio_cli.matrix.sorting import row_sort
+from spio_cli.matrix.sorting.order import Order
 from spio_cli.matrix.sorting.outline import Outline
 from spio_cli.matrix.values import promoted
+from spio_cli.native.threads import ALONE
+
+Watcher: TypeAlias = Callable[[Band | None], None]
+"""Gets each part once it is in its place: as a band, if it is sorted by rows and has no position twice."""
 
 
 class Collected(NamedTuple):
@@ -36,30 +42,34 @@ class _Placed(NamedTuple):
     span: slice
     rows: Outline | None
     cols: Outline | None
+    for_watcher: Band | None
 
 
 class Collector:
     """A lone part is kept as it is. `expected` entries are reserved, which costs nothing until they come."""
 
-    def __init__(self, expected: int, context: Context, *, outlines: bool = True) -> None:
+    def __init__(
+        self, expected: int, context: Context, *, outlines: bool = True, watcher: Watcher | None = None
+    ) -> None:
         self._expected = expected
         self._context = context
         self._outlines = outlines
+        self._watcher = watcher
         self._lone: Band | Triplets | None = None
         self._arrays: Triplets | None = None
         self._placed: list[_Placed] = []
         self._placing = deque[Callable[[], _Placed]]()
         self.nnz = 0
 
-    def add(self, part: Band | Triplets) -> None:
+    def add(self, part: Band | Triplets, order: Order | None = None) -> None:
         """`part` has at least one entry."""
         if not self.nnz:
             self._lone = part
         else:
             if self._lone is not None:
-                self._place(self._lone, start=0)
+                self._place(self._lone, None, start=0)
                 self._lone = None
-            self._place(part, start=self.nnz)
+            self._place(part, order, start=self.nnz)
         self.nnz += part.nnz
 
     def take(self) -> Collected | None:
@@ -105,31 +115,40 @@ class Collector:
             )
         return Collected(entries, is_own=True)
 
-    def _place(self, part: Band | Triplets, start: int) -> None:
+    def _place(self, part: Band | Triplets, order: Order | None, start: int) -> None:
         if not self._outlines:
             part = part.triplets()
         arrays = self._with_room(part, start)
         part = part._replace(values=promoted(part.values, arrays.values.dtype, self._context.findings))
         span = slice(start, start + part.nnz)
-        self._placing.append(self._context.threads.start(partial(self._copy, part, arrays, span), work=part.nnz))
+        copy = partial(self._copy, part, order, arrays, span)
+        self._placing.append(self._context.threads.start(copy, work=part.nnz))
         self._wait(most_left=min(self._context.threads.count, self._context.budget.chunks_in_flight))
 
-    def _copy(self, part: Band | Triplets, arrays: Triplets, span: slice) -> _Placed:
+    def _copy(self, part: Band | Triplets, order: Order | None, arrays: Triplets, span: slice) -> _Placed:
         arrays.values[span] = part.values
+        rows: Outline | None
         if isinstance(part, Band):
+            rows, cols = Outline.of_rows(part), None
             arrays.cols[span] = part.indices
-            return _Placed(span, rows=Outline.of_rows(part), cols=None)
-        rows = Outline.of(part.rows) if self._outlines else None
-        cols = Outline.of(part.cols) if self._outlines else None
-        if rows is None:
-            arrays.rows[span] = part.rows
-        if cols is None:
-            arrays.cols[span] = part.cols
-        return _Placed(span, rows, cols)
+        else:
+            rows, cols = _outlines(part, order) if self._outlines else (None, None)
+            if rows is None:
+                arrays.rows[span] = part.rows
+            if cols is None or self._watcher:
+                arrays.cols[span] = part.cols
+        if not (self._watcher and rows):
+            return _Placed(span, rows, cols, for_watcher=None)
+        band = rows.band(arrays.cols[span], arrays.values[span])
+        is_canonical = (order and not order.by_columns) or row_sort.is_canonical(band, ALONE)
+        return _Placed(span, rows, cols, for_watcher=band if is_canonical else None)
 
     def _wait(self, most_left: int = 0) -> None:
         while len(self._placing) > most_left:
-            self._placed.append(self._placing.popleft()())
+            placed = self._placing.popleft()()
+            self._placed.append(placed)
+            if self._watcher:
+                self._watcher(placed.for_watcher)
 
     def _with_room(self, part: Band | Triplets, start: int) -> Triplets:
         """The arrays, made anew if they are too short or too narrow for the part."""
@@ -149,3 +168,10 @@ class Collector:
             arrays.cols[:start] = held.cols[:start]
             arrays.values[:start] = promoted(held.values[:start], arrays.values.dtype, self._context.findings)
         return arrays
+
+
+def _outlines(part: Triplets, order: Order | None) -> tuple[Outline | None, Outline | None]:
+    """Those of its rows and of its columns."""
+    rows = order.outline if order and not order.by_columns else Outline.of(part.rows)
+    cols = order.outline if order and order.by_columns else Outline.of(part.cols)
+    return rows, cols

@@ -9,7 +9,7 @@ from spio_cli.native.threads import Threads, ranges
 
 kernels = Kernels("spio_cli.matrix.sorting.row_sort_kernels")
 
-_STRETCH = 1 << 18  # entries that are looked at together, so that disorder is found early and in cache
+_STRETCH = 1 << 20  # entries that are looked at together, so that disorder is found early and in cache
 _SHORT_ROW = 64
 
 

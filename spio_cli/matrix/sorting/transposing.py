@@ -45,11 +45,12 @@ def with_mirrors(
 ) -> Band:
     """The whole symmetric matrix. It grows in the `room` that the triangle's arrays start, if that is long enough."""
     shares = _counted(triangle, side, threads, skips_diagonal=True)
-    mirrors = _totals(shares, side)
-    row_ids = triangle.row_ids()
-    own = np.zeros(side, np.int64)
-    own[row_ids] = triangle.lengths()
-    pointers = prefix_sums(own + mirrors)
+    # Few passes over the rows, and no lookups where a slice will do: these steps run on one thread.
+    own_rows = slice(triangle.first_row, triangle.end_row) if triangle.listed_rows is None else triangle.listed_rows
+    own_lengths = triangle.lengths()
+    lengths = _totals(shares, side)
+    lengths[own_rows] += own_lengths
+    pointers = prefix_sums(lengths)
     nnz = int(pointers[-1])
     if room and len(room[0]) >= nnz:
         result = Band(0, pointers, room[0][:nnz], room[1][:nnz])
@@ -57,8 +58,13 @@ def with_mirrors(
             result.values[triangle.nnz :] = True
     else:
         result = Band(0, pointers, np.empty(nnz, triangle.indices.dtype), _room_for(triangle.values, nnz))
-    own_starts = (pointers[:-1] if is_lower else pointers[:-1] + mirrors)[row_ids]
-    mirror_starts = pointers[:-1] + own if is_lower else pointers[:-1].copy()
+    mirror_starts = lengths  # their memory is at hand
+    mirror_starts[:] = pointers[:-1]
+    if is_lower:
+        own_starts = pointers[:-1][own_rows]
+        mirror_starts[own_rows] += own_lengths
+    else:
+        own_starts = np.subtract(pointers[1:][own_rows], own_lengths, out=own_lengths)
     _spread(triangle, own_starts, result, threads)
     moved = triangle._replace(indices=result.indices, values=result.values)
     _scatter(moved, own_starts, shares, result, cursors=mirror_starts, threads=threads, skips_diagonal=True)

@@ -15,7 +15,12 @@ from spio_cli.codecs.text.lines.words import Syntax
 INTEGER, REAL = np.int64, np.float64
 
 
-def parsed(text, kind=REAL, value_fields=1, around=b"7"):
+def parsed(text, **form):
+    found = parsed_with_order(text, **form)
+    return found and found[0]
+
+
+def parsed_with_order(text, kind=REAL, value_fields=1, around=b"7"):
     """A reused buffer holds other text on either side of the chunk."""
     padded = bytearray(around * PADDING + text.encode() + around * PADDING)
     chunk = Chunk(padded, start=PADDING, end=len(padded) - PADDING, is_last=True)
@@ -67,3 +72,20 @@ def test_a_value_that_is_taken_is_pythons(text, is_integer):
     if entries := parsed(f"1 2 {text}\n", kind=INTEGER if is_integer else REAL):
         expected = int(text) if is_integer else float(text)
         assert entries.values.tobytes() == np.array([expected]).tobytes()
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=1), st.sampled_from([0, 1, None]), st.booleans()
+)
+def test_the_order_is_known_exactly_when_the_positions_rise_by_rows_or_by_columns(pairs, axis, is_unique):
+    pairs = list(dict.fromkeys(pairs)) if is_unique else pairs
+    pairs = pairs if axis is None else sorted(pairs, key=lambda pair: (pair[axis], pair))
+    turned = [pair[::-1] for pair in pairs]
+    _, order = parsed_with_order("".join(f"{row} {col}\n" for row, col in pairs), value_fields=0)
+    by_rows, by_columns = (listed == sorted(set(listed)) for listed in (pairs, turned))
+    assert (order is not None) == (by_rows or by_columns)
+    if order:
+        assert order.by_columns == (not by_rows)
+        assert order.outline.expanded().tolist() == [pair[order.by_columns] for pair in pairs]
+        assert order.below == sum(row > col for row, col in pairs)
+        assert order.above == sum(row < col for row, col in pairs)

@@ -73,7 +73,7 @@ def _with_zeros(matrix: StoredObject, zeros: StoredObject) -> StoredObject:
 
     def scan(reading: Reading) -> Iterator[Entries]:
         yield from matrix.scan(reading)
-        for data, locate, _ in zeros.scan(reading):
+        for data, locate, *_ in zeros.scan(reading):
             yield Entries(data._replace(values=np.zeros(data.nnz, header.dtype)), locate)
 
     stored = (header.stored or 0) + (zeros.header.stored or 0)

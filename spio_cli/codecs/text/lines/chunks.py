@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -20,10 +21,16 @@ _LARGEST_FACTOR = 4
 _BYTES_TO_PARSE_A_BYTE = 12
 _PAGE_BYTES = 4096
 _FIRST_OVERHANG = 1024  # read past a chunk's end, to find the end of its last line
+_CHUNKS_A_THREAD = 6
+
+# bytearray(size) touches every page while it holds the GIL, for which all other threads then wait.
+_uncleared = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_char_p, ctypes.c_ssize_t)(
+    ("PyByteArray_FromStringAndSize", ctypes.pythonapi)
+)
 
 
 class Chunk(NamedTuple):
-    """`text[start:end]` ends in a newline, and has PADDING bytes on either side."""
+    """`text[start:end]` follows a newline and ends in one, and has PADDING bytes on either side."""
 
     text: bytearray
     start: int
@@ -45,8 +52,28 @@ class _Buffers(threading.local):
 
     def of_at_least(self, size: int) -> bytearray:
         if len(self._text) < size:
-            self._text = bytearray(size + PADDING)
+            self._text = _uncleared(None, size + PADDING)
         return self._text
+
+
+class _SpareBuffers:
+    """For a stream, whose chunks one thread fills and others parse. Each gives its last back as it loads the next."""
+
+    def __init__(self) -> None:
+        self._spare = deque[bytearray]()
+        self._of_thread = threading.local()
+
+    def of_at_least(self, size: int) -> bytearray:
+        while self._spare:
+            if len(text := self._spare.pop()) >= size:
+                return text
+        return _uncleared(None, size + _PAGE_BYTES)
+
+    def load(self, chunk: Chunk) -> Chunk:
+        if last := getattr(self._of_thread, "text", None):
+            self._spare.append(last)
+        self._of_thread.text = chunk.text
+        return chunk
 
 
 def chunk_loaders(
@@ -57,21 +84,24 @@ def chunk_loaders(
     A fleeting chunk is valid only until its thread loads another.
     """
     check_line = partial(_check_row, source.context.budget) if has_long_lines else _check_line
-    if not isinstance(source, FileSource):
-        return (partial(Chunk, *chunk) for chunk in _stream_chunks(source, offset, check_line))
+    context = source.context
     # A large buffer that is not reused would be mapped and faulted in anew for each chunk.
-    largest_factor = (
-        min(_LARGEST_FACTOR, source.context.budget.chunks_in_flight) if are_fleeting and not are_small else 1
-    )
-    factor = min(max(source.size() // (_MOST_CHUNKS * CHUNK_BYTES), 1), largest_factor)
-    size = factor * CHUNK_BYTES
+    may_be_large = are_fleeting and not are_small
+    if not isinstance(source, FileSource):
+        spare = _SpareBuffers()
+        size = CHUNK_BYTES * (context.task_factor if may_be_large else 1)
+        chunks = _stream_chunks(source, offset, size, spare.of_at_least if are_fleeting else bytearray, check_line)
+        return (partial(spare.load, chunk) if are_fleeting else partial(Chunk, *chunk) for chunk in chunks)
+    largest_factor = min(_LARGEST_FACTOR * context.task_factor, context.budget.chunks_in_flight) if may_be_large else 1
+    wanted_chunks = max(_MOST_CHUNKS, _CHUNKS_A_THREAD * context.threads.count)
+    size = CHUNK_BYTES * min(max(source.size() // (wanted_chunks * CHUNK_BYTES), 1), largest_factor)
     new_buffer = _Buffers().of_at_least if are_fleeting else bytearray
     starts = range(offset, source.size(), size)
     return (partial(_read_chunk, source, at, size, at == offset, new_buffer, check_line) for at in starts)
 
 
 def chunk_of(text: bytes) -> Chunk:
-    return _closed(bytearray(PADDING) + text + bytearray(PADDING + 1), PADDING, PADDING + len(text))
+    return _closed(bytearray(PADDING - 1) + b"\n" + text + bytearray(PADDING + 1), PADDING, PADDING + len(text))
 
 
 def _check_line(size: int) -> None:
@@ -105,6 +135,7 @@ def _read_chunk(
         first = _place_in_step(text, origin)
         filled = first + count
         last = first + own_bytes - 1  # the first newline from here on ends the chunk
+        text[first - 1] = NEWLINE
         source.read_into(origin, memoryview(text)[first:filled])
         start = first if is_first else text.find(b"\n", first, min(last, filled)) + 1
         if not start:
@@ -126,20 +157,22 @@ def _place_in_step(buffer: bytearray, offset: int) -> int:
     return PADDING + (offset - address - PADDING) % _PAGE_BYTES
 
 
-def _stream_chunks(source: Source, offset: int, check_line: Callable[[int], None]) -> Iterator[Chunk]:
+def _stream_chunks(
+    source: Source, offset: int, size: int, new_buffer: Callable[[int], bytearray], check_line: Callable[[int], None]
+) -> Iterator[Chunk]:
     stream = source.stream(last_use=True)
     stream.read(offset)
     rest = bytearray()
     while True:
         kept = PADDING + len(rest)
-        size = max(CHUNK_BYTES, len(rest) // 2)  # so that a long line is copied only a few times
-        text = bytearray(kept + size + PADDING)
-        text[PADDING:kept] = rest
-        filled = kept + stream.readinto(memoryview(text)[kept:-PADDING])  # type: ignore[attr-defined]
-        if filled < kept + size:
+        wanted = kept + max(size, len(rest) // 2)  # so that a long line is copied only a few times
+        text = new_buffer(wanted + PADDING)
+        text[PADDING - 1 : kept] = b"\n" + rest
+        filled = kept + stream.readinto(memoryview(text)[kept:wanted])  # type: ignore[attr-defined]
+        if filled < wanted:
             yield _closed(text, PADDING, filled)
             return
-        end = max(text.rfind(b"\n", 0, filled) + 1, PADDING)
+        end = max(text.rfind(b"\n", PADDING, filled) + 1, PADDING)
         rest = text[end:filled]
         check_line(len(rest))
         yield Chunk(text, PADDING, end, is_last=False)

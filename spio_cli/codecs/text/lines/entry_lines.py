@@ -19,6 +19,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
 from spio_cli.layouts.shared.scanning import Entries
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
+from spio_cli.matrix.sorting.order import Order, OrderTrace
 from spio_cli.native.kernels import Kernels
 
 kernels = Kernels("spio_cli.codecs.text.lines.plain_kernels")
@@ -200,14 +201,15 @@ def plain_way(form: Form) -> Shortcut[Entries] | None:
         found = plain_entries(chunk, form)
         if found is None:
             return None
-        lines = Counted(chunk, line_count=found.nnz, word_count=fields * found.nnz)
-        return lines, Entries(found, lambda entry: Place(line=lines.first_line + entry))
+        entries, order = found
+        lines = Counted(chunk, line_count=entries.nnz, word_count=fields * entries.nnz)
+        return lines, Entries(entries, lambda entry: Place(line=lines.first_line + entry), traced=order)
 
     return shortcut
 
 
-def plain_entries(chunk: Chunk, form: Form) -> Triplets | None:
-    """An entry for each line, if the plain kernel takes them all."""
+def plain_entries(chunk: Chunk, form: Form) -> tuple[Triplets, Order | None] | None:
+    """An entry for each line, and their order if they have one; provided that the plain kernel takes them all."""
     size = chunk.end - chunk.start
     sample = min(size, _SAMPLE_BYTES)
     has_tab = chunk.text.find(b"\t", chunk.start, chunk.start + min(size, 64)) >= 0
@@ -219,6 +221,7 @@ def plain_entries(chunk: Chunk, form: Form) -> Triplets | None:
     count = np.zeros(1, np.int64)
     at = chunk.start
     while True:
+        trace = OrderTrace.with_room(room, index)
         at = kernels.parse_lines(
             text=np.frombuffer(chunk.text, np.uint8),
             start=at,
@@ -233,6 +236,7 @@ def plain_entries(chunk: Chunk, form: Form) -> Triplets | None:
             entries=count,
             room=room,
             **arrays,
+            **trace._asdict(),
         )
         if at == chunk.end:
             break
@@ -242,4 +246,5 @@ def plain_entries(chunk: Chunk, form: Form) -> Triplets | None:
         room *= 2
     kept = slice(count[0])
     values = arrays["values"].view(form.dtype)[kept] if fields else np.ones(count[0], bool)
-    return Triplets(arrays["rows"][kept], arrays["cols"][kept], values)
+    entries = Triplets(arrays["rows"][kept], arrays["cols"][kept], values)
+    return entries, trace.order_of(entries)

@@ -25,6 +25,7 @@ from spio_cli.codecs.text.numbers.digit_kernels import (
     number_pair,
     short_number,
 )
+from spio_cli.matrix.sorting.order_kernels import trace_order
 from spio_cli.native.jit import Pointer, inlined, kernel, rarely, trailing_zeros
 
 _FAILED = -1
@@ -81,11 +82,15 @@ def read_plain_value(text: Pointer, at: int, is_integer: int) -> tuple[int, int]
 def parse_lines(
     text: Pointer, start: int, end: int, lead: int, gap: int, value_fields: int, is_integer: int, base: int,
     height: int, width: int, rows: Pointer, cols: Pointer, values: Pointer, entries: Pointer, room: int,
+    ids: Pointer, pointers: Pointer, figures: Pointer,
 ) -> int:  # fmt: skip
-    """Go on from entry `entries[0]`, up to entry `room`. Returns the start of the line that stopped it, or `end`."""
+    """Go on from entry `entries[0]`, up to entry `room`. Returns the start of the line that stopped it, or `end`.
+
+    At the end it traces the order of all the entries, which spares their user several calls for each chunk.
+    """
     for entry in range(entries[0], room):
         if rarely(start >= end):
-            return start
+            break
         at = start
         if rarely(lead):
             if text[at] != lead or text[at + 1] != gap:
@@ -121,4 +126,6 @@ def parse_lines(
             at += 1
         start = at + 1
         entries[0] = entry + 1
+    if start >= end:
+        trace_order(rows, cols, entries[0], ids, pointers, figures)
     return start
