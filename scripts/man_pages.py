@@ -21,6 +21,7 @@ EXIT_CODES = {
 ENVIRONMENT = {
     "SPIO_CACHE_DIR": "The folder of compiled kernels.",
     "XDG_CACHE_HOME": "Where that folder is when SPIO_CACHE_DIR is not set.",
+    "SPIO_QUIET_COMPILING": "If set, a run that compiles kernels does not say so.",
     "TMPDIR": "Where temporary files go when --temp-dir is not given.",
     "NO_COLOR": "If set, nothing is coloured.",
     "SPIO_DEBUG": "If set, a fault in spio prints a traceback.",

@@ -13,6 +13,7 @@ from spio_cli.commands.main import main
 from tests.mirror import Mirror, serving
 
 os.environ["SPIO_DEBUG"] = "1"  # an unexpected exception must fail its test, not turn into a message
+os.environ["SPIO_QUIET_COMPILING"] = "1"  # which test compiles a kernel depends on their order
 os.environ["SPIO_COLLECTION_URL"] = "unset"  # no test may reach the real collection
 
 # A suite that is started in the background ignores Ctrl-C, and so would the processes that tests interrupt.

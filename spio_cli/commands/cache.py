@@ -31,7 +31,7 @@ def command(action: str) -> None:
     need, on every core; clear removes them all; and path prints their folder: SPIO_CACHE_DIR, or else the user's cache
     folder.
     """
-    from spio_cli.native import cache
+    from spio_cli.native import cache, shipped
 
     if action == "path":
         print(cache.directory())
@@ -49,7 +49,8 @@ def command(action: str) -> None:
         exercise_kernels()
         if cache.is_root():
             _share_with_all_users()
-        print(f"{counted(len(cache.entries()), 'kernel')} in {cache.directory()}")
+        beside = ", besides those that came with spio" if shipped.are_present() else ""
+        print(f"{counted(len(cache.entries()), 'kernel')} in {cache.directory()}{beside}")
     else:
         hint = "point SPIO_CACHE_DIR at a folder that you own and that others cannot write to"
         raise OutputError("kernels cannot be kept here", file=cache.directory(), hint=hint)

@@ -35,9 +35,17 @@ def fetch(name: str, key: bytes) -> bytes | None:
         with open(_path(name, key), "rb") as file:
             if not (_is_trusted(os.fstat(file.fileno())) and _is_trusted(os.stat(directory()))):
                 return None
-            entry = file.read()
+            return unsealed(file.read(), key)
     except OSError:
         return None
+
+
+def sealed(key: bytes, code: bytes) -> bytes:
+    return _checksum(key + code) + key + code
+
+
+def unsealed(entry: bytes, key: bytes) -> bytes | None:
+    """The code, if the entry is whole and has this key."""
     body = entry[_CHECKSUM_BYTES:]
     if not (_is_intact(entry) and body.startswith(key)):
         return None
@@ -52,7 +60,7 @@ def store(name: str, key: bytes, code: bytes) -> None:
         if not is_usable():
             return
         with open(temporary, "xb", opener=lambda file, flags: os.open(file, flags, 0o600)) as file:
-            file.write(_checksum(key + code) + key + code)
+            file.write(sealed(key, code))
         os.replace(temporary, path)
     except OSError:
         with contextlib.suppress(OSError):
@@ -115,8 +123,12 @@ def _was_written_by_spio(path: str) -> bool:
 
 
 def _path(name: str, key: bytes) -> str:
+    return os.path.join(directory(), file_name(name, key))
+
+
+def file_name(name: str, key: bytes) -> str:
     # The whole key is inside the entry, so two keys with one checksum cost a recompile and nothing worse.
-    return os.path.join(directory(), f"{name}-{_checksum(key).hex()}{_SUFFIX}")
+    return f"{name}-{_checksum(key).hex()}{_SUFFIX}"
 
 
 def _checksum(data: bytes) -> bytes:

@@ -54,7 +54,7 @@ def address_in_process(compiled: Any) -> int:
     return compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name)
 
 
-def object_code(compiled: Any) -> bytes:
+def object_code(compiled: Any, instruction_set: str | None = None) -> bytes:
     """An object file whose only export is the kernel, and whose only imports are from libc and libm."""
     if compiled.library.has_dynamic_globals:
         raise LoadError("an address of this process is compiled in")
@@ -66,7 +66,7 @@ def object_code(compiled: Any) -> bytes:
     entry = module.get_function(inner)
     entry.name = ENTRY
     entry.linkage = "external"
-    machine = mcjit.target_machine()
+    machine = mcjit.target_machine(instruction_set)
     passes = llvm.create_new_module_pass_manager()
     passes.add_global_dead_code_eliminate_pass()
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3)))

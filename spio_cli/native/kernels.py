@@ -1,28 +1,28 @@
-"""Call a kernel by name. Its signature comes from the arguments, and its code from the cache or the compiler."""
+"""Call a kernel by name. Its signature comes from the arguments, and its code from the wheel, cache or compiler."""
 
 import contextlib
 import ctypes
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from spio_cli.native import announcements, cache, elf, executable_memory
+from spio_cli.native import announcements, cache, elf, executable_memory, processor, shipped
+from spio_cli.native import key as keys
 from spio_cli.native.errors import LoadError, ToolchainError
-from spio_cli.native.key import kernel_key
 
 _SCALARS = {"int64": ctypes.c_int64, "float64": ctypes.c_double}
 _SLOT_BYTES = 8
 _Slots = ctypes.c_int64 * 2
 _loading = threading.RLock()  # the first kernel that is compiled loads the probe
-_Compiler = Callable[[str, str, dict[str, str]], bytes | None]
+Compiler = Callable[[str, str, dict[str, str]], bytes | None]
 _Code = tuple[int, list[str]]  # a kernel's address, and its parameters in their order
 _Loader = Callable[[str, str, dict[str, str]], _Code]
 _ROUTE_FAILURES = (LoadError, RuntimeError, AttributeError)  # the last two: a numba or llvmlite that works otherwise
-_other_compilers: list[_Compiler] = []
+_other_compilers: list[Compiler] = []
 
 
 class Kernels:
@@ -120,55 +120,72 @@ def _type_name(kind: str) -> str:
     return "*uint8" if kind == "?" else f"*{np.dtype(kind).name}"
 
 
-def ask_before_compiling(compiler: _Compiler) -> None:
-    """`compiler` stands for `cache_entry` in another process. If it gives None, this one compiles after all."""
+def ask_before_compiling(compiler: Compiler) -> None:
+    """`compiler` stands for `entry_if_possible`. If it gives None, this one compiles after all."""
     _other_compilers.append(compiler)
 
 
-def cache_entry(module: str, name: str, types: dict[str, str]) -> bytes:
+def entry_if_possible(module: str, name: str, types: dict[str, str]) -> bytes | None:
     """A kernel for another process to load. It is compiled and stored if the cache lacks it."""
-    key = _key(module, name, types)
+    key = cache_key(module, name, types)
     if entry := cache.fetch(name, key):
         return entry
-    compiled, parameters = _compiler().compile_kernel(module, name, types)
-    entry = _entry(parameters, _proven_object_code(compiled))
+    try:
+        (entry,) = entries_for(module, name, types, [processor.instruction_set()]).values()
+    except Exception:
+        return None  # whoever asked then tries for itself, and reports the failure under its file
     cache.store(name, key, entry)
     return entry
 
 
-def _key(module: str, name: str, types: dict[str, str]) -> bytes:
-    return kernel_key(module, name, tuple(sorted(f"{parameter}: {kind}" for parameter, kind in types.items())))
+def entries_for(module: str, name: str, types: dict[str, str], instruction_sets: list[str]) -> dict[str, bytes]:
+    """Numba's work is done once for all."""
+    compiled, parameters = _compiler().compile_kernel(module, name, types)
+    _prove(through_object=True)
+    return {each: _entry(parameters, _compiler().object_code(compiled, each)) for each in instruction_sets}
+
+
+def cache_key(module: str, name: str, types: dict[str, str]) -> bytes:
+    return keys.kernel_key(module, name, _signature(types))
+
+
+def shipping_key(module: str, name: str, types: dict[str, str], instruction_set: str) -> bytes:
+    return keys.shipping_key(module, name, _signature(types), instruction_set)
+
+
+def _signature(types: dict[str, str]) -> tuple[str, ...]:
+    return tuple(sorted(f"{parameter}: {kind}" for parameter, kind in types.items()))
 
 
 def _entry(parameters: list[str], code: bytes) -> bytes:
     return " ".join(parameters).encode() + b"\n" + code
 
 
-def _loaded(module: str, name: str, types: dict[str, str]) -> _Code:
-    """A cache entry has the kernel's parameters on its first line."""
-    key = _key(module, name, types)
-    entry = cache.fetch(name, key)
+def _finished_entries(module: str, name: str, types: dict[str, str]) -> Iterator[bytes | None]:
+    if shipped.are_present():
+        yield shipped.fetch(name, shipping_key(module, name, types, processor.instruction_set()))
+    yield cache.fetch(name, cache_key(module, name, types))
     for ask in _other_compilers:
-        entry = entry or ask(module, name, types)
-    if entry:
+        yield ask(module, name, types)
+
+
+def _loaded(module: str, name: str, types: dict[str, str]) -> _Code:
+    """An entry has the kernel's parameters on its first line."""
+    for entry in filter(None, _finished_entries(module, name, types)):
         first_line, _, code = entry.partition(b"\n")
         with contextlib.suppress(LoadError):
             return _linked(code), first_line.decode().split()
     compiled, parameters = _compiler().compile_kernel(module, name, types)
     try:
-        code = _proven_object_code(compiled)
+        _prove(through_object=True)
+        code = _compiler().object_code(compiled)
         address = _linked(code)
     except _ROUTE_FAILURES as failure:
         _prove(through_object=False)
         announcements.fall_back(f"spio cannot keep its kernels ({failure}), so every run compiles them again")
         return _compiler().address_in_process(compiled), parameters
-    cache.store(name, key, _entry(parameters, code))
+    cache.store(name, cache_key(module, name, types), _entry(parameters, code))
     return address, parameters
-
-
-def _proven_object_code(compiled: Any) -> bytes:
-    _prove(through_object=True)
-    return _compiler().object_code(compiled)
 
 
 @functools.cache

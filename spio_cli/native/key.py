@@ -2,8 +2,9 @@
 
 import os
 import sys
+import zlib
 from functools import cache
-from importlib.util import find_spec, source_hash
+from importlib.util import find_spec
 
 from spio_cli.native import processor
 
@@ -11,9 +12,19 @@ _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _WITHOUT_EFFECT = ("NUMBA_CACHE_DIR", "NUMBA_DISABLE_JIT", "NUMBA_NUM_THREADS")
 
 
-def kernel_key(module: str, name: str, signature: tuple[str, ...]) -> bytes:
-    parts = [module, name, *signature, _sources(module), _toolchain(), processor.instruction_set(), "\0"]
+def shipping_key(module: str, name: str, signature: tuple[str, ...], instruction_set: str) -> bytes:
+    """What decides whether finished code is right here: spio's own sources, the system and the instructions.
+
+    The code calls nothing of numba's, llvmlite's or Python's, and its calling convention was tried where it was made.
+    So a wheel's kernels serve with any version of those.
+    """
+    parts = [module, name, *signature, _sources(module), _compiler_sources(), sys.platform, instruction_set, "\0"]
     return "\n".join(parts).encode()
+
+
+def kernel_key(module: str, name: str, signature: tuple[str, ...]) -> bytes:
+    """The cache also goes by the toolchain, so that a fault in one version of it does not outlive that version."""
+    return shipping_key(module, name, (*signature, _toolchain()), processor.instruction_set())
 
 
 @cache
@@ -25,7 +36,7 @@ def _sources(module: str) -> str:
         current = waiting.pop()
         if current not in hashes:
             source = _read(_path_of(current) + ".py")
-            hashes[current] = source_hash(source).hex()
+            hashes[current] = _hash(source)
             waiting += _imported_by(source)
     return " ".join(hashes.values())
 
@@ -47,19 +58,30 @@ def _path_of(module: str) -> str:
 
 
 @cache
+def _compiler_sources() -> str:
+    names = ("compiler.py", "mcjit.py", "processor.py")
+    return " ".join(_hash(_read(os.path.join(os.path.dirname(__file__), name))) for name in names)
+
+
+@cache
 def _toolchain() -> str:
-    files = [os.path.join(os.path.dirname(__file__), name) for name in ("compiler.py", "mcjit.py", "processor.py")]
+    files = []
     for package in ("numba", "llvmlite"):
         spec = find_spec(package)
         folder = os.path.dirname(spec.origin or "") if spec else ""
         files.append(os.path.join(folder, "_version.py"))
-    hashes = [source_hash(_read(file)).hex() for file in files]
+    hashes = [_hash(_read(file)) for file in files]
     settings = [
         f"{name}={value!r}"
         for name, value in sorted(os.environ.items())
         if name.startswith("NUMBA_") and name not in _WITHOUT_EFFECT
     ]
-    return " ".join([sys.platform, *hashes, *settings])
+    return " ".join([sys.implementation.cache_tag, *hashes, *settings])
+
+
+def _hash(source: bytes) -> str:
+    """The same with every Python, which `importlib.util.source_hash` is not; and hashlib is slow to import."""
+    return f"{zlib.crc32(source):08x}{zlib.adler32(source):08x}"
 
 
 def _read(path: str) -> bytes:

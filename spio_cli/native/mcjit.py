@@ -13,10 +13,10 @@ llvm.initialize_native_asmprinter()
 _engines: list[Any] = []  # an engine owns its code, so each lives as long as the process
 
 
-def target_machine() -> Any:
-    """A machine with the instructions of `processor.instruction_set`, and no others that this one may have."""
+def target_machine(instruction_set: str | None = None) -> Any:
+    """A machine with the instructions of one of `processor.family`, by default this one's, and no others."""
     if processor.IS_X86_64:
-        cpu = processor.instruction_set()
+        cpu = instruction_set or processor.instruction_set()
         features = ""
     else:
         cpu = "generic" if processor.arm_features() else llvm.get_host_cpu_name()

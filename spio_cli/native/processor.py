@@ -51,6 +51,11 @@ def instruction_set() -> str:
     return f"{llvm.get_host_cpu_name()} {llvm.get_host_cpu_features().flatten()}"
 
 
+def family() -> list[str]:
+    """The instruction sets that this machine can make code for."""
+    return ["x86-64", *_X86_LEVELS] if IS_X86_64 else [instruction_set()]
+
+
 def x86_level(flags: set[str]) -> str:
     """The highest level that has no flag missing. The flags may have Linux's names or LLVM's."""
     reached = "x86-64"

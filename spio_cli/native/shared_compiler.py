@@ -49,12 +49,5 @@ class SharedCompiler:
                 question = self._connection.recv()
                 key = repr(question)
                 if key not in answers:
-                    answers[key] = _entry_or_none(*question)
+                    answers[key] = kernels.entry_if_possible(*question)
                 self._connection.send(answers[key])
-
-
-def _entry_or_none(module: str, name: str, types: dict[str, str]) -> bytes | None:
-    try:
-        return kernels.cache_entry(module, name, types)
-    except Exception:
-        return None  # the worker then tries for itself, and reports the failure under its file

@@ -18,12 +18,12 @@ class ProgressBar:
         self._due = time.monotonic() + _PATIENCE_SECONDS
         self._display: Any = None
         self._bars: dict[str, Any] = {}  # by stage; a streamed conversion has two at once
-        self._may_say_compiling = True
+        self._may_say_compiling = verbosity >= 0 and not os.environ.get("SPIO_QUIET_COMPILING")
         self._process = os.getpid()
         self._listening = ExitStack()
 
     def __enter__(self) -> "ProgressBar":
-        if self._is_wanted:
+        if self._is_wanted or self._may_say_compiling:
             from spio_cli.native.announcements import on_compiling
 
             self._listening.enter_context(on_compiling(self._say_compiling))
@@ -58,6 +58,10 @@ class ProgressBar:
     def _say_compiling(self) -> None:
         is_forked_worker = os.getpid() != self._process
         if self._may_say_compiling and not is_forked_worker:
-            print("compiling kernels for this machine; later runs skip this", file=sys.stderr)
+            print(
+                "note: compiling kernels for this machine, which the cache keeps for later runs",
+                file=sys.stderr,
+                flush=True,
+            )
         self._may_say_compiling = False
         self._due = time.monotonic() + _COMPILING_SECONDS + _PATIENCE_SECONDS

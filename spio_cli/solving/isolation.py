@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from multiprocessing import Pipe
+from threading import Event
 from typing import Any, NoReturn, TypeVar
 
 from spio_cli.native import announcements
@@ -41,7 +42,10 @@ def isolated(function: Callable[[], Result], seconds: float) -> Result:
         raise _failure_by(ending, seconds)
     if isinstance(answer, str):
         raise GivenUp(Status.CRASHED, answer)
-    return answer[0]
+    result, has_compiled = answer
+    if has_compiled:
+        announcements.announce("a try's kernels")
+    return result
 
 
 def _serve(function: Callable[[], object], sender: Any, seconds: float) -> NoReturn:
@@ -53,8 +57,10 @@ def _serve(function: Callable[[], object], sender: Any, seconds: float) -> NoRet
         for number in (1, 2):
             os.dup2(sys.stdout.fileno(), number)
         announcements.forget_listeners()
+        compiled = Event()
         try:
-            answer: object = [function()]
+            with announcements.on_compiling(compiled.set):
+                answer: object = (function(), compiled.is_set())
         except Exception as error:
             answer = f"{type(error).__name__}: {error}"
         signal.setitimer(signal.ITIMER_REAL, 0)

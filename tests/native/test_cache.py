@@ -85,7 +85,7 @@ def finished(folder, setup):
 
 
 def test_failing_object_route_falls_back_to_numbas_own_code_and_says_so_once(tmp_path):
-    setup = "from spio_cli.native import compiler\ndef fail(_): raise elf.LoadError('no')\ncompiler.object_code = fail"
+    setup = "from spio_cli.native import compiler\ndef fail(*_): raise elf.LoadError('no')\ncompiler.object_code = fail"
     result = finished(tmp_path, setup)
     assert (result.returncode, os.listdir(tmp_path)) == (0, [])
     assert result.stderr.count("spio cannot keep its kernels (no)") == 1
@@ -277,9 +277,14 @@ def test_clearing_spares_files_that_only_look_like_entries(spio, tmp_path, monke
 def test_after_warming_the_main_job_imports_no_numba(tmp_path):
     subprocess.run([*SPIO, "cache", "warm"], check=True)
     (tmp_path / "a.mtx").write_text("%%MatrixMarket matrix coordinate integer symmetric\n3 3 2\n3 1 4\n2 1 5\n")
-    for job in (["convert", "a.mtx", "a.csr", "--format", "hyb"], ["info", "a.csr"], ["verify", "a.mtx"]):
+    for job in (
+        ["convert", "a.mtx", "a.csr", "--format", "hyb"],
+        ["info", "a.csr"],
+        ["verify", "a.mtx"],
+        ["diff", "a.mtx", "a.csr"],
+    ):
         command = [sys.executable, "-X", "importtime", *SPIO[1:], *job]
         imports = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stderr
         assert "numba" not in imports
         assert "scipy" not in imports
-        assert job[0] == "info" or " rich" not in imports
+        assert job[0] in ("info", "diff") or " rich" not in imports

@@ -83,14 +83,12 @@ def _jobs_that_fit(task: Task, available: int) -> int:
 
 
 def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
-    import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
     from concurrent.futures.process import BrokenProcessPool
 
     from spio_cli.native.shared_compiler import SharedCompiler
 
-    # A forked worker starts with everything imported, so start-up is paid once.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context = process_context()
     done = 0
     is_isolating = False
     while done < len(tasks):
@@ -112,8 +110,7 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
                 yield _died(waiting[0])
             is_isolating = not is_isolating
         except BaseException:
-            for worker in multiprocessing.active_children():
-                worker.terminate()
+            end_workers()
             raise
         finally:
             pool.shutdown(cancel_futures=True)
@@ -121,7 +118,27 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
         compiler.wait()
 
 
+def process_context() -> Any:
+    """A forked worker starts with everything imported, so start-up is paid once."""
+    import multiprocessing
+
+    return multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+def end_workers() -> None:
+    import multiprocessing
+
+    for worker in multiprocessing.active_children():
+        worker.terminate()
+
+
 def _start_worker(compiler: "CompilerLine") -> None:
+    compiler.use()
+    obey_parent()
+
+
+def obey_parent() -> None:
+    """This worker ends when its parent says so or has gone, and leaves no half-written file."""
     import multiprocessing
 
     def leave(*_: object) -> None:
@@ -133,7 +150,6 @@ def _start_worker(compiler: "CompilerLine") -> None:
             parent.join()
             leave()
 
-    compiler.use()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and ends the workers
     signal.signal(signal.SIGTERM, leave)
     threading.Thread(target=outlive_no_parent, daemon=True).start()
