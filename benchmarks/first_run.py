@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import inputs
-from timing import OUT, print_heading, race, within
+from timing import OUT, race, within
 
 ROOT = Path(__file__).parent.parent
 ENTRIES = 20_000
@@ -48,10 +48,3 @@ def from_the_wheel() -> None:
             if any(home.iterdir()):  # root can write there, and its later rounds would be warm
                 raise RuntimeError(f"{job[0]} compiled a kernel that the wheel should carry")
             within(f"the first `{job[0]}` from the wheel, against a warm one", first, later, TARGET)
-
-
-SUITES = (from_the_wheel,)
-
-if __name__ == "__main__":
-    print_heading()
-    from_the_wheel()

@@ -14,6 +14,7 @@ import labelled
 import large_files
 import reshaping
 import workstation
+from first_run import from_the_wheel
 from timing import OUT, Timing, faster, megabytes, print_heading, race, row, run_once, scipy, spio, to_csr, within
 
 import spio_cli
@@ -129,7 +130,7 @@ def batch() -> None:
     )
 
 
-OWN_SUITES = (reading, writing, first_run, codecs, inspecting, scaling, batch)
+OWN_SUITES = (reading, writing, first_run, from_the_wheel, codecs, inspecting, scaling, batch)
 MODULES = (large_files, foreign_formats, reshaping, labelled, workstation)
 SUITES = {suite.__name__: suite for suite in chain(OWN_SUITES, *(module.SUITES for module in MODULES))}
 

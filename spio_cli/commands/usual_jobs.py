@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
+from unittest.mock import patch
 
 import numpy as np
 import scipy.io
@@ -17,6 +18,7 @@ from spio_cli import api
 from spio_cli.checks.verify.rules import OPERATIONS, REQUIREMENTS
 from spio_cli.codecs.registry import CODECS
 from spio_cli.collection.generators.registry import GENERATORS
+from spio_cli.compute.cpu import caches
 from spio_cli.core.errors import RequestError
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.matrix.sorting import bucketing
@@ -128,14 +130,21 @@ def _solving(kind: str) -> None:
 def _products(dtype: str) -> None:
     """`solve` picks among these by the matrix, and most have a variant for each narrow form of its values."""
     random = np.random.default_rng(0)
-    pattern = sp.vstack([sp.eye(_SIDE, _LONG_ROW), np.ones((1, _LONG_ROW))], "csr", dtype)
-    numbers = random.random(pattern.nnz) + 1
-    for values in (np.ones_like(numbers), numbers.round(1), numbers.round(3), numbers.astype(np.float32), numbers):
-        pattern.data = values.astype(dtype)
-        for algorithm in ("packed", "swept") if dtype == "float64" else ("packed",):
-            api.operator(pattern, layout="csr", algorithm=algorithm) @ np.ones(_LONG_ROW, dtype)
+    # Rows of unlike lengths near the diagonal, and then one that is too long for a single piece.
+    rows = random.integers(0, _LONG_ROW, 8 * _LONG_ROW)
+    cols = np.minimum(rows + random.integers(0, _SIDE, len(rows)), _LONG_ROW - 1)
+    uneven = sp.coo_array((np.ones(len(rows)), (rows, cols)), shape=(_LONG_ROW, _LONG_ROW))
+    matrix = sp.vstack([uneven, np.ones((1, _LONG_ROW))], "csr", dtype)
+    numbers = random.random(matrix.nnz) + 1
+    is_real = dtype == "float64"
+    # Only a matrix beyond the processor's cache gets codes for its values, and that must not go by this machine.
+    with patch.object(caches, "largest", return_value=0 if is_real else 1 << 40):
+        for values in (np.ones_like(numbers), numbers.round(1), numbers.round(3), numbers.astype(np.float32), numbers):
+            matrix.data = values.astype(dtype)
+            for algorithm in ("packed", "swept") if is_real else ("packed",):
+                api.operator(matrix, layout="csr", algorithm=algorithm) @ np.ones(_LONG_ROW, dtype)
     api.operator(sp.eye(_SIDE, dtype=dtype), layout="dia") @ np.ones(_SIDE, dtype)
-    for side in (2, 3, 4, 6) if dtype == "float64" else ():
+    for side in (2, 3, 4, 6) if is_real else ():
         api.operator(sp.eye(side), layout="bsr", block=side) @ np.ones(side)
 
 
