@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -162,26 +163,24 @@ def _analysed(
 
     hashed = beside(lambda: (hashing.result() if hashing else None) or fingerprint(matrix))
     is_own_transpose = matrix.symmetry == "symmetric" and matrix.dtype.kind != "c"
-    surveyed = beside(lambda: None if is_own_transpose else survey_columns(matrix))
+    columns = cache(beside(lambda: None if is_own_transpose else survey_columns(matrix)))
     unstored_zeros = (header.nnz or 0) - matrix.nnz if header.layout == "dense" else 0
-    values, diagonal = value_statistics(matrix, unstored_zeros)
-    is_finite = not (values.nans or values.infinities)
-    picture = beside(lambda: spy.spy(matrix, shade or "density", is_finite=is_finite))
+    statistics = beside(lambda: value_statistics(matrix, columns, unstored_zeros))
     diagonals = occupied_diagonals(matrix)
     block_size = natural_block_size(matrix)
     as_stored = matrix
     if matrix.dtype.kind in "bi" and not keeps_dtype:
         as_stored = exactly_in(matrix, np.dtype(np.float64)) or matrix
     sizes = costs.layout_costs(as_stored, block_size=block_size, diagonals=diagonals)
-    columns = surveyed()
-    shape = structure(matrix, columns, diagonal, diagonals, block_size)
+    values, diagonal = statistics()
+    shape = structure(matrix, columns(), diagonal, diagonals, block_size)
     return {
         "structure": shape,
-        "values": replace(values, norm_1=columns.largest_sum) if columns else values,
+        "values": values,
         "costs": sizes,
         "advice": advice.advise(sizes, shape.row_lengths, matrix.shape),
         "left_out": [f"the cost of {cost.name}" for cost in sizes if cost.bytes is None],
-        "_spy": picture(),
+        "_spy": spy.spy(matrix, shade or "density", is_finite=not (values.nans or values.infinities)),
         "fingerprint": hashed(),
         **(_sum_summaries(matrix) if any(matrix.notes.labels) else {}),
     }

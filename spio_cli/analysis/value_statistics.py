@@ -1,6 +1,7 @@
 """The values' range, norms and narrowest type, and what the same pass learns of the diagonal."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spio_cli.analysis.columns import Columns
 from spio_cli.analysis.rows import BandSurvey, magnitudes, survey_of
 from spio_cli.core.arrays import Array
 from spio_cli.matrix.band import Band
@@ -57,8 +59,10 @@ class _Survey(NamedTuple):
     norm: float
 
 
-def value_statistics(matrix: Matrix, unstored_zeros: int) -> tuple[Values, Diagonal]:
-    """The 1-norm is right only where the columns are the same as the rows.
+def value_statistics(
+    matrix: Matrix, columns: Callable[[], Columns | None], unstored_zeros: int
+) -> tuple[Values, Diagonal]:
+    """`columns` is asked last, and gives None if they are the same as the rows.
 
     A dense file's zeros come as `unstored_zeros`.
     """
@@ -82,7 +86,7 @@ def value_statistics(matrix: Matrix, unstored_zeros: int) -> tuple[Values, Diago
         zeros=sum(part.found.zeros for part in parts) + unstored_zeros,
         nans=nans,
         infinities=sum(part.infinities for part in parts),
-        norm_1=norm_inf,
+        norm_1=found.largest_sum if (found := columns()) else norm_inf,
         norm_inf=norm_inf,
         norm_frobenius=math.nan if nans else math.hypot(*(part.norm for part in parts)),
         dominance=_dominance(rows, dominant_rows, strictly_dominant_rows) if rows == cols else None,

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from spio_cli.analysis.columns import survey_columns
@@ -38,8 +37,7 @@ class LabelFigures(NamedTuple):
 
 def figures_of(matrix: Matrix, *, is_dense: bool) -> Figures:
     unstored_zeros = math.prod(matrix.shape) - matrix.nnz if is_dense else 0
-    values, _ = value_statistics(matrix, unstored_zeros)
-    values = replace(values, norm_1=survey_columns(matrix).largest_sum)
+    values, _ = value_statistics(matrix, lambda: survey_columns(matrix), unstored_zeros)
     measures = tuple((key, float(getattr(values, key))) for key in MEASURES if getattr(values, key) is not None)
     return Figures(matrix.shape, matrix.nnz, measures)
 
