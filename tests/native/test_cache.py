@@ -274,8 +274,17 @@ def test_clearing_spares_files_that_only_look_like_entries(spio, tmp_path, monke
     assert set(os.listdir(tmp_path)) == {*users, "folder-0123abcd.kernel", "link-0123abcd.kernel"}
 
 
+WARM_FOR_INTEGERS = """
+from spio_cli.commands import main, warming
+jobs = [job for job in warming.usual_jobs() if getattr(job, "args", ()) == ("integer",)]
+warming.usual_jobs = lambda: jobs
+raise SystemExit(main.main(["cache", "warm"]))
+"""
+
+
 def test_after_warming_the_main_job_imports_no_numba(tmp_path):
-    subprocess.run([*SPIO, "cache", "warm"], check=True)
+    """All the jobs would take a minute. `scripts/check-install platform-wheel` runs them."""
+    subprocess.run([sys.executable, "-c", WARM_FOR_INTEGERS], check=True)
     (tmp_path / "a.mtx").write_text("%%MatrixMarket matrix coordinate integer symmetric\n3 3 2\n3 1 4\n2 1 5\n")
     for job in (
         ["convert", "a.mtx", "a.csr", "--format", "hyb"],
