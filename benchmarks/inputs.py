@@ -30,14 +30,19 @@ def stencil(entries: int) -> sp.coo_array:
     return matrix.tocoo()
 
 
+def distinct(numbers: np.ndarray) -> np.ndarray:
+    """np.unique would hash them, which takes minutes."""
+    numbers = np.sort(numbers)
+    return numbers[np.append(True, numbers[1:] != numbers[:-1])]
+
+
 def graph(entries: int) -> sp.coo_array:
     """A power-law graph without repeated edges, in random order."""
     random = np.random.default_rng(2)
     nodes = entries // 10
     names = random.permutation(nodes)
     rows, cols = (names[(nodes * random.random(entries * 5 // 4) ** 3).astype(np.int64)] for _ in range(2))
-    drawn = np.sort(rows * nodes + cols)  # np.unique would hash them, which takes minutes
-    edges = random.permutation(drawn[np.append(True, drawn[1:] != drawn[:-1])])[:entries]
+    edges = random.permutation(distinct(rows * nodes + cols))[:entries]
     return sp.coo_array((np.ones(len(edges)), np.divmod(edges, nodes)), shape=(nodes, nodes))
 
 

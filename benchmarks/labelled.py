@@ -95,7 +95,7 @@ def ratings() -> Path:
         import pyarrow.csv
 
         random = np.random.default_rng(0)
-        users, items = np.divmod(np.unique(random.integers(0, 162_000 * 59_000, RATINGS)), 59_000)
+        users, items = np.divmod(inputs.distinct(random.integers(0, 162_000 * 59_000, RATINGS)), 59_000)
         columns = {
             "user": pyarrow.array([f"u{user}" for user in range(162_000)]).take(users),
             "item": pyarrow.array([f"m{item}" for item in range(59_000)]).take(items),
