@@ -1,7 +1,9 @@
 """A stored object to a matrix. It is gathered in memory while it fits, and spilled from the moment it does not."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +11,11 @@ import numpy as np
 
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.core.context import Context
-from spio_cli.core.errors import InputError
+from spio_cli.core.errors import InputError, SpioError
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.scanning import Reading, through
 from spio_cli.matrix.band import Band, Triplets, entry_bytes, index_dtype, is_hypersparse
-from spio_cli.matrix.matrix import Matrix
+from spio_cli.matrix.matrix import NO_LABELS, LabelPair, Matrix
 from spio_cli.matrix.sorting import row_sort
 from spio_cli.matrix.sorting.collector import Collected, Collector, Watcher
 from spio_cli.matrix.sorting.order import Order
@@ -26,7 +28,9 @@ if TYPE_CHECKING:
 _FIRST_GUESS = 1 << 24
 
 
-def assemble(stored: StoredObject, context: Context, duplicates: str = "sum", watcher: Watcher | None = None) -> Matrix:
+def assemble(
+    stored: StoredObject, context: Context, duplicates: str | None = None, watcher: Watcher | None = None
+) -> Matrix:
     """`duplicates` is what --duplicates says."""
     return _Assembly(stored, context, duplicates).run(watcher)
 
@@ -46,7 +50,7 @@ def _mirror_for(header: Header, context: Context) -> "Mirror | None":
 
 
 class _Assembly:
-    def __init__(self, stored: StoredObject, context: Context, duplicates: str) -> None:
+    def __init__(self, stored: StoredObject, context: Context, duplicates: str | None) -> None:
         self._stored = stored
         self._header = stored.header
         self._shape = stored.header.shape or (0, 0)  # it grows with the entries, if the header has none
@@ -175,10 +179,17 @@ class _Assembly:
             band = self._mirror.untagged(band)
         return band._replace(indices=band.indices.astype(index_dtype(*self._shape), copy=False))
 
+    @cached_property
+    def _labels(self) -> LabelPair:
+        """Only for a message, once the scan is over. Their faults are reported when the matrix gets them."""
+        with suppress(SpioError):
+            return self._stored.labels(self._shape)
+        return NO_LABELS
+
     def _settled(self, band: Band) -> Band:
         from spio_cli.assembly.duplicates import Duplicates
 
-        duplicates = Duplicates(self._header, self._duplicates, self._mirror, self._context.findings)
+        duplicates = Duplicates(self._header, self._duplicates, self._mirror, self._context.findings, self._labels)
         band = duplicates.settled(band)
         self._has_duplicates |= duplicates.are_kept
         return band

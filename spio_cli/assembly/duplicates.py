@@ -9,17 +9,23 @@ from spio_cli.core.errors import RequestError, entry_place
 from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
 from spio_cli.matrix.band import Band
+from spio_cli.matrix.matrix import LabelPair
 
 _NEAR_OVERFLOW = 2.0**62
+_OUTCOMES = {"sum": "duplicate entries are summed", "keep": "duplicate entries are kept"}
 _EXTREMES = {"min": np.minimum, "max": np.maximum}
 
 
 class Duplicates:
-    """`policy` is what --duplicates says."""
+    """`policy` is what --duplicates says. Without one the format decides, and there is a warning."""
 
-    def __init__(self, header: Header, policy: str, mirror: Mirror | None, findings: Findings) -> None:
+    def __init__(
+        self, header: Header, policy: str | None, mirror: Mirror | None, findings: Findings, labels: LabelPair
+    ) -> None:
         self._header = header
-        self._policy = header.repeats if policy == "sum" else policy
+        self._policy = policy or header.repeats
+        self._is_asked = policy is not None
+        self._labels = labels
         self._mirror = mirror
         self._findings = findings
         self.are_kept = False
@@ -65,18 +71,22 @@ class Duplicates:
             return
         first = zip(rows[:PLACES_KEPT], cols[:PLACES_KEPT], strict=True)
         places = [entry_place(row, col, self._header.base) for row, col in first]
+        where = self._by_ids(rows[0], cols[0])
         if self._policy == "error":
             hint = "--duplicates sum adds them up, and keep keeps them apart"
-            self._findings.fail(Rule.DUPLICATE_ENTRY, "a position is stored more than once", places, count, hint)
-        elif self._policy == "keep":
-            self._findings.warn(Rule.DUPLICATE_ENTRY, "duplicate entries are kept", places, count)
-        elif self._policy != "sum":
-            self._findings.warn(
-                Rule.DUPLICATE_ENTRY, f"of duplicate entries, the {self._policy} is kept", places, count
+            self._findings.fail(
+                Rule.DUPLICATE_ENTRY, f"a position is stored more than once{where}", places, count, hint
             )
-        else:
-            effect = ", which turns the pattern into counts" if band.values.dtype == bool else ""
-            self._findings.warn(Rule.DUPLICATE_ENTRY, f"duplicate entries are summed{effect}", places, count)
+            return
+        message = _OUTCOMES.get(self._policy, f"of duplicate entries, the {self._policy} is kept") + where
+        if self._policy == "sum" and band.values.dtype == bool:
+            message += ", which turns the pattern into counts"
+        self._findings.add("detail" if self._is_asked else "warning", Rule.DUPLICATE_ENTRY, message, places, count)
+
+    def _by_ids(self, row: int, col: int) -> str:
+        """Indices mean nothing to someone whose file has names."""
+        row_ids, col_ids = self._labels
+        return f", as for {row_ids[int(row)][:40]!r} and {col_ids[int(col)][:40]!r}" if row_ids and col_ids else ""
 
 
 def _extremes(band: Band, repeats: Array, pick: np.ufunc) -> Band:

@@ -59,7 +59,7 @@ class Contents(NamedTuple):
             return named[0]
         if not named and re.fullmatch(r"[0-9]{1,9}", str(wanted)) and int(wanted) < len(self.objects):
             return self.objects[int(wanted)]
-        message = f"{len(named) or 'no'} objects are called {wanted!r}; there are: {self._listing()}"
+        message = f"{len(named) or 'no'} objects are called {wanted!r}; there are: {self.listing()}"
         raise UsageError(message, hint="--object takes a name, or the number in front of it")
 
     def has(self, name: str) -> bool:
@@ -68,9 +68,9 @@ class Contents(NamedTuple):
     def no_main_matrix(self) -> SpioError:
         if not self.objects:
             return InputError("the file holds no matrix", rule=Rule.TRUNCATED)
-        return UsageError(f"there are {len(self.objects)} objects: {self._listing()}", hint="pick one with --object")
+        return UsageError(f"there are {len(self.objects)} objects: {self.listing()}", hint="pick one with --object")
 
-    def _listing(self) -> str:
+    def listing(self) -> str:
         parts = []
         for position, stored in enumerate(self.objects[:_MOST_LISTED]):
             shape = " × ".join(map(str, stored.header.shape or ("?", "?")))

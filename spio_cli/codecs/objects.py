@@ -12,6 +12,7 @@ from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, NO_AXES, Axes, Role
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
+from spio_cli.core.names import RHS_NAME
 from spio_cli.layouts.registry import LAYOUTS
 from spio_cli.layouts.shared.base import (
     Layout,
@@ -86,6 +87,7 @@ class StoredObject:
     labels: Callable[[Shape], LabelPair] = no_labels
     """Reads the labels, and checks them against the final shape. Without a shape in the header, a scan comes first."""
     find_base: Callable[[], int] | None = None  # where only the entries show what the file counts from
+    scan_with_repeats: Scan | None = None  # where `scan` leaves out the entries that the format's owner replaces
 
     def notes(self, shape: Shape, findings: Findings) -> Notes:
         labels = NO_LABELS if findings.damaged else self.labels(shape)
@@ -94,12 +96,19 @@ class StoredObject:
     def with_header(self, **claims: Any) -> "StoredObject":
         return replace(self, header=self.header._replace(**claims))
 
+    def with_all_repeats(self) -> "StoredObject":
+        """For a user whose own rule for repeated positions overrides the format's."""
+        if self.scan_with_repeats is None:
+            return self
+        return replace(self.with_header(is_assembled=True), scan=self.scan_with_repeats)
+
     def in_role(self, role: Role, main: Shape | None) -> "StoredObject":
         """As a vector of the system, or as facts about its rows. One of another length is left without a role."""
         is_unknowns = role in (Role.SOLUTION, Role.GUESS)
         if main and self.header.shape and self.header.shape[0] != main[1 if is_unknowns else 0]:
             return self
-        return replace(self, role=role, axes=ALONG_COLS if is_unknowns else ALONG_ROWS)
+        aliases = (*self.aliases, RHS_NAME, "rhs") if role is Role.RHS else self.aliases
+        return replace(self, role=role, axes=ALONG_COLS if is_unknowns else ALONG_ROWS, aliases=aliases)
 
     def transposed(self) -> "StoredObject":
         """For a file that holds the arrays of the transpose."""

@@ -1,6 +1,8 @@
 """Knowing a file's codec by its content."""
 
+import os
 import re
+import shlex
 from codecs import BOM_UTF8
 from contextlib import suppress
 
@@ -90,6 +92,9 @@ def file_to_read(path: str) -> str:
     if not matrices and any("=" in name for name in folder.names()):
         hint = "join the files in its partitions: spio join FOLDER/*/*.parquet --along sum --align union"
         raise UsageError("the folder is a partitioned table, which spio does not read as one", hint=hint)
+    if not matrices and os.path.isdir(path):
+        hint = f"name a matrix inside it; `spio info {shlex.quote(path)}` lists them, and --out-dir converts all"
+        raise InputError("this is a folder, and not itself a matrix", file=path, hint=hint)
     return matrices[0] if matrices else path
 
 

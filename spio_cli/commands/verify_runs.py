@@ -97,6 +97,8 @@ def checked(manifest: str | None, chosen: Selection, options: dict[str, Any], ga
         return gate.run([Task(api.verify, (file,), options) for file in chosen.files or ()])
     from spio_cli.checks.verify.manifest import read_manifest, unpaired
 
+    if manifest != "-" and not os.path.exists(manifest):
+        raise InputError("there is no such manifest", file=manifest, hint="--update makes it from the files named")
     pins = read_manifest(manifest)
     pairs = _pairs(manifest, pins, chosen)
     ignoring = {"ignore": options["ignore"]}

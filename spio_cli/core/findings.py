@@ -26,6 +26,7 @@ class Finding:
     places: list[Place]
     hint: str | None = None
     object: str | None = None  # in a file that has several
+    file: str | None = None  # in a job that has several inputs
 
 
 class Findings:
@@ -105,6 +106,11 @@ class Findings:
         """As if all that was reported there had been reported here."""
         for finding in other.all():
             self.add(finding.severity, finding.rule, finding.message, finding.places, finding.count, finding.hint)
+
+    def attribute_to(self, file: str) -> None:
+        """All that has no file yet was noticed in this one."""
+        for finding in self._found.values():
+            finding.file = finding.file or file
 
     def all(self) -> list[Finding]:
         return list(self._found.values())

@@ -16,7 +16,7 @@ from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.siblings.label_files import labels_beside
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.context import Context
-from spio_cli.core.errors import UsageError, naming
+from spio_cli.core.errors import InputError, UsageError, naming
 from spio_cli.core.names import IN_MEMORY, RHS_NAME
 from spio_cli.dataset import roles
 from spio_cli.dataset.model import Dataset, Member, Origin
@@ -36,7 +36,7 @@ def load(
     reading: ReadOptions,
     context: Context,
     *,
-    duplicates: str = "sum",
+    duplicates: str | None = None,
     rhs: Input = None,
     rereadable: bool = False,
     headers_only: bool = False,
@@ -55,6 +55,8 @@ def load(
         else:
             opening = open_input(location, reading, context, rereadable=rereadable, headers_only=headers_only)
             contents = stack.enter_context(opening)
+        if duplicates:
+            contents = contents._replace(objects=[stored.with_all_repeats() for stored in contents.objects])
         dataset = _dataset_of(contents, location, reading, duplicates)
         if dataset.main and getattr(source, "symmetry", "general") != "general":
             dataset = _with_claimed_symmetry(dataset, dataset.main, source.symmetry)
@@ -68,9 +70,9 @@ def operand(source: Input, beside: Dataset) -> Iterator[Member]:
     """A vector that the user names: an object of the dataset's file, or else an input of its own."""
     contents = beside.contents
     assert contents
-    if isinstance(source, str) and (contents.has(source) or (source.isdigit() and not exists(source))):
+    if isinstance(source, str) and _means_an_object(source, contents):
         position = contents.objects.index(contents.pick(source))
-        yield _member(contents, position, None, ReadOptions(), "sum")
+        yield _member(contents, position, None, ReadOptions(), None)
         return
     with ExitStack() as stack:
         with ExitStack() as opening:
@@ -79,6 +81,19 @@ def operand(source: Input, beside: Dataset) -> Iterator[Member]:
             # It stays open, but later errors are not about it and must not get its name.
             stack.callback(opening.pop_all().close)
         yield replace(member, position=len(contents.objects))
+
+
+def _means_an_object(word: str, contents: Contents) -> bool:
+    """An object's own name comes first, and then a file's. A word that is neither is refused with the objects."""
+    if any(stored.name == word for stored in contents.objects):
+        return True
+    if word == "-" or exists(word):
+        return False
+    if contents.has(word) or word.isdigit():
+        return True
+    if len(contents.objects) > 1:
+        raise InputError(f"no file and no object is called {word!r}; the objects are {contents.listing()}")
+    return False
 
 
 def location_of(source: Input) -> Location | None:
@@ -93,7 +108,7 @@ def name_of(source: Input) -> str:
     return IN_MEMORY if location is None else str(location)
 
 
-def _dataset_of(contents: Contents, location: Location | None, reading: ReadOptions, duplicates: str) -> Dataset:
+def _dataset_of(contents: Contents, location: Location | None, reading: ReadOptions, duplicates: str | None) -> Dataset:
     context = contents.source.context
     if not (contents.objects or contents.placeholder):  # it is damaged, and `verify` carries on
         return Dataset(None, context, contents=contents)
@@ -150,7 +165,9 @@ def _names_beside(contents: Contents, position: int | None) -> Iterator[str]:
     yield from (extra.name for extra in contents.extras)
 
 
-def _member(contents: Contents, position: int, path: str | None, reading: ReadOptions, duplicates: str) -> Member:
+def _member(
+    contents: Contents, position: int, path: str | None, reading: ReadOptions, duplicates: str | None
+) -> Member:
     stored = contents.placeholder if contents.placeholder and position == _NO_POSITION else contents.objects[position]
     origin = Origin(
         contents.codec_of(stored),
@@ -172,7 +189,12 @@ def _member(contents: Contents, position: int, path: str | None, reading: ReadOp
 
 
 def _assembled(
-    contents: Contents, duplicates: str, stored: StoredObject, *, can_restart: bool, watcher: Watcher | None = None
+    contents: Contents,
+    duplicates: str | None,
+    stored: StoredObject,
+    *,
+    can_restart: bool,
+    watcher: Watcher | None = None,
 ) -> Matrix:
     context = contents.source.context
     is_large = (stored.header.nnz or 0) > context.budget.capacity(stored_entry_bytes(stored.header))

@@ -1,5 +1,6 @@
 """Swapping rows and columns between two codecs that both know what theirs are, such as 10x and AnnData."""
 
+from collections.abc import Container
 from dataclasses import replace
 from functools import partial
 
@@ -13,14 +14,21 @@ def is_swapped(dataset: Dataset, axis_names: tuple[str, str] | None) -> bool:
     return dataset.axis_names is not None and dataset.axis_names[::-1] == axis_names
 
 
-def oriented(dataset: Dataset, axis_names: tuple[str, str] | None) -> Dataset:
-    """With these axes, if it has them the other way round."""
+def oriented(dataset: Dataset, axis_names: tuple[str, str] | None, changes: Container[str] = ()) -> Dataset:
+    """With these axes, if it has them the other way round. `changes` names the options that have been applied."""
     if not (dataset.axis_names and axis_names and is_swapped(dataset, axis_names)):
         return dataset
     from spio_cli.dataset.following import transposed
 
-    message = "the input is {} × {} and the other format {} × {}, so rows and columns are swapped"
-    dataset.context.findings.note("axes_swapped", message.format(*dataset.axis_names, *axis_names))
+    rows, cols = dataset.axis_names
+    message = f"the input is {rows} × {cols} and the other format {cols} × {rows}"
+    if "transpose" in changes:
+        message += f", but --transpose undoes the swap, so the rows are still {rows}"
+    else:
+        message += ", so rows and columns are swapped"
+    hint = f"--rows has selected {rows}" if "rows" in changes else None
+    hint = hint or (f"--cols has selected {cols}" if "cols" in changes else None)
+    dataset.context.findings.note("axes_swapped", message, hint=hint)
 
     def swapped(member: Member) -> Member:
         turned = transposed(member, "the swap")

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from spio_cli.assembly.assemble import assemble
-from spio_cli.codecs.beside import Role
+from spio_cli.codecs.beside import NO_AXES, Role
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.dataset.loading import Input, load, location_of, name_of, operand
 from spio_cli.dataset.model import Dataset
-from spio_cli.dataset.roles import standing
+from spio_cli.dataset.roles import axes_of_vector, standing
 from spio_cli.matrix.matrix import Matrix
 
 _COPIES = 4
@@ -24,6 +24,20 @@ def right_hand_sides(dataset: Dataset) -> Array | None:
     """A column for each."""
     member = next((each for each in dataset.companions if each.role is Role.RHS), None)
     return _dense(standing(member).read(), "the right-hand side") if member else None
+
+
+def rhs_hint(dataset: Dataset) -> str | None:
+    """How to name a vector of the file that may be the right-hand side, also one that --object has passed over."""
+    main = dataset.require_main()
+    objects = dataset.contents.objects if dataset.contents else []
+    settled = {each.position for each in dataset.companions if each.role is not Role.VECTOR}
+    for position, stored in enumerate(objects):
+        shape = stored.header.shape
+        is_vector = shape is not None and (1 in shape or stored.header.layout == "dense")
+        fits = is_vector and axes_of_vector(Role.RHS, shape, main.shape) != NO_AXES
+        if fits and position != main.position and position not in settled:
+            return f"--rhs {stored.name or position} takes that vector of the file"
+    return None
 
 
 def named_vectors(source: Input, dataset: Dataset, *, length: int, flag: str) -> Array:

@@ -73,7 +73,7 @@ def notice_lines(file: str | None, notices: list[Finding], verbosity: int) -> It
             message += f" ({notice.count:,} in all)"
         text = "; ".join(filter(None, [message, notice.hint]))
         place = notice.places[0] if notice.places else None
-        yield _LABELS.get(notice.severity, notice.severity), located(name, place, text)
+        yield _LABELS.get(notice.severity, notice.severity), located(notice.file or name, place, text)
 
 
 def describe_layout(layout: str, parameters: dict[str, Any]) -> str:
@@ -89,12 +89,14 @@ def describe_layout(layout: str, parameters: dict[str, Any]) -> str:
 def summary(report: "Conversion") -> str:
     slots = report.padding + report.nnz
     value_type = "pattern" if report.dtype == "bool" else report.dtype
+    is_vector = report.layout == "dense" and report.cols == 1  # whose zeros are values like any other
+    padding = f"{report.padding / slots:.1%} padding" if report.padding else "no padding"
     parts = [
         f"{report.rows:,} × {report.cols:,}",
-        entries(report.nnz),
-        f"{describe_layout(report.layout, report.parameters)} {value_type}",
+        counted(report.rows, "value") if is_vector else entries(report.nnz),
+        f"{describe_layout(report.layout, {} if is_vector else report.parameters)} {value_type}",
         f"stored {report.symmetry}" if report.symmetry != "general" else "",
-        f"{report.padding / slots:.1%} padding" if report.padding else "no padding",
+        "" if is_vector else padding,
         "" if report.bandwidth_after is None else f"bandwidth {report.bandwidth_before:,} → {report.bandwidth_after:,}",
         f"with {counted(report.objects - 1, 'more object')}" if report.objects > 1 else "",
         f"without {listed(report.left_out)}" if report.left_out else "",

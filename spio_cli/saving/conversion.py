@@ -33,7 +33,7 @@ def converted(dataset: Dataset, request: Request) -> Conversion:
 
 def save(dataset: Dataset, target: Target) -> Conversion:
     """Plan each member for the target's codec, and write all files in one transaction."""
-    dataset = oriented(with_old_indices(dataset, target), target.codec.axes)
+    dataset = oriented(with_old_indices(dataset, target), target.codec.axes, target.changes.given)
     extras = target.room.extras(dataset)
     plans = plan_members(dataset, target)
     with transaction(dataset.context, sync=target.sync) as files:

@@ -99,7 +99,8 @@ def _check_writing(codec: CodecSpec, write: WriteOptions, output: Location) -> N
         raise RequestError("--verify cannot read back a pipe or a device", file=str(output), hint="write to a file")
     if write.append and not codec.appends:
         able = " or ".join(other.name for other in CODECS.values() if other.appends)
-        raise RequestError(f"spio cannot append to {codec.name} files", hint=f"--append works with {able}")
+        hint = f"--append works with {able}; --rhs writes a right-hand side with its matrix, in a format that has room"
+        raise RequestError(f"spio cannot append to {codec.name} files", hint=hint)
     if write.append and is_stream(output):
         raise RequestError("--append needs a file, not a pipe or a device", file=str(output))
 

@@ -132,7 +132,8 @@ def room_for(dataset: Dataset, codec: CodecSpec, *, is_in_place: bool, request: 
     if left and dataset.contents is None and dataset.extras:
         dataset.context.findings.note("objects_left", f"the joined file is without {listed(left)}")
     elif left:
-        message = f"took {dataset.subjects[0].label}; {codec.name} has no room for {listed(left)}"
+        taken = f"took {dataset.subjects[0].label}; " if len(dataset.members) > 1 else ""
+        message = f"{taken}{codec.name} has no room for {listed(left)}"
         has_other_objects = len(others) > len(following)
         dataset.context.findings.note(
             "objects_left", message, hint="--object picks another" if has_other_objects else None

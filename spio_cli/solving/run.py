@@ -17,13 +17,12 @@ from spio_cli.analysis.solver.figures import figures_of
 from spio_cli.analysis.solver.nature import Kind, nature_of
 from spio_cli.analysis.solver.ordering import TooSlow
 from spio_cli.analysis.solver.system import System
-from spio_cli.codecs.beside import Role
 from spio_cli.compute.resident import home_on
 from spio_cli.compute.sampling import on_host
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError, UsageError
 from spio_cli.dataset.model import Dataset
-from spio_cli.dataset.vectors import named_vectors, right_hand_sides
+from spio_cli.dataset.vectors import named_vectors, rhs_hint, right_hand_sides
 from spio_cli.matrix.derive import cast_to
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.native.announcements import on_compiling
@@ -50,11 +49,12 @@ def solve_dataset(dataset: Dataset, wanted: SolveOptions) -> Solution:
     told = MultigridOptions.checked(wanted.given)
     matrix = dataset.matrix()
     b = right_hand_sides(dataset)
-    vectors = [each.name or each.position for each in dataset.companions if each.role is Role.VECTOR]
-    hint = f"--rhs {vectors[0]} takes that vector of the file" if vectors else "name one: spio solve A B"
+    hint = rhs_hint(dataset)
     if b is None and wanted.output:
-        raise UsageError("there is no right-hand side, so there is no x to write", hint=hint)
-    if b is None and vectors:
+        raise UsageError(
+            "there is no right-hand side, so there is no x to write", hint=hint or "name one: spio solve A B"
+        )
+    if b is None and hint:
         dataset.context.findings.note("assumed", "no vector of the file is known to be the right-hand side", hint=hint)
     x0 = None if wanted.x0 is None else named_vectors(wanted.x0, dataset, length=matrix.shape[1], flag="--x0")
     is_complex = any(np.iscomplexobj(table) for table in (b, x0) if table is not None)

@@ -67,7 +67,7 @@ SELECTION = _declare(
     "selection.selected",
     Selection(
         "Keep these rows: a slice from 0, a list such as 3,7,10:20, @FILE, or a condition such as 'nnz>=200', "
-        "'sum<5e4' or leiden=3. Conditions may be repeated.",
+        "'sum<5e4' or leiden=3,5. Conditions may be repeated.",
         name="rows",
     ),
     Selection("The same for columns.", name="cols"),
@@ -193,10 +193,10 @@ _GOES_WITH = {"save_scaling": "scale", "save_permutation": "reorder"}
 class Changes(Options, further=[*(option for transform in TRANSFORMS for option in transform.options), *_SAVING]):
     """Assembly settles the duplicates, before any transform."""
 
-    duplicates = OneOf[str](
+    duplicates = OneOf[str | None](
         "What to do with repeated positions.",
         ("sum", "keep", "error", "min", "max", "last"),
-        default="sum",
+        shown_default="sum, unless the file format has a rule",
         section=_SECTION,
     )
 

@@ -4,7 +4,9 @@ import gzip
 import os
 from pathlib import Path
 
+import anndata
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 
@@ -94,3 +96,63 @@ def test_right_hand_side_is_left_with_a_notice_when_the_matrix_becomes_a_pattern
 def test_layout_made_of_lists_is_written(spio):
     spio_cli.write(spio_cli.Csr(shape=(1, 2), pointers=[0, 1], indices=[1], values=[2.5]), "a.mtx")
     assert entries_of("a.mtx") == [(0, 1, 2.5)]
+
+
+def _save_sample(folder, barcodes):
+    spio_cli.write(np.ones((3, 2), int), folder, to_codec="10x", row_labels=["g1", "g2", "g3"], col_labels=barcodes)
+
+
+def test_note_on_swapped_axes_tells_what_the_rows_are(spio):
+    _save_sample("liver", ["A", "C"])
+    assert "the rows are still genes" in spio("convert", "liver", "a.h5ad", "--transpose").err
+    assert list(anndata.read_h5ad("a.h5ad").var_names) == ["A", "C"]
+    assert "swapped; --rows has selected genes" in spio("convert", "liver", "b.h5ad", "--rows", "nnz>0").err
+
+
+def test_samples_are_not_joined_along_their_genes(spio):
+    _save_sample("liver", ["A", "C"])
+    _save_sample("lung", ["G", "T"])
+    joining = ("join", "liver", "lung", "-o", "a.h5ad", "--align", "union", "--along")
+    assert "--along cols joins the cells" in spio(*joining, "rows", code=4).err
+    spio(*joining, "cols")
+    assert anndata.read_h5ad("a.h5ad").shape == (4, 3)
+
+
+def test_folder_above_a_sample_is_refused_with_a_way_on(spio):
+    os.mkdir("run")
+    _save_sample("run/counts", ["A", "C"])
+    assert "`spio info run` lists them" in spio("convert", "run", "a.h5ad", code=3).err
+    assert "counts" in spio("info", "run").out
+
+
+@pytest.mark.parametrize(
+    ("condition", "query"),
+    [
+        ("kind=T,B", "kind in ['T', 'B']"),
+        ("kind!=T, B", "kind.notna() and kind not in ['T', 'B']"),
+        ("kind=NK,dim", "kind == 'NK,dim'"),
+        ("batch=1,3", "batch in [1, 3]"),
+        ("id=c0,c4", "index in ['c0', 'c4']"),
+    ],
+)
+def test_condition_takes_several_values(spio, condition, query):
+    kinds = pd.Categorical(["T", "B", "NK,dim", None, "T"])
+    obs = pd.DataFrame({"kind": kinds, "batch": [1, 2, 3, 1, 2]}, index=[f"c{at}" for at in range(5)])
+    anndata.AnnData(sp.csr_matrix(np.eye(5)), obs=obs).write_h5ad("a.h5ad")
+    assert spio("convert", "a.h5ad", "-o", "b.h5ad", "--rows", condition).err == ""
+    assert list(anndata.read_h5ad("b.h5ad").obs_names) == list(obs.query(query).index)
+
+
+def test_misspelt_value_among_several_is_named(spio):
+    _save_sample("liver", ["A", "C"])
+    assert "no row has the id 'g9'" in spio("info", "liver", "--rows", "id=g1,g9").err
+
+
+def test_missing_manifest_says_what_makes_one(spio):
+    save_mtx("a.mtx", sp.eye_array(2))
+    assert "--update makes it" in spio("verify", "a.mtx", "--manifest", "pins.jsonl", code=3).err
+
+
+def test_flag_given_as_a_keyword_is_answered_with_the_keyword():
+    with pytest.raises(TypeError, match="did you mean 'layout'"):
+        spio_cli.as_layout(sp.eye_array(2), format="ell")

@@ -11,7 +11,7 @@ from spio_cli.codecs.options import ReadOptions
 from spio_cli.codecs.recognising import recognise_path
 from spio_cli.core.context import Context
 from spio_cli.core.errors import UsageError
-from spio_cli.core.findings import Findings
+from spio_cli.core.findings import Findings, Severity
 from spio_cli.core.names import IN_MEMORY
 from spio_cli.dataset.loading import Input, load, location_of, name_of
 from spio_cli.dataset.model import Dataset, Member
@@ -90,7 +90,8 @@ def load_other(
             error.hint = _PICK_ONE
         raise
     for finding in reading.findings.all():
-        context.findings.note(finding.rule, f"{name_of(source)}: {finding.message}")
+        severity: Severity = "detail" if finding.severity == "detail" else "note"
+        context.findings.add(severity, finding.rule, f"{name_of(source)}: {finding.message}")
 
 
 def _party(dataset: Dataset, *, must_be_whole: bool) -> Party:

@@ -15,7 +15,6 @@ _DEPENDENTS = {
     "against": ("against_object", "rtol", "atol", "ignore_values"),
     "require": ("symmetry_tol", "factor_time"),
     "solution": ("rhs", "residual_tol"),
-    "rhs": ("solution",),
     "operations": ("triangle", "assume_unit_diagonal", "pivot_tol", "dtype"),
 }
 
@@ -74,7 +73,10 @@ class VerifyOptions(Options):
         "Check how well X, a file or an object of FILE, solves the system.", metavar="X", section="Solvers"
     )
     rhs = FileOrObject(
-        "The right-hand side for --solution: a file, or an object of FILE.", metavar="B", section="Solvers"
+        "The right-hand side for --solution: a file, or an object of FILE.",
+        metavar="B",
+        shown_default="FILE's own",
+        section="Solvers",
     )
     residual_tol = Amount[float]("Fail on a larger relative residual.", default=1e-8, metavar="R", section="Solvers")
 

@@ -1,4 +1,4 @@
-"""`--solution X --rhs B`: how well a vector solves the system."""
+"""`--solution X`: how well a vector solves the system."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from spio_cli.core.findings import PLACES_KEPT, Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
 from spio_cli.dataset.model import Dataset
-from spio_cli.dataset.vectors import named_vectors
+from spio_cli.dataset.vectors import named_vectors, rhs_hint, right_hand_sides
 from spio_cli.matrix.matrix import Matrix
 
 _HIDDEN = 100  # so much larger a scaled residual lies in rows that the plain one does not show
@@ -40,9 +40,11 @@ def check_residual(matrix: Matrix, dataset: Dataset, wanted: VerifyOptions, base
     rows, cols = matrix.shape
     tolerance = wanted.residual_tol
     unknowns = named_vectors(wanted.solution, dataset, length=cols, flag="--solution").T
-    targets = named_vectors(wanted.rhs, dataset, length=rows, flag="--rhs").T
+    targets = _right_hand_sides(dataset, wanted, rows).T
     if len(unknowns) != len(targets):
-        raise UsageError(f"--solution has {counted(len(unknowns), 'vector')}, and --rhs has {len(targets):,}")
+        raise UsageError(
+            f"--solution has {counted(len(unknowns), 'vector')}, and the right-hand side has {len(targets):,}"
+        )
     with np.errstate(all="ignore"):
         each = [
             _residual(matrix, *pair, column, base) for column, pair in enumerate(zip(unknowns, targets, strict=True))
@@ -55,6 +57,16 @@ def check_residual(matrix: Matrix, dataset: Dataset, wanted: VerifyOptions, base
         message = f"the relative residual is {figure}, above the tolerance of {tolerance:g}"
         findings.error(Rule.RESIDUAL, message, [Place(row=row, base=base) for row in worst.worst_rows])
     return worst
+
+
+def _right_hand_sides(dataset: Dataset, wanted: VerifyOptions, rows: int) -> Array:
+    if wanted.rhs is not None:
+        return named_vectors(wanted.rhs, dataset, length=rows, flag="--rhs")
+    own = right_hand_sides(dataset)
+    if own is None:
+        hint = rhs_hint(dataset) or "--rhs names a file that holds it"
+        raise UsageError("--solution needs a right-hand side, and none is known", file=dataset.name, hint=hint)
+    return own
 
 
 def _residual(matrix: Matrix, solution: Array, rhs: Array, column: int, base: int) -> Residual:

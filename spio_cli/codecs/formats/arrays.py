@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,13 @@ from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings
+from spio_cli.core.names import VALUE_TYPES
 from spio_cli.core.rules import Rule
 from spio_cli.files.sources import Source
 from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
+from spio_cli.layouts.dense import Dense
 from spio_cli.layouts.shared.scanning import Reading, stretches
 from spio_cli.layouts.shared.validation import require_shape, require_size
 from spio_cli.matrix.band import Shape
@@ -75,8 +78,18 @@ def objects(
         stored = stored_layout(Coo(shape=shape, base=base, rows=first, cols=second, values=values))
     else:
         stored = _compressed(first, second, values, shape, input_base, by_columns=kind == "csc")
-    others = [Extra(name, "array") for name, each in arrays.items() if name not in names and each.size > 2]
-    return [stored, *others, Extra("arrays under names of their own", FORM)]
+    others = [_beside(name, each, stored) for name, each in arrays.items() if name not in names and each.size > 2]
+    return [replace(stored, is_main=True), *others, Extra("arrays under names of their own", FORM)]
+
+
+def _beside(name: str, array: NamedArray, main: StoredObject) -> StoredObject | Extra:
+    """Numbers that run along the rows or the columns are an object, which may be the right-hand side."""
+    shape = (array.size, 1) if array.is_flat else array.shape
+    if len(shape) != 2 or shape[0] not in (main.header.shape or ()) or array.dtype.name not in VALUE_TYPES:
+        return Extra(name, "array")
+    opened = cache(array.opened)
+    values = computed_array(array.dtype, array.size, lambda start, stop: opened()[start:stop])
+    return stored_layout(Dense(shape=(shape[0], shape[1]), values=values), name=name, is_vector=array.is_flat)
 
 
 def _arrays_in(source: Source, findings: Findings) -> Arrays:

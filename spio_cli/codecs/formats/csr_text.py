@@ -44,6 +44,8 @@ def recognise(source: Source) -> bool:
     sample = sample_of(source)
     if re.match(_LIGRA, sample):
         return True
+    if sample.startswith(b"+"):  # the mark of spio's own tables
+        return False
     is_whole = len(sample) < SAMPLE_BYTES - len("BOM")
     lines = Lines.of(sample if is_whole else sample.rstrip(b"0123456789+-.eE"), _SYNTAX)
     _, lengths = lines.filled()

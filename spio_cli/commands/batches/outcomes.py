@@ -76,7 +76,7 @@ def show_conversion(task: Task, output: str, *, as_json: bool, verbosity: int) -
     outcomes = Outcomes([task], as_json=as_json, verbosity=verbosity, stream=stream)
     for path, report in outcomes:
         if report:
-            plain.show_notices(path, report.notices, verbosity)
+            plain.show_notices(path if report.file else None, report.notices, verbosity)
             if not as_json and verbosity >= 0:
                 print(plain.summary(report), file=stream)
     return outcomes.exit_code

@@ -148,7 +148,10 @@ class Options:
 
 def refuse_unknown(keywords: Iterable[str], *groups: type[Options]) -> None:
     if unknown := set(keywords).difference(*(group.declared for group in groups)):
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        name = min(unknown)
+        flag = "--" + name.replace("_", "-")
+        meant = [each.name for group in groups for each in group.declared.values() if each.flag == flag]
+        raise TypeError(f"unexpected keyword argument {name!r}" + (f"; did you mean {meant[0]!r}?" if meant else ""))
 
 
 def with_absolute_paths(keywords: Mapping[str, Any], *groups: type[Options]) -> dict[str, Any]:

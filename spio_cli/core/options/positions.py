@@ -124,7 +124,7 @@ class Selection(_Listed):
     def _part(self, value: Any) -> Slices | Listing | Condition:
         if part := _as_slices(value) or self._listing(value) or (isinstance(value, str) and Condition.spelt_in(value)):
             return part
-        hint = "for example 0:100 or 3,7,10:20, counting from 0; 'nnz>=200' in quotes; @FILE with an index or id a line"
+        hint = "for example 0:100 or 3,7,10:20, from 0; 'nnz>=200' in quotes; id=a,b; @FILE with an index or id a line"
         raise self.refusal("a slice, a list, a condition or @FILE", value, hint)
 
 

@@ -51,7 +51,7 @@ class Given(NamedTuple):
 class Joining(NamedTuple):
     along: str
     align: str | None
-    duplicates: str
+    duplicates: str | None
 
     def grows(self, axis: int) -> bool:
         return axis in GROWING_AXES[self.along]
@@ -69,6 +69,7 @@ def read_inputs(
         with load(source, own_reading, share, duplicates=how.duplicates) as dataset:
             axis_names = axis_names or dataset.axis_names
             inputs.append(Given(dataset.name or f"input {name}", name, _read(dataset, axis_names)))
+        context.findings.attribute_to(inputs[-1].path)
     shares_columns = not how.grows(1)
     return _equally_wide(inputs, context) if shares_columns and "input_shape" not in reading.given else inputs
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from spio_cli.codecs.options import ReadOptions
 from spio_cli.core.context import Context
-from spio_cli.core.errors import UsageError, naming, unknown_name
+from spio_cli.core.errors import RequestError, UsageError, naming, unknown_name
 from spio_cli.core.names import ALIGNMENTS, JOINS
 from spio_cli.dataset.changing import changed
 from spio_cli.dataset.joining.companions import from_several, joined_companions, joined_extras
 from spio_cli.dataset.joining.inputs import Given, Joining, held, read_inputs
 from spio_cli.dataset.joining.labels import joined_labels, model_for
-from spio_cli.dataset.joining.stacking import NOUNS, OVERLAY, NamedMatrix, stacked
+from spio_cli.dataset.joining.stacking import NOUNS, PICKS, NamedMatrix, stacked
 from spio_cli.dataset.loading import Input
 from spio_cli.dataset.model import Dataset
 from spio_cli.matrix import derive
@@ -29,13 +29,15 @@ def joined(
     if how.align and how.along == "diagonal":
         raise UsageError("blocks along a diagonal share no axis, so there is none to --align")
     inputs = read_inputs(sources, how, reading, context)
+    if how.align:
+        _refuse_repeated_genes(inputs, how)
     rows, cols = (joined_labels([(each, each.matrix) for each in inputs], axis, how, context) for axis in (0, 1))
     shared = {axis: table for axis, table in enumerate((rows, cols)) if how.align and table and not how.grows(axis)}
     remarks = [_remark(table, inputs, axis) for axis, table in shared.items()]
     if shared:
         models = {axis: model_for(table, [each.matrix for each in inputs], axis) for axis, table in shared.items()}
         inputs = [_aligned(each, models) for each in inputs]
-    way = OVERLAY if (how.along, how.duplicates) == ("sum", "last") else how.along
+    way = how.duplicates if how.along == "sum" and how.duplicates in PICKS else how.along
     matrix = stacked([NamedMatrix(each.path, each.matrix) for each in inputs], way, context)
     matrix = derive.with_labels(matrix, (rows, cols))
     companions, stale = joined_companions(inputs, how, matrix)
@@ -53,6 +55,17 @@ def joined(
         stale=(*stale, *stale_before.values()),
         remarks=tuple(remarks),
     )
+
+
+def _refuse_repeated_genes(inputs: list[Given], how: Joining) -> None:
+    """Samples that are joined along the wrong axis would get each gene twice, and share cells by chance barcodes."""
+    names = inputs[0].dataset.axis_names or ()
+    if "genes" not in names or len(inputs) < 2 or not how.grows(axis := names.index("genes")):
+        return
+    first, second = (each.matrix.notes.labels[axis] or () for each in inputs[:2])
+    if 2 * len(set(first).intersection(second)) > max(len(first), len(second)):
+        message = f"--along {how.along} would repeat the genes, which are the {NOUNS[axis]}s of {inputs[0].path}"
+        raise RequestError(message, hint=f"--along {('cols', 'rows')[axis]} joins the cells")
 
 
 def _remark(labels: Labels, inputs: list[Given], axis: int) -> str:

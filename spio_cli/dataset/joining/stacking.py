@@ -25,9 +25,9 @@ from spio_cli.transforms.shared.operands import require_single_entries
 from spio_cli.transforms.value_type import retyped
 
 NOUNS = ("row", "column")
-OVERLAY = "overlay"
-"""As a sum, but where inputs share a position, the last one's entry stays."""
-GROWING_AXES = {"rows": (0,), "cols": (1,), "diagonal": (0, 1), "sum": (), OVERLAY: ()}
+PICKS = ("last", "min", "max")
+"""Values of --duplicates that take the place of a sum: where inputs share a position, one entry stays."""
+GROWING_AXES = {"rows": (0,), "cols": (1,), "diagonal": (0, 1), "sum": (), **dict.fromkeys(PICKS, ())}
 
 
 class NamedMatrix(NamedTuple):
@@ -47,8 +47,8 @@ def stacked(pieces: list[NamedMatrix], along: str, context: Context) -> Matrix:
     symmetry = symmetries.pop() if len(symmetries) == 1 and along in ("diagonal", "sum") else "general"
     if along == "sum":
         result = reduce(lambda left, right: total(left, right, symmetry=symmetry), matrices)
-    elif along == OVERLAY:
-        result = _overlaid(matrices, context)
+    elif along in PICKS:
+        result = _overlaid(matrices, along, context)
     else:
         result = derive.with_symmetry(_side_by_side(matrices, along), symmetry)
     has_duplicates = any(matrix.has_duplicates for matrix in matrices)
@@ -70,13 +70,13 @@ def _require_one_length(pieces: list[NamedMatrix], axis: int) -> None:
             raise RequestError(message, file=path, hint="check --along; for edge lists, --input-shape sets the shape")
 
 
-def _overlaid(matrices: list[Matrix], context: Context) -> Matrix:
+def _overlaid(matrices: list[Matrix], pick: str, context: Context) -> Matrix:
     def scan(reading: Reading) -> Iterator[Entries]:
         bands = (band for matrix in matrices for band in matrix.small_bands())
         return (Entries(band.triplets(), in_array("entries")) for band in bands)
 
     header = Header("coo", matrices[0].shape, matrices[0].dtype, stored=sum(matrix.nnz for matrix in matrices))
-    return assemble(StoredObject(header, scan), context, "last")
+    return assemble(StoredObject(header, scan), context, pick)
 
 
 def _in_one_type(pieces: list[NamedMatrix], along: str, context: Context) -> list[Matrix]:

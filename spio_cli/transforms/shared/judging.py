@@ -8,8 +8,10 @@ import numpy as np
 
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError, UsageError, unknown_name
+from spio_cli.core.findings import Findings
 from spio_cli.core.options.conditions import COMPARISONS, FOR_TEXT, Condition, number_in
 from spio_cli.core.options.positions import OF_ENTRIES
+from spio_cli.core.units import listed
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.texts import Texts
 from spio_cli.matrix.typed_column import Cells, Column, TypedColumn, spelt
@@ -18,6 +20,7 @@ from spio_cli.transforms.shared.operands import require_single_entries
 from spio_cli.transforms.shared.positions import sides_of
 
 _ID = "id"
+_EQUALITIES = ("=", "==", "!=")
 _LABEL_PREFIX = "label:"  # reaches a column that is itself called nnz, sum or id
 
 Judge = Callable[[Condition, int], Array]
@@ -50,9 +53,28 @@ def judge_of(matrix: Matrix) -> Judge:
         if key not in columns:
             known = [*OF_ENTRIES, *(name for name in columns if not name.startswith(_LABEL_PREFIX))]
             raise unknown_name(f"key of the {side.noun}s", key, known)
-        return _of_column(columns[key], condition)
+        return _of_any(columns[key], condition, side.noun, matrix.context.findings)
 
     return judge
+
+
+def _of_any(column: Column, condition: Condition, noun: str, findings: Findings) -> Array:
+    """`=` and `!=` take several values with commas between them, unless some label is that very text."""
+    key, comparison, word = condition
+    if comparison not in _EQUALITIES:
+        return _of_column(column, condition)
+    cells: Column | Cells = column
+    if isinstance(column, TypedColumn):
+        cells = column.values if column.categories is None else column.categories
+    words = [str(word)]
+    if not (isinstance(cells, Texts) and word in cells):
+        words = [each.strip() for each in str(word).split(",")]
+    equal = [_of_column(column, Condition(key, "=", each)) for each in words]
+    if absent := [repr(each) for each, holds in zip(words, equal, strict=True) if not holds.any()]:
+        findings.caution("absent_label", f"no {noun} has the {key} {listed(absent)}")
+    if comparison != "!=":
+        return np.logical_or.reduce(equal)
+    return np.logical_and.reduce([_of_column(column, Condition(key, "!=", each)) for each in words])
 
 
 def _of_column(column: Column, condition: Condition) -> Array:

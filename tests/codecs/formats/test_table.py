@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -144,3 +145,21 @@ def test_long_integer_among_fractions_is_rounded_only_on_request(spio):
 def test_long_integers_are_int64_just_if_all_fit(text, values, dtype):
     found = read_quietly(save_csv(text.format(*values))).values
     assert (found.dtype, found.tolist()) == (dtype, values)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3), (2, 2), (3, 3), (4, 4), (9, 1), (40, 2), (40, 3), (2, 12), (9, 12)])
+def test_bare_table_that_spio_wrote_needs_no_option(spio, name, shape):
+    random = np.random.default_rng(0)
+    counting = np.add.outer(*map(np.arange, shape))
+    separator = "," if name == "a.csv" else "\t"
+    for values in (random.integers(0, 4, shape), random.integers(-3, 4, shape) * 1.0, counting, -1 - counting):
+        spio_cli.write(values, name, to_codec="table")
+        assert np.array_equal(np.loadtxt(name, delimiter=separator, ndmin=2), values)
+        assert np.array_equal(pd.read_csv(name, sep=separator, header=None), values)
+        assert np.array_equal(spio_cli.read(name).to_scipy().toarray(), values)
+
+
+def test_table_that_shows_itself_gets_no_plus_sign(spio):
+    spio_cli.write(np.array([[0.5, 1.5], [2.5, 3.5]]), "a.csv", to_codec="table")
+    assert Path("a.csv").read_text() == "0.5,1.5\n2.5,3.5\n"

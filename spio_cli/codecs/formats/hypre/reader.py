@@ -86,7 +86,9 @@ def _stored_object(source: Source, paths: list[str], findings: Findings) -> Stor
         findings.detail("parts_read", f"read the files of {len(parts):,} ranks as one")
     # The loss of the last rank's file cannot be seen, so the user must be able to count.
     remark = f"read from {counted(len(parts), 'part')}"
-    return StoredObject(header, partial(_scan, _Whole(source, parts, rows, cols), header), remark=remark)
+    scan = partial(_scan, _Whole(source, parts, rows, cols), header)
+    with_repeats = None if is_vector else partial(scan, keeps_repeats=True)
+    return StoredObject(header, scan, remark=remark, scan_with_repeats=with_repeats)
 
 
 def _paths(name: RankName) -> list[str]:
@@ -114,7 +116,7 @@ def _require_adjoining(parts: dict[str, RankPart]) -> None:
                 )
 
 
-def _scan(whole: _Whole, header: Header, reading: Reading) -> Iterator[Entries]:
+def _scan(whole: _Whole, header: Header, reading: Reading, *, keeps_repeats: bool = False) -> Iterator[Entries]:
     from_zero = partial(_from_zero, whole=whole, header=header)
     for path, part in whole.parts.items():
         own_rows = range(part.rows.start - whole.rows.start, part.rows.stop - whole.rows.start)
@@ -122,7 +124,7 @@ def _scan(whole: _Whole, header: Header, reading: Reading) -> Iterator[Entries]:
             stored = reading.context.in_order(from_zero, scan_part(source, part, reading))
             if header.is_vector:
                 stored = _with_every_value(stored, own_rows, reading.findings)
-            kept = last_of_each(stored, own_rows, reading.context)
+            kept = stored if keeps_repeats else last_of_each(stored, own_rows, reading.context)
             yield from map(word_entries.without_fill, kept) if header.is_vector else kept
 
 

@@ -26,12 +26,12 @@ _MOST_LABEL_COLUMNS = 50  # that are found without being told
 class TableTold(NamedTuple):
     """What the reading options say."""
 
-    input_decimal: str | None
-    input_dtype: str | None
-    input_header: bool
-    input_label_columns: int | None
-    input_missing: str | None
-    input_skip: int | None
+    input_decimal: str | None = None
+    input_dtype: str | None = None
+    input_header: bool = False
+    input_label_columns: int | None = None
+    input_missing: str | None = None
+    input_skip: int | None = None
 
 
 def _is_pivot_header(rows: list[Row]) -> bool:
@@ -57,7 +57,7 @@ class TableHead:
         self.width = sample.width - self.label_columns  # numbers in a row
         if self.width < 1:
             raise self._fault(self.body[0], "the table holds no numbers", "--from edges reads pairs of names")
-        if told.input_skip is None and not (self.is_own or told.input_header):
+        if told.input_skip is None and not (self.is_own or told.input_header or sample.is_marked_as_table):
             self._ask_about_first_row()
         names = self._names()
         self.label_names = [name or f"column_{at + 1}" for at, name in enumerate(names[: self.label_columns])]
@@ -103,6 +103,8 @@ class TableHead:
         sample = self.sample
         if self.is_own:
             return 1
+        if sample.is_marked_as_table:
+            return 0
         texts = [column for column in range(min(sample.width, _MOST_LABEL_COLUMNS)) if sample.is_text(column)]
         is_from_r = bool(self.header) and all(row[0].is_quoted and not row[1].is_quoted for row in self.body)
         if not texts and (sample.has_corner or is_from_r or (self.header and any(row[0].is_word for row in self.body))):

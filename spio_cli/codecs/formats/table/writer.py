@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
 from itertools import chain
 
 import numpy as np
@@ -9,7 +11,9 @@ import numpy as np
 from spio_cli.codecs.binary.placing import in_order
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.features import labels_or_numbers
-from spio_cli.codecs.registry import TABLE_CORNER
+from spio_cli.codecs.formats.table.head import TableHead, TableTold
+from spio_cli.codecs.recognising import recognise
+from spio_cli.codecs.registry import CODECS, TABLE_CORNER
 from spio_cli.codecs.text import label_text
 from spio_cli.codecs.text.lines.encoding import as_bytes
 from spio_cli.codecs.text.numbers.characters import NEWLINE
@@ -17,9 +21,12 @@ from spio_cli.codecs.text.printing import printer
 from spio_cli.codecs.text.tables.header_words import nodes_in
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
-from spio_cli.core.errors import RequestError
+from spio_cli.core.context import Context
+from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.findings import Findings
+from spio_cli.files.paths import OpenFile
 from spio_cli.files.sinks import Sink
+from spio_cli.files.sources import open_source
 from spio_cli.layouts.shared.scanning import stretches
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.texts import Texts
@@ -55,11 +62,26 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
         ends = np.flatnonzero(text == NEWLINE).reshape(-1, cols)
         text[ends[:, :-1]] = ord(separator)
         if not starts:
-            return text
+            return text if first or _shows_itself(text, sink.context) else _marked(text)
         lines = text.tobytes().splitlines(keepends=True)
         return np.frombuffer(b"".join(map(bytes.__add__, map(as_bytes, starts[first:last]), lines)), np.uint8)
 
     printer.write_in_order(sink, format_rows, stretches(rows, printer.CHUNK_ENTRIES // cols), rows * cols)
+
+
+def _shows_itself(start: Array, context: Context) -> bool:
+    """Whether a bare table that starts so is read as it is meant, with no option."""
+    with (
+        suppress(InputError),
+        open_source(OpenFile(BytesIO(start.tobytes())), context.aside(), rereadable=True) as source,
+    ):
+        return recognise(source) is CODECS["table"] and not TableHead(source, TableTold()).label_columns
+    return False
+
+
+def _marked(start: Array) -> Array:
+    """A plus sign changes nothing for other readers, as a header or a comment would."""
+    return np.frombuffer(re.sub(rb"(?<![^,\t\n])(?=[0-9])", b"+", start.tobytes(), count=1), np.uint8)
 
 
 def _corner(row_labels: Labels, col_labels: Labels) -> str:

@@ -35,6 +35,8 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
     name = compression.of_name(source.name)[0].lower()
     if sample.header and sample.header[0].text == registry.TABLE_CORNER:
         return TABLE
+    if sample.is_marked_as_table and not set(told) & {"input_base", "input_shape"}:
+        return TABLE
     if dialects.declared(sample, name) != dialects.Known() or sample.syntax.gaps or sample.syntax.simplify:
         return LIST
     promised = registry.for_path(name)

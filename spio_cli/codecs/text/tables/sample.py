@@ -114,6 +114,15 @@ class Sample:
         counts = (range(start, start + len(cells)) for start in (0, 1))
         return bool(cells) and any([cell.text for cell in cells] == list(map(str, count)) for count in counts)
 
+    @cached_property
+    def is_marked_as_table(self) -> bool:
+        """Where spio's own table could pass for something else, its first number without a minus has a plus."""
+        cells = [cell for row in self.rows for cell in row.cells]
+        if self.comments or not cells or any(cell.number is None for cell in cells):
+            return False
+        has_plus = [cell.text.startswith("+") for cell in cells if not cell.text.startswith("-")]
+        return all(has_plus[:1]) and not any(has_plus[1:])  # numbers that are all negative are no indices either
+
     @property
     def has_corner(self) -> bool:
         """Whether the header shows that the first column holds labels."""
