@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from spio_cli.codecs.options import ReadOptions, WriteOptions
-from spio_cli.codecs.registry import for_path
+from spio_cli.codecs.registry import CODECS, for_path
 from spio_cli.core.context import Context, Resources, Surroundings
 from spio_cli.core.errors import SpioWarning, UsageError
 from spio_cli.core.names import ALIGNMENTS, IN_MEMORY, JOINS
@@ -207,7 +207,11 @@ def solve(matrix: Any, b: Any = None, **options: Any) -> Solution:
             refuse_clashes([str(request.output)], inputs=inputs)
         report = solve_dataset(dataset, wanted)
     report = replace(report, notices=context.findings.all())
-    if request and report.solved:
+    if request and report.x is not None:
+        # For a matrix, .csv and .txt mean a list of entries and a dump, but x is wanted as a column of numbers.
+        if str(request.output).lower().endswith(tuple(CODECS["table"].variants)):
+            is_complex = report.x.dtype.kind == "c"  # which no table holds
+            request = _request(request.output, {"to_codec": "edges" if is_complex else "table"})
         _converted(report.x, request._replace(named_inputs=inputs), {}, context.aside())
         return replace(report, output=wanted.output)
     return report

@@ -267,7 +267,7 @@ def test_residual_of_objects_beside_the_matrix(spio):
     assert spio(*checking, "x", "--rhs", "wrong", "--json", code=1).record["residual"]["worst_rows"][0] == 7
     spio(*checking, "x", "--rhs", "wrong", "--residual-tol", 0.1)
     spio(*checking, "nan", "--rhs", "b", code=1)
-    spio(*checking, "x", code=2)
+    spio(*checking, "x")
     spio(*checking, "x", "--rhs", "absent", code=3)
 
 

@@ -67,3 +67,10 @@ def test_refusal_to_append_offers_rhs(system):
     with pytest.raises(spio_cli.RequestError) as refusal:
         spio_cli.write(B, system, append=True)
     assert "`rhs`" in refusal.value.hint
+
+
+@pytest.mark.parametrize("name", ["x.txt", "x.csv"])
+def test_solution_as_text_is_a_column_of_numbers(spio, system, name):
+    spio("solve", system, "-o", name)
+    assert np.allclose(np.loadtxt(name), X)
+    spio("verify", system, "--solution", name)
