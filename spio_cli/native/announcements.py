@@ -1,28 +1,17 @@
 """Saying that a kernel is compiled, or takes a slower route. The cache is the process's, so no run's findings fit."""
 
-import logging
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-_log = logging.getLogger(__name__)
-_log.setLevel(logging.INFO)
-_log.propagate = False
+_listeners: list[Callable[[], object]] = []
 _has_fallen_back = threading.Event()
 
 
-class _Listener(logging.Handler):
-    def __init__(self, react: Callable[[], object]) -> None:
-        super().__init__()
-        self._react = react
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._react()
-
-
-def announce(kernel: str) -> None:
-    _log.info("compiling %s", kernel)
+def announce_compiling() -> None:
+    for react in tuple(_listeners):  # another thread may add or remove one meanwhile
+        react()
 
 
 def fall_back(message: str) -> None:
@@ -35,14 +24,14 @@ def fall_back(message: str) -> None:
 @contextmanager
 def on_compiling(react: Callable[[], object]) -> Iterator[None]:
     """Call `react` before each compilation inside the block."""
-    listener = _Listener(react)
-    _log.addHandler(listener)
+    _listeners.append(react)
     try:
         yield
     finally:
-        _log.removeHandler(listener)
+        with suppress(ValueError):  # it may have been forgotten
+            _listeners.remove(react)
 
 
 def forget_listeners() -> None:
     """For a forked child, which has no screen."""
-    _log.handlers.clear()
+    _listeners.clear()

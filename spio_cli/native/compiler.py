@@ -31,7 +31,7 @@ def _jit_enabled() -> Iterator[None]:
 @_jit_enabled()
 def compile_kernel(module: str, name: str, given: dict[str, str]) -> tuple[Any, list[str]]:
     """Numba's compile result, and the kernel's parameters. Among the `given` types, "*int32" is a pointer."""
-    announcements.announce(name)
+    announcements.announce_compiling()
     function = getattr(importlib.import_module(module), name)
     parameters = list(inspect.signature(function.py_func).parameters)
     if set(parameters) != set(given):

@@ -44,7 +44,7 @@ def isolated(function: Callable[[], Result], seconds: float) -> Result:
         raise GivenUp(Status.CRASHED, answer)
     result, has_compiled = answer
     if has_compiled:
-        announcements.announce("a try's kernels")
+        announcements.announce_compiling()
     return result
 
 

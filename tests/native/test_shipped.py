@@ -96,5 +96,5 @@ def test_compiling_inside_a_try_of_solve_is_announced_by_its_parent():
     with announcements.on_compiling(lambda: heard.append("compiling")):
         assert isolated(lambda: 1, seconds=60) == 1
         assert heard == []
-        isolated(lambda: announcements.announce("kernel"), seconds=60)
+        isolated(announcements.announce_compiling, seconds=60)
     assert heard == ["compiling"]
