@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.beside import FORM, Extra
+from spio_cli.codecs.formats.edges import first_line
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header
 from spio_cli.codecs.text.lines.encoding import as_text, head_lines
-from spio_cli.codecs.text.tables import columns, dialects, header_words, kinds
+from spio_cli.codecs.text.tables import columns, dialects, header_words
 from spio_cli.codecs.text.tables.columns import EdgeColumns
 from spio_cli.codecs.text.tables.long_integers import need_int64
-from spio_cli.codecs.text.tables.sample import Row, sample_of
+from spio_cli.codecs.text.tables.sample import sample_of
 from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
@@ -24,7 +25,7 @@ from spio_cli.matrix.band import Shape
 
 _OTHER_KEY = rb"""[{,]\s*['"](?!weight['"])[^'"]*['"]:"""
 DIRECTIONS = ("directed", "undirected", "mixed", "")
-_FEW_LINES = 20
+_BROKEN_NUMBER = r"[-+(\[]?\d*[.,]\s*\d+[)\]]?|[(\[]\d+,|\d+[)\]]"  # 2.5, (0,1), or a half of (0, 1)
 
 
 class EdgesTold(NamedTuple):
@@ -49,19 +50,17 @@ class EdgesHead:
         self.width = len(self.body[0].cells) if known.has_size_line and self.body else sample.width
         self.names = sample.names + [""] * (self.width - len(sample.names)) if sample.names else []
         self.nodes = header_words.nodes_in(self.names)
-        if told.input_columns and self.body:
-            told_columns = columns.as_told(told.input_columns, self.width)
-            self.nodes = self.nodes if told_columns.picked[:2] == self.nodes else None
-        else:
-            told_columns = None
+        told_columns = columns.as_told(told.input_columns, self.width) if told.input_columns and self.body else None
+        if told_columns and told_columns.picked[:2] != self.nodes:
+            self.nodes = None
         node_columns = told_columns.picked[:2] if told_columns else self.nodes or (0, 1)
         self.has_names = known.has_names or (known.shape is None and self._shows_names(node_columns))
         is_declared = known.shape or known.is_binding or known.has_size_line or told.input_dialect == "plain"
         if self.body and told.input_skip is None and not is_declared:
-            self._ask_about_first_line()
+            first_line.require_entry(sample, known, has_names=self.has_names, are_nodes_headed=bool(self.nodes))
         self.columns = told_columns or self._columns()
         sample.require_decimal_mark(self.columns.picked[2:])
-        self.base = 0 if self.has_names else known.base if told.input_base is None else told.input_base
+        self.base = self._base()
         self.shape = told.input_shape or known.shape or self._shape_rule()
         self.header = self._header()
 
@@ -93,99 +92,20 @@ class EdgesHead:
         return int(counts[1]) if counts else None
 
     def _shows_names(self, nodes: tuple[int, ...]) -> bool:
-        if not (self.body and kinds.has_names(self.sample, nodes)):
+        if not (self.body and self.sample.has_names(nodes)):
             return False
-        for row in () if self.nodes else self.body:
+        if self.nodes:  # under a header that says what they are, numbers can be names too
+            return True
+        for row in self.body:
             for cell in (row[node] for node in nodes):
-                if re.fullmatch(r"[-+(\[]?\d*[.,]\s*\d+[)\]]?|[(\[]\d+,|\d+[)\]]", cell.text) and cell.whole is None:
+                if re.fullmatch(_BROKEN_NUMBER, cell.text) and cell.whole is None:
                     choice = Alternative({"input_dialect": "named"}, "any text is a name")
-                    raise UndecidedError(
-                        f"{cell.text[:40]} is no index, and hardly a name", [choice], line=row.line.number
-                    )
+                    message = f"{cell.text[:40]} is no index, and hardly a name"
+                    raise UndecidedError(message, [choice], line=row.line.number)
         return True
-
-    def _ask_about_first_line(self) -> None:
-        sample = self.sample
-        first = self.body[0]
-        for title in sample.titles:
-            if sum(cell.is_integer for cell in title.cells) > 1:
-                last = sample.titles[-1].line.number
-                choice = Alternative({"input_skip": last}, "without the lines above the data")
-                raise UndecidedError(
-                    "this line may declare a shape that spio does not understand", [choice], line=title.line.number
-                )
-        if (
-            sample.header
-            and not self.nodes
-            and not any(cell.is_word for cell in sample.header.cells)
-            and not self.has_names
-        ):
-            number = sample.header.line.number
-            raise UndecidedError(
-                "the columns are numbered", [Alternative({"input_skip": number}, "without the header")], line=number
-            )
-        if sample.header or len(self.body) < 2:
-            return
-        could_count = not self.has_names and self._could_be_counts(first)
-        if not (could_count or (self._could_name_columns(first) if self.has_names else self._is_pandas_header(first))):
-            return
-        number = first.line.number
-        what = "a line of counts, as in Matrix Market whose banner is lost," if could_count else "a header"
-        choices = [
-            Alternative({"input_skip": number}, f"without line {number}"),
-            Alternative({"input_skip": number - 1}, f"line {number} is an entry"),
-        ]
-        if could_count and len(first.cells) > 2:
-            choices.insert(
-                0, Alternative({"input_dialect": "cholmod"}, f"line {number} gives the shape, as for CHOLMOD")
-            )
-        raise UndecidedError(f"this could be {what} or an entry", choices, line=number)
-
-    def _could_be_counts(self, first: Row) -> bool:
-        """It bounds what follows, and counts it or is unlike it."""
-        rest = self.body[1:]
-        above = [*self.sample.comments[:1], *(" ".join(row.texts) for row in self.sample.titles)]
-        if any(re.search(r"(?i)(matrix|vector)\W+(coordinate|array)\W", text) for text in above):
-            return True
-        counts = [cell.whole or 0 for cell in first.cells if cell.is_integer]
-        if len(counts) < len(first.cells) or len(counts) > 4:
-            return False
-        rows, cols = (max(row[column].whole or 0 for row in rest) for column in (0, 1))
-        if len(counts) != self.width:
-            return max(counts) >= max(rows, cols) or len(rest) in counts
-        if counts[0] < rows or max(counts[:2]) < cols:
-            return False
-        # An undirected edge may be counted once and listed twice, or the reverse.
-        if not self.sample.is_whole or any(count in (len(rest), 2 * len(rest), len(rest) / 2) for count in counts[1:]):
-            return max(counts) >= len(rest) / 2
-        # A file that is cut short as well shows by its values or its order, which only the first line breaks.
-        breaks_order = len(rest) > 4 and kinds.is_sorted(self.sample, 1) and not kinds.is_sorted(self.sample)
-        is_unlike = self.width > 2 and not any(row[2].is_integer for row in rest)
-        return counts[-1] > len(rest) and (breaks_order or is_unlike)
-
-    def _is_pandas_header(self, first: Row) -> bool:
-        """It writes 0,1,2 above columns that have no names."""
-        if first.texts != list(map(str, range(self.width))) or self.sample.syntax.separator == " ":
-            return False
-        if self.width > 2 or any(row.texts == first.texts for row in self.body[1:]):
-            return True
-        # As an edge, 0,1 comes first in a list that is in order.
-        return not kinds.is_sorted(self.sample) and (
-            len(self.body) > _FEW_LINES or (kinds.is_sorted(self.sample, 1) and len(self.body) > 4)
-        )
-
-    def _could_name_columns(self, first: Row) -> bool:
-        """Above names, a header has words that never come again, and that are unlike the names."""
-        later = {text for row in self.body[1:] for text in row.texts[:2]}
-        if later.intersection(first.texts[:2]) or self.sample.syntax.simplify or self.known.has_names:
-            return False
-        if self.width > 2 and first[2].text != "0":  # pandas' name for a column of values
-            return False
-        return not re.search(r"\d", "".join(first.texts[:2])) or all(cell.is_integer for cell in first.cells)
 
     def _columns(self) -> EdgeColumns:
         sample = self.sample
-        width = self.width
         if not self.body:
             self._require_shape_alone()
             return EdgeColumns(picked=(0, 1), width=2)
@@ -196,13 +116,16 @@ class EdgesHead:
         is_complex = "complex" in asked if asked else self.known.is_complex
         if len(self.names) > 1 and not sample.syntax.gaps:
             return self._by_names(bool(is_complex))
-        plain = EdgeColumns(picked=tuple(range(max(min(width, 4 if is_complex else 3), 2))), width=max(width, 2))
+        return self._by_position(bool(is_complex))
+
+    def _by_position(self, is_complex: bool) -> EdgeColumns:
+        width = self.width
+        used = min(width, 4 if is_complex else 3)
+        plain = EdgeColumns(picked=tuple(range(max(used, 2))), width=max(width, 2))
         after_index = EdgeColumns(picked=tuple(range(1, min(width, 5))), width=width)
         is_declared = self.known.shape is not None or self.known.has_size_line
-        is_index = sample.counts_lines and len(self.body) > 2 and width > 2 and not is_declared
-        could_follow_index = (
-            all(row[2].is_integer and (row[2].whole or 0) >= 0 for row in self.body) and not self.has_names
-        )
+        is_index = self.sample.counts_lines and len(self.body) > 2 and width > 2 and not is_declared
+        could_follow_index = not self.has_names and all(row[2].could_be_index for row in self.body)
         if width <= 3 or (is_complex and width == 4) or (is_declared and not is_complex):
             if is_index and could_follow_index and not is_complex:
                 choices = [plain.choice("the first column holds rows"), after_index.choice("it only counts the lines")]
@@ -240,6 +163,16 @@ class EdgesHead:
                 return chosen._replace(direction=column)
         return chosen
 
+    def _base(self) -> int | None:
+        """None where only the indices can tell."""
+        if self.has_names:
+            return 0
+        if self.told.input_base is not None:
+            return self.told.input_base
+        if self.known.base is None and self.known.has_size_line:
+            return int(not any("0" in row.texts[:2] for row in self.body))  # as CHOLMOD decides
+        return self.known.base
+
     def _shape_rule(self) -> str | None:
         """None where only the indices can tell."""
         is_graph = self.known.symmetry != "general" or self.columns.direction is not None or self.sample.syntax.simplify
@@ -252,11 +185,9 @@ class EdgesHead:
         if not self.has_names:
             return None
         sources, targets = ({row[column].text for row in self.body} for column in self.columns.picked[:2])
-        if (
-            len(self.body) > 1
-            and sources.isdisjoint(targets)
-            and self.sample.is_whole | (min(len(sources), len(targets)) < len(self.body) / 2)
-        ):
+        # A part of a file is evidence only if its names recur.
+        is_telling = self.sample.is_whole or min(len(sources), len(targets)) < len(self.body) / 2
+        if len(self.body) > 1 and sources.isdisjoint(targets) and is_telling:
             choices = [
                 Alternative({"input_shape": "fit"}, "rows and columns are two kinds of thing"),
                 Alternative({"input_shape": "square"}, "all are nodes of one graph"),
@@ -271,8 +202,6 @@ class EdgesHead:
         if self.has_names and (shape or self.told.input_base):
             message = "the nodes are names, which have no base and give the shape themselves"
             raise UsageError(message, hint="leave out --input-base and --input-shape RxC")
-        if known.has_size_line and self.base is None:
-            self.base = int(not any("0" in row.texts[:2] for row in self.body))  # as CHOLMOD decides
         dtype = self._dtype(self.told.input_dtype, known.dtype)
         is_hermitian = known.has_size_line and known.symmetry == "symmetric" and dtype.kind == "c"
         return Header(
@@ -294,7 +223,8 @@ class EdgesHead:
         picked = self.columns.picked[2:]
         cells = [row[column] for row in self.body for column in picked]
         is_complex = len(picked) == 2 or any(isinstance(cell.number, complex) for cell in cells)
-        found = "complex128" if is_complex else "float64" if picked else "bool"
+        real_type = "float64" if picked else "bool"
+        found = "complex128" if is_complex else real_type
         is_unsuited = asked and self.body and (not picked or (is_complex and "complex" not in asked))
         if asked == "float128" or is_unsuited:
             message = f"lines with {counted(len(picked), 'number')} for a value cannot be read as {asked}"

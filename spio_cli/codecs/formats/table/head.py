@@ -10,8 +10,9 @@ from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.registry import TABLE_CORNER
 from spio_cli.codecs.text.lines.encoding import as_bytes, as_label
 from spio_cli.codecs.text.lines.line_cursor import Passage
+from spio_cli.codecs.text.tables.cells import Row
 from spio_cli.codecs.text.tables.long_integers import need_int64
-from spio_cli.codecs.text.tables.sample import Row, sample_of
+from spio_cli.codecs.text.tables.sample import sample_of
 from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError

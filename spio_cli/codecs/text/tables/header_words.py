@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 PRINTED_SIZE = r"^\s*(\d{1,18}) ?[x×] ?(\d{1,18}) (?:sparse Matrix of class|SparseMatrixCSC)(.*) with (\d{1,18}) "
 """What R and Julia print above a matrix's entries."""
+OWN_START = rb"(?:spio_labels|source_name|row_name(?=.col_name))([,\t])"
+"""How a header starts that spio wrote above labels, up to the first separator."""
 
 # Where a name has words of several roles, the first role listed wins.
 _WORDS = {

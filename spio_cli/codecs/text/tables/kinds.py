@@ -31,7 +31,7 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
         return LIST
     if set(told) & {"input_label_columns", "input_header"}:
         return TABLE
-    sample = sample_of(source, told.get("input_skip", 0), told.get("input_decimal"))
+    sample = _sample_as_told(source, told)
     name = compression.of_name(source.name)[0].lower()
     if sample.header and sample.header[0].text == registry.TABLE_CORNER:
         return TABLE
@@ -40,7 +40,8 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
     if dialects.declared(sample, name) != dialects.Known() or sample.syntax.gaps or sample.syntax.simplify:
         return LIST
     promised = registry.for_path(name)
-    if not (_is_regular(sample) or (promised and promised.last_resort and sample.rows) or "input_skip" in told):
+    is_named_as_table = promised and promised.last_resort and sample.rows
+    if not (_is_regular(sample) or is_named_as_table or "input_skip" in told):
         return ()
     kinds = _fitting(sample) if sample.body else LIST
     if kinds == EITHER and (set(told) & {"input_base", "input_shape"} or name.endswith(_LIST_EXTENSIONS)):
@@ -52,7 +53,7 @@ def only_kind(source: Source, told: Mapping[str, Any]) -> str | None:
     kinds = kinds_of(source, told)
     if kinds != EITHER:
         return next(iter(kinds), None)
-    sample = sample_of(plain_text(source), told.get("input_skip", 0), told.get("input_decimal"))
+    sample = _sample_as_told(plain_text(source), told)
     # A long list with one bad line must not become a table.
     is_sound = all(len(row.cells) == sample.width and not row[0].is_word for row in sample.body) or sample.header
     is_plain = bool(is_sound) and len(sample.body) <= sample.width and not _could_be_three_arrays(sample)
@@ -63,12 +64,8 @@ def only_kind(source: Source, told: Mapping[str, Any]) -> str | None:
     raise UndecidedError("this could be a dense table or a list of entries", choices)
 
 
-def has_names(sample: Sample, nodes: tuple[int, ...]) -> bool:
-    """A word or two among many numbers are slips, which the reader points at."""
-    words = sum(
-        row[node].is_word and not row[node].text.startswith(("#", "?#")) for row in sample.body for node in nodes
-    )
-    return words > len(sample.body) // 3 or (words > 2 and any(sample.body[0][node].is_word for node in nodes))
+def _sample_as_told(plain: Source, told: Mapping[str, Any]) -> Sample:
+    return sample_of(plain, told.get("input_skip", 0), told.get("input_decimal"))
 
 
 @lru_cache(1)
@@ -80,9 +77,8 @@ def _is_regular(sample: Sample) -> bool:
     numeric = sum(row.has_numbers and not any(cell.is_word for cell in row.cells[:2]) for row in body)
     if 2 * numeric > len(body) + len(sample.titles) // 4:
         return sample.width > 1 or (len(body) > 1 and not sample.titles)
-    if sample.width < 2 or 10 * sum(row.width < sample.width or len(row.cells) > sample.width for row in body) > len(
-        body
-    ):
+    ragged = sum(row.width < sample.width or len(row.cells) > sample.width for row in body)
+    if sample.width < 2 or 10 * ragged > len(body):
         return False
     if header_words.nodes_in(sample.names) or (sample.width > 2 and not sample.is_text(sample.width - 1)):
         return True
@@ -95,30 +91,41 @@ def _is_regular(sample: Sample) -> bool:
 @lru_cache(1)
 def _fitting(sample: Sample) -> tuple[str, ...]:
     width = sample.width
-    labels = next((column for column in range(width) if not sample.is_text(column)), width)
-    is_grid = labels < width and not any(map(sample.is_text, range(labels, min(width, _WIDEST_LIST))))
+    label_columns = next((column for column in range(width) if not sample.is_text(column)), width)
+    is_grid = label_columns < width and not any(map(sample.is_text, range(label_columns, min(width, _WIDEST_LIST))))
     if width == 1:
         return TABLE
     if nodes := header_words.nodes_in(sample.names):
         has_other_names = None in header_words.roles_of(sample.names)[1:]
-        has_labels = (labels or sample.has_corner) and 0 not in nodes and not sample.counts_lines
+        has_labels = (label_columns or sample.has_corner) and 0 not in nodes and not sample.counts_lines
         return EITHER if has_labels and is_grid and has_other_names else LIST
-    if labels > 1:
-        if width <= _WIDEST_PLAIN_LIST or not sample.header:
-            return EITHER if is_grid and width > _WIDEST_PLAIN_LIST else LIST
+    if label_columns > 1:
+        if width <= _WIDEST_PLAIN_LIST:
+            return LIST
+        if not sample.header:
+            return EITHER if is_grid else LIST
         return TABLE if sample.is_distinct(0) else EITHER
-    if sample.has_corner and (not labels or (sample.header and not sample.header[0].is_word)):
+    if sample.has_corner and (not label_columns or (sample.header and not sample.header[0].is_word)):
         return EITHER if _could_be_indexed_list(sample) else TABLE
-    if labels:
-        could_name_targets = all(cell.is_integer or cell.is_word for cell in sample.column(1))
-        if not could_name_targets or width > _WIDEST_LIST or sample.has_corner:
-            return TABLE
-        if sample.is_distinct(0):
-            return TABLE if sample.header or width > _WIDEST_PLAIN_LIST else LIST if _has_words(sample, 1) else EITHER
-        return EITHER if sample.header or width > _WIDEST_PLAIN_LIST else LIST
-    if not is_grid or (width <= _WIDEST_PLAIN_LIST and has_names(sample, (0, 1))):
+    if label_columns:
+        return _with_one_column_of_text(sample)
+    if not is_grid or (width <= _WIDEST_PLAIN_LIST and sample.has_names((0, 1))):
         return LIST
     return _of_numbers(sample)
+
+
+def _with_one_column_of_text(sample: Sample) -> tuple[str, ...]:
+    """It holds a table's labels, which are distinct, or the sources of a list."""
+    targets = sample.column(1)
+    could_be_targets = all(cell.is_integer or cell.is_word for cell in targets)
+    if not could_be_targets or sample.width > _WIDEST_LIST or sample.has_corner:
+        return TABLE
+    is_shaped_like_table = sample.header or sample.width > _WIDEST_PLAIN_LIST
+    if not sample.is_distinct(0):
+        return EITHER if is_shaped_like_table else LIST
+    if is_shaped_like_table:
+        return TABLE
+    return LIST if any(cell.is_word for cell in targets) else EITHER
 
 
 def _of_numbers(sample: Sample) -> tuple[str, ...]:
@@ -127,26 +134,30 @@ def _of_numbers(sample: Sample) -> tuple[str, ...]:
     if _could_be_three_arrays(sample):
         return EITHER
     positions = [(row[0].whole, row[1].whole) for row in body if not row[0].is_word and not row[1].is_word]
-    if 2 * sum(None in position for position in positions) > len(positions) or width > _WIDEST_LIST:
+    false_positions = sum(None in position for position in positions)
+    if 2 * false_positions > len(positions) or width > _WIDEST_LIST:
         return TABLE
-    repeats = 1 - len(set(positions)) / max(len(positions), 1)
-    if width > _WIDEST_PLAIN_LIST and not any(header_words.roles_of(sample.names)[2:]):
-        return TABLE if width > 4 and repeats > 0.25 and len(body) <= 4 * width else EITHER
+    share_repeated = 1 - len(set(positions)) / max(len(positions), 1)
+    roles = header_words.roles_of(sample.names)
+    if width > _WIDEST_PLAIN_LIST and not any(roles[2:]):
+        return TABLE if width > 4 and share_repeated > 0.25 and len(body) <= 4 * width else EITHER
     if any(cell.number is not None and cell.number.imag for row in body for cell in row.cells):
         return LIST
-    if sample.is_whole and len(body) == width and not any(header_words.roles_of(sample.names)):
+    is_square = sample.is_whole and len(body) == width
+    if is_square and not any(roles):
         return EITHER
     if width == 2:
         return LIST
     # A list seldom stores zeros, and it seldom repeats a position unless it is in order or has fractions to add up.
     values = [cell.whole for cell in sample.column(2)]
+    has_fractions = None in values
+    if has_fractions:
+        return EITHER if false_positions else LIST
     is_written_alike = len({cell.is_integer for row in body for cell in row.cells[:3]}) == 1
-    if None in values and not all(None not in position for position in positions):
-        return EITHER
-    if None in values or not is_written_alike:
+    if not is_written_alike:
         return LIST
     has_zeros = 10 * values.count(0) >= len(values)
-    return EITHER if has_zeros or (repeats > 0.1 and not is_sorted(sample)) else LIST
+    return EITHER if has_zeros or (share_repeated > 0.1 and not sample.is_sorted()) else LIST
 
 
 def _could_be_three_arrays(sample: Sample) -> bool:
@@ -156,20 +167,10 @@ def _could_be_three_arrays(sample: Sample) -> bool:
     return is_flat and any(len(set(zip(*pair, strict=False))) == sample.width for pair in combinations(indices, 2))
 
 
-def is_sorted(sample: Sample, first: int = 0) -> bool:
-    """By rows or by columns, from that line of the body on."""
-    sides = ([cell.whole or 0 for cell in sample.column(column)[first:]] for column in (0, 1))
-    return any(side == sorted(side) for side in sides)
-
-
-def _has_words(sample: Sample, column: int) -> bool:
-    return any(cell.is_word for cell in sample.column(column))
-
-
 def _could_be_indexed_list(sample: Sample) -> bool:
     """pandas writes its index before a list too. A table's cells would all be written alike, and some be 0."""
     if not (sample.counts_lines and 3 <= sample.width <= 5 and sample.is_distinct(1, 2)):
         return False
-    if not all(cell.is_integer and (cell.whole or 0) >= 0 for column in (1, 2) for cell in sample.column(column)):
+    if not all(cell.could_be_index for column in (1, 2) for cell in sample.column(column)):
         return False
     return len(sample.body) >= sample.width or not all(cell.is_integer for cell in sample.body[0].cells)

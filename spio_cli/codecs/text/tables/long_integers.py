@@ -6,7 +6,8 @@ import numpy as np
 
 from spio_cli.codecs.text.lines.word_kinds import WHOLE
 from spio_cli.codecs.text.lines.words import Lines
-from spio_cli.codecs.text.tables.sample import Cell, Sample
+from spio_cli.codecs.text.tables.cells import Cell
+from spio_cli.codecs.text.tables.sample import Sample
 from spio_cli.files.sources import Source
 
 _SEARCHED_BYTES = 1 << 21
