@@ -177,8 +177,9 @@ class _Search:
         """A matrix that is singular within rounding has an x for any b, but one that only the rounding decides."""
         outcome = tried.outcome
         is_solved = outcome.status == Status.SOLVED
-        is_suspect = tried.growth * self._setting.system.precision.relative > _SUSPECT_GROWTH
-        if is_suspect := is_suspect or (not is_solved and tried.growth > _SUSPECT_GROWTH_IN_FAILURE):
+        may_be_null_vector = tried.growth * self._setting.system.precision.relative > _SUSPECT_GROWTH
+        is_suspect = may_be_null_vector or (not is_solved and tried.growth > _SUSPECT_GROWTH_IN_FAILURE)
+        if is_suspect:
             self._look_closely()
         verdict = self.examination.verdict
         if outcome.reason == NOT_DEFINITE and not is_suspect and verdict.singular is None:

@@ -55,7 +55,7 @@ def frame_extras(tree: Tree, node: Any, path: str, axes: Axes) -> Iterator[Extra
     """What the labels do not keep of a table. No text is read for this."""
     if not tree.is_group(node):
         yield Extra("the tables of anndata 0.6", FORM)
-        names = getattr(getattr(node, "dtype", None), "names", None) or ()
+        names = _field_names(node)
         yield from (Extra(f"{path}/{name}", "column", axes) for name in names[1:] if node.dtype[name].kind not in "SOU")
         return
     index, members = _members(tree, node, path)
@@ -102,10 +102,8 @@ def _write_column(new: NewTree, path: str, column: Column) -> None:
     elif column.gaps is None:
         _write_cells(new, path, column.values)
     elif isinstance(column.values, Texts) or column.values.dtype.kind in _NULLABLE:
-        new.group(
-            path,
-            marks("nullable-string-array" if isinstance(column.values, Texts) else _NULLABLE[column.values.dtype.kind]),
-        )
+        kind = "nullable-string-array" if isinstance(column.values, Texts) else _NULLABLE[column.values.dtype.kind]
+        new.group(path, marks(kind))
         _write_cells(new, f"{path}/values", column.values)
         _write_cells(new, f"{path}/mask", column.gaps)
     else:
@@ -121,7 +119,7 @@ def _write_cells(new: NewTree, path: str, cells: Cells) -> None:
 
 def _from_records(tree: Tree, node: Any, what: str, count: int) -> Labels:
     """Version 0.6. Its numbers may stand for categories that are kept elsewhere, so only text comes along."""
-    names = getattr(getattr(node, "dtype", None), "names", None)
+    names = _field_names(node)
     if not names:
         raise InputError(f"the table {what} is missing", rule=Rule.INVALID_HEADER, hint="write the file again")
     index = "index" if "index" in names else names[0]
@@ -129,6 +127,11 @@ def _from_records(tree: Tree, node: Any, what: str, count: int) -> Labels:
         name: tree.texts(node, what, count, name) for name in names if name != index and node.dtype[name].kind in "SOU"
     }
     return Labels(tree.texts(node, what, count, index), columns, has_own_names=True)
+
+
+def _field_names(node: Any) -> tuple[str, ...]:
+    """It has some only if it is an array of records."""
+    return getattr(getattr(node, "dtype", None), "names", None) or ()
 
 
 def _members(tree: Tree, group: Any, what: str) -> tuple[str, dict[str, str]]:

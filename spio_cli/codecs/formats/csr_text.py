@@ -51,7 +51,7 @@ def recognise(source: Source) -> bool:
     _, lengths = lines.filled()
     if len(lengths) < 2 or (lines.kinds == OTHER).any() or ((lengths == lengths[0]).all() and lengths[0] > 1):
         return False
-    integers = lines.numbers[: int(np.argmin(np.append(lines.kinds == WHOLE, False)))]
+    integers = _leading(lines.numbers, lines.kinds == WHOLE)
     start = _start_of(integers, np.cumsum(lengths), is_whole=is_whole or len(integers) < lines.word_count)
     if start is None:
         return False
@@ -60,6 +60,11 @@ def recognise(source: Source) -> bool:
         rest.data_lines(3)
         return bool(rest.data_lines(1).source.read(0, 64).strip()) and not source.name.endswith(".smtx")
     return len(start.sizes) > 1 or _proves_one_size(start, integers, lines.word_count, is_whole=is_whole)
+
+
+def _leading(numbers: Array, is_kept: Array) -> Array:
+    """Those before the first that is not kept."""
+    return numbers[: int(np.argmin(np.append(is_kept, False)))]
 
 
 def _proves_one_size(start: _Start, integers: Array, count: int, *, is_whole: bool) -> bool:
@@ -73,14 +78,14 @@ def _proves_one_size(start: _Start, integers: Array, count: int, *, is_whole: bo
 
 
 def _start_of(integers: Array, line_ends: Array | None, *, is_whole: bool) -> _Start | None:
+    """The fewest sizes after which pointers follow. With `line_ends`, both must end where a line does."""
+
+    def ends_line(count: int) -> bool:
+        return line_ends is None or count in line_ends
+
     for count in range(1, _MOST_SIZES + 1):
         sizes = integers[:count].tolist()
-        if (
-            len(integers) < count + 3
-            or min(sizes) < 0
-            or sizes[0] < 2
-            or (line_ends is not None and count not in line_ends)
-        ):
+        if len(integers) < count + 3 or min(sizes) < 0 or sizes[0] < 2 or not ends_line(count):
             continue
         pointers = integers[count : count + sizes[0] + 1]
         if pointers[0] not in (0, 1) or (pointers[1:] < pointers[:-1]).any() or pointers[-1] == pointers[0]:
@@ -89,7 +94,7 @@ def _start_of(integers: Array, line_ends: Array | None, *, is_whole: bool) -> _S
         if len(pointers) <= sizes[0]:
             if not is_whole and (count == 1 or max(sizes[1:]) >= nnz):
                 return _Start(sizes, int(pointers[0]), None)
-        elif (count == 1 or nnz in sizes[1:]) and (line_ends is None or count + len(pointers) in line_ends):
+        elif (count == 1 or nnz in sizes[1:]) and ends_line(count + len(pointers)):
             return _Start(sizes, int(pointers[0]), nnz)
     return None
 
@@ -101,7 +106,7 @@ def objects(source: Source, findings: Findings, *, input_shape: Shape | str | No
     numbers = _numbers(cursor.rest(), findings)
     with np.errstate(invalid="ignore"):
         is_index = (numbers == np.floor(numbers)) & (abs(numbers) < 2**53)
-    integers = numbers[: int(np.argmin(np.append(is_index, False)))].astype(np.int64)
+    integers = _leading(numbers, is_index).astype(np.int64)
     if is_ligra and len(integers) >= 2 and 0 <= integers[0] <= len(integers) - 2:  # it leaves out the last pointer
         numbers, integers = (np.insert(each, 2 + integers[0], each[1]) for each in (numbers, integers))
     start = (
@@ -122,12 +127,18 @@ def objects(source: Source, findings: Findings, *, input_shape: Shape | str | No
     shape = _shape(start, int(indices.max(initial=0)) + 1 - start.base, input_shape)
     values = rest[:nnz] if len(rest) else np.ones(nnz, bool)
     stored = stored_layout(Csr(shape=shape, base=start.base, pointers=pointers, indices=indices, values=values))
-    sides = set() if is_ligra else set(np.sign(indices - start.base - owners(np.diff(pointers))).tolist()) - {0}
+    may_be_half = not is_ligra and rows == shape[1] and _is_one_sided(pointers, indices - start.base)
     vectors = [
         stored_layout(Dense(shape=(rows, 1), values=vector), name=role.value, is_vector=True).in_role(role, shape)
         for role, vector in zip(_VECTORS, rest[nnz:].reshape(-1, max(rows, 1)), strict=False)
     ]
-    return [replace(stored, is_main=True, is_held=True, may_be_half=len(sides) == 1 and rows == shape[1]), *vectors]
+    return [replace(stored, is_main=True, is_held=True, may_be_half=may_be_half), *vectors]
+
+
+def _is_one_sided(pointers: Array, cols: Array) -> bool:
+    """Whether there are entries on just one side of the diagonal."""
+    rows = owners(np.diff(pointers))
+    return bool((cols < rows).any() != (cols > rows).any())
 
 
 def _numbers(passage: Passage, findings: Findings) -> Array:
@@ -148,7 +159,9 @@ def _shape(start: _Start, reach: int, told: Shape | str | None) -> Shape:
     if not told and not others and reach < rows:
         choices = [Alternative({"input_shape": "square"}), Alternative({"input_shape": "fit"}, "just wide enough")]
         raise UndecidedError("the width is not saved, and the columns do not show it", choices)
-    shape = told if isinstance(told, tuple) else (rows, reach if told == "fit" or not (told or others) else rows)
+    is_fitted = told == "fit" or not (told or others)
+    cols = reach if is_fitted else rows
+    shape = told if isinstance(told, tuple) else (rows, cols)
     require_shape(shape)
     return shape
 

@@ -141,9 +141,8 @@ class _NewZarrTree:
 
     def place(self, plan: Plan, paths: Mapping[str, str], attributes: Mapping[str, Any]) -> None:
         if plan.layout == "dense":
-            self.array(paths["values"], attributes, plan.shape, plan.dtype)[:] = plan.collect()["values"].reshape(
-                plan.shape
-            )
+            array = self.array(paths["values"], attributes, plan.shape, plan.dtype)
+            array[:] = plan.collect()["values"].reshape(plan.shape)
             return
         arrays = {
             name: self.array(path, attributes, (plan.arrays[name].size,), plan.arrays[name].dtype)

@@ -141,10 +141,6 @@ def are_plain(texts: Iterable[str]) -> bool:
     return True
 
 
-def has_line_breaks(texts: Iterable[str]) -> bool:
-    return Texts.of(texts).has_any(b"\n\r\0")
-
-
 def warn_of_formulas(texts: Iterable[str], findings: Findings) -> None:
     """Guarding such a label with an apostrophe would change it for every program that is no spreadsheet."""
     if formulas := list(filter(_FORMULA.match, texts)):

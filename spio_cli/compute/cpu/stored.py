@@ -79,21 +79,21 @@ def _hyb(task: Binding) -> list[Step]:
 
 def _hell(task: Binding) -> list[Step]:
     hell = task.matrix
+    return [step(column_kernels.hell, whole_hacks(task), **hell_arrays(hell), base=hell.base, **_vectors(task))]
+
+
+def hell_arrays(hell: Any) -> dict[str, Any]:
+    """As the kernels of both products take them."""
     is_reordered = hell.row_order is not None
-    calls = step(
-        column_kernels.hell,
-        whole_hacks(task),
-        hack_size=hell.hack_size,
-        offsets=hell.hack_offsets,
-        lengths=hell.row_lengths,
-        is_reordered=is_reordered,
-        order=hell.row_order if is_reordered else hell.row_lengths,  # unread, and of the same type
-        indices=hell.indices,
-        values=hell.values,
-        base=hell.base,
-        **_vectors(task),
-    )
-    return [calls]
+    return {
+        "hack_size": hell.hack_size,
+        "offsets": hell.hack_offsets,
+        "lengths": hell.row_lengths,
+        "is_reordered": is_reordered,
+        "order": hell.row_order if is_reordered else hell.row_lengths,  # unread, and of the same type
+        "indices": hell.indices,
+        "values": hell.values,
+    }
 
 
 def _sell(task: Binding) -> list[Step]:

@@ -57,22 +57,7 @@ def _hyb(task: Binding, sums: Array) -> list[Step]:
 
 
 def _hell(task: Binding, sums: Array) -> list[Step]:
-    hell = task.matrix
-    is_reordered = hell.row_order is not None
-    calls = _scatter(
-        kernels.hell,
-        whole_hacks(task),
-        task,
-        sums,
-        hack_size=hell.hack_size,
-        offsets=hell.hack_offsets,
-        lengths=hell.row_lengths,
-        is_reordered=is_reordered,
-        order=hell.row_order if is_reordered else hell.row_lengths,  # unread, and of the same type
-        indices=hell.indices,
-        values=hell.values,
-    )
-    return [calls]
+    return [_scatter(kernels.hell, whole_hacks(task), task, sums, **stored.hell_arrays(task.matrix))]
 
 
 def _bsr(task: Binding, sums: Array) -> list[Step]:

@@ -32,7 +32,6 @@ INT8 = 1
 UINT8 = 2
 INT32 = 5
 UINT32 = 6
-DOUBLE = 9
 MATRIX = 14
 COMPRESSED = 15
 NUMBERS = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8", 16: "u1"}

@@ -4,18 +4,20 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, Axes, Extra, Role
 from spio_cli.codecs.formats.mps import fields
 from spio_cli.codecs.formats.mps.fields import Mentioned, NameTable, Result
+from spio_cli.codecs.formats.mps.sections import read_sections
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject, stored_layout
-from spio_cli.codecs.text.lines.encoding import as_text, plain_text
+from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
 from spio_cli.codecs.text.lines.word_entries import triplets_of
-from spio_cli.codecs.text.lines.words import CUT_SHORT, Lines, Syntax
-from spio_cli.core import limits
+from spio_cli.codecs.text.lines.words import Lines, Syntax
+from spio_cli.codecs.text.numbers.characters import LOWER_CASE_BIT
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.findings import Findings
@@ -29,18 +31,10 @@ from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
 
 _SIGN = rb"(?:\*.*\n|[ \t\r]*\n)*+(?:(?:NAME|OBJSENSE)\b.*\n(?s:.*?)^ROWS\s|ROWS\s*\n\s+[NELG]\s)"
-_READ = ("ROWS", "COLUMNS", "RHS", "RANGES", "BOUNDS", "QUADOBJ", "QMATRIX", "ENDATA")
-_OTHERS = (
-    "NAME OBJSENSE OBJSENS OBJNAME QSECTION QCMATRIX CSECTION SOS SETS INDICATORS LAZYCONS USERCUTS GENCONS PWLOBJ"
-)
-# A free file's data may start in the margin too, and a set is often called RHS.
-_HEADING = rb"(?=[A-Z])(?:(?:%s)[ \t\r]*(?:\n|\Z)|(?:%s)\b(?![^\s]))" % (
-    "|".join(_READ).encode(),
-    _OTHERS.replace(" ", "|").encode(),
-)
 _BYTES_AN_ENTRY = 24
 _INTEGER, _SEMICONTINUOUS = 1, 2
-_KEPT, _GIVEN = np.nan, -1.0
+_KEPT = np.nan  # the line leaves this bound as it is
+_GIVEN = -1.0  # it sets it to its value
 # For each type: the lower bound, the upper bound, and the mark.
 _BOUNDS = {
     "UP": (_KEPT, _GIVEN, 0),
@@ -57,6 +51,17 @@ _BOUNDS = {
 }
 
 
+class _ColumnLines(NamedTuple):
+    """A chunk of the section COLUMNS. A line has one or two entries, or is a marker."""
+
+    cols: Mentioned  # of each line that has entries
+    markers_before: Array  # likewise
+    rows: Mentioned  # of each entry
+    owners: Array  # each entry's place among `cols`
+    values: Array
+    opens: Array  # whether each marker starts integer columns
+
+
 def recognise(source: Source) -> bool:
     return bool(re.match(_SIGN, sample_of(source), re.MULTILINE))
 
@@ -64,7 +69,7 @@ def recognise(source: Source) -> bool:
 def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     make_rereadable(source)
     cursor = LineCursor(plain_text(source, findings))
-    sections, name, extras = _sections(cursor)
+    sections, name, extras = read_sections(cursor)
     try:
         program = _Program(sections, fields.FREE, source, findings)
     except InputError as error:
@@ -73,32 +78,6 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
         except InputError as fixed_error:  # the reading that got further is the one that was meant
             raise max(fixed_error, error, key=lambda each: (each.place or Place()).line or 0) from None
     return [*program.objects(name), *extras, *program.extras]
-
-
-def _sections(cursor: LineCursor) -> tuple[dict[str, Passage], str | None, list[Extra]]:
-    sections: dict[str, Passage] = {}
-    name = None
-    extras = []
-    cursor.until(_HEADING)
-    for _ in range(limits.SECTIONS):
-        keyword, *rest = as_text(cursor.take("ENDATA")).split(maxsplit=1)
-        if keyword == "ENDATA":
-            break
-        if keyword in sections or keyword == "OBJNAME":
-            raise cursor.error(f"a second {keyword} section" if keyword in sections else "spio does not read OBJNAME")
-        passage = cursor.until(_HEADING)
-        if keyword in _READ:
-            sections[keyword] = passage
-        elif keyword == "NAME":
-            name = "".join(rest).strip() or None
-        else:
-            sense = as_text(passage.source.read(0, 100)).split()[:1] if keyword.startswith("OBJSENS") else []
-            extras.append(Extra(" ".join([keyword, *rest, *sense]).strip(), "section"))
-    else:
-        raise InputError(f"the file has more than {limits.SECTIONS:,} sections", rule=Rule.LIMIT)
-    if not {"ROWS", "COLUMNS"} <= sections.keys():
-        raise InputError("an MPS file needs the sections ROWS and COLUMNS", rule=Rule.INVALID_HEADER, hint=CUT_SHORT)
-    return sections, name, extras
 
 
 class _Program:
@@ -142,7 +121,7 @@ class _Program:
     def _read_rows(self) -> Array:
         def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Array, Mentioned]:
             lines.require_width(2)
-            types = lines.letters(firsts) & ~np.uint8(0x20)
+            types = lines.letters(firsts) & ~np.uint8(LOWER_CASE_BIT)
             lines.require(firsts, np.isin(types, list(b"NELG")) & (lines.sizes(firsts) == 1), "{} is no type of row")
             return types, Mentioned.at(lines, firsts + 1)
 
@@ -159,27 +138,6 @@ class _Program:
     def _read_columns(self) -> tuple[list[Triplets], Array, Array]:
         """The entries, the objective, and the marks of the columns between INTORG and INTEND."""
 
-        def interpret(
-            lines: Lines, firsts: Array, lengths: Array
-        ) -> tuple[Mentioned, Mentioned, Array, Array, Array, Array]:
-            lines.require(
-                firsts, (lengths == 3) | (lengths == 5), "column {} must have one or two rows, each with a value"
-            )
-            is_marker = np.zeros(len(firsts), bool)
-            is_marker[np.searchsorted(firsts, lines.spelt(b"'MARKER'", firsts + 1) - 1)] = True
-            opens = np.isin(firsts[is_marker] + 2, lines.spelt(b"'INTORG'", firsts[is_marker] + 2))
-            markers_before = np.cumsum(is_marker)[~is_marker]
-            rows, owners = fields.pairs(lines, firsts[~is_marker], lengths[~is_marker])
-            values = lines.reals(rows + 1)
-            return (
-                Mentioned.at(lines, firsts[~is_marker]),
-                Mentioned.at(lines, rows),
-                owners,
-                values,
-                markers_before,
-                opens,
-            )
-
         positions = np.full(len(self._types), -1)
         positions[self._constraints] = np.arange(len(self._constraints))
         parts = []
@@ -187,12 +145,12 @@ class _Program:
         integers = []
         is_integer = False
         held = 0
-        for col_names, row_names, owners, values, markers_before, opens in self._parsed("COLUMNS", interpret):
-            columns = self._cols.declare(col_names)
-            states = np.append(is_integer, opens)
-            integers.append(columns[states[markers_before]])
+        for chunk in self._parsed("COLUMNS", _column_lines):
+            columns = self._cols.declare(chunk.cols)
+            states = np.append(is_integer, chunk.opens)
+            integers.append(columns[states[chunk.markers_before]])
             is_integer = bool(states[-1])
-            rows, cols = self._rows.find(row_names), columns[owners]
+            rows, cols, values = self._rows.find(chunk.rows), columns[chunk.owners], chunk.values
             is_cost = rows == (self._free[0] if len(self._free) else -1)
             costs.append((cols[is_cost], values[is_cost]))
             rows = positions[rows]
@@ -227,10 +185,9 @@ class _Program:
         is_equal = types == ord("E")
         widths = np.where(np.isnan(ranges), np.where(is_equal, 0, np.inf), abs(ranges))
         goes_down = (types == ord("L")) | (is_equal & (ranges < 0))
+        steps = np.where(goes_down, -widths, widths)
         with np.errstate(invalid="ignore"):
-            far = np.where(
-                np.isinf(widths), np.where(goes_down, -np.inf, np.inf), np.where(goes_down, rhs - widths, rhs + widths)
-            )
+            far = np.where(np.isinf(steps), steps, rhs + steps)
         return {"row_lower": np.where(goes_down, far, rhs), "row_upper": np.where(goes_down, rhs, far)}
 
     def _column_bounds(self, marks: Array) -> dict[str, Array]:
@@ -251,12 +208,8 @@ class _Program:
             values = np.zeros(len(firsts))
             values[has_value] = lines.reals(names[has_value] + 1)
             bounds = np.where(effects[:, :2] == _GIVEN, values[:, None], effects[:, :2])
-            return (
-                Mentioned.at(lines, names),
-                bounds,
-                effects[:, 2].astype(np.int8),
-                Mentioned.at(lines, firsts[has_set] + 1),
-            )
+            new_marks = effects[:, 2].astype(np.int8)
+            return Mentioned.at(lines, names), bounds, new_marks, Mentioned.at(lines, firsts[has_set] + 1)
 
         lower, upper = np.full((2, len(marks)), np.nan)
         sets = NameTable("set", self._budget)
@@ -269,11 +222,8 @@ class _Program:
         upper[np.isnan(lower) & np.isnan(upper) & (marks == _INTEGER)] = 1  # an integer without bounds is binary
         lower[np.isnan(lower)] = 0
         upper[np.isnan(upper)] = np.inf
-        return {
-            "col_lower": lower,
-            "col_upper": upper,
-            **({"integrality": marks.astype(np.int32)} if marks.any() else {}),
-        }
+        integrality = {"integrality": marks.astype(np.int32)} if marks.any() else {}
+        return {"col_lower": lower, "col_upper": upper} | integrality
 
     def _read_hessian(self) -> StoredObject | None:
         """QUADOBJ lists one triangle, and QMATRIX both."""
@@ -284,10 +234,10 @@ class _Program:
             return Mentioned.at(lines, firsts[owners]), Mentioned.at(lines, cols), lines.reals(cols + 1)
 
         present = [name for name in ("QUADOBJ", "QMATRIX") if name in self._sections]
-        if len(present) != 1:
-            if present:
-                raise InputError("the file has both QUADOBJ and QMATRIX", rule=Rule.INVALID_HEADER)
+        if not present:
             return None
+        if len(present) > 1:
+            raise InputError("the file has both QUADOBJ and QMATRIX", rule=Rule.INVALID_HEADER)
         shape = (self._cols.count, self._cols.count)
         parts = [
             triplets_of(self._cols.find(rows), self._cols.find(cols), values, shape)
@@ -295,6 +245,22 @@ class _Program:
         ]
         stored = _held(parts, shape, present[0])
         return stored.with_header(symmetry="symmetric", triangle=EITHER_TRIANGLE) if present == ["QUADOBJ"] else stored
+
+
+def _column_lines(lines: Lines, firsts: Array, lengths: Array) -> _ColumnLines:
+    lines.require(firsts, (lengths == 3) | (lengths == 5), "column {} must have one or two rows, each with a value")
+    is_marker = np.zeros(len(firsts), bool)
+    is_marker[np.searchsorted(firsts, lines.spelt(b"'MARKER'", firsts + 1) - 1)] = True
+    marker_words = firsts[is_marker] + 2
+    rows, owners = fields.pairs(lines, firsts[~is_marker], lengths[~is_marker])
+    return _ColumnLines(
+        values=lines.reals(rows + 1),
+        cols=Mentioned.at(lines, firsts[~is_marker]),
+        markers_before=np.cumsum(is_marker)[~is_marker],
+        rows=Mentioned.at(lines, rows),
+        owners=owners,
+        opens=np.isin(marker_words, lines.spelt(b"'INTORG'", marker_words)),
+    )
 
 
 def _require_one_set(sets: NameTable, names: Mentioned, section: str) -> None:

@@ -152,12 +152,8 @@ def _integers(lines: Lines, words: Words) -> Array:
         return lines.wholes(words, "the value")
     reals = lines.reals(words)
     long = [word for word in lines.among(words, ~is_whole & (abs(reals) >= 2**63)) if lines.raw(word)[1:].isdigit()]
-    lines.require(
-        np.array(long, int),
-        np.zeros(len(long), bool),
-        "{} does not fit int64",
-        hint="--input-dtype float64 reads it rounded",
-    )
+    hint = "--input-dtype float64 reads it rounded"
+    lines.require(np.array(long, int), np.zeros(len(long), bool), "{} does not fit int64", hint=hint)
     lines.note(Rule.INTEGER_AS_REAL, others[:1])
     lines.note(Rule.INTEGER_ROUNDED, lines.rounded(words))
     return reals

@@ -96,6 +96,15 @@ class Counted:
         self.oddities: list[tuple[Rule, Array]] = []  # with the lines that have each
 
 
+class _Numbers(NamedTuple):
+    """What each word spells."""
+
+    kinds: Array
+    numbers: Array
+    marks: Array  # of odd spellings
+    all_marks: int  # those of all words together
+
+
 class Lines(Counted):
     number_words: Words = EVERY_WORD
     """A reader that knows the others to be names narrows this before it asks for a number."""
@@ -137,20 +146,27 @@ class Lines(Counted):
     def of(cls, text: bytes, syntax: Syntax) -> "Lines":
         return cls(chunk_of(text), syntax)
 
-    def _read_among(self, words: Words) -> tuple[Array, Array, Array, int]:
+    def _read_among(self, words: Words) -> _Numbers:
+        """The words that are left out count as no numbers."""
         spans = self._spans(words)
-        found = {"kinds": np.empty(spans["count"], np.uint8), "numbers": np.empty(spans["count"], np.int64)}
-        found["marks"] = np.zeros(spans["count"], np.uint8)
-        all_marks = kernels.read_words(**spans, point=ord(self.syntax.point), **found)
-        if words is not EVERY_WORD:
-            for name, blank in (("kinds", OTHER), ("numbers", 0), ("marks", 0)):
-                some, found[name] = found[name], np.full(self.word_count, blank, found[name].dtype)
-                found[name][words] = some
-        return found["kinds"], found["numbers"], found["marks"], all_marks
+        kinds = np.empty(spans["count"], np.uint8)
+        numbers = np.empty(spans["count"], np.int64)
+        marks = np.zeros(spans["count"], np.uint8)
+        all_marks = kernels.read_words(**spans, point=ord(self.syntax.point), kinds=kinds, numbers=numbers, marks=marks)
+        if words is EVERY_WORD:
+            return _Numbers(kinds, numbers, marks, all_marks)
+
+        def spread(some: Array, blank: int) -> Array:
+            every = np.full(self.word_count, blank, some.dtype)
+            every[words] = some
+            return every
+
+        return _Numbers(spread(kinds, OTHER), spread(numbers, 0), spread(marks, 0), all_marks)
 
     @cached_property
-    def _read(self) -> tuple[Array, Array, Array, int]:
-        kinds, numbers, marks, all_marks = self._read_among(self.number_words)
+    def _read(self) -> _Numbers:
+        found = self._read_among(self.number_words)
+        kinds, numbers = found.kinds, found.numbers
         for spelling, number in self.syntax.spellings.items():
             words = self.spelt(spelling, np.flatnonzero(kinds == OTHER))
             kinds[words] = REAL
@@ -163,21 +179,22 @@ class Lines(Counted):
             joined = b"\n".join(b'"%s"' % self.raw(word).replace(grouping, b"") for word in words)
             plain = Lines.of(joined, Syntax(separator=" ", point=self.syntax.point))
             kinds[words], numbers[words] = plain.kinds, plain.numbers
-        return kinds, numbers, marks, all_marks
+        return found
 
     @property
     def kinds(self) -> Array:
-        return self._read[0]
+        return self._read.kinds
 
     @property
     def numbers(self) -> Array:
         """For each word, an integer or a double's bits."""
-        return self._read[1]
+        return self._read.numbers
 
     def marked(self, words: Words, mark: int) -> Array:
         """Those of the words that are written so."""
-        _, _, marks, all_marks = self._read
-        return self.among(words, marks[words] & mark != 0) if all_marks & mark else np.empty(0, np.intp)
+        if not self._read.all_marks & mark:
+            return np.empty(0, np.intp)
+        return self.among(words, self._read.marks[words] & mark != 0)
 
     def among(self, words: Words, is_kept: Array) -> Array:
         return (np.arange(self.word_count)[words] if isinstance(words, slice) else words)[is_kept]
@@ -365,10 +382,8 @@ class Lines(Counted):
         start = max(text.rfind(b"\n", self.chunk.start, at) + 1, self.chunk.start)
         line = text[start : text.index(b"\n", at)]
         if b"\r" in line.strip():
-            message, hint = (
-                "a carriage return stands inside the line",
-                "the file mixes line ends; save it with one kind",
-            )
+            message = "a carriage return stands inside the line"
+            hint = "the file mixes line ends; save it with one kind"
         excerpt = (as_text(bytes(line)).rstrip(), len(as_text(bytes(text[start:at]))))
         place = Place(line=self.first_line + int(lines[0]))
         error = LineError(message, rule=rule, place=place, excerpt=excerpt, hint=hint)

@@ -1,6 +1,5 @@
 """The codes of the characters that numbers and lines are made of, for kernels, which see only bytes."""
 
-TAB = ord("\t")
 NEWLINE = ord("\n")
 RETURN = ord("\r")
 BLANK = ord(" ")
@@ -14,8 +13,6 @@ POINT = ord(".")
 ZERO = ord("0")
 NINE = ord("9")
 COLON = ord(":")
-UPPER_A = ord("A")
-UPPER_Z = ord("Z")
 UPPER_E = ord("E")
 LOWER_E = ord("e")
 
