@@ -74,11 +74,27 @@ class Threads:
     def in_order(
         self, function: Callable[[Task], Result], tasks: Iterable[Task], most: int = _MOST_IN_FLIGHT
     ) -> Iterator[Result]:
-        """`map` on the threads, with a bounded number of tasks in flight: never more than `most`."""
+        """`map` on the threads, with a bounded number of tasks in flight: never more than `most`.
+
+        A failure to make a task waits for the results before it, so which error comes first does not go by the count.
+        """
         if self.count == 1:
             yield from map(function, tasks)
             return
-        tasks = iter(tasks)
+        failures: list[Exception] = []
+
+        def until_failure() -> Iterator[Task]:
+            try:
+                for task in tasks:  # noqa: UP028  (`yield from` would close the caller's generator)
+                    yield task
+            except Exception as failure:
+                failures.append(failure)
+
+        yield from self._side_by_side(function, until_failure(), most)
+        if failures:
+            raise failures.pop()
+
+    def _side_by_side(self, function: Callable[[Task], Result], tasks: Iterator[Task], most: int) -> Iterator[Result]:
         first = list(islice(tasks, 2))
         if len(first) < 2:
             yield from map(function, first)

@@ -107,6 +107,17 @@ def test_damage_gets_the_message_of_isal_and_no_other(name, programs, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize("threads", [1, 3, 16])
+def test_a_bad_line_is_reported_before_later_damage_however_far_the_threads_read_ahead(threads):
+    lines = 4_000_000
+    text = b"%%%%MatrixMarket matrix coordinate real general\n9 9 %d\n" % (2 * lines + 1)
+    text += b"1 1 1\n" * lines + b"1 1 x\n" + b"1 1 1\n" * (lines // 4)
+    Path("a.mtx.gz").write_bytes(gzip.compress(text, 1)[:-8])
+    with pytest.raises(InputError, match="'x' is not a number") as refusal:
+        spio_cli.read("a.mtx.gz", threads=threads, memory_limit="8G")
+    assert refusal.value.place.line == lines + 3
+
+
 @pytest.mark.parametrize(("threads", "memory"), [(4, 8 << 30), (MANY, 1 << 30)])
 def test_few_cores_or_little_memory_keep_isal(threads, memory, programs):
     assert inflated(PACKED, threads, memory) == TEXT

@@ -25,6 +25,19 @@ def test_caller_that_stops_at_the_first_result_has_started_one_task_a_thread():
 
 
 @pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize("made", [0, 1, 20])
+def test_a_failure_to_make_a_task_comes_after_the_earlier_results(count, made):
+    def tasks():
+        yield from range(made)
+        raise EOFError
+
+    results = Threads(count).in_order(str, tasks())
+    assert [next(results) for _ in range(made)] == [str(number) for number in range(made)]
+    with pytest.raises(EOFError):
+        next(results)
+
+
+@pytest.mark.parametrize("count", [1, 4])
 def test_items_made_ahead_come_in_order_and_then_their_error(count):
     def items():
         yield from range(20)
