@@ -12,15 +12,17 @@ GENE_FACTS = ("gene_ids", "probe_ids", "gene_symbols", "feature_types", "genome"
 """The columns of scanpy that are about a gene, and not about one data set."""
 
 
+def side_labels_or_numbers(matrix: Matrix, axis: int) -> Labels:
+    if (labels := matrix.notes.labels[axis]) is not None:
+        return labels
+    noun = ("rows", "columns")[axis]
+    matrix.context.budget.require_extent(matrix.shape[axis], matrix.nnz, noun)
+    matrix.context.findings.detail("labels", f"the {noun} have no labels, so they are numbered from 0")
+    return Labels.numbered(matrix.shape[axis], matrix.context.budget)
+
+
 def labels_or_numbers(matrix: Matrix) -> tuple[Labels, Labels]:
-    filled = []
-    for labels, side, axis in zip(matrix.notes.labels, matrix.shape, ("rows", "columns"), strict=True):
-        if labels is None:
-            matrix.context.budget.require_extent(side, matrix.nnz, axis)
-            matrix.context.findings.detail("labels", f"the {axis} have no labels, so they are numbered from 0")
-            labels = Labels.numbered(side, matrix.context.budget)
-        filled.append(labels)
-    return filled[0], filled[1]
+    return side_labels_or_numbers(matrix, 0), side_labels_or_numbers(matrix, 1)
 
 
 def as_features(labels: Labels) -> Labels:

@@ -261,3 +261,10 @@ def test_an_analysis_gets_gaps_for_the_cells_that_it_lacks(spio):
     found = anndata.read_h5ad("b.h5ad")
     assert found.obs["leiden"].isna().tolist() == found.obsm["scores"]["reads"].isna().tolist() == [False, True, False]
     np.testing.assert_array_equal(found.obsm["cube"], [data.obsm["cube"][3], np.zeros((2, 2)), data.obsm["cube"][1]])
+
+
+def test_input_without_labels_is_numbered_and_the_others_keep_theirs(spio):
+    labelled = spio_cli.from_scipy(np.eye(2), row_labels=["a", "b"])
+    spio_cli.join({"x": labelled, "y": np.ones((2, 2))}, "a.h5ad", along="rows")
+    labels = spio_cli.read("a.h5ad").row_labels
+    assert (list(labels), list(labels.columns["source"])) == (["a", "b", "0", "1"], ["x", "x", "y", "y"])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spio_cli.codecs.features import GENE_FACTS, made_unique
+from spio_cli.codecs.features import GENE_FACTS, made_unique, side_labels_or_numbers
 from spio_cli.core.context import Context
 from spio_cli.core.errors import RequestError, naming
 from spio_cli.core.findings import Findings
@@ -43,8 +43,8 @@ def joined_labels(pieces: list[tuple[Given, Matrix]], axis: int, how: Joining, c
     if not tables:
         return None
     if grows and bare:
-        context.findings.note("labels_left", f"the {noun} labels are left out, because {bare} has none")
-        return None
+        context.findings.note("assumed", f"the {noun}s of {bare} have no labels, so they are numbered from 0")
+        tables = [_Table(each.path, each.name, side_labels_or_numbers(matrix, axis)) for each, matrix in pieces]
     if grows:
         return _chained(tables, noun, context.findings)
     return _shared(tables, how.align, noun, context.findings)
