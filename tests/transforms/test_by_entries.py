@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csgraph
 
 import spio_cli
+from spio_cli.matrix.labels import Labels
 from tests.support import assert_same, matrices, random_matrix, read_quietly
 
 pytestmark = pytest.mark.filterwarnings("ignore::spio_cli.SpioWarning")
@@ -73,3 +74,12 @@ def test_a_list_in_python_holds_ids_or_conditions():
 def test_refusals(spio, words, cause):
     sp.save_npz("a.npz", random_matrix(3, 3))
     assert cause in spio("convert", "a.npz", "b.npz", *words, code=2).err
+
+
+def test_key_that_is_also_a_label_column_must_be_told_apart():
+    labels = Labels(["a", "b", "c"], {"sum": ["3", "2", "1"]})
+    matrix = spio_cli.from_scipy(np.diag([1, 2, 3]), row_labels=labels)
+    with pytest.raises(spio_cli.UsageError, match="could be the row's own"):
+        spio_cli.as_layout(matrix, rows="sum>2")
+    assert spio_cli.as_layout(matrix, rows="own:sum>2").row_labels == ["c"]
+    assert spio_cli.as_layout(matrix, rows="label:sum>2").row_labels == ["a"]

@@ -10,6 +10,9 @@ from spio_cli.core.options.declaring import Option
 from spio_cli.core.options.kinds import absolute
 
 OF_ENTRIES = ("nnz", "sum")
+OWN_PREFIX = "own:"
+LABEL_PREFIX = "label:"
+"""These two say what a key means where a column of the labels is itself called nnz, sum or id."""
 """The keys of a condition that are no labels."""
 
 _METHOD = r"(rcm|degree|random|nd)|(partition):([1-9][0-9]{0,8})"
@@ -66,7 +69,8 @@ class Criteria(NamedTuple):
     @property
     def reads_entries(self) -> bool:
         listed = self.places.items if isinstance(self.places, InMemory) and isinstance(self.places.items, list) else ()
-        return any(condition.key in OF_ENTRIES for condition in (*self.conditions, *conditions_in(listed)))
+        conditions = (*self.conditions, *conditions_in(listed))
+        return any(condition.key.removeprefix(OWN_PREFIX) in OF_ENTRIES for condition in conditions)
 
 
 class _Words(tuple[str, ...]):

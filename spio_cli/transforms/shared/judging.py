@@ -10,7 +10,7 @@ from spio_cli.core.arrays import Array
 from spio_cli.core.errors import RequestError, UsageError, unknown_name
 from spio_cli.core.findings import Findings
 from spio_cli.core.options.conditions import COMPARISONS, FOR_TEXT, Condition, number_in
-from spio_cli.core.options.positions import OF_ENTRIES
+from spio_cli.core.options.positions import LABEL_PREFIX, OF_ENTRIES, OWN_PREFIX
 from spio_cli.core.units import listed
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.texts import Texts
@@ -21,7 +21,6 @@ from spio_cli.transforms.shared.positions import sides_of
 
 _ID = "id"
 _EQUALITIES = ("=", "==", "!=")
-_LABEL_PREFIX = "label:"  # reaches a column that is itself called nnz, sum or id
 
 Judge = Callable[[Condition, int], Array]
 
@@ -43,15 +42,17 @@ def judge_of(matrix: Matrix) -> Judge:
         columns: dict[str, Column] = {} if side.labels is None else dict(side.labels.columns)
         key = condition.key
         if key in (*OF_ENTRIES, _ID) and key in columns:
-            message = f"{key} means the {side.noun}'s own, not the label column of that name"
-            matrix.context.findings.note("assumed", message, hint=f"{_LABEL_PREFIX}{key} is the column")
+            message = f"{key} could be the {side.noun}'s own, or the label column of that name"
+            raise UsageError(message, hint=f"write {OWN_PREFIX}{key} or {LABEL_PREFIX}{key}")
+        if key.removeprefix(OWN_PREFIX) in (*OF_ENTRIES, _ID):
+            key = key.removeprefix(OWN_PREFIX)
         if key in OF_ENTRIES:
             return _of_numbers(tally(key)[axis], condition)
         if side.labels is not None:
             columns = {side.labels.name or _ID: side.labels.ids} | columns | {_ID: side.labels.ids}
-            columns = {_LABEL_PREFIX + name: column for name, column in side.labels.columns.items()} | columns
+            columns = {LABEL_PREFIX + name: column for name, column in side.labels.columns.items()} | columns
         if key not in columns:
-            known = [*OF_ENTRIES, *(name for name in columns if not name.startswith(_LABEL_PREFIX))]
+            known = [*OF_ENTRIES, *(name for name in columns if not name.startswith(LABEL_PREFIX))]
             raise unknown_name(f"key of the {side.noun}s", key, known)
         return _of_any(columns[key], condition, side.noun, matrix.context.findings)
 
