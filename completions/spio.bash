@@ -51,13 +51,14 @@ _spio() {
         --input-missing) words='zero nan' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --input-totals) words='drop keep' ;;
         --rhs) kind=file ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--header --entries --shade --solver --factor-time --plot --where --fields --sort --table --csv --names --json -q --quiet -v --verbose --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs -j --jobs --exclude --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--header --entries --shade --solver --factor-time --plot --where --fields --sort --table --csv --names --json -q --quiet -v --verbose --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --dtype --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --input-totals --rhs -j --jobs --exclude --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
       esac ;;
     convert)
       case $previous in
@@ -115,6 +116,7 @@ _spio() {
         --input-missing) words='zero nan' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --input-totals) words='drop keep' ;;
         --rhs) kind=file ;;
         --out-dir) kind=folder ;;
         -j|--jobs) words='' ;;
@@ -123,7 +125,7 @@ _spio() {
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order -o --output --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --input-totals --rhs --out-dir --skip-existing -j --jobs --exclude --scheduler --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     join)
       case $previous in
@@ -183,10 +185,11 @@ _spio() {
         --input-missing) words='zero nan' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --input-totals) words='drop keep' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --along --align --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --along --align --format --layout --dialect --to --verify --output-name --append --parts --save-labels --fixture --fixture-columns --x-order --pad --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --dtype --index-type --pointer-type --base --duplicates --transpose --conjugate --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --triangle --drop-zeros --diagonal --pattern --symmetry --save-scaling --save-permutation --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --input-totals --threads --memory-limit --temp-dir --json -q --quiet -v --verbose -h --help'; else kind=file; fi ;;
       esac ;;
     verify)
       case $previous in
@@ -224,12 +227,13 @@ _spio() {
         --input-missing) words='zero nan' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --input-totals) words='drop keep' ;;
         -j|--jobs) words='' ;;
         --exclude) words='' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--require --symmetry-tol --factor-time --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --update --for --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --json --github --junit -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip -j --jobs --exclude --pre-commit --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--require --symmetry-tol --factor-time --strict --ignore --against --against-object --rtol --atol --ignore-values --fingerprint --manifest --update --for --triangle --assume-unit-diagonal --pivot-tol --dtype --solution --rhs --residual-tol --json --github --junit -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --input-totals -j --jobs --exclude --pre-commit --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
       esac ;;
     diff)
       case $previous in
@@ -257,10 +261,11 @@ _spio() {
         --input-missing) words='zero nan' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --input-totals) words='drop keep' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --textconv --json -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--rtol --atol --ignore-values --against-object --strict --ignore --limit --shade -o --output --plot --textconv --json -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --input-totals --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
       esac ;;
     solve)
       case $previous in
@@ -293,11 +298,12 @@ _spio() {
         --input-missing) words='zero nan' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --input-totals) words='drop keep' ;;
         --rhs) kind=file ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --temp-dir) kind=folder ;;
-        *) if [[ $current == -* ]]; then words='-o --output --method --preconditioner --compare --device --x0 --restart --rtol --max-time --max-iterations --block --coordinates --near-null --plot --json -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --rhs --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='-o --output --method --preconditioner --compare --device --x0 --restart --rtol --max-time --max-iterations --block --coordinates --near-null --plot --json -q --quiet -v --verbose --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --input-totals --rhs --threads --memory-limit --temp-dir -h --help'; else kind=file; fi ;;
       esac ;;
     bench)
       case $previous in
@@ -356,6 +362,7 @@ _spio() {
         --input-missing) words='zero nan' ;;
         --input-shape) words='' ;;
         --input-skip) words='' ;;
+        --input-totals) words='drop keep' ;;
         --threads) words='' ;;
         --memory-limit) words='' ;;
         --replay) kind=file ;;
@@ -365,7 +372,7 @@ _spio() {
         --relative-to) words='' ;;
         --summary) kind=file ;;
         --exclude) words='' ;;
-        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --tune-orderings --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --threads --memory-limit --replay --method --json --csv --table --by-matrix --plot -q --quiet -v --verbose --relative-to --summary --exclude -h --help'; else kind=file; fi ;;
+        *) if [[ $current == -* ]]; then words='--backend --format --layout --algorithm --tune --tune-orderings --max-time --list-backends --baseline --max-slowdown --op --transpose --conjugate --alpha --beta --columns --x-order --with --triangle --assume-unit-diagonal --duplicates --rows --cols --rows-like --cols-like --symmetrize --shift --scale --drop-below --largest-component --drop-empty --reorder --seed --save-scaling --save-permutation --dtype --index-type --pointer-type --base --pitch-align --hack-size --reorder-rows --sort-window --partition --ell-width --slice-size --block --order --from --object --input-symmetry --input-encoding --row-labels --col-labels --input-arrays --input-base --input-columns --input-decimal --input-dialect --input-dtype --input-header --input-label-columns --input-missing --input-shape --input-skip --input-totals --threads --memory-limit --replay --method --json --csv --table --by-matrix --plot -q --quiet -v --verbose --relative-to --summary --exclude -h --help'; else kind=file; fi ;;
       esac ;;
     generate)
       case $previous in

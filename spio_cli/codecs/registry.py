@@ -16,6 +16,7 @@ from spio_cli.codecs.spec import (
     INPUT_MISSING,
     INPUT_SHAPE,
     INPUT_SKIP,
+    INPUT_TOTALS,
     CodecSpec,
 )
 from spio_cli.core.errors import unknown_name
@@ -466,7 +467,15 @@ CODECS = {
             labels="ids",
             own_marks=(TABLE_CORNER.encode(),),
             last_resort=True,
-            read_options=(INPUT_DECIMAL, INPUT_DTYPE, INPUT_HEADER, INPUT_LABEL_COLUMNS, INPUT_MISSING, INPUT_SKIP),
+            read_options=(
+                INPUT_DECIMAL,
+                INPUT_DTYPE,
+                INPUT_HEADER,
+                INPUT_LABEL_COLUMNS,
+                INPUT_MISSING,
+                INPUT_SKIP,
+                INPUT_TOTALS,
+            ),
             variants={".csv": "csv", ".tsv": "tsv", ".txt": "tsv"},
         ),
         CodecSpec(

@@ -44,6 +44,9 @@ INPUT_LABEL_COLUMNS = Whole[int | None](
     "How many of a dense table's first columns hold labels.", name="input_label_columns", least=0
 )
 INPUT_MISSING = OneOf[str | None]("What a dense table's blank cells stand for.", ("zero", "nan"), name="input_missing")
+INPUT_TOTALS = OneOf[str | None](
+    "What becomes of a dense table's rows and columns called Total, Sum or All.", ("drop", "keep"), name="input_totals"
+)
 INPUT_COLUMNS = Text[str | None](
     "What an edge list's columns hold, in order: row, col, value, real, imag, or _ to skip one.",
     name="input_columns",

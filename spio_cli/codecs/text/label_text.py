@@ -8,13 +8,16 @@ from itertools import islice, repeat
 import numpy as np
 
 from spio_cli.codecs.text.lines.encoding import as_bytes, plain_text
-from spio_cli.codecs.text.lines.word_kinds import COMPLEX, OTHER, UNCLOSED
+from spio_cli.codecs.text.lines.word_kinds import BARE, COMPLEX, OTHER, UNCLOSED
 from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax, as_words
+from spio_cli.codecs.text.numbers.characters import BLANK
 from spio_cli.core import limits
+from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, RequestError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files import compression
+from spio_cli.files.paths import is_stream
 from spio_cli.files.sources import Source
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.texts import BATCH, Texts, require_label_limits
@@ -39,6 +42,8 @@ def read_labels(
     filled = 0
     for lines in _chunks(source, count, what, skipped_lines):
         firsts, lengths = lines.filled()
+        if lines.syntax.keeps_blanks:
+            _warn_of_blanks(lines, firsts, source)
         height = len(columns[0])
         width = max(len(columns), int(lengths.max(initial=0)))
         require_label_limits(columns=width)
@@ -59,10 +64,29 @@ def column_names(count: int, usual: Sequence[str] = COLUMN_NAMES) -> list[str]:
     return [*usual, *(f"column_{number + 2}" for number in range(len(usual), count))][:count]
 
 
+def _warn_of_blanks(lines: Lines, ids: Array, source: Source) -> None:
+    bare = ids[(lines.quoting[ids] == BARE) & (lines.sizes(ids) > 0)]
+    padded = bare[(lines.letters(bare) == BLANK) | (lines.text[lines.ends[bare] - 1] == BLANK)]
+    if len(padded):
+        label = lines.texts(padded[:1])[0][:40]
+        message = f"the label {label!r} in line {lines.place_of(padded[0]).line} of {source.name} keeps its blanks"
+        hint = "they count in a .tsv file or a pipe; in a file of another name, only between quotes"
+        source.context.findings.caution("label_with_blanks", message, count=len(padded), hint=hint)
+
+
+def _syntax_of(source: Source, *, is_marked: bool) -> Syntax:
+    """Commas split only a file named .csv, since a label such as Smith, John may stand alone in any other.
+
+    Blanks around a label are padding, except where 1.1.0 may have written them: it put no quotes around such a label.
+    """
+    name = compression.of_name(source.name)[0].lower()
+    separator = "," if name.endswith(".csv") and not is_marked else "\t"
+    keeps_blanks = name.endswith(".tsv") or name == "-" or is_stream(source.name)
+    return Syntax(separator=separator, has_labels=True, spans_lines=True, keeps_blanks=keeps_blanks)
+
+
 def _chunks(source: Source, count: int, what: str, skipped_lines: int) -> Iterator[Lines]:
-    """Commas split only a file named .csv, since a label such as Smith, John may stand alone in any other."""
-    is_csv = not skipped_lines and compression.of_name(source.name)[0].lower().endswith(".csv")
-    syntax = Syntax(separator="," if is_csv else "\t", has_labels=True, is_verbatim=True)
+    syntax = _syntax_of(source, is_marked=skipped_lines > 0)
     stream = plain_text(source, keeps_returns=True).stream()
     for _ in range(skipped_lines):
         stream.readline(limits.HEADER_BYTES)
@@ -76,7 +100,7 @@ def _chunks(source: Source, count: int, what: str, skipped_lines: int) -> Iterat
             raise InputError(f"{what} is far too long for {count:,} labels", rule=Rule.LIMIT)
         if b"\n" not in text:
             text = text.replace(b"\r", b"\n")
-        if is_csv and line == 1 and text.partition(b"\n")[0].count(b"\t"):
+        if syntax.separator == "," and line == 1 and text.partition(b"\n")[0].count(b"\t"):
             syntax = syntax._replace(separator="\t")
         lines = Lines.of(text.removesuffix(b"\x1a"), syntax)
         lines.first_line = line
@@ -96,7 +120,7 @@ def _chunks(source: Source, count: int, what: str, skipped_lines: int) -> Iterat
 def label_lines(columns: Sequence[Sequence[str]]) -> bytes:
     """What `read_labels` reads."""
     # A file's first bytes could also pass for a byte-order mark, or for the mark of bzip2.
-    needs_quotes = re.compile(r'^["\ufeff]|^BZh|^$|[\t\r\n]').search
+    needs_quotes = re.compile(r'^["\ufeff \x1a]|[ \x1a]$|^BZh|^$|[\t\r\n]').search
     cells = [
         (_in_quotes(text) if needs_quotes(text) else text for text in column) if _may_need_quotes(column) else column
         for column in columns
@@ -116,7 +140,9 @@ def _may_need_quotes(column: Sequence[str]) -> bool:
         return True
     pool, offsets = column.as_arrays()
     raw = pool.tobytes()
-    return column.has_any(b'"\t\r\n') or BOM_UTF8 in raw or b"BZh" in raw or not np.diff(offsets).all()
+    if column.has_any(b'"\t\r\n\x1a') or BOM_UTF8 in raw or b"BZh" in raw or not np.diff(offsets).all():
+        return True
+    return BLANK in pool[offsets[:-1]] or BLANK in pool[offsets[1:] - 1]
 
 
 def as_cells(texts: Texts, separator: str) -> Iterator[str]:

@@ -51,6 +51,7 @@ class ReadKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     layout: (
         Literal[
             "csr",
@@ -204,6 +205,7 @@ class ConvertKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     rhs: Readable | Matrix | None
     layout: (
         Literal[
@@ -373,6 +375,7 @@ class JoinKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     layout: (
         Literal[
             "csr",
@@ -467,6 +470,7 @@ class InfoKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     rhs: Readable | Matrix | None
     duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
@@ -533,6 +537,7 @@ class VerifyKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -565,6 +570,7 @@ class DiffKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -590,6 +596,7 @@ class OperatorKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     layout: (
         Literal[
             "csr",
@@ -683,6 +690,7 @@ class SolveKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     rhs: Readable | Matrix | None
     threads: int | None
     memory_limit: int | str | None
@@ -710,6 +718,7 @@ class PreconditionerKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     threads: int | None
     memory_limit: int | str | None
     temp_dir: Path | None
@@ -733,6 +742,7 @@ class KnownLayoutKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     dialect: Literal["rocsparse", "rocalution", "cusparse"] | None
     pad: bool | None
     dtype: Any
@@ -793,6 +803,7 @@ class InputKeywords(TypedDict, total=False):
     input_missing: Literal["zero", "nan"] | None
     input_shape: tuple[int, int] | int | str | None
     input_skip: int | None
+    input_totals: Literal["drop", "keep"] | None
     duplicates: Literal["sum", "keep", "error", "min", "max", "last"] | None
     transpose: bool | None
     conjugate: bool | None

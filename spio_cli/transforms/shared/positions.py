@@ -135,11 +135,14 @@ def _by_index(lines: Sequence[str], indices: list[int | None], side: Side) -> It
 def _labelled(wanted: Sequence[str], labels: Labels, noun: str, *, are_lines: bool) -> Array:
     """A label that several rows share selects them all."""
     places = defaultdict[str, list[int]](list)
+    padded = defaultdict[str, list[int]](list)
     for position, label in enumerate(labels):
         places[label].append(position)
+        if are_lines and label != label.strip():  # a line may have lost its blanks in reading
+            padded[label.strip()].append(position)
     positions = []
     for number, label in enumerate(wanted, 1):
-        found = places.get(label) or places.get(label.strip())
+        found = places.get(label) or places.get(label.strip()) or padded.get(label.strip())
         if not found:
             message = f"no {noun} has the label {label[:40]!r}"
             if not are_lines:

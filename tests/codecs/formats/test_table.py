@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import spio_cli
-from tests.codecs.support import edges_of, save_csv
+from tests.codecs.support import edges_of, save_csv, saved
 from tests.support import assert_same, random_matrix, read_quietly
 
 pytestmark = pytest.mark.usefixtures("spio")
@@ -163,3 +163,53 @@ def test_bare_table_that_spio_wrote_needs_no_option(spio, name, shape):
 def test_table_that_shows_itself_gets_no_plus_sign(spio):
     spio_cli.write(np.array([[0.5, 1.5], [2.5, 3.5]]), "a.csv", to_codec="table")
     assert Path("a.csv").read_text() == "0.5,1.5\n2.5,3.5\n"
+
+
+def sales():
+    random = np.random.default_rng(0)
+    return pd.DataFrame({"shop": random.choice(list("abc"), 60), "good": random.choice(list("wxyz"), 60)})
+
+
+def test_margins_of_a_cross_table_are_asked_about(spio):
+    pd.crosstab(sales().shop, sales().good, margins=True).to_csv("in.csv")
+    said = spio("convert", "in.csv", "a.npz", code=3).err
+    assert "--input-totals drop gives 3 × 4" in said
+    assert "--input-totals keep gives 4 × 5" in said
+    found = read_quietly("in.csv", input_totals="drop")
+    assert_same(found, pd.crosstab(sales().shop, sales().good).to_numpy())
+    assert (list(found.row_labels), list(found.col_labels)) == (list("abc"), list("wxyz"))
+
+
+@pytest.mark.parametrize("corner", ["", '""', "Row Labels", "spio_labels"])
+def test_total_row_of_a_spreadsheet_is_asked_about_and_dropped_with_its_subtotals(spio, corner):
+    rows = "".join(f"r{number},1.5,2\r\n" for number in range(100_000))
+    saved("in.csv", f"{corner},a,b\r\n{rows}East Total,1,2\r\nlast,3,4\r\nGrand Total,5,6\r\n\r\n")
+    assert "in.csv:100004: the last row, 'Grand Total', could" in spio("convert", "in.csv", "a.npz", code=3).err
+    assert dense_of("in.csv", input_totals="drop")[-2:] == [[1.5, 2], [3, 4]]
+    assert dense_of("in.csv", input_totals="keep")[-1] == [5, 6]
+
+
+def test_total_row_that_version_1_1_could_have_written_opens_with_a_warning(spio):
+    assert "--input-totals drop" in spio("convert", save_csv(",a,b\nx,1.0,2.0\nTotal,1.0,2.0\n"), "a.npz").err
+    assert dense_of("a.npz") == [[1, 2], [1, 2]]
+
+
+@pytest.mark.parametrize("first", ["a", "#a"])
+def test_own_table_with_labels_like_totals_needs_no_option(spio, first):
+    matrix = spio_cli.from_scipy(np.eye(2), row_labels=[first, "Total"], col_labels=["b", "all"])
+    spio_cli.write(matrix, "a.csv", to_codec="table")
+    assert "totals" not in spio("convert", "a.csv", "a.npz").err
+    assert dense_of("a.npz") == [[1, 0], [0, 1]]
+
+
+def test_columns_of_words_after_the_numbers_are_labels():
+    found = read_quietly(save_csv("id,a,b,c,Remarks\nx,1.5,0,1,\ny,0,2,1,checked\nz,0,0,3,\n"))
+    assert_same(found, np.array([[1.5, 0, 1], [0, 2, 1], [0, 0, 3]]))
+    assert list(found.row_labels.columns["Remarks"]) == ["", "checked", ""]
+    found = read_quietly(save_csv("length,width,depth,species\n5.1,3.5,1,setosa\n7.0,3.2,0,versicolor\n"))
+    assert (list(found.row_labels), list(found.col_labels)) == (["setosa", "versicolor"], ["length", "width", "depth"])
+
+
+@pytest.mark.parametrize("cell", ["12%", "$5", "n/a", "#DIV/0!", "5 kg"])
+def test_last_column_of_spoilt_values_is_no_label(spio, cell):
+    spio("convert", save_csv(f"id,a,b,c\nx,1.5,0,{cell}\ny,0,2,{cell}\n"), "a.npz", code=3)

@@ -1,8 +1,11 @@
 """Files of labels, and the encoding of text."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import spio_cli
 from tests.codecs.support import save_folder, saved
 from tests.support import read_quietly, save_mtx
 
@@ -49,3 +52,29 @@ def test_an_unknown_encoding_is_a_usage_error(spio):
 def test_features_with_commas_for_tabs_are_refused(spio):
     saved(f"{save_folder('cells')}/features.tsv.gz", "".join(f"id{k},name{k}\n" for k in range(4)))
     assert "no tab" in spio("info", "cells", code=3).err
+
+
+@pytest.mark.parametrize("name", ["ids.txt", "ids.csv", "ids"])
+def test_blanks_around_labels_are_padding_unless_quoted(name):
+    assert list(labels_in(name, ' a b  \n   \n" c " \n')) == ["a b", " c "]
+
+
+def test_tsv_keeps_the_blanks_that_version_1_1_wrote_and_says_so(spio):
+    matrix = save_mtx("a.mtx", np.eye(2))
+    said = spio("convert", matrix, "a.h5ad", "--row-labels", saved("a.rows.tsv", "a\nb \n")).err
+    assert "'b ' in line 2 of a.rows.tsv keeps its blanks" in said
+    assert list(read_quietly("a.h5ad").row_labels) == ["a", "b "]
+
+
+@pytest.mark.parametrize("name", ["saved.rows.tsv", "renamed.txt"])
+def test_saved_labels_keep_their_blanks_under_any_name(spio, name):
+    spio_cli.write(spio_cli.from_scipy(np.eye(2), row_labels=[" ", "b "]), "a.npz", save_labels="saved")
+    Path("saved.rows.tsv").rename(name)
+    assert "blanks" not in spio("convert", "a.npz", "a.h5ad", "--row-labels", name).err
+    assert list(read_quietly("a.h5ad").row_labels) == [" ", "b "]
+
+
+def test_selection_passes_over_blank_lines_and_finds_padded_labels():
+    matrix = spio_cli.from_scipy(np.eye(3), row_labels=["a", "b ", "c"])
+    saved("pick.txt", "c  \n  \nb ")
+    assert list(spio_cli.as_layout(matrix, rows="@pick.txt").row_labels) == ["c", "b "]

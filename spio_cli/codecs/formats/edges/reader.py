@@ -35,7 +35,6 @@ from spio_cli.files.input_folders import InputFolder, file_name
 from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.scanning import Entries, Extent, Reading, through
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
-from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair
 
 
@@ -86,7 +85,6 @@ def _labels_beside(source: Source, extension: str, shape: Shape) -> LabelPair:
         if len(labels) != shape[0]:
             message = f"there are {len(labels):,} labels for {shape[0]:,} rows"
             raise InputError(message, rule=Rule.COUNT_MISMATCH, hint="the matrix may be cut short, or from another run")
-    labels = Labels(map(str.strip, labels))
     return labels, labels
 
 

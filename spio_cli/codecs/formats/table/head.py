@@ -1,12 +1,13 @@
 """What the options and the first lines settle about a dense table. What they leave open is asked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from spio_cli.codecs.beside import FORM, Extra
+from spio_cli.codecs.formats.table.totals import is_total
 from spio_cli.codecs.registry import TABLE_CORNER
 from spio_cli.codecs.text.lines.encoding import as_bytes, as_label
 from spio_cli.codecs.text.lines.line_cursor import Passage
@@ -33,6 +34,7 @@ class TableTold(NamedTuple):
     input_label_columns: int | None = None
     input_missing: str | None = None
     input_skip: int | None = None
+    input_totals: str | None = None
 
 
 def _is_pivot_header(rows: list[Row]) -> bool:
@@ -54,20 +56,26 @@ class TableHead:
         if not self.body:
             raise InputError("the table has no rows", rule=Rule.TRUNCATED, hint="whatever wrote it probably failed")
         self.is_own = bool(self.header) and sample.rows[0][0].text == TABLE_CORNER
+        self.values_end = sample.remarks_start
         self.label_columns = self._label_columns() if told.input_label_columns is None else told.input_label_columns
-        self.width = sample.width - self.label_columns  # numbers in a row
+        self.width = self.values_end - self.label_columns  # numbers in a row
         if self.width < 1:
             raise self._fault(self.body[0], "the table holds no numbers", "--from edges reads pairs of names")
         if told.input_skip is None and not (self.is_own or told.input_header or sample.is_marked_as_table):
             self._ask_about_first_row()
         names = self._names()
-        self.label_names = [name or f"column_{at + 1}" for at, name in enumerate(names[: self.label_columns])]
-        self.column_labels = Labels(names[self.label_columns :]) if self.header else None
-        columns = range(self.label_columns, sample.width)
-        sample.require_decimal_mark(columns)
-        self.dtype = self._dtype(columns)
-        self.syntax = sample.syntax._replace(has_labels=bool(self.label_columns), has_long_lines=True)
-        if self.label_columns:
+        self.labels_at = [*range(self.label_columns), *range(self.values_end, sample.width)]
+        self.label_names = [names[at] or f"column_{at + 1}" for at in self.labels_at]
+        self.values_at: Sequence[int] = range(self.label_columns, self.values_end)
+        if self.header and told.input_totals == "drop":
+            self.values_at = [at for at in self.values_at if not is_total(names[at])]
+            if not self.values_at:
+                raise self._fault(self.header, "the table has no column but totals", "pass --input-totals keep")
+        self.column_labels = Labels(names[at] for at in self.values_at) if self.header else None
+        sample.require_decimal_mark(self.values_at)
+        self.dtype = self._dtype()
+        self.syntax = sample.syntax._replace(has_labels=bool(self.labels_at), has_long_lines=True)
+        if self.labels_at:
             self.syntax = self.syntax._replace(comments=b"")
         first = self.body[0].line
         start = (self.header.line.end, self.header.line.number + 1) if self.header else (first.start, first.number)
@@ -77,8 +85,10 @@ class TableHead:
         if self.told.input_skip:
             yield Extra(f"the first {counted(self.told.input_skip, 'line')}", "text")
         yield from (Extra(f"line {title.line.number}", "title") for title in self.sample.titles)
-        if self.header and self.label_columns and self.label_names[0] not in ("column_1", TABLE_CORNER):
+        if self.header and self.labels_at and self.label_names[0] not in ("column_1", TABLE_CORNER):
             yield Extra(self.label_names[0], "index name")
+        if self.told.input_totals == "drop":
+            yield Extra("the totals", "text")
         if self.sample.comments:
             yield Extra("comments in a table", FORM)
 
@@ -106,7 +116,7 @@ class TableHead:
             return 1
         if sample.is_marked_as_table:
             return 0
-        texts = [column for column in range(min(sample.width, _MOST_LABEL_COLUMNS)) if sample.is_text(column)]
+        texts = [column for column in range(min(self.values_end, _MOST_LABEL_COLUMNS)) if sample.is_text(column)]
         is_from_r = bool(self.header) and all(row[0].is_quoted and not row[1].is_quoted for row in self.body)
         if not texts and (sample.has_corner or is_from_r or (self.header and any(row[0].is_word for row in self.body))):
             texts = [0]
@@ -190,14 +200,13 @@ class TableHead:
             raise self._fault(header, message, f"if the line is no header, pass --input-skip {header.line.number}")
         return names + [""] * (width - len(names))
 
-    def _dtype(self, columns: range) -> DType:
+    def _dtype(self) -> DType:
         asked = self.told.input_dtype
         if asked == "float128" or "complex" in (asked or ""):
             raise UsageError(f"a table cannot be read as {asked}", hint="--dtype changes the type after reading")
-        cells = [cell for row in self.body for cell in row.cells[self.label_columns :]]
-        is_integer = (
-            not asked and self.told.input_missing != "nan" and need_int64(self.source, self.sample, cells, columns)
-        )
+        cells = [cell for row in self.body for cell in row.cells[self.label_columns : self.values_end]]
+        may_be_integer = not asked and self.told.input_missing != "nan"
+        is_integer = may_be_integer and need_int64(self.source, self.sample, cells, self.values_at)
         return np.dtype(asked or ("int64" if is_integer else "float64"))
 
     def _fault(self, row: Row, message: str, hint: str) -> InputError:

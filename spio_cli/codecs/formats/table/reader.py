@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spio_cli.codecs.beside import Extra
+from spio_cli.codecs.formats.table import totals
 from spio_cli.codecs.formats.table.head import TableHead, TableTold
 from spio_cli.codecs.objects import Header, StoredObject
 from spio_cli.codecs.readings import with_first_lines
@@ -39,6 +40,8 @@ class _Rows(NamedTuple):
     values: Array
     labels: list[list[str]]
     locate: Locate
+    locate_row: Locate
+    is_last_label_quoted: bool
 
 
 def recognise(source: Source) -> bool:
@@ -55,17 +58,28 @@ def objects(
     input_label_columns: int | None,
     input_missing: str | None,
     input_skip: int | None,
+    input_totals: str | None,
 ) -> list[StoredObject | Extra]:
-    told = TableTold(input_decimal, input_dtype, input_header, input_label_columns, input_missing, input_skip)
+    told = TableTold(
+        input_decimal, input_dtype, input_header, input_label_columns, input_missing, input_skip, input_totals
+    )
     head = TableHead(plain_text(source, findings), told)
-    header = Header("dense", None, head.dtype, stored=None, parameters={"order": "row"}, is_vector=head.width == 1)
-    reader = _TableReader(head)
+    author = totals.author_of(head.header if head.source is source else None)
+    if head.header and head.column_labels and head.width > 1 and not input_totals:
+        is_quoted = head.header.cells[-1].is_quoted
+        line = head.header.line.number
+        totals.ask_about("column", head.column_labels[-1], line, author, findings, is_quoted=is_quoted)
+    is_vector = len(head.values_at) == 1
+    header = Header("dense", None, head.dtype, stored=None, parameters={"order": "row"}, is_vector=is_vector)
+    reader = _TableReader(head, author)
     return [StoredObject(header, reader.scan, comments=head.sample.comments, labels=reader.labels), *head.extras()]
 
 
 class _TableReader:
-    def __init__(self, head: TableHead) -> None:
+    def __init__(self, head: TableHead, author: totals.Author) -> None:
         self._head = head
+        self._author = author
+        self._values_at = np.array(head.values_at)
         self._labels: list[Texts] = []  # as the last scan found them
 
     def labels(self, shape: Shape) -> LabelPair:
@@ -75,28 +89,59 @@ class _TableReader:
 
     def scan(self, reading: Reading) -> Iterator[Entries]:
         head = self._head
-        self._labels = [Texts(budget=reading.context.budget) for _ in range(head.label_columns)]
+        self._labels = [Texts(budget=reading.context.budget) for _ in head.labels_at]
+        width = len(head.values_at)
         height = 0
+        last = None
         try:
             for part in parse_words(head.passage, head.syntax, self._rows, reading.findings):
                 for column, texts in zip(self._labels, part.labels, strict=True):
                     column.extend(texts)
-                shape = (height + part.height, head.width)
-                rows, cols = np.divmod(part.kept.astype(index_dtype(*shape)), head.width)
+                shape = (height + part.height, width)
+                rows, cols = np.divmod(part.kept.astype(index_dtype(*shape)), width)
                 data = Triplets(rows + height, cols, part.values)
                 yield Entries(data, part.locate, Extent(shape, stored=shape[0] * shape[1]))
                 height = shape[0]
+                last = part if part.height else last
         except InputError as error:
             if error.message != _MISSING:
                 raise
             choices = [Alternative({"input_missing": name}, meaning) for name, meaning in _FILLINGS.items()]
             doubt = UndecidedError(_MISSING, choices, line=(error.place or Place()).line)
             raise with_first_lines(doubt, head.source) from None
+        if last and last.labels and height > 1 and not head.told.input_totals:
+            line = last.locate_row(last.height - 1).line
+            label = last.labels[0][-1]
+            totals.ask_about("row", label, line, self._author, reading.findings, is_quoted=last.is_last_label_quoted)
 
     def _rows(self, lines: Lines) -> _Rows:
         head = self._head
-        labels = head.label_columns
-        width = labels + head.width
+        firsts = self._row_starts(lines)
+        if head.labels_at and head.told.input_totals == "drop":
+            firsts = firsts[[not totals.is_total(label) for label in lines.texts(firsts + head.labels_at[0])]]
+        is_all = len(firsts) * len(head.values_at) == lines.word_count
+        words = EVERY_WORD if is_all else (firsts[:, None] + self._values_at).ravel()
+        self._fill_gaps(lines, words)
+        # Most cells of a sparse table are a plain 0, which needs no further look.
+        kept = np.flatnonzero((lines.numbers[words] != 0) | (lines.kinds[words] == OTHER))
+        cells = kept if isinstance(words, slice) else words[kept]
+        values = entry_lines.numbers_as(lines, [cells], head.dtype, is_declared=head.told.input_dtype is not None)
+        stored = np.flatnonzero(is_not_fill(values))
+        return _Rows(
+            height=len(firsts),
+            kept=kept[stored],
+            values=values[stored],
+            labels=[lines.texts(firsts + column) for column in head.labels_at],
+            locate=through(stored, lines.locate(cells)),
+            locate_row=lines.locate(firsts),
+            is_last_label_quoted=bool(lines.quoting[firsts[-1:]].any()),
+        )
+
+    def _row_starts(self, lines: Lines) -> Array:
+        """The first word of each row, which must have all its cells."""
+        head = self._head
+        labels = len(head.labels_at)
+        width = head.sample.width
         widths = np.diff(lines.pointers)
         self._drop_comments(lines, widths)
         lines.require_closed_quotes()
@@ -110,17 +155,7 @@ class _TableReader:
             message = f"the row has {counted(max(found, 0), 'value')}, where the table has {head.width:,}"
             hint = "if the file is not cut short, --input-skip N passes over lines at its top"
             raise lines.fault(lines.pointers[odd], message, hint=hint)
-        firsts = lines.pointers[:-1][is_row]
-        is_all = not labels and len(firsts) * width == lines.word_count
-        words = EVERY_WORD if is_all else (firsts[:, None] + np.arange(labels, width)).ravel()
-        self._fill_gaps(lines, words)
-        # Most cells of a sparse table are a plain 0, which needs no further look.
-        kept = np.flatnonzero((lines.numbers[words] != 0) | (lines.kinds[words] == OTHER))
-        cells = kept if isinstance(words, slice) else words[kept]
-        values = entry_lines.numbers_as(lines, [cells], head.dtype, is_declared=head.told.input_dtype is not None)
-        stored = np.flatnonzero(is_not_fill(values))
-        texts = [lines.texts(firsts + column) for column in range(labels)]
-        return _Rows(len(firsts), kept[stored], values[stored], texts, through(stored, lines.locate(cells)))
+        return lines.pointers[:-1][is_row]
 
     def _drop_comments(self, lines: Lines, widths: Array) -> None:
         """A label may start like a comment, as in "#7,1,2", so a line that is shaped like a row is one."""
@@ -131,7 +166,7 @@ class _TableReader:
             return
         filled, firsts = filled[is_signed], firsts[is_signed]
         numbers = np.add.reduceat(np.append(lines.kinds != OTHER, False), lines.pointers[:-1], dtype=int)[filled]
-        is_like_row = (widths[filled] >= self._head.label_columns + self._head.width) & (numbers > 0)
+        is_like_row = (widths[filled] >= self._head.sample.width) & (numbers > 0)
         # Between blanks, "# 1 2" has a sign for its label, and is a comment.
         lines.drop(filled[~is_like_row | (lines.sizes(firsts) == 1)])
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from spio_cli.codecs.binary.placing import in_order
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.features import labels_or_numbers
 from spio_cli.codecs.formats.table.head import TableHead, TableTold
+from spio_cli.codecs.formats.table.totals import is_total
 from spio_cli.codecs.recognising import recognise
 from spio_cli.codecs.registry import CODECS, TABLE_CORNER
 from spio_cli.codecs.text import label_text
@@ -100,4 +101,7 @@ def _require_short_line(size: int) -> None:
 
 def _cells(labels: Labels, separator: str, findings: Findings) -> Iterator[str]:
     label_text.warn_of_formulas(labels, findings)
-    return label_text.as_cells(labels.ids, separator)
+    cells = label_text.as_cells(labels.ids, separator)
+    yield from islice(cells, len(labels) - 1)
+    last = next(cells)
+    yield f'"{last}"' if is_total(last) and not last.startswith('"') else last  # which says that it holds values

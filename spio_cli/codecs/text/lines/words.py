@@ -49,13 +49,14 @@ class Syntax(NamedTuple):
     point: str = "."
     grouping: str = ""  # what may stand between a number's thousands
     has_labels: bool = False  # some cells are a user's text, in which a sign starts no comment
-    is_verbatim: bool = False  # all are, with their blanks, and a quoted one may span lines
+    spans_lines: bool = False  # a quoted cell may
+    keeps_blanks: bool = False  # at the ends of a cell
     simplify: Callable[[Array, int, int], None] | None = None  # blanks out what is no word, in a copy of the text
 
     def classes(self) -> Array:
         classes = np.full(256, word_kinds.LETTER, np.uint8)
         classes[list(self.comments)] = word_kinds.SIGN
-        classes[list(b"\r" if self.is_verbatim else _BLANKS + self.gaps)] = word_kinds.PAD
+        classes[list(b"\r" if self.keeps_blanks else _BLANKS + self.gaps)] = word_kinds.PAD
         classes[list(self.separator.strip(" ").encode())] = word_kinds.SEPARATOR
         classes[ord("\n")] = word_kinds.END
         return classes
@@ -121,7 +122,7 @@ class Lines(Counted):
                 classes=syntax.classes(),
                 has_separator=syntax.separator != " ",
                 has_labels=syntax.has_labels,
-                spans_lines=syntax.is_verbatim,
+                spans_lines=syntax.spans_lines,
                 quoting=quoting,
                 lengths=lengths,
                 **span,
@@ -432,7 +433,7 @@ def _text_of(chunk: Chunk, syntax: Syntax) -> Array:
 def as_words(texts: list[str]) -> Lines:
     """A word for each text, whatever it holds."""
     cells = ('"' + text.replace('"', '""') + '"\n' for text in texts)
-    return Lines.of(as_bytes("".join(cells)), Syntax(separator="\t", is_verbatim=True))
+    return Lines.of(as_bytes("".join(cells)), Syntax(separator="\t", spans_lines=True))
 
 
 def real_in(text: str) -> float | None:

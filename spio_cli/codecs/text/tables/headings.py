@@ -8,7 +8,8 @@ from spio_cli.codecs.text.tables.cells import Row
 
 TELLING_LINES = 8  # so many show what kind of line follows
 _TELLING_COLUMNS = 250
-_SPOILT_VALUE = r"(?i)n/?a|null|none|[#?-].*|[^a-z_]*\d.*"
+
+is_spoilt_value = re.compile(r"(?i)n/?a|null|none|[#?-].*|[^a-z_]*\d.*").fullmatch
 
 
 def title_count(rows: list[Row], width: int, separator: str) -> int:
@@ -68,7 +69,7 @@ def _names_numbers(first: Row, later: list[Row], width: int) -> bool:
     ]
     names = [cell for cell in above_numbers if cell.is_word]
     if len(above_numbers) == 1 and width > 1:
-        names = [cell for cell in names if not re.fullmatch(_SPOILT_VALUE, cell.text)]
+        names = [cell for cell in names if not is_spoilt_value(cell.text)]
     return 2 * len(names) > len(above_numbers)
 
 

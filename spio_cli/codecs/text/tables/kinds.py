@@ -29,7 +29,7 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
         return ()
     if set(told) & {"input_columns", "input_dialect"} or "complex" in told.get("input_dtype", ""):
         return LIST
-    if set(told) & {"input_label_columns", "input_header"}:
+    if set(told) & {"input_label_columns", "input_header", "input_totals"}:
         return TABLE
     sample = _sample_as_told(source, told)
     name = compression.of_name(source.name)[0].lower()
@@ -109,6 +109,8 @@ def _fitting(sample: Sample) -> tuple[str, ...]:
         return EITHER if _could_be_indexed_list(sample) else TABLE
     if label_columns:
         return _with_one_column_of_text(sample)
+    if sample.remarks_start < width and (width > _WIDEST_LIST or not _starts_with_positions(sample)):
+        return TABLE
     if not is_grid or (width <= _WIDEST_PLAIN_LIST and sample.has_names((0, 1))):
         return LIST
     return _of_numbers(sample)
@@ -133,10 +135,9 @@ def _of_numbers(sample: Sample) -> tuple[str, ...]:
     width = sample.width
     if _could_be_three_arrays(sample):
         return EITHER
-    positions = [(row[0].whole, row[1].whole) for row in body if not row[0].is_word and not row[1].is_word]
-    false_positions = sum(None in position for position in positions)
-    if 2 * false_positions > len(positions) or width > _WIDEST_LIST:
+    if not _starts_with_positions(sample) or width > _WIDEST_LIST:
         return TABLE
+    positions = _positions(sample)
     share_repeated = 1 - len(set(positions)) / max(len(positions), 1)
     roles = header_words.roles_of(sample.names)
     if width > _WIDEST_PLAIN_LIST and not any(roles[2:]):
@@ -152,12 +153,21 @@ def _of_numbers(sample: Sample) -> tuple[str, ...]:
     values = [cell.whole for cell in sample.column(2)]
     has_fractions = None in values
     if has_fractions:
-        return EITHER if false_positions else LIST
+        return EITHER if any(None in position for position in positions) else LIST
     is_written_alike = len({cell.is_integer for row in body for cell in row.cells[:3]}) == 1
     if not is_written_alike:
         return LIST
     has_zeros = 10 * values.count(0) >= len(values)
     return EITHER if has_zeros or (share_repeated > 0.1 and not sample.is_sorted()) else LIST
+
+
+def _positions(sample: Sample) -> list[tuple[int | None, int | None]]:
+    return [(row[0].whole, row[1].whole) for row in sample.body if not row[0].is_word and not row[1].is_word]
+
+
+def _starts_with_positions(sample: Sample) -> bool:
+    positions = _positions(sample)
+    return 2 * sum(None in position for position in positions) <= len(positions)
 
 
 def _could_be_three_arrays(sample: Sample) -> bool:

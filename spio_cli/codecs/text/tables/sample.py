@@ -73,6 +73,19 @@ class Sample:
         has_plus = [cell.text.startswith("+") for cell in cells if not cell.text.startswith("-")]
         return all(has_plus[:1]) and not any(has_plus[1:])  # numbers that are all negative are no indices either
 
+    @cached_property
+    def remarks_start(self) -> int:
+        """The first of the named columns of words that follow the numbers, or else the width."""
+        start = self.width
+        while self.header and start > 2 and self._holds_remarks(start - 1):
+            start -= 1
+        return self.width if self.is_text(start - 1) else start
+
+    def _holds_remarks(self, column: int) -> bool:
+        """12%, $5 and n/a are values that the reader must point at."""
+        filled = [cell for cell in self.column(column) if not cell.is_missing]
+        return bool(filled) and all(cell.is_word and not headings.is_spoilt_value(cell.text) for cell in filled)
+
     @property
     def has_corner(self) -> bool:
         """Whether the header shows that the first column holds labels."""
