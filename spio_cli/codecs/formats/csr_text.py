@@ -26,7 +26,7 @@ from spio_cli.files.sources import Source
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.dense import Dense
 from spio_cli.layouts.shared.validation import require_shape
-from spio_cli.matrix.band import Shape, owners
+from spio_cli.matrix.band import Shape
 
 _SYNTAX = Syntax(comments=b"%#", has_long_lines=True)
 _LIGRA = rb"\s*(?:Weighted)?AdjacencyGraph\s"
@@ -103,12 +103,9 @@ def objects(source: Source, findings: Findings, *, input_shape: Shape | str | No
     is_ligra = bool(re.match(_LIGRA, sample_of(source)))
     cursor = LineCursor(plain_text(source, findings))
     cursor.until(rb"[ \t]*[0-9]")
-    numbers = _numbers(cursor.rest(), findings)
-    with np.errstate(invalid="ignore"):
-        is_index = (numbers == np.floor(numbers)) & (abs(numbers) < 2**53)
-    integers = _leading(numbers, is_index).astype(np.int64)
+    integers, later = _numbers(cursor.rest(), findings)
     if is_ligra and len(integers) >= 2 and 0 <= integers[0] <= len(integers) - 2:  # it leaves out the last pointer
-        numbers, integers = (np.insert(each, 2 + integers[0], each[1]) for each in (numbers, integers))
+        integers = np.insert(integers, 2 + integers[0], integers[1])
     start = (
         _Start(integers[:2].tolist(), 0, int(integers[1]))
         if is_ligra and len(integers) > 2
@@ -118,16 +115,17 @@ def objects(source: Source, findings: Findings, *, input_shape: Shape | str | No
         raise InputError("the sizes are not followed by all their row pointers", rule=Rule.TRUNCATED, hint=CUT_SHORT)
     rows, nnz = start.sizes[0], start.nnz
     first = len(start.sizes) + rows + 1
-    pointers, indices, rest = integers[len(start.sizes) : first], integers[first : first + nnz], numbers[first + nnz :]
+    pointers, indices = integers[len(start.sizes) : first], integers[first : first + nnz]
+    rest = np.concatenate([integers[first + nnz :], *later], dtype=np.float64)
     if len(indices) != nnz or len(rest) not in (0, *(nnz + count * rows for count in range(len(_VECTORS) + 1))):
-        message = (
-            f"the pointers promise {nnz:,} columns and as many values, and {len(numbers) - first:,} numbers follow"
-        )
-        raise InputError(message, rule=Rule.COUNT_MISMATCH, hint=CUT_SHORT)
+        found = len(indices) + len(rest)
+        message = f"the pointers promise {nnz:,} columns and as many values, and {found:,} numbers follow"
+        hint = CUT_SHORT if found < 2 * nnz else "the values must be real, and at most two vectors may follow them"
+        raise InputError(message, rule=Rule.COUNT_MISMATCH, hint=hint)
     shape = _shape(start, int(indices.max(initial=0)) + 1 - start.base, input_shape)
     values = rest[:nnz] if len(rest) else np.ones(nnz, bool)
     stored = stored_layout(Csr(shape=shape, base=start.base, pointers=pointers, indices=indices, values=values))
-    may_be_half = not is_ligra and rows == shape[1] and _is_one_sided(pointers, indices - start.base)
+    may_be_half = not is_ligra and rows == shape[1] and _is_one_sided(pointers, indices)
     vectors = [
         stored_layout(Dense(shape=(rows, 1), values=vector), name=role.value, is_vector=True).in_role(role, shape)
         for role, vector in zip(_VECTORS, rest[nnz:].reshape(-1, max(rows, 1)), strict=False)
@@ -137,18 +135,39 @@ def objects(source: Source, findings: Findings, *, input_shape: Shape | str | No
 
 def _is_one_sided(pointers: Array, cols: Array) -> bool:
     """Whether there are entries on just one side of the diagonal."""
-    rows = owners(np.diff(pointers))
-    return bool((cols < rows).any() != (cols > rows).any())
+    rows = np.flatnonzero(np.diff(pointers))
+    starts = pointers[rows] - pointers[0]
+    if not len(rows):
+        return False
+    has_lower = (np.minimum.reduceat(cols, starts) < rows + pointers[0]).any()
+    has_upper = (np.maximum.reduceat(cols, starts) > rows + pointers[0]).any()
+    return bool(has_lower != has_upper)
 
 
-def _numbers(passage: Passage, findings: Findings) -> Array:
-    parts = [np.empty(0)]
+def _numbers(passage: Passage, findings: Findings) -> tuple[Array, list[Array]]:
+    """The whole numbers at the start, and the parts of all that follows."""
+    integers = [np.empty(0, np.int64)]
+    later: list[Array] = []
     size = 0
-    for part in parse_words(passage, _SYNTAX, lambda lines: lines.reals(EVERY_WORD), findings):
-        parts.append(part)
-        size += part.nbytes
+    for wholes, reals in parse_words(passage, _SYNTAX, _split, findings):
+        if later:
+            later.append(wholes)
+        else:
+            integers.append(wholes)
+        if len(reals):
+            later.append(reals)
+        size += wholes.nbytes + reals.nbytes
         passage.source.context.budget.require(3 * size, "reading these arrays")
-    return np.concatenate(parts)
+    return np.concatenate(integers), later
+
+
+def _split(lines: Lines) -> tuple[Array, Array]:
+    """The whole numbers at the start of a chunk, and the rest."""
+    numbers = lines.reals(EVERY_WORD)
+    with np.errstate(invalid="ignore"):
+        integers = numbers.astype(np.int64)
+    count = len(_leading(integers, (integers == numbers) & (np.signbit(numbers) == (integers < 0))))  # -0 is a value
+    return integers[:count], numbers[count:]
 
 
 def _shape(start: _Start, reach: int, told: Shape | str | None) -> Shape:

@@ -17,6 +17,7 @@ from spio_cli.files.sources import Source, open_source
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
 from spio_cli.matrix.selecting import Positions, as_array
+from spio_cli.matrix.texts import Texts
 
 _PLAIN_INDEX = re.compile(r"\s*[0-9]{1,19}\s*")
 _BYTES_A_POSITION = 24  # the positions, their order, and the positions sorted
@@ -104,13 +105,23 @@ def _wrapped(indices: Array, side: Side) -> Array:
 def _in_file(path: str, side: Side, context: Context) -> Array:
     """Numbers are labels if any label of the side is a number, and otherwise indices."""
     with naming(path), open_source(path, context) as source:
-        lines = listed_labels(source, f"the list of {side.noun}s", side.size).ids
+        lines = _items_in(listed_labels(source, f"the list of {side.noun}s", side.size), side)
         indices = [
             None if index is None or index < 0 else index for batch in lines.batches() for index in wholes_in(batch)
         ]
         if side.labels is None or (None not in indices and not any(map(_PLAIN_INDEX.fullmatch, side.labels))):
             return np.fromiter(_by_index(lines, indices, side), np.int64)
         return _labelled(lines, side.labels, side.noun, are_lines=True)
+
+
+def _items_in(table: Labels, side: Side) -> Texts:
+    """The first column. A single line is itself the list, if a further cell also names a row or a column."""
+    if len(table) > 1 or table.name or table.has_own_names:
+        return table.ids
+    cells = [column[0] for column in table.columns.values() if column[0]]
+    others = set(cells) - {table[0]}
+    is_list = any(map(_PLAIN_INDEX.fullmatch, others)) and _PLAIN_INDEX.fullmatch(table[0])
+    return Texts([table[0], *cells]) if is_list or not others.isdisjoint(side.labels or ()) else table.ids
 
 
 def _range_of(part: int | slice, side: Side) -> range:

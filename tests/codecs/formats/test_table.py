@@ -213,3 +213,58 @@ def test_columns_of_words_after_the_numbers_are_labels():
 @pytest.mark.parametrize("cell", ["12%", "$5", "n/a", "#DIV/0!", "5 kg"])
 def test_last_column_of_spoilt_values_is_no_label(spio, cell):
     spio("convert", save_csv(f"id,a,b,c\nx,1.5,0,{cell}\ny,0,2,{cell}\n"), "a.npz", code=3)
+
+
+def frame(rows=6, **options):
+    return pd.DataFrame(np.random.default_rng(1).uniform(1, 9, (rows, 4)).round(3), **options)
+
+
+@pytest.mark.parametrize("names", [[0, 0.5, 1, 2], [400.125, 400.25, 400.375, 400.5], [0.5, 0.1, 10, 2]])
+def test_header_of_fractions_is_asked_about(spio, names):
+    table = frame(columns=names, index=pd.Index(list("uvwxyz"), name="gene"))
+    table.to_csv("in.csv")
+    assert "--input-header gives 6 × 4" in spio("convert", "in.csv", "a.npz", code=3).err
+    assert_same(read_quietly("in.csv", input_header=True), table.to_numpy())
+
+
+def test_second_level_of_a_header_is_asked_about(spio):
+    levels = pd.MultiIndex.from_product([["x", "y"], [1, 2]], names=["group", "repeat"])
+    table = frame(columns=levels, index=list("klmnop"))
+    table.to_csv("in.csv")
+    assert "--input-skip 2 gives 6 × 4" in spio("convert", "in.csv", "a.npz", code=3).err
+    assert_same(read_quietly("in.csv", input_skip=2), table.to_numpy())
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([7157, 672, 1956, 7157, 12, 9], name="entrez_id"),
+        pd.Index([0, 0.5, 1, 1.5, 2, 2.5], name="time"),
+        pd.MultiIndex.from_arrays([list("klmnop"), [7157, 672, 1956, 3, 12, 9]], names=["symbol", "number"]),
+        pd.MultiIndex.from_product([["x", "y"], [1, 2, 3]]),
+    ],
+    ids=["repeated ids", "times", "ids after symbols", "two levels"],
+)
+def test_numbers_that_could_be_ids_never_become_values(spio, index):
+    table = frame(columns=["s1", "s2", "s3", "s4"], index=index)
+    table.to_csv("in.csv")
+    assert f"--input-label-columns {index.nlevels} gives 6 × 4" in spio("convert", "in.csv", "a.npz", code=3).err
+    assert_same(read_quietly("in.csv", input_label_columns=index.nlevels), table.to_numpy())
+
+
+def test_column_called_id_in_a_table_of_version_1_1_holds_values():
+    assert dense_of(save_csv(",id,time\nx,1.0,2.0\ny,3.0,4.0\n")) == [[1, 2], [3, 4]]
+
+
+def test_header_behind_a_comment_sign_names_the_columns():
+    np.savetxt("in.csv", frame(), delimiter=",", header="a,b,c,d")
+    found = read_quietly("in.csv")
+    assert_same(found, frame().to_numpy())
+    assert list(found.col_labels) == list("abcd")
+
+
+@pytest.mark.parametrize(("names", "high"), [("ABCDEFGHIJ", 1), ("zyxwvutsrq", 1), ("uvw", 7)])
+def test_columns_named_by_letters_are_no_indices(names, high):
+    values = np.random.default_rng(0).integers(1, 6, (30, len(names))) / high
+    pd.DataFrame(values, columns=list(names)).convert_dtypes().to_csv("in.csv", index=False)
+    assert_same(read_quietly("in.csv"), values)

@@ -78,3 +78,11 @@ def test_selection_passes_over_blank_lines_and_finds_padded_labels():
     matrix = spio_cli.from_scipy(np.eye(3), row_labels=["a", "b ", "c"])
     saved("pick.txt", "c  \n  \nb ")
     assert list(spio_cli.as_layout(matrix, rows="@pick.txt").row_labels) == ["c", "b "]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "picked"), [("s.csv", "2,0\n", "ca"), ("s.txt", "c\ta\n", "ca"), ("s.tsv", "c\tits name\n", "c")]
+)
+def test_single_line_of_a_selection_may_be_the_list(name, text, picked):
+    matrix = spio_cli.from_scipy(np.eye(3), row_labels=list("abc"))
+    assert list(spio_cli.as_layout(matrix, rows=f"@{saved(name, text)}").row_labels) == list(picked)

@@ -132,3 +132,62 @@ def test_last_number_that_is_shorter_than_all_others_and_unended_is_cut(spio):
     text = "0 0 1.25\n0 1 2.50\n1 0 3.75\n1 1 4.2"
     assert "cut short" in spio("info", saved("a.txt", text), code=3).err
     assert read_quietly(saved("a.txt", text + "5")).nnz == read_quietly(saved("b.txt", text + "\n")).nnz == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("   (1,1)      2.0000 + 1.0000i\n   (2,1)      3.0000 - 1.0000i\n", "rounded the complex values"),
+        ("   1.0e+03 *\n\n   (1,1)      2.0000\n   (2,2)      0.0030\n", "common factor"),
+        ("  (1, 1) -> 2\n  (1, 4) -> 9.54\n", "Octave has rounded"),
+        ("  (0, 0)\t2.0\n  (0, 3)\t9.5\n  :\t:\n  (3, 1)\t1.5\n  (3, 3)\t2.5\n", "leaves out a part"),
+    ],
+)
+def test_display_that_is_no_longer_the_matrix_is_refused(spio, text, cause):
+    assert cause in spio("convert", saved("in.txt", text), "a.npz", code=3).err
+
+
+@pytest.mark.parametrize(
+    ("text", "matrix"),
+    [
+        ("A = 2×3 sparse double matrix (2 nonzeros)\n   (1,1)   2\n   (2,2)   4.5\n", [[2, 0, 0], [0, 4.5, 0]]),
+        (
+            '2 x 3 sparse Matrix of class "dgCMatrix", with 2 entries\n i j x\n1 1 1 2\n2 2 2 4\n',
+            [[2, 0, 0], [0, 4, 0]],
+        ),
+        ("  (0, 0)\tTrue\n  (1, 1)\tTrue\n", [[1, 0], [0, 1]]),
+        ("   row  col  value\n0    0    1    2.5\n1    1    0    4.0\n", [[0, 2.5], [4, 0]]),
+    ],
+    ids=["MATLAB", "R", "SciPy", "pandas"],
+)
+def test_printed_entries_are_read(text, matrix):
+    assert read_quietly(saved("in.txt", text)).to_scipy().toarray().tolist() == matrix
+
+
+def test_full_first_column_is_not_taken_for_an_index():
+    matrix = np.random.default_rng(0).integers(1, 9, (300, 300))
+    lines = "".join(f"{row} {col} {matrix[row, col]}\n" for col in range(300) for row in range(300))
+    assert np.array_equal(read_quietly(saved("in.txt", lines)).to_scipy().toarray(), matrix)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "promise"),
+    [
+        (
+            "uid,song,rating\n1,7,5\n2,7,3\n2,2,4\n3,1,1\n",
+            ["--input-dialect", "named"],
+            "--input-shape fit gives 3 × 3",
+        ),
+        ("source,target\n01,1\n1,0\n", [], "--input-dialect named gives 3 × 3"),
+        ("score,source,target\n0.5,0,1\n1.5,1,0\n", [], "--input-columns value,row,col gives 2 × 2"),
+    ],
+    ids=["users and items", "postcodes", "values first"],
+)
+def test_list_that_could_lose_ids_or_values_is_asked_about(spio, text, words, promise):
+    assert promise in spio("convert", saved("in.csv", text), "a.npz", *words, code=3).err
+
+
+@pytest.mark.parametrize("text", ["3 3\n0 1 2 3\n0 1 2\n-0 1e17 2\n", "3 3\n0 1 2 3\n0 1 2\n-0.0\n1e17\n2\n"])
+def test_stream_of_whole_values_keeps_the_sign_of_zero(text):
+    values = read_quietly(saved("in.txt", text)).to_scipy().data
+    assert values.tobytes() == np.array([-0.0, 1e17, 2]).tobytes()

@@ -10,13 +10,17 @@ from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.formats.edges import first_line
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header
 from spio_cli.codecs.text.lines.encoding import as_text, head_lines
+from spio_cli.codecs.text.lines.line_cursor import Passage
+from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.tables import columns, dialects, header_words
 from spio_cli.codecs.text.tables.columns import EdgeColumns
+from spio_cli.codecs.text.tables.displays import refuse_lossy_display
 from spio_cli.codecs.text.tables.long_integers import need_int64
 from spio_cli.codecs.text.tables.sample import sample_of
 from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError, Place, UsageError
+from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import counted
 from spio_cli.files.sources import Source
@@ -24,6 +28,7 @@ from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
 _OTHER_KEY = rb"""[{,]\s*['"](?!weight['"])[^'"]*['"]:"""
+_SHORT_ID = 7  # digits
 DIRECTIONS = ("directed", "undirected", "mixed", "")
 _BROKEN_NUMBER = r"[-+(\[]?\d*[.,]\s*\d+[)\]]?|[(\[]\d+,|\d+[)\]]"  # 2.5, (0,1), or a half of (0, 1)
 
@@ -55,6 +60,8 @@ class EdgesHead:
             self.nodes = None
         node_columns = told_columns.picked[:2] if told_columns else self.nodes or (0, 1)
         self.has_names = known.has_names or (known.shape is None and self._shows_names(node_columns))
+        if not self.has_names:
+            refuse_lossy_display(sample)
         is_declared = known.shape or known.is_binding or known.has_size_line or told.input_dialect == "plain"
         if self.body and told.input_skip is None and not is_declared:
             first_line.require_entry(sample, known, has_names=self.has_names, are_nodes_headed=bool(self.nodes))
@@ -73,7 +80,9 @@ class EdgesHead:
         sample = self.sample
         if self.told.input_skip:
             yield Extra(f"the first {counted(self.told.input_skip, 'line')}", "text")
-        yield from (Extra(f"line {row.line.number}", "title") for row in sample.titles)
+        for row in sample.titles:
+            is_heeded = re.search(header_words.PRINTED_SIZE, as_text(row.line.raw))
+            yield Extra(f"line {row.line.number}", FORM if is_heeded else "title")
         if not sample.syntax.simplify:
             yield from self.columns.left_out(self.names)
         elif any(re.search(_OTHER_KEY, row.line.raw) for row in self.body):
@@ -92,7 +101,9 @@ class EdgesHead:
         return int(counts[1]) if counts else None
 
     def _shows_names(self, nodes: tuple[int, ...]) -> bool:
-        if not (self.body and self.sample.has_names(nodes)):
+        is_printed = b"(" in self.sample.syntax.gaps
+        if is_printed or not (self.body and self.sample.has_names(nodes)):
+            self._refuse_ids_that_would_merge(nodes)
             return False
         if self.nodes:  # under a header that says what they are, numbers can be names too
             return True
@@ -103,6 +114,19 @@ class EdgesHead:
                     message = f"{cell.text[:40]} is no index, and hardly a name"
                     raise UndecidedError(message, [choice], line=row.line.number)
         return True
+
+    def _refuse_ids_that_would_merge(self, nodes: tuple[int, ...]) -> None:
+        """Such as the postcodes 01 and 1."""
+        if not self.sample.header or self.told.input_base is not None:
+            return
+        for column in nodes:
+            texts = {cell.text for cell in self.sample.column(column) if cell.is_integer}
+            if padded := sorted(text for text in texts if text[0] == "0" and text.lstrip("0") in texts):
+                choices = [
+                    Alternative({"input_dialect": "named"}, "they are two ids"),
+                    *(Alternative({"input_base": base}, f"they are one index, from {base}") for base in (0, 1)),
+                ]
+                raise UndecidedError(f"{padded[0]} and {padded[0].lstrip('0')} could be one node or two", choices)
 
     def _columns(self) -> EdgeColumns:
         sample = self.sample
@@ -127,7 +151,7 @@ class EdgesHead:
         is_index = self.sample.counts_lines and len(self.body) > 2 and width > 2 and not is_declared
         could_follow_index = not self.has_names and all(row[2].could_be_index for row in self.body)
         if width <= 3 or (is_complex and width == 4) or (is_declared and not is_complex):
-            if is_index and could_follow_index and not is_complex:
+            if is_index and could_follow_index and not is_complex and self._counts_all_lines():
                 choices = [plain.choice("the first column holds rows"), after_index.choice("it only counts the lines")]
                 raise UndecidedError("the first column could count the lines, as pandas' index does", choices)
             return plain
@@ -137,6 +161,20 @@ class EdgesHead:
         if could_follow_index and (is_index or len({row[0].text for row in self.body}) == 1):
             choices.insert(0, after_index.choice("the first column is no index"))
         raise UndecidedError("nothing says what the fourth column is", choices)
+
+    def _counts_all_lines(self) -> bool:
+        """Entries by columns also start with the rows 0, 1, 2, if the first column is full."""
+        first = self.body[0]
+        self.source.size()  # a pipe is kept for the next pass
+        passage = Passage(self.source, first.line.start, first.line.number)
+        expected = first[0].whole or 0
+        for counts in parse_words(
+            passage, self.sample.syntax, lambda lines: lines.numbers[lines.filled()[0]], Findings()
+        ):
+            if (counts != np.arange(expected, expected + len(counts))).any():
+                return False
+            expected += len(counts)
+        return True
 
     def _by_names(self, is_complex: bool) -> EdgeColumns:
         sample = self.sample
@@ -180,20 +218,27 @@ class EdgesHead:
             return "square"
         if self.nodes:
             return header_words.shape_rule(self.names[self.nodes[0]])
-        if len(self.columns.picked) == 2:
-            return "square"
+        is_pairs = len(self.columns.picked) == 2
         if not self.has_names:
-            return None
-        sources, targets = ({row[column].text for row in self.body} for column in self.columns.picked[:2])
-        # A part of a file is evidence only if its names recur.
-        is_telling = self.sample.is_whole or min(len(sources), len(targets)) < len(self.body) / 2
-        if len(self.body) > 1 and sources.isdisjoint(targets) and is_telling:
+            return "square" if is_pairs else None
+        if doubt := self._doubt_about_graph(is_pairs):
             choices = [
                 Alternative({"input_shape": "fit"}, "rows and columns are two kinds of thing"),
                 Alternative({"input_shape": "square"}, "all are nodes of one graph"),
             ]
-            raise UndecidedError("no name is both a row and a column, so this may or may not be a graph", choices)
+            raise UndecidedError(f"{doubt}, so this may or may not be a graph", choices)
         return "square"
+
+    def _doubt_about_graph(self, is_pairs: bool) -> str | None:
+        sources, targets = ({row[column].text for row in self.body} for column in self.columns.picked[:2])
+        if len(self.body) < 2 or sources == targets or (is_pairs and not self.sample.header):
+            return None
+        if all(name.isdigit() and len(name) <= _SHORT_ID for name in sources | targets):
+            return "a row and a column could share such a short id by chance"
+        # A part of a file is evidence only if its names recur.
+        is_telling = self.sample.is_whole or min(len(sources), len(targets)) < len(self.body) / 2
+        is_doubtful = sources.isdisjoint(targets) and is_telling
+        return "no name is both a row and a column" if is_doubtful else None
 
     def _header(self) -> Header:
         known = self.known

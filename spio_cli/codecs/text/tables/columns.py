@@ -53,16 +53,23 @@ def by_names(names: Sequence[str], holds_numbers: Sequence[bool], *, is_complex:
     nodes = nodes or (0, 1)
     rest = [column for column in range(len(names)) if column not in nodes]
     values = [column for column in rest if roles[column] == "value"]
-    values = values or [
-        column for column in rest if roles[column] is None and column > min(nodes) and holds_numbers[column]
-    ]
+    unknown = [column for column in rest if roles[column] is None and holds_numbers[column]]
+    values = values or [column for column in unknown if column > min(nodes)]
+    early = [column for column in unknown if names[column] and not header_words.could_name_ids(names[column])]
+    if early and not values:
+        as_pattern = EdgeColumns(nodes, len(names)).choice("a pattern")
+        raise UndecidedError(
+            "a column before the nodes could hold values", [*_as_values(names, nodes, early), as_pattern]
+        )
     imaginary = [column for column in rest if roles[column] == "imaginary"]
     if len(values) == 1:
         values += imaginary[:1]
     elif len(values) > 1 and not (is_complex and len(values) == 2):
-        choices = [
-            EdgeColumns((*nodes, column), len(names)).choice(f"the values of {names[column][:40]!r}")
-            for column in values
-        ]
-        raise UndecidedError("several columns could hold the values", choices)
+        raise UndecidedError("several columns could hold the values", _as_values(names, nodes, values))
     return EdgeColumns((*nodes, *values), len(names))
+
+
+def _as_values(names: Sequence[str], nodes: tuple[int, int], columns: list[int]) -> list[Alternative]:
+    return [
+        EdgeColumns((*nodes, column), len(names)).choice(f"the values of {names[column][:40]!r}") for column in columns
+    ]

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from string import ascii_lowercase
 
-PRINTED_SIZE = r"^\s*(\d{1,18}) ?[x×] ?(\d{1,18}) (?:sparse Matrix of class|SparseMatrixCSC)(.*) with (\d{1,18}) "
-"""What R and Julia print above a matrix's entries."""
+PRINTED_SIZE = (
+    r"^\s*(?:\w+ = )?(\d{1,18}) ?[x×] ?(\d{1,18}) (?:sparse Matrix of class|SparseMatrixCSC|sparse [\w ]*matrix)"
+    r"(.*) (?:with |\()(\d{1,18}) "
+)
+"""What R, Julia and MATLAB print above a matrix's entries."""
 OWN_START = rb"(?:spio_labels|source_name|row_name(?=.col_name))([,\t])"
 """How a header starts that spio wrote above labels, up to the first separator."""
 
@@ -19,6 +23,7 @@ _WORDS = {
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
 _LONE_WORDS = {"v": "v"} | dict.fromkeys(("id", "index", "key", "label", "type"), "label")
 _TWO_KINDS = {"row", "rows", "i", "user"}
+_IDS = {"id", "ids", "index", "idx", "key", "code", "entrez", "time", "timestamp", "date", "year", "start", "end"}
 _NODE = r"(?i)(node|vertex|gene|protein|id|name|user|item)[ _]?([12ab])"
 
 
@@ -35,7 +40,20 @@ def roles_of(names: Sequence[str]) -> list[str | None]:
 def nodes_in(names: Sequence[str]) -> tuple[int, int] | None:
     """The columns of the row and of the column, if the names show them."""
     roles = roles_of(names) if len(names) < 100 else []
-    return (roles.index("row"), roles.index("column")) if roles.count("row") == roles.count("column") == 1 else None
+    if not roles.count("row") == roles.count("column") == 1:
+        return None
+    nodes = roles.index("row"), roles.index("column")
+    # Columns that are called A to J have an I and a J too.
+    letters = "".join(name for name in names if len(name) == 1).lower()
+    is_alphabet = letters in ascii_lowercase or letters[::-1] in ascii_lowercase
+    are_letters = all(len(name) == 1 for name in names[max(min(nodes) - 2, 0) : max(nodes) + 1])
+    return None if is_alphabet and are_letters and min(nodes) > 1 else nodes
+
+
+def could_name_ids(name: str) -> bool:
+    """Whether a column of this name may say which row it is, and hold no values."""
+    words = _words_in(name)
+    return bool(words) and words[-1] in _IDS
 
 
 def shape_rule(row_name: str) -> str:

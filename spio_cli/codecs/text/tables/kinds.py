@@ -95,7 +95,8 @@ def _fitting(sample: Sample) -> tuple[str, ...]:
     is_grid = label_columns < width and not any(map(sample.is_text, range(label_columns, min(width, _WIDEST_LIST))))
     if width == 1:
         return TABLE
-    if nodes := header_words.nodes_in(sample.names):
+    nodes = header_words.nodes_in(sample.names)
+    if nodes and not _are_components(sample, nodes):
         has_other_names = None in header_words.roles_of(sample.names)[1:]
         has_labels = (label_columns or sample.has_corner) and 0 not in nodes and not sample.counts_lines
         return EITHER if has_labels and is_grid and has_other_names else LIST
@@ -114,6 +115,13 @@ def _fitting(sample: Sample) -> tuple[str, ...]:
     if not is_grid or (width <= _WIDEST_PLAIN_LIST and sample.has_names((0, 1))):
         return LIST
     return _of_numbers(sample)
+
+
+def _are_components(sample: Sample, nodes: tuple[int, int]) -> bool:
+    """u and v are also the parts of a velocity."""
+    cells = [cell for column in nodes for cell in sample.column(column)]
+    fractions = sum(cell.number is not None and cell.whole is None for cell in cells)
+    return all(len(sample.names[column]) == 1 for column in nodes) and 2 * fractions > len(cells)
 
 
 def _with_one_column_of_text(sample: Sample) -> tuple[str, ...]:

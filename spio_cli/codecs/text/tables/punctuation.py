@@ -1,6 +1,7 @@
 """What separates the cells of a bare table, and what marks its decimals."""
 
 import re
+from types import MappingProxyType
 
 import numpy as np
 
@@ -17,8 +18,10 @@ dict_kernels = Kernels("spio_cli.codecs.text.tables.dict_kernels")
 DECIMALS = {"point": (".", ","), "comma": (",", ".")}  # with the mark that then groups thousands
 _COMMENT_SIGNS = b"#%"
 _SEPARATORS = "\t;|, "  # a comma comes late, since it may be a decimal mark
+_TRUTHS = MappingProxyType({b"True": 1.0, b"False": 0.0})
 _DICT = rb"""[\s,;|]\{(?:['"0-9].*)?\}\s*$"""  # as NetworkX ends a line
 _PRINTED = rb"\s*[(\[]\s*\d+\s*,\s*\d+\s*[)\]]\s"  # (0,1) 2.5
+_VALUE_START = rb"\s*(?:[-+.\d(=]|True|False|(?i:nan|inf))"
 _PAIR_OF_PAIRS = _PRINTED + rb"\s*\(\s*\d+\s*,\s*\d+\s*\)"  # (0, 1) (0, 2), an edge of NetworkX's grid
 
 
@@ -33,7 +36,9 @@ def syntax_of(raws: list[bytes], decimal: str | None) -> Syntax:
         plain = plain._replace(simplify=_keep_weights)
     plain = _with_told_mark(plain, decimal)
     judged = raws[:100][-30:]  # far from the titles
-    candidates = _candidates(plain, judged, first_line=raws[0])
+    if _are_printed(judged, first_line=raws[0]):
+        return plain._replace(gaps=b"()[],=", spellings=_TRUTHS if b"True" in judged[-1] else plain.spellings)
+    candidates = _candidates(plain, judged)
     if not decimal and any(b"," in raw for raw in raws):
         plain = _with_likelier_mark(plain, raws)
         candidates = [_with_likelier_mark(syntax, raws) for syntax in candidates]
@@ -48,7 +53,13 @@ def syntax_of(raws: list[bytes], decimal: str | None) -> Syntax:
     return plain
 
 
-def _candidates(plain: Syntax, lines: list[bytes], *, first_line: bytes) -> list[Syntax]:
+def _are_printed(lines: list[bytes], *, first_line: bytes) -> bool:
+    """As (0,1) 2.5 is, unless a header says that (0,1) is a node."""
+    is_entry = re.match(_PRINTED + _VALUE_START, lines[-1]) and not re.match(_PAIR_OF_PAIRS, lines[-1])
+    return bool(is_entry) and not header_words.nodes_in(as_text(first_line).split())
+
+
+def _candidates(plain: Syntax, lines: list[bytes]) -> list[Syntax]:
     """Each punctuation of which the lines show a sign, the likeliest first."""
     text = b"\n".join(lines)
     separators = [each for each in _SEPARATORS if each.encode() in text or each == " "]
@@ -57,9 +68,6 @@ def _candidates(plain: Syntax, lines: list[bytes], *, first_line: bytes) -> list
     candidates = [plain._replace(separator=each) for each in separators if not (each == "," and is_comma_taken)]
     if b"::" in text:
         candidates.append(plain._replace(gaps=b":"))
-    is_printed = re.match(_PRINTED, lines[-1]) and not are_nodes_pairs
-    if is_printed and not header_words.nodes_in(as_text(first_line).split()):
-        candidates.append(plain._replace(gaps=b"()[],="))
     return candidates
 
 

@@ -96,17 +96,24 @@ class Sample:
         return header[0].text in ("", "spio_labels") or header.width == self.width - 1 or names_only_the_index
 
     @cached_property
+    def last_comment(self) -> Row | None:
+        """Split as the rows are. It counts as the line that ends where they start."""
+        if not (self.comments and self.rows):
+            return None
+        first = self.rows[0].line
+        raw = self.comments[-1].encode(errors="replace") + b" "
+        return rows_of([TextLine(first.number - 1, first.start, first.start, raw)], self.syntax)[0]
+
+    @cached_property
     def names(self) -> list[str]:
         """Of the columns: from the header, or from a last comment that is one."""
         if self.header:
-            # R writes no name above its row labels.
-            lacks_corner = self.header.width == self.width - 1 and bool(self.body) and self.body[0][0].is_quoted
-            return [""] * lacks_corner + self.header.texts
-        if not self.comments:
+            # R writes no name above its row labels, and pandas prints none above its index.
+            has_index = bool(self.body) and (self.body[0][0].is_quoted or self.counts_lines)
+            return [""] * (has_index and self.header.width == self.width - 1) + self.header.texts
+        if not (row := self.last_comment):
             return []
-        comment = self.comments[-1]
-        (row,) = rows_of([TextLine(0, 0, 0, comment.encode(errors="replace") + b" ")], self.syntax)
-        names = row.texts if len(row.cells) > 1 else comment.split()
+        names = row.texts if len(row.cells) > 1 else self.comments[-1].split()
         if len(names) != self.width or not header_words.nodes_in(names):
             return []
         # A comment such as "source -> target" is prose, unless it keeps the usual order or is nothing but names.
