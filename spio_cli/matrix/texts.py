@@ -89,6 +89,16 @@ class Texts(Sequence[str]):
         return any(letter in self._pool for letter in letters)
 
     @property
+    def is_ascii(self) -> bool:
+        return self._pool.isascii()
+
+    def starting_with(self, letters: bytes) -> "Texts":
+        """Those whose first character is one of these ASCII ones."""
+        pool, offsets = self.as_arrays()
+        filled = np.flatnonzero(np.diff(offsets))
+        return self.taken(filled[np.isin(pool[offsets[filled]], list(letters))])
+
+    @property
     def _batch_size(self) -> int:
         return min(BATCH, _BATCH_BYTES // max(self.longest, 1))
 

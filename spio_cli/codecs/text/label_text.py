@@ -10,7 +10,7 @@ import numpy as np
 from spio_cli.codecs.text.lines.encoding import as_bytes, plain_text
 from spio_cli.codecs.text.lines.word_kinds import BARE, COMPLEX, OTHER, UNCLOSED
 from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax, as_words
-from spio_cli.codecs.text.numbers.characters import BLANK
+from spio_cli.codecs.text.numbers.characters import BLANK, NEWLINE
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
 from spio_cli.core.errors import InputError, RequestError
@@ -119,6 +119,10 @@ def _chunks(source: Source, count: int, what: str, skipped_lines: int) -> Iterat
 
 def label_lines(columns: Sequence[Sequence[str]]) -> bytes:
     """What `read_labels` reads."""
+    ids = columns[0]
+    if len(columns) == 1 and isinstance(ids, Texts) and _are_bare(ids):
+        pool, offsets = ids.as_arrays()
+        return np.insert(pool, offsets[1:], NEWLINE).tobytes()
     # A file's first bytes could also pass for a byte-order mark, or for the mark of bzip2.
     needs_quotes = re.compile(r'^["\ufeff \x1a]|[ \x1a]$|^BZh|^$|[\t\r\n]').search
     cells = [
@@ -132,6 +136,11 @@ def label_lines(columns: Sequence[Sequence[str]]) -> bytes:
         if b"\0" in parts[-1]:
             raise RequestError("a text file cannot hold a label with a NUL character", hint=_OTHER_LABELS)
     return b"".join(parts)
+
+
+def _are_bare(ids: Texts) -> bool:
+    """Whether their bytes can go into a file as they are."""
+    return ids.is_ascii and not ids.has_any(b"\0") and not _may_need_quotes(ids)
 
 
 def _may_need_quotes(column: Sequence[str]) -> bool:
@@ -169,7 +178,8 @@ def are_plain(texts: Iterable[str]) -> bool:
 
 def warn_of_formulas(texts: Iterable[str], findings: Findings) -> None:
     """Guarding such a label with an apostrophe would change it for every program that is no spreadsheet."""
-    if formulas := list(filter(_FORMULA.match, texts)):
+    suspects = texts.starting_with(b"=@+-") if isinstance(texts, Texts) else texts
+    if formulas := list(filter(_FORMULA.match, suspects)):
         message = f"a spreadsheet would run the label {formulas[0][:40]!r} as a formula"
         findings.caution("label_like_formula", message, count=len(formulas), hint="import that column as text")
 

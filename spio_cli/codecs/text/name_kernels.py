@@ -3,12 +3,21 @@
 from numba import int64, uint64
 
 from spio_cli.codecs.text.numbers.characters import NEWLINE
-from spio_cli.native.jit import Pointer, Word, inlined, kernel, load_word, multiply_high, prefetch_for_write
+from spio_cli.native.jit import (
+    Pointer,
+    Word,
+    inlined,
+    kernel,
+    load_word,
+    multiply_high,
+    prefetch_for_read,
+    prefetch_for_write,
+)
 
 _WORD_BYTES = 8
 _MULTIPLIER = 0x9E37_79B9_7F4A_7C15
 _SEED = 0x2D35_8DCC_AA6C_78A5
-_AHEAD = 16  # names; about as many as are looked up while one slot is fetched
+_AHEAD = 12  # names; about as many as are looked up while one slot is fetched
 
 
 @inlined
@@ -45,6 +54,14 @@ def _are_same(text: Pointer, start: int, pool: Pointer, pool_start: int, size: i
     return True
 
 
+@inlined
+def _likely_number(slots: Pointer, mask: int, name_hash: int) -> int:
+    """From 0, going by the first two slots that the name could have."""
+    slot = name_hash & mask
+    slot = slot if slots[2 * slot] == name_hash else (slot + 1) & mask
+    return max(slots[2 * slot + 1] - 1, 0)
+
+
 @kernel
 def number_names(
     text: Pointer, starts: Pointer, ends: Pointer, hashes: Pointer, count: int, slots: Pointer, mask: int,
@@ -52,8 +69,11 @@ def number_names(
 ) -> int:  # fmt: skip
     """New names join the pool, with a newline after each. Returns how many are known afterwards."""
     for name in range(count):
-        if name + _AHEAD < count:
-            prefetch_for_write(slots, 2 * (hashes[name + _AHEAD] & mask))
+        if name + 3 * _AHEAD < count:
+            # A slot leads to an offset, and that to the name's letters. Each is fetched a step after the one before.
+            prefetch_for_write(slots, 2 * (hashes[name + 3 * _AHEAD] & mask))
+            prefetch_for_read(offsets, _likely_number(slots, mask, hashes[name + 2 * _AHEAD]))
+            prefetch_for_read(pool, offsets[_likely_number(slots, mask, hashes[name + _AHEAD])])
         start = starts[name]
         size = ends[name] - start
         slot = hashes[name] & mask

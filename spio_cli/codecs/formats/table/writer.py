@@ -100,7 +100,7 @@ def _require_short_line(size: int) -> None:
 
 
 def _cells(labels: Labels, separator: str, findings: Findings) -> Iterator[str]:
-    label_text.warn_of_formulas(labels, findings)
+    label_text.warn_of_formulas(labels.ids, findings)
     cells = label_text.as_cells(labels.ids, separator)
     yield from islice(cells, len(labels) - 1)
     last = next(cells)
