@@ -4,6 +4,10 @@
  */
 #include "matrix.h"
 
+#if !defined(MATRIX_LAYOUT_CSR) || defined(MATRIX_X_COLUMNS) || MATRIX_IS_COMPLEX
+#error "this test needs a real CSR fixture with one x: leave out --format and --fixture-columns"
+#endif
+
 static void multiply(const matrix_fixture *a, matrix_scalar_t *y) {
     for (int64_t row = 0; row < MATRIX_ROWS; row++) {
         y[row] = 0;

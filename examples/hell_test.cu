@@ -3,6 +3,10 @@
 //     nvcc -arch=native -I heat.raw examples/hell_test.cu -o hell_test && ./hell_test heat.raw
 #include "matrix.h"
 
+#if !defined(MATRIX_LAYOUT_HELL) || defined(MATRIX_X_COLUMNS) || MATRIX_IS_COMPLEX
+#error "this test needs a real HELL fixture with one x: pass --format hell, and leave out --fixture-columns"
+#endif
+
 __global__ void multiply(matrix_fixture a, matrix_scalar_t *y) {
     int64_t row = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
     if (row >= MATRIX_ROWS) return;

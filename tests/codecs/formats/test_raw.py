@@ -167,3 +167,11 @@ def test_a_table_x_checks_every_element_of_a_product_in_c(spio, order):
 def test_the_options_of_a_table_need_a_fixture(spio):
     assert "goes with --fixture" in spio("convert", "a.mtx", "a.raw", "--fixture-columns", 3, code=2).err
     assert not os.path.exists("a.raw")
+
+
+@needs("cc")
+@pytest.mark.parametrize("options", ["--format csc", "--fixture-columns 3", "--dtype complex128"])
+def test_the_c_example_does_not_compile_with_a_fixture_of_another_kind(spio, options):
+    spio("convert", "a.mtx", "a.raw", "--fixture", *options.split())
+    result = subprocess.run([*C99, "-I", "a.raw", ROOT / "examples/csr_test.c"], capture_output=True, text=True)
+    assert result.returncode and "needs a real CSR fixture" in result.stderr
