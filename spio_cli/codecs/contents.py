@@ -21,6 +21,7 @@ from spio_cli.files.sources import Source
 if TYPE_CHECKING:
     from spio_cli.codecs.binary.named_arrays import Arrays
 
+NO_MATRIX = "the file holds no matrix"
 _MOST_LISTED = 20
 _HALVES = {"symmetric": "the other triangle mirrors it", "general": "the matrix is triangular"}
 
@@ -67,7 +68,7 @@ class Contents(NamedTuple):
 
     def no_main_matrix(self) -> SpioError:
         if not self.objects:
-            return InputError("the file holds no matrix", rule=Rule.TRUNCATED)
+            return InputError(NO_MATRIX, rule=Rule.TRUNCATED)
         return UsageError(f"there are {len(self.objects)} objects: {self.listing()}", hint="pick one with --object")
 
     def listing(self) -> str:
@@ -150,7 +151,7 @@ def checked_contents(
     placeholder = next((stored for stored in objects if stored.is_placeholder), None)
     objects = [stored for stored in objects if stored is not placeholder]
     if not (objects or placeholder) and not source.context.findings.damaged:
-        raise InputError("the file holds no matrix", rule=Rule.TRUNCATED)
+        raise InputError(NO_MATRIX, rule=Rule.TRUNCATED)
     if len(objects) + len(extras) > limits.OBJECTS:
         raise InputError(f"the file has more than {limits.OBJECTS:,} objects", rule=Rule.LIMIT)
     forms = list(dict.fromkeys(extra.name for extra in extras if extra.kind == FORM))

@@ -7,6 +7,7 @@ import tarfile
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 from typing import Any, BinaryIO, cast
 
 from spio_cli.core import limits
@@ -103,8 +104,14 @@ def _require_end(tape: _Tape, offset: int) -> None:
     hint = "fetch the file again"
     if len(block) < tarfile.BLOCKSIZE:
         raise InputError("the tar archive has no end mark", rule=Rule.TRUNCATED, place=Place(byte=offset), hint=hint)
-    if any(block):
+    if any(block) or any(tape.read(tarfile.BLOCKSIZE)) or _has_further_records(tape):
         raise InputError(
             "a header in the tar archive is damaged", rule=Rule.DAMAGED, place=Place(byte=offset), hint=hint
         )
-    tape.read_into(offset + limits.SLACK_BYTES, memoryview(bytearray(1)))
+
+
+def _has_further_records(tape: _Tape) -> bool:
+    """As after a zeroed header. The rest of the end mark's own record does not count: SuiteSparse's holds old bytes."""
+    tape.read(-tape.tell() % tarfile.RECORDSIZE)
+    blocks = (tape.read(_BLOCK_BYTES) for _ in range(limits.SLACK_BYTES // _BLOCK_BYTES))
+    return any(block.strip(b"\0") for block in takewhile(bool, blocks))

@@ -99,10 +99,10 @@ def test_name_that_is_not_utf8_survives_a_manifest(spio):
 def test_each_bad_member_is_reported_under_its_own_name(spio):
     with zipfile.ZipFile("a.zip", "w") as archive:
         archive.writestr("good.mtx", mtx_text(A))
-        for name in ("first.mtx", "second.mtx"):
+        for name in ("first.txt", "second.txt"):
             archive.writestr(name, "%%MatrixMarket matrix coordinate real general\nno sizes\n")
     findings = spio("verify", "a.zip", "--json").record["findings"]
-    assert [finding["message"].split()[0] for finding in findings] == ["first.mtx", "second.mtx"]
+    assert [finding["message"].split()[0] for finding in findings] == ["first.txt", "second.txt"]
 
 
 def test_bad_mat_variable_blocks_only_itself(spio):

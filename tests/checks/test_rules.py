@@ -322,6 +322,6 @@ def test_golden_file_verifies(spio, entry):
 def test_member_that_is_left_out_fails_a_strict_check_unless_its_rule_is_ignored(spio):
     with zipfile.ZipFile("a.zip", "w") as archive:
         archive.writestr("good.mtx", mtx("1 1 1\n1 1 1"))
-        archive.writestr("bad.mtx", mtx("no sizes"))
+        archive.writestr("bad.txt", mtx("no sizes"))
     assert rules_of(spio("verify", "a.zip", "--strict", "--json", code=1)) == ["object_left"]
     spio("verify", "a.zip", "--strict", "--ignore", "object_left")

@@ -110,3 +110,44 @@ def test_tar_without_a_mark_is_read():
     header[148:156] = b" " * 8
     header[148:156] = b"%06o\0 " % sum(header)
     np.testing.assert_array_equal(dense(saved("old", bytes(header) + text.ljust(512 * 3, b"\0"))), SQUARE)
+
+
+@pytest.mark.parametrize("path", ["in.tar.gz", "in.zip"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("p_b.mtx", ""),
+        ("p_b.mtx", "\0" * 99),
+        ("p_b.mtx", "version https://git-lfs.github.com/spec/v1\n"),
+        ("p_b.mtx", RHS[:41]),
+        ("p_b.mtx", "3 1\n1\n2\n3\n"),
+        ("p_b.petsc", ""),
+        ("p_b.npy", b"\x93NUMPY\1\0v\0{'descr'"),
+    ],
+)
+def test_member_named_as_a_matrix_that_cannot_be_read_fails_the_archive(spio, path, name, text):
+    pack(path, {"p/p.mtx": mtx_text(MATRIX), f"p/{name}": text})
+    assert name in spio("convert", path, "out.petsc", "-q", code=3).err
+    assert name in spio("verify", path, code=1).out
+    spio("convert", path, "out.mtx", "--object", "p")
+    assert_same(scipy.io.mmread("out.mtx"), MATRIX)
+
+
+def test_members_that_hold_something_else_fail_nothing(spio):
+    scipy.io.savemat("notes.mat", {"author": "nobody"})
+    np.save("names.npy", np.array(["a", "b"]))
+    others = {name: Path(name).read_bytes() for name in ("notes.mat", "names.npy")}
+    spio("verify", pack("in.tar", {"p/p.mtx": mtx_text(MATRIX), "tool.bin": "\0\1", "log.csv": "", **others}))
+
+
+@pytest.mark.parametrize("zeroed", [512, 1024])
+def test_zeroed_header_does_not_pass_for_the_end(spio, zeroed):
+    data = bytearray(Path(pack("in.tar", {"p/p.mtx": mtx_text(MATRIX), "p/p_b.mtx": mtx_text(LARGER)})).read_bytes())
+    start = data.index(b"p/p_b.mtx")
+    data[start : start + zeroed] = bytes(zeroed)
+    assert f"byte {start}: a header" in spio("convert", "-", "out.mtx", stdin=bytes(data), code=3).err
+
+
+def test_old_bytes_in_the_padding_after_the_end_mark_are_no_fault():
+    data = Path(pack("in.tar", {"p/p.mtx": mtx_text(MATRIX)})).read_bytes()
+    assert_same(read_quietly(saved("padded.tar", data[:2048].ljust(len(data), b"7"))), MATRIX)

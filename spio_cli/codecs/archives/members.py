@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,10 +13,10 @@ from typing import NamedTuple
 from spio_cli.codecs import registry
 from spio_cli.codecs.archives.holding import Holder
 from spio_cli.codecs.beside import NO_AXES, Extra
-from spio_cli.codecs.contents import Contents, checked_contents, read_contents
+from spio_cli.codecs.contents import NO_MATRIX, Contents, checked_contents, read_contents
 from spio_cli.codecs.objects import StoredObject, no_labels
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.codecs.recognising import recognise, require_signature
+from spio_cli.codecs.recognising import recognise, require_signature, unrecognised
 from spio_cli.codecs.siblings import tenx_files
 from spio_cli.codecs.siblings.tenx_tables import labelled
 from spio_cli.codecs.spec import CodecSpec
@@ -29,6 +29,9 @@ from spio_cli.files import compression, tar_archive
 from spio_cli.files.sources import FileSource, Source, unpacked
 from spio_cli.files.zip_archive import Zip
 from spio_cli.layouts.shared.scanning import Entries, Reading
+
+_VAGUE_EXTENSIONS = (".bin", ".raw")
+_CONTAINERS = ("npy", "npz", "mat", "binsparse", "parquet")  # a sound one may hold something other than a matrix
 
 
 class _MatrixMember(NamedTuple):
@@ -43,7 +46,7 @@ def read_archive(codec: CodecSpec, source: Source, options: ReadOptions, *, head
     members, paths = _matrix_members(codec, source, options, holder)
     if any(_is_main(member.path) and not member.contents.codec.last_resort for member in members):
         # The text files of such an archive hold names and notes, even where those are numbers.
-        members = [member for member in members if not member.contents.codec.last_resort]
+        members = [member for member in members if not member.contents.codec.last_resort or _promised(member.path)]
     if any(not _is_annex(member, options) for member in members):
         members = [member for member in members if not _is_annex(member, options)]
     members.sort(key=lambda member: not _is_main(member.path))
@@ -113,6 +116,9 @@ def _matrix_members(
                 raise
             failures[path] = error
             continue
+        finally:
+            if source.context.findings.thorough:
+                source.context.findings.attribute_to(f"{source.name}:{path}")
         if contents:
             # Listing a binary member, or one with several objects, has kept its bytes already.
             is_plain_text = contents.codec.signature is None and len(contents.objects) == 1
@@ -122,25 +128,31 @@ def _matrix_members(
             count += len(contents.objects)
             if count > limits.OBJECTS:
                 break
-    members = _with_tenx_labels(members, failures, sources)
+    members = _with_tenx_labels(members, failures, sources, source.name)
     if not members:
         hint = "`spio codecs` lists the formats that a member can have"
         raise next(iter(failures.values()), InputError("no member of the archive is a matrix", hint=hint))
-    _report_failures(failures, source.context.findings)
+    _report_failures(failures, source.context.findings, is_narrowed=options.object is not None)
     tables = {table for trio in tenx_files.trios_among(sources) for table in (trio.features, trio.barcodes)}
     return members, [path for path in paths if path not in tables]
 
 
 def _with_tenx_labels(
-    members: list[_MatrixMember], failures: dict[str, SpioError], sources: dict[str, Source]
+    members: list[_MatrixMember], failures: dict[str, SpioError], sources: dict[str, Source], archive: str
 ) -> list[_MatrixMember]:
     """The tables beside a 10x matrix are its labels, and neither members nor failures of their own."""
+
+    @contextmanager
+    def opened(path: str) -> Iterator[Source]:
+        with naming(f"{archive}:{path}"):
+            yield unpacked(sources[path])
+
     by_path = {member.path: member for member in members}
     for trio in tenx_files.trios_among(sources):
         if trio.matrix not in by_path:
             continue
         contents = by_path[trio.matrix].contents
-        stored = labelled(contents.objects[0], trio, lambda path: nullcontext(unpacked(sources[path])))
+        stored = labelled(contents.objects[0], trio, opened)
         by_path[trio.matrix] = _MatrixMember(
             trio.matrix, contents._replace(codec=registry.CODECS["10x"], objects=[stored])
         )
@@ -151,14 +163,33 @@ def _with_tenx_labels(
     return members
 
 
-def _report_failures(failures: dict[str, SpioError], findings: Findings) -> None:
-    damaged = {path: failure for path, failure in failures.items() if failure.rule == Rule.DAMAGED}
+def _report_failures(failures: dict[str, SpioError], findings: Findings, *, is_narrowed: bool) -> None:
+    damaged = {path: failure for path, failure in failures.items() if not is_narrowed and _is_a_loss(path, failure)}
     if damaged:
         message = "; ".join(f"{path}: {failure.message}" for path, failure in islice(damaged.items(), PLACES_KEPT))
-        findings.fail(Rule.DAMAGED, message, count=len(damaged), hint=next(iter(damaged.values())).hint)
+        hints = (next(iter(damaged.values())).hint, "--object reads a sound member alone")
+        hint = "; ".join(filter(None, hints))
+        findings.fail(Rule.DAMAGED, message, count=len(damaged), hint=hint)
     for path, failure in failures.items():
         if path not in damaged:
             findings.warn(Rule.OBJECT_LEFT, f"{path} is left out: {failure.message}")
+
+
+def _is_a_loss(path: str, failure: SpioError) -> bool:
+    promised = _promised(path)
+    if failure.rule == Rule.DAMAGED:
+        return True
+    if promised and promised.name in _CONTAINERS:
+        return failure.rule == Rule.TRUNCATED and failure.message != NO_MATRIX
+    return promised is not None
+
+
+def _promised(path: str) -> CodecSpec | None:
+    """The format of a member whose name says that it is a matrix file."""
+    codec = registry.for_path(path)
+    if codec is None or not codec.reads or codec.last_resort or codec.is_archive:
+        return None
+    return None if compression.of_name(path)[0].lower().endswith(_VAGUE_EXTENSIONS) else codec
 
 
 def _members(codec: CodecSpec, source: Source) -> Iterator[Source]:
@@ -172,8 +203,8 @@ def _read_member(member: Source, path: str, options: ReadOptions) -> Contents | 
     member = unpacked(member)
     codec = recognise(member)
     promised = registry.for_path(path)
-    if codec is None and promised and promised.reads and _is_main(path):
-        raise InputError("the content is in no format that spio knows", rule=Rule.DAMAGED, hint="fetch the file again")
+    if codec is None and (_promised(path) or (promised and promised.reads and _is_main(path))):
+        raise InputError(unrecognised(member).message, rule=Rule.DAMAGED, hint="fetch the file again")
     # Archives within archives are not opened, and a folder's description means nothing without the folder.
     if codec is None or codec.is_archive or codec.description_file:
         return None
