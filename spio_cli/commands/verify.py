@@ -13,6 +13,8 @@ from spio_cli.core.context import Context, Resources
 from spio_cli.core.errors import SpioError, UsageError
 from spio_cli.files.paths import is_standard_output, is_stream
 
+_OTHER_INPUTS = ("against", "solution", "rhs", "row_labels", "col_labels")
+
 
 @click.command(
     "verify",
@@ -68,7 +70,8 @@ def command(
     The exit code is 0 when all is well, 1 on any error in a file, and 3 if one cannot be opened or recognised.
     """
     from spio_cli.codecs.recognising import recognise_path
-    from spio_cli.commands.verify_runs import Gate, checked, selection, updated
+    from spio_cli.commands.verify_runs import Gate, checked, updated
+    from spio_cli.commands.verify_sets import selection
 
     if not (paths or manifest or pre_commit) or (manifest and options["fingerprint"]):
         raise UsageError("verify takes files, and at most one of --manifest and --fingerprint")
@@ -81,6 +84,11 @@ def command(
         raise UsageError(
             "--junit would write over a matrix", file=junit, hint="it takes the report's name, such as report.xml"
         )
+    if junit:
+        from spio_cli.saving.guards import refuse_clashes
+
+        named = [manifest, *paths, *(options.get(name) for name in _OTHER_INPUTS)]
+        refuse_clashes([junit], inputs=[path for path in named if isinstance(path, str)])
     gate = Gate(as_json=as_json, github=github, junit=junit, strict=options["strict"], verbosity=verbosity, jobs=jobs)
     try:
         chosen = selection(paths, exclude, verbosity, are_changed_files=pre_commit)
@@ -88,5 +96,5 @@ def command(
             return updated(manifest, chosen, options, gate)
         return checked(manifest, chosen, options, gate)
     except SpioError as error:
-        gate.annotate(None, error)
+        gate.abort(error)
         raise

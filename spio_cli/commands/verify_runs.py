@@ -1,21 +1,18 @@
-"""What `spio verify` runs: which files, against which pins, and where the verdicts go."""
+"""What `spio verify` runs: the checks of files against their pins, and where the verdicts go."""
 
 import os
 import sys
 from collections import Counter
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spio_cli import api
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.codecs.recognising import description_in
-from spio_cli.commands.batches.inputs import matrix_files
 from spio_cli.commands.batches.outcomes import Outcomes, report_stream
 from spio_cli.commands.batches.tasks import Task
-from spio_cli.commands.batches.walking import is_excluded_by
+from spio_cli.commands.verify_sets import Pairs, Selection, is_there
 from spio_cli.core.context import Resources
-from spio_cli.core.errors import EXIT_CHECK_FAILED, InputError, SpioError
-from spio_cli.core.rules import Rule
+from spio_cli.core.errors import EXIT_CHECK_FAILED, InputError, OutputError, SpioError, UsageError
 from spio_cli.core.units import counted
 from spio_cli.render import plain, verify_view
 
@@ -23,13 +20,6 @@ if TYPE_CHECKING:
     from spio_cli.checks.verify.manifest import Pinned
     from spio_cli.checks.verify.pinning import Update
     from spio_cli.checks.verify.report import Verification
-
-_Pairs = list[tuple[str, "Pinned | None"]]
-
-
-class Selection(NamedTuple):
-    files: list[str] | None  # None stands for all that the manifest lists
-    is_whole_set: bool  # then nothing that the manifest lists may be missing
 
 
 class Gate(NamedTuple):
@@ -67,6 +57,15 @@ class Gate(NamedTuple):
             save_junit(self.junit, [Case(*case) for case in cases])
         return max(outcomes.exit_code, EXIT_CHECK_FAILED if failed else 0)
 
+    def abort(self, error: SpioError) -> None:
+        """For an error that ends the run. CI must find a report all the same, and not that of an earlier run."""
+        self.annotate(None, error)
+        if self.junit and not isinstance(error, OutputError):
+            from spio_cli.render.junit import Case, save_junit
+
+            with suppress(SpioError):  # the first error is the one to tell
+                save_junit(self.junit, [Case(error.file or "spio verify", error, seconds=0)])
+
     def annotate(self, path: str | None, outcome: "Verification | SpioError") -> None:
         if self.github:
             from spio_cli.render import github
@@ -77,38 +76,27 @@ class Gate(NamedTuple):
                 github.annotate_report(outcome, strict=self.strict)
 
 
-def selection(
-    paths: tuple[str, ...], exclude: tuple[str, ...], verbosity: int, *, are_changed_files: bool
-) -> Selection:
-    if are_changed_files:
-        from spio_cli.commands.batches.owners import matrices_among
-
-        files = [file for file in matrices_among(paths) if not is_excluded_by(exclude, file)]
-        return Selection(files, is_whole_set=False)
-    if not paths:
-        return Selection(None, is_whole_set=True)
-    has_tree = any(os.path.isdir(path) and not description_in(path) for path in paths)
-    return Selection([found.path for found in matrix_files(paths, exclude, verbosity)], is_whole_set=has_tree)
-
-
 def checked(manifest: str | None, chosen: Selection, options: dict[str, Any], gate: Gate) -> int:
     """Returns the exit code."""
     if manifest is None:
+        if chosen.emptiness:
+            raise chosen.emptiness
         return gate.run([Task(api.verify, (file,), options) for file in chosen.files or ()])
-    from spio_cli.checks.verify.manifest import read_manifest, unpaired
+    from spio_cli.checks.verify.manifest import missing, read_manifest
 
     if manifest != "-" and not os.path.exists(manifest):
         raise InputError("there is no such manifest", file=manifest, hint="--update makes it from the files named")
     pins = read_manifest(manifest)
-    pairs = _pairs(manifest, pins, chosen)
-    ignoring = {"ignore": options["ignore"]}
+    pairs = chosen.pairs(manifest, pins)
     tasks = [
         Task(api.verify_pinned, (file,), options | _object_of(pin, file) | {"pin": pin})
         if pin
-        else Task(unpaired, (file, Rule.NOT_IN_MANIFEST), ignoring)
+        else Task(_verify_unlisted, (file,), options)
         for file, pin in pairs
     ]
-    tasks += [Task(unpaired, (pin.file, Rule.MISSING_FILE), ignoring) for pin in _left_over(pins, pairs, chosen)]
+    tasks += [Task(missing, (pin.file,), {"ignore": options["ignore"]}) for pin in chosen.missing(pins, pairs)]
+    if not tasks and (chosen.emptiness or chosen.files is None):
+        raise chosen.emptiness or InputError("--exclude leaves none of the files that it lists", file=manifest)
     return gate.run(tasks)
 
 
@@ -118,12 +106,18 @@ def updated(manifest: str, chosen: Selection, options: dict[str, Any], gate: Gat
     from spio_cli.checks.verify.pinning import update_manifest
     from spio_cli.render.records import as_data
 
+    if chosen.emptiness:
+        raise chosen.emptiness
     is_new = chosen.files is not None and not os.path.exists(manifest)
     pins = [] if is_new else read_manifest(manifest, may_be_empty=chosen.files is not None)
-    pairs = _own_lines(_pairs(manifest, pins, chosen))
+    pairs = _own_lines(chosen.pairs(manifest, pins))
     if chosen.files is None and not pairs:
         raise InputError("none of the files that it lists is there", file=manifest, hint="name the files to pin")
-    gone = [pin for pin in _left_over(pins, pairs, chosen) if not os.path.exists(pin.file)]
+    if options["object"] is not None and (whole := [file for file, pin in pairs if pin and pin.covers_several]):
+        message = "its line pins every object, and --object would drop the others"
+        raise UsageError(message, file=whole[0], hint="leave out --object, or first delete the line")
+    taken_over = {pin for _, pin in pairs}
+    gone = [pin for pin in chosen.missing(pins, pairs) if pin not in taken_over and not is_there(pin.file)]
 
     checks = [Task(api.verify, (file,), options | _object_of(pin, file)) for file, pin in pairs]
     if code := gate.run(checks):
@@ -143,27 +137,21 @@ def updated(manifest: str, chosen: Selection, options: dict[str, Any], gate: Gat
     return 0
 
 
-def _pairs(manifest: str, pins: list["Pinned"], chosen: Selection) -> _Pairs:
-    from spio_cli.checks.verify.manifest import pair
+def _verify_unlisted(file: str, **options: Any) -> "Verification":
+    from spio_cli.checks.verify.manifest import unlisted
 
-    files = [pin.file for pin in pins if os.path.exists(pin.file)] if chosen.files is None else chosen.files
-    return pair([file for file in files if os.path.realpath(file) != os.path.realpath(manifest)], pins)
+    return unlisted(api.verify(file, **options), options["ignore"])
 
 
-def _own_lines(pairs: _Pairs) -> _Pairs:
+def _own_lines(pairs: Pairs) -> Pairs:
     """A copy gets a line of its own. Only a file that has moved takes over the line of another name."""
-    own: _Pairs = []
+    own: Pairs = []
     taken = set()
     for file, pin in pairs:
         is_its_own = pin is not None and (pin.is_at(file) or not os.path.exists(pin.file)) and pin not in taken
         own.append((file, pin if is_its_own else None))
         taken.add(own[-1][1])
     return own
-
-
-def _left_over(pins: list["Pinned"], pairs: _Pairs, chosen: Selection) -> list["Pinned"]:
-    paired = {pin for _, pin in pairs}
-    return [pin for pin in pins if pin not in paired] if chosen.is_whole_set else []
 
 
 def _object_of(pin: "Pinned | None", file: str) -> dict[str, int]:

@@ -26,7 +26,7 @@ class Finding:
     places: list[Place]
     hint: str | None = None
     object: str | None = None  # in a file that has several
-    file: str | None = None  # in a job that has several inputs
+    file: str | None = None  # in a job that has several inputs, or an input that has several parts
 
 
 class Findings:
@@ -81,6 +81,9 @@ class Findings:
         if not self.thorough or error.rule is None:
             raise error
         self.fail(error.rule, error.message, [error.place] if error.place else [], hint=error.hint)
+        finding = self._found[str(error.rule), "error"]
+        if finding.message == error.message:
+            finding.file = error.file
 
     def add(
         self,

@@ -18,10 +18,11 @@ def show(diff: Diff) -> None:
     screen = console()
     verdict = ("the same", "bold green") if diff.same else ("different", "bold red")
     screen.print(
-        Text.assemble(printable(f"{diff.left} and {diff.right}: "), verdict, scope(diff.findings)), soft_wrap=True
+        Text.assemble(printable(f"{diff.left} and {diff.right}: "), verdict, scope(diff.findings + diff.notices)),
+        soft_wrap=True,
     )
     if diff.findings:
-        show_facts(screen, [(finding.rule, finding.message) for finding in diff.findings])
+        show_facts(screen, [(finding.severity, f"{finding.rule}: {finding.message}") for finding in diff.findings])
     if diff.same and diff.relative_norm:
         show_facts(screen, [_norm(diff)])
     differing = [each for each in diff.objects if not each.same]

@@ -49,12 +49,21 @@ def annotate_report(report: "Verification", *, strict: bool) -> None:
 
     for finding in report.findings:
         level = "error" if strict else finding.severity
-        _annotate(level, report.file, finding.places, f"spio verify: {finding.rule}", list(finding_lines(finding)))
+        path, places = _on_disk(report.file, finding.file, finding.places)
+        _annotate(level, path, places, f"spio verify: {finding.rule}", list(finding_lines(finding)))
 
 
 def annotate_error(path: str | None, error: SpioError) -> None:
     hints = [f"hint: {hint}" for hint in (error.hint or "").splitlines()]
-    _annotate("error", error.file or path, [error.place] if error.place else [], "spio verify", [str(error), *hints])
+    path, places = _on_disk(path, error.file, [error.place] if error.place else [])
+    _annotate("error", path, places, "spio verify", [str(error), *hints])
+
+
+def _on_disk(path: str | None, part: str | None, places: list[Place]) -> tuple[str | None, list[Place]]:
+    """The file to annotate, and the places in it. The lines of a member are not those of its archive."""
+    if path and part and part.startswith(f"{path}:"):
+        return path, []
+    return part or path, places
 
 
 def _annotate(level: str, path: str | None, places: list[Place], title: str, lines: list[str]) -> None:

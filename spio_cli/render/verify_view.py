@@ -18,7 +18,7 @@ def show(report: Verification, verbosity: int) -> None:
     if verbosity < 0 and report.ok:
         return
     word = "ok" if report.ok else "failed"
-    parts = [coloured(word, word, sys.stdout) + scope(report.findings)]
+    parts = [coloured(word, word, sys.stdout) + scope(report.findings + report.notices)]
     if report.errors:
         parts.append(counted(report.errors, "error"))
     if report.warnings:
@@ -36,13 +36,18 @@ def show(report: Verification, verbosity: int) -> None:
 
 def scope(findings: list[Finding]) -> str:
     """What follows a verdict that does not cover all that one side holds."""
-    return ", matrix only" if any(finding.rule == Rule.MATRIX_ONLY for finding in findings) else ""
+    rules = {finding.rule for finding in findings}
+    if Rule.MATRIX_ONLY in rules:
+        return ", matrix only"
+    return ", some extras by name only" if "names_only" in rules else ""
 
 
 def finding_lines(finding: Finding) -> Iterator[str]:
     where = f" in {finding.object}" if finding.object else ""
     count = f" ({finding.count:,} in all)" if finding.count > 1 else ""
     yield f"{finding.rule}{where}: {finding.message}{count}"
+    if finding.file:
+        yield f"in {finding.file}"
     yield from (f"at {place}" for place in finding.places)
     if finding.hint:
         yield f"hint: {finding.hint}"

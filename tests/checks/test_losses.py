@@ -1,5 +1,6 @@
 """A gate fails on a lost object and on labels that differ, and says so where it could compare only the matrices."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -103,3 +104,113 @@ def test_pin_of_a_named_graph_does_not_depend_on_the_order_of_its_lines(spio):
     spio("verify", "g.npz", "--manifest", "pins.jsonl", "--strict")
     save_graph("g.csv", [line.replace("cy", "di") for line in EDGES])
     spio("verify", "--manifest", "pins.jsonl", code=1)
+
+
+def save_cells(path, change=None):
+    anndata = pytest.importorskip("anndata")
+    pd = pytest.importorskip("pandas")
+    anndata.settings.allow_write_nullable_strings = True
+    obs = pd.DataFrame({"leiden": pd.Categorical(["x", "y"]), "depth": [0.1, np.nan]}, index=["c1", "c2"])
+    var = pd.DataFrame({"gene_ids": ["E1", "E2"], "start": [5, 9]}, index=["g1", "g2"])
+    data = anndata.AnnData(A.tocsr(), obs=obs, var=var, layers={"twice": 2 * A.tocsr()})
+    data.obsm["table"] = pd.DataFrame({"u": [1, 2]}, index=obs.index)
+    ranks = np.rec.fromarrays([["g1", "g2"], [1.5, np.nan]], dtype=[("name", "O"), ("score", "f4")])
+    data.uns = {"k": 1, "none": None, "pca": {"variance": np.array([1.0, np.nan]), "how": "svd", "ranks": ranks}}
+    if change:
+        change(data)
+    data.write_h5ad(path)
+
+
+@pytest.mark.parametrize(("table", "column"), [("obs", "leiden"), ("var", "start")])
+def test_lost_label_column_fails_every_gate(spio, table, column):
+    save_cells("a.h5ad")
+    pin(spio, "a.h5ad")
+    spio("convert", "a.h5ad", "whole.zarr")
+    save_cells("a.h5ad", lambda data: getattr(data, table).pop(column))
+    for gate in (
+        ["diff", "a.h5ad", "whole.zarr"],
+        ["diff", "whole.zarr", "a.h5ad"],
+        ["verify", "a.h5ad", "--against", "whole.zarr"],
+        ["verify", "--manifest", "pins.jsonl"],
+    ):
+        result = spio(*gate, "--json", code=1)
+        assert rules(result) == [("labels_differ", "error")]
+        assert column in result.record["findings"][0]["message"]
+    assert "ok, matrix only" in spio("verify", "whole.zarr", "--against", "a.h5ad").out
+
+
+@pytest.mark.parametrize("codec", ["10x", "10x-h5", "table", "mtx"])
+def test_copy_without_room_for_a_label_column_passes(spio, codec):
+    save_cells("a.h5ad")
+    spio("convert", "a.h5ad", "copy", "--to", codec)
+    for gate in (["diff", "a.h5ad", "copy"], ["diff", "copy", "a.h5ad"], ["verify", "copy", "--against", "a.h5ad"]):
+        assert "matrix only" in spio(*gate).out
+
+
+@pytest.mark.parametrize("features", ["E1\nE2\n", "E1\tg1\nE2\tg2\n", "E1\tg\tPeaks\nE2\tg\tOther\n"])
+@pytest.mark.parametrize("codec", ["10x-h5", "h5ad"])
+def test_columns_that_a_format_renames_or_fills_in_are_not_missed(spio, features, codec):
+    save_tenx("counts", features)
+    spio("convert", "counts", "copy", "--to", codec)
+    spio("diff", "counts", "copy", "--strict")
+    spio("diff", "copy", "counts", "--strict")
+
+
+def save_tenx(folder, features):
+    os.makedirs(folder, exist_ok=True)
+    scipy.io.mmwrite(f"{folder}/matrix.mtx", A)
+    Path(folder, "features.tsv").write_text(features)
+    Path(folder, "barcodes.tsv").write_text("c1\nc2\n")
+
+
+@pytest.mark.parametrize("codec", ["10x", "10x-h5", "h5ad"])
+def test_features_that_have_lost_their_names_fail(spio, codec):
+    save_tenx("counts", "E1\tg1\nE2\tg2\n")
+    spio("convert", "counts", "whole", "--to", codec)
+    save_tenx("counts", "E1\nE2\n")
+    assert "counts lacks the row labels' 'name'" in spio("verify", "counts", "--against", "whole", code=1).out
+
+
+def test_label_files_are_held_to_their_pin_and_compared_by_name(spio):
+    save_cells("a.h5ad")
+    for name in ("a.npz", "b.npz"):
+        spio("convert", "a.h5ad", name, "--save-labels", name)
+    spio("convert", "a.npz", "turned.npz", "--rows", "1,0")
+    spio("diff", "a.npz", "turned.npz", "--strict")
+    pin(spio, "a.npz")
+    Path("a.npz.rows.tsv").write_text("c1\nc2\n")
+    for gate in (["diff", "a.npz", "turned.npz"], ["verify", "--manifest", "pins.jsonl"]):
+        assert "lacks the row labels' 'leiden'" in spio(*gate, code=1).out
+    spio("verify", "--manifest", "pins.jsonl", "--update")
+    spio("verify", "--manifest", "pins.jsonl")
+    os.remove("a.npz.rows.tsv")
+    assert "the row labels are gone" in spio("verify", "--manifest", "pins.jsonl", "-q", code=1).out
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("obsm/table", lambda data: data.obsm["table"].update({"u": {"c1": 7}})),
+        ("uns/k", lambda data: data.uns.update(k=2)),
+        ("uns/pca", lambda data: data.uns["pca"].update(how="eig")),
+        ("uns/pca", lambda data: data.uns["pca"].pop("how")),
+        ("uns/pca", lambda data: data.uns["pca"]["variance"].fill(1)),
+        ("uns/pca", lambda data: data.uns["pca"]["ranks"]["score"].fill(1)),
+    ],
+)
+def test_extra_with_other_contents_differs(spio, name, change):
+    save_cells("a.h5ad")
+    spio("convert", "a.h5ad", "a.zarr")
+    assert spio("diff", "a.h5ad", "a.zarr", "--strict").out == "a.h5ad and a.zarr: the same\n"
+    save_cells("a.h5ad", change)
+    for gate in (["diff", "a.h5ad", "a.zarr"], ["verify", "a.h5ad", "--against", "a.zarr"]):
+        assert f"other contents in {name}" in spio(*gate, code=1).out
+
+
+def test_verdict_says_that_an_extra_was_compared_by_name_only(spio):
+    for name in "ab":
+        scipy.io.savemat(f"{name}.mat", {"A": A, "remark": name})
+    for gate in (["diff", "a.mat", "b.mat"], ["verify", "a.mat", "--against", "b.mat"]):
+        result = spio(*gate, "--strict")
+        assert "some extras by name only" in result.out
+        assert "remark" in result.err

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.io
 
 import spio_cli
 from tests.support import ROOT, save_mtx
@@ -167,3 +168,77 @@ def test_folder_that_is_one_matrix_is_no_whole_set(spio):
     spio("convert", save_mtx("a.mtx", A), "a.raw")
     pin(spio, "a.mtx", "a.raw")
     assert spio("verify", "a.raw", "--manifest", PINS).out == "a.raw: ok\n"
+
+
+def faults(spio, *arguments, code=1):
+    records = spio("verify", *arguments, "--manifest", PINS, "--json", code=code).records
+    return [(record["file"], finding["rule"]) for record in records for finding in record["findings"]]
+
+
+@pytest.fixture
+def two_folders(spio):
+    for name in ("m/a", "m/deep/b", "n/c"):
+        os.makedirs(os.path.dirname(name), exist_ok=True)
+        save_mtx(f"{name}.mtx", A)
+    pin(spio, "m", "n")
+
+
+@pytest.mark.usefixtures("two_folders")
+def test_folder_answers_for_its_own_lines_less_those_excluded(spio):
+    for arguments in (["m"], ["n"], ["m", "--exclude", "a*"], ["m", "--exclude", "deep"]):
+        assert faults(spio, *arguments, code=0) == []
+    shutil.rmtree("m/deep")
+    assert faults(spio, "m") == [("m/deep/b.mtx", "missing_file")]
+    spio("verify", "m", "--exclude", "deep", *UPDATE)
+    assert "m/deep/b.mtx" in pinned_files()
+
+
+@pytest.mark.usefixtures("two_folders")
+def test_copy_answers_for_every_line_until_it_has_its_own(spio):
+    spio("convert", "m", "--out-dir", "copy", "--to", "rocalution")
+    assert faults(spio, "copy") == [("n/c.mtx", "missing_file")]
+    assert faults(spio, "copy", "--exclude", "n/*", code=0) == []
+    spio("verify", "copy", *UPDATE)
+    assert faults(spio, "copy", code=0) == faults(spio, "m", code=0) == []
+
+
+@pytest.mark.usefixtures("two_folders")
+def test_file_that_has_moved_within_its_folder_is_missing_until_pinned_anew(spio):
+    os.rename("m/a.mtx", "m/deep/a.mtx")
+    assert faults(spio, "m") == faults(spio, ".") == faults(spio) == [("m/a.mtx", "missing_file")]
+    spio("verify", "m", *UPDATE)
+    assert pinned_files() == ["m/deep/a.mtx", "m/deep/b.mtx", "n/c.mtx"]
+
+
+@pytest.mark.usefixtures("two_folders")
+def test_pinned_file_that_a_walk_passes_over_is_checked(spio):
+    spio("verify", save_mtx("m/.hidden.mtx", A), *UPDATE)
+    save_mtx("m/.hidden.mtx", 2 * A)
+    assert faults(spio, "m") == [("m/.hidden.mtx", "fingerprint_differs")]
+
+
+@pytest.mark.usefixtures("two_folders")
+def test_unlisted_file_shows_its_own_faults(spio):
+    Path("n/d.mtx").write_text("%%MatrixMarket matrix coordinate real general\n1 1 1\n2 1 1\n")
+    assert faults(spio, "n") == [("n/d.mtx", "not_in_manifest"), ("n/d.mtx", "invalid_index")]
+
+
+def test_update_of_one_object_does_not_drop_the_pins_of_the_others(spio):
+    spio("convert", save_mtx("a.mtx", A), "a.petsc", "--rhs", save_mtx("b.mtx", np.ones((2, 1))))
+    pin(spio, "a.petsc")
+    before = PINS.read_bytes()
+    assert "would drop the others" in spio("verify", "a.petsc", "--object", 0, *UPDATE, code=2).err
+    assert PINS.read_bytes() == before
+
+
+def test_new_object_fails_unless_the_line_is_of_a_version_that_may_have_missed_it(spio):
+    scipy.io.savemat("a.mat", {"A": A})
+    pin(spio, "a.mat")
+    record = json.loads(PINS.read_text())
+    scipy.io.savemat("a.mat", {"A": A, "b": np.ones((2, 1))})
+    assert faults(spio) == [("a.mat", "not_in_manifest")]
+    assert "b added" in spio("verify", *UPDATE).out
+    assert faults(spio, code=0) == []
+    del record["graph_fingerprint"]
+    PINS.write_text(json.dumps(record))
+    assert faults(spio, "--strict", code=0) == []

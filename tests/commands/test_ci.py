@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import tarfile
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -236,3 +237,39 @@ def test_diff_needs_two_files_and_textconv_one(spio):
     assert "takes one file" in spio("diff", "--textconv", "a", "b", code=2).err
     assert "none of this name" in spio("diff", "--textconv", "a", code=3).err
     assert "a.mtx: added" in spio("diff", os.devnull, save_mtx("a.mtx", A), code=1).out
+
+
+def test_annotation_names_the_part_that_has_the_fault(spio):
+    os.mkdir("counts")
+    for name, text in {"matrix.mtx": BAD_INDEX, "features.tsv": "g1\ng2\n", "barcodes.tsv": "c1\nc2\n"}.items():
+        Path("counts", name).write_text(text)
+    save_tenx("cut")
+    os.truncate("cut/barcodes.tsv.gz", 20)
+    for name in ("counts", "cut"):
+        with tarfile.open(f"{name}.tar", "w") as archive:
+            archive.add(name)
+    found = workflow_commands(spio("verify", "counts", "cut", "counts.tar", "cut.tar", "--github", code=1))
+    assert [(properties["file"], properties.get("line")) for _, properties, _ in found] == [
+        ("counts/matrix.mtx", "4"),
+        ("cut/barcodes.tsv.gz", None),
+        ("counts.tar", None),
+        ("cut.tar", None),
+    ]
+    assert "in counts.tar:counts/matrix.mtx\nat line 4" in found[2][2]
+    assert "in cut.tar:cut/barcodes.tsv.gz" in found[3][2]
+
+
+def test_junit_report_never_takes_the_name_of_the_manifest(spio):
+    arguments = ["verify", save_mtx("a.mtx", A), "--manifest", "pins.jsonl", "--junit", "./pins.jsonl"]
+    assert "would write over it" in spio(*arguments, "--update", code=2).err
+    assert not os.path.exists("pins.jsonl")
+
+
+def test_junit_report_tells_of_an_emptied_folder_and_of_a_run_that_could_not_start(spio):
+    os.mkdir("set")
+    spio("verify", save_mtx("set/a.mtx", A), "--manifest", "pins.jsonl", "--update")
+    os.remove("set/a.mtx")
+    spio("verify", "set", "--manifest", "pins.jsonl", "--junit", "report.xml", code=1)
+    assert ElementTree.parse("report.xml").find(".//failure").get("message") == "missing_file"
+    spio("verify", "set", "--manifest", "absent.jsonl", "--junit", "report.xml", code=3)
+    assert ElementTree.parse("report.xml").find(".//error").get("message") == "there is no such manifest"

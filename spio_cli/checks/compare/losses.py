@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from spio_cli.analysis.label_marks import are_mere_numbers, node_names
+from spio_cli.checks.compare.label_columns import has_room_for_column, missing_columns
 from spio_cli.checks.compare.partners import Listed
 from spio_cli.codecs.beside import Role
 from spio_cli.codecs.contract import Candidate
@@ -11,7 +12,7 @@ from spio_cli.codecs.spec import CodecSpec
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import listed
-from spio_cli.dataset.model import Dataset
+from spio_cli.dataset.model import Dataset, Member
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import Matrix
 
@@ -25,6 +26,16 @@ class Party(NamedTuple):
     name: str
     codec: CodecSpec | None  # None for a manifest
     must_be_whole: bool  # if not, what it lacks was never its to keep
+    is_swapped: bool = False  # its rows are its format's columns
+
+    def holding(self, member: Member) -> "Party":
+        """In an archive, the room for labels is that of the member's own format."""
+        return self._replace(codec=member.origin.codec) if member.origin and member.origin.codec else self
+
+    def has_format(self, codec: CodecSpec | None) -> bool:
+        if self.codec is None or codec is None:
+            return False
+        return codec is self.codec or codec.family == self.codec.family != ""
 
 
 def report_missing(missing: Sequence[Listed], main: Listed, lacking: Party, findings: Findings) -> None:
@@ -37,13 +48,12 @@ def report_missing(missing: Sequence[Listed], main: Listed, lacking: Party, find
 
 
 def report_missing_extras(having: Dataset, other: Dataset, lacking: Party, findings: Findings) -> None:
-    """Extras are known by their names alone, and only their own format has room for them."""
+    """Only their own format has room for extras."""
     assert having.contents and lacking.codec
     present = {extra.name for extra in other.extras}
     if not (missing := [extra.name for extra in having.extras if extra.name not in present]):
         return
-    codec = having.contents.codec
-    if lacking.must_be_whole and (codec is lacking.codec or codec.family == lacking.codec.family != ""):
+    if lacking.must_be_whole and lacking.has_format(having.contents.codec):
         message = f"{lacking.name} lacks {listed(missing)}"
         findings.error(Rule.OBJECT_MISSING, message, count=len(missing), hint="--object compares one object alone")
     else:
@@ -58,6 +68,21 @@ def report_no_labels(axis: int, lacking: Party, findings: Findings, *, are_of_a_
         findings.warn(Rule.MATRIX_ONLY, f"the labels are not compared, since {lacking.name} has none")
 
 
+def report_missing_columns(
+    names: Sequence[str], axis: int, lacking: Party, findings: Findings, *, is_same_format: bool
+) -> None:
+    assert lacking.codec
+    own_axis = 1 - axis if lacking.is_swapped else axis
+    with_room = [name for name in names if is_same_format or has_room_for_column(lacking.codec, own_axis, name)]
+    lost = with_room if lacking.must_be_whole else []
+    whose = f"the {NOUNS[axis]} labels'"
+    if lost:
+        findings.error(Rule.LABELS_DIFFER, f"{lacking.name} lacks {whose} {listed(list(map(repr, lost)))}")
+    if others := [repr(name) for name in names if name not in lost]:
+        message = f"not compared, since {lacking.name} has no partner for it: {whose} {listed(others)}"
+        findings.warn(Rule.MATRIX_ONLY, message)
+
+
 def compare_labels(own: Matrix, other: Matrix, parties: tuple[Party, Party], findings: Findings) -> None:
     for axis, (left, right) in enumerate(zip(own.notes.labels, other.notes.labels, strict=True)):
         if left is not None and right is not None:
@@ -66,6 +91,12 @@ def compare_labels(own: Matrix, other: Matrix, parties: tuple[Party, Party], fin
         elif (only := left or right) and not are_mere_numbers(only):
             is_graph = node_names(own if left else other) is not None
             report_no_labels(axis, parties[left is not None], findings, are_of_a_graph=is_graph)
+            continue
+        is_same_format = parties[0].has_format(parties[1].codec)
+        for having, lacking, party in ((right, left, parties[0]), (left, right, parties[1])):
+            if having:
+                names = missing_columns(having, lacking or Labels(having.ids), is_same_format=is_same_format)
+                report_missing_columns(names, axis, party, findings, is_same_format=is_same_format)
 
 
 def first_label_difference(left: Labels, right: Labels) -> str | None:

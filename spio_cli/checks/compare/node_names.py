@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def numbered_like(matrix: Matrix, model: Matrix) -> Matrix:
-    """The matrix with each name at its place in the model. Names that the model lacks come after its own."""
+    """The matrix with each name at its place in the model. Names that the model lacks come after its own.
+
+    It keeps its labels only if the two have the same names.
+    """
     new_rows, new_cols = map(_places, matrix.notes.labels, model.notes.labels)
     if new_rows is None or new_cols is None:
         return matrix
@@ -25,7 +28,11 @@ def numbered_like(matrix: Matrix, model: Matrix) -> Matrix:
     def renumbered(entries: Triplets) -> Triplets:
         return entries._replace(rows=new_rows[entries.rows].astype(index), cols=new_cols[entries.cols].astype(index))
 
-    return derive.moved(matrix, renumbered, (rows, cols))
+    moved = derive.moved(matrix, renumbered, (rows, cols))
+    row_names, col_names = matrix.notes.labels
+    if not (row_names and col_names and matrix.shape == model.shape == moved.shape):
+        return moved
+    return derive.with_labels(moved, (row_names.taken(np.argsort(new_rows)), col_names.taken(np.argsort(new_cols))))
 
 
 def _places(names: "Labels | None", model: "Labels | None") -> Array | None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from spio_cli.checks.compare import partners
+from spio_cli.checks.compare.entries import Tolerance
 from spio_cli.checks.compare.losses import Party, compare_labels, report_missing, report_missing_extras
 from spio_cli.checks.compare.node_names import numbered_like
 from spio_cli.codecs.options import ReadOptions
@@ -15,7 +16,7 @@ from spio_cli.core.findings import Findings, Severity
 from spio_cli.core.names import IN_MEMORY
 from spio_cli.dataset.loading import Input, load, location_of, name_of
 from spio_cli.dataset.model import Dataset, Member
-from spio_cli.dataset.orienting import oriented
+from spio_cli.dataset.orienting import is_swapped, oriented
 from spio_cli.files.paths import is_stream
 from spio_cli.matrix.matrix import Matrix
 
@@ -32,7 +33,7 @@ class Pairing(NamedTuple):
     other: Dataset  # with the axes of the first
     is_mutual: bool  # if not, the other is a reference, and need not hold all that the first holds
 
-    def pairs(self, findings: Findings, *, is_narrowed: bool, has_other_pick: bool) -> list[Pair]:
+    def pairs(self, findings: Findings, tolerance: Tolerance, *, is_narrowed: bool, has_other_pick: bool) -> list[Pair]:
         """That of the main matrix comes first. After --object or --against-object, it is the only one."""
         own, other, _ = self
         if has_other_pick:
@@ -56,19 +57,25 @@ class Pairing(NamedTuple):
         report_missing(partners.unpaired(lefts, pairs), rights[other.lead.position], _beside(right, left), findings)
         report_missing_extras(other, own, left, findings)
         report_missing_extras(own, other, right, findings)
+        if own.extras and other.extras:
+            from spio_cli.checks.compare.extras import compare_extras
+
+            compare_extras(own, other, tolerance, findings)
         found = [Pair(own.at(left), other.at(right)) for left, right in pairs.items()]
         return sorted(found, key=lambda pair: pair.own is not own.main)
 
     def partner_matrix(self, pair: Pair, *, beside: Matrix, findings: Findings) -> Matrix:
         """The other's matrix, numbered as the one `beside` it is. Their labels are compared."""
         matrix = pair.other.read()
-        parties = self._parties()
+        left, right = self._parties()
+        parties = left.holding(pair.own), right.holding(pair.other)
         codecs = [member.origin.codec for member in pair if member.origin]
         has_nodes = any(codec and codec.labels == "nodes" for codec in codecs)
         if has_nodes or self.own.is_numbered_by_spio or self.other.is_numbered_by_spio:
             renumbered = numbered_like(matrix, beside)
-            if renumbered is not matrix:  # then a name that differs shows in the entries or the shape
-                return renumbered
+            if renumbered is not matrix and not all(renumbered.notes.labels):
+                return renumbered  # a name that differs shows in the entries or the shape
+            matrix = renumbered
         compare_labels(beside, matrix, parties, findings)
         return matrix
 
@@ -96,7 +103,9 @@ def load_other(
 
 def _party(dataset: Dataset, *, must_be_whole: bool) -> Party:
     assert dataset.contents
-    return Party(dataset.name or IN_MEMORY, dataset.contents.codec, must_be_whole)
+    lead = dataset.lead.origin
+    axes = lead.codec.axes if lead and lead.codec else None
+    return Party(dataset.name or IN_MEMORY, dataset.contents.codec, must_be_whole, is_swapped(dataset, axes))
 
 
 def _beside(lacking: Party, having: Party) -> Party:

@@ -35,7 +35,7 @@ def diff_files(
             with naming(name_of(left)):
                 own.require_main()
         pairs = pairing.pairs(
-            beside, is_narrowed=options.object is not None, has_other_pick=wanted.against_object is not None
+            beside, tolerance, is_narrowed=options.object is not None, has_other_pick=wanted.against_object is not None
         )
         for pair in pairs:
             matrix = pair.own.read()
@@ -58,7 +58,8 @@ def diff_files(
                     difference = Dataset(delta, context, paths=(*own.paths, *other.paths))
             del matrix, other_matrix
     assert shown
-    found = [finding for finding in beside.all() if finding.rule not in wanted.ignore]
+    notes = [finding for finding in beside.all() if finding.severity == "note"]
+    found = [finding for finding in beside.all() if finding not in notes and finding.rule not in wanted.ignore]
     has_fault = any(wanted.strict or finding.severity == "error" for finding in found)
     report = Diff(
         **vars(replace(shown.figures, same=shown.figures.same and not has_fault)),
@@ -66,7 +67,7 @@ def diff_files(
         right=name_of(right),
         objects=objects,
         output=wanted.output,
-        notices=context.findings.all(),
+        notices=context.findings.all() + notes,
         findings=found,
         _spy=shown.spy,
     )

@@ -28,7 +28,7 @@ def compare_files(own: Inspected, wanted: VerifyOptions, options: ReadOptions, c
     with load_other(wanted.against, wanted.against_object, options, own.dataset, context) as other:
         pairing = Pairing(own.dataset, other, is_mutual=False)
         for pair in pairing.pairs(
-            context.findings, is_narrowed=own.is_narrowed, has_other_pick=wanted.against_object is not None
+            context.findings, tolerance, is_narrowed=own.is_narrowed, has_other_pick=wanted.against_object is not None
         ):
             matrix = own.matrix_of(pair.own.position, context)
             if matrix is None:
@@ -37,7 +37,9 @@ def compare_files(own: Inspected, wanted: VerifyOptions, options: ReadOptions, c
             other_matrix = pairing.partner_matrix(pair, beside=matrix, findings=findings)
             base = pair.own.header.base if pair.own.header else 0
             comparisons.append(_check(matrix, other_matrix, name_of(wanted.against), tolerance, base, findings))
-            found += own.labelled(findings.all(), pair.own.position)
+            # Objects share their labels, whose faults are told once.
+            told = {each.message for each in found if each.rule in (Rule.LABELS_DIFFER, Rule.MATRIX_ONLY)}
+            found += own.labelled([each for each in findings.all() if each.message not in told], pair.own.position)
     differing = [comparison for comparison in comparisons if comparison.differing]
     return Compared(next(iter(differing or comparisons), None), found)
 

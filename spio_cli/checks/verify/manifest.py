@@ -3,6 +3,7 @@
 import json
 import os
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from spio_cli.analysis.fingerprint import normalised
@@ -39,6 +40,8 @@ class Pinned(NamedTuple):
     labels: tuple[PinnedLabels | None, ...] = (None, None)
     graph_fingerprint: str | None = None
     figures: Figures = Figures()  # of the main matrix
+    codec: str | None = None  # of the main matrix
+    is_complete: bool = False  # it lists all that this version of spio finds in the file
     line: bytes = b""  # as the manifest has it
 
     def is_at(self, path: str) -> bool:
@@ -78,6 +81,7 @@ def pin_of(record: Any) -> Pinned | None:
         return None  # a file that info could not read pins nothing
     objects = record.get("objects", ())
     main = record.get("object")
+    has_every_object = len(objects) == 1 or sum(bool(each.get("fingerprint")) for each in objects) > 1
     return Pinned(
         file=_file_name(record["file"]),
         fingerprint=normalised(record["fingerprint"]),
@@ -87,6 +91,9 @@ def pin_of(record: Any) -> Pinned | None:
         labels=tuple(_pinned_labels(record.get(key)) for key in ("row_labels", "col_labels")),
         graph_fingerprint=normalised(record["graph_fingerprint"]) if record.get("graph_fingerprint") else None,
         figures=_figures(record),
+        codec=str(record.get("member_codec") or record.get("codec")),
+        # Version 1 has no such key, and found fewer objects in some files.
+        is_complete="graph_fingerprint" in record and has_every_object,
     )
 
 
@@ -170,12 +177,25 @@ def _endings(path: str) -> list[tuple[str, ...]]:
     return endings
 
 
-def unpaired(file: str, rule: str, ignore: tuple[str, ...], **_resources: object) -> Verification:
-    """The report on a file that only the manifest, or only the set, has."""
-    if rule == Rule.MISSING_FILE:
-        message = "the manifest lists it, and it is not there"
-    else:
-        message = "the manifest does not list it"
-    finding = Finding(rule=str(rule), severity="error", message=message, count=1, places=[], hint=UPDATE_HINT)
-    ignored_rules = tuple(name for names in ignore for name in names.split(","))
-    return verdict(file, codec=None, found=[finding], ignore=ignored_rules)
+def missing(file: str, ignore: tuple[str, ...], **_resources: object) -> Verification:
+    """The report on a line that has no file, or no copy among those that are checked."""
+    message = "the manifest lists it, and it is not there"
+    hint = UPDATE_HINT
+    if os.path.exists(file):
+        message = "the manifest lists it, and no matrix that is checked stands for it"
+        hint = "if that is meant, leave it out with --exclude"
+    finding = Finding(str(Rule.MISSING_FILE), "error", message, count=1, places=[], hint=hint)
+    return verdict(file, codec=None, found=[finding], ignore=_rules(ignore))
+
+
+def unlisted(report: Verification, ignore: tuple[str, ...]) -> Verification:
+    """The report on a file, with the fault that it has no line."""
+    if Rule.NOT_IN_MANIFEST in _rules(ignore):
+        return report
+    hint = "if that is meant, --update pins it" if report.ok else "--update pins it once its other faults are mended"
+    finding = Finding(str(Rule.NOT_IN_MANIFEST), "error", "the manifest does not list it", 1, places=[], hint=hint)
+    return replace(report, ok=False, errors=report.errors + 1, findings=[finding, *report.findings])
+
+
+def _rules(ignore: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for names in ignore for name in names.split(","))

@@ -3,10 +3,12 @@
 from spio_cli.analysis.fingerprint import fingerprint
 from spio_cli.analysis.label_marks import graph_fingerprint, texts_fingerprint
 from spio_cli.checks.compare import partners
-from spio_cli.checks.compare.losses import NOUNS, Party, report_missing, report_no_labels
+from spio_cli.checks.compare.label_columns import not_kept_otherwise
+from spio_cli.checks.compare.losses import NOUNS, Party, report_missing, report_missing_columns, report_no_labels
 from spio_cli.checks.verify.drift import Figures, LabelFigures, figures_of, label_drift, matrix_drift
 from spio_cli.checks.verify.inspected import Inspected
-from spio_cli.checks.verify.manifest import UPDATE_HINT, Pinned
+from spio_cli.checks.verify.manifest import UPDATE_HINT, Pinned, PinnedLabels
+from spio_cli.codecs.registry import CODECS
 from spio_cli.core.context import Context
 from spio_cli.core.findings import Finding, Findings
 from spio_cli.core.rules import Rule
@@ -29,6 +31,9 @@ def check_pinned(own: Inspected, pin: Pinned, context: Context) -> list[Finding]
     assert own.picked and own.dataset.contents
     objects = partners.listing(own.dataset)
     party = Party("the file", own.dataset.contents.codec, must_be_whole=True)
+    holder = party.holding(own.picked)
+    is_same_format = holder.has_format(CODECS.get(pin.codec or ""))
+    is_original = is_same_format and pin.is_at(own.dataset.name or "")
     picked = own.picked.position
     pairs = partners.partners(objects, pin.objects) if pin.covers_several else {}
     expected: dict[int, str | None] = {picked: pin.fingerprint}
@@ -47,7 +52,12 @@ def check_pinned(own: Inspected, pin: Pinned, context: Context) -> list[Finding]
     ]
     if unpinned:
         message = f"the manifest has no fingerprint for {listed(unpinned)}"
-        context.findings.note("not_compared", message, hint="`spio info --json` without --object gives one for each")
+        is_added_by_format = own.dataset.contents.codec.adds_objects and not is_same_format
+        if pin.is_complete and not is_added_by_format and (pin.covers_several or not own.is_narrowed):
+            context.findings.error(Rule.NOT_IN_MANIFEST, message, hint=UPDATE_HINT)
+        else:
+            hint = "`spio info --json` without --object gives one for each"
+            context.findings.note("not_compared", message, hint=hint)
     pinned_shapes = {left: pin.objects[right].shape for left, right in pairs.items()}
     found = []
     for position, value in expected.items():
@@ -62,7 +72,10 @@ def check_pinned(own: Inspected, pin: Pinned, context: Context) -> list[Finding]
                     drift = matrix_drift(pinned, figures_of(matrix, is_dense=objects[position].is_dense))
                     findings.error(Rule.FINGERPRINT_DIFFERS, f"the matrix has changed: {drift}", hint=UPDATE_HINT)
                 if is_described:
-                    _check_labels(matrix, pin, party, findings)
+                    _check_ids(matrix, pin, holder, findings, is_original=is_original)
+            for axis, pinned_labels in enumerate(pin.labels):
+                if is_described and pinned_labels:
+                    _check_columns(matrix, axis, pinned_labels, holder, findings, is_same_format=is_same_format)
             found += own.labelled(findings.all(), position)
     return found
 
@@ -77,21 +90,37 @@ def _check_graph(matrix: Matrix, pin: Pinned, findings: Findings) -> None:
     findings.error(Rule.FINGERPRINT_DIFFERS, f"the graph has changed: {drift}", hint=UPDATE_HINT)
 
 
-def _check_labels(matrix: Matrix, pin: Pinned, party: Party, findings: Findings) -> None:
+def _check_ids(matrix: Matrix, pin: Pinned, party: Party, findings: Findings, *, is_original: bool) -> None:
+    """The file that was pinned had room for its labels, if only in the files beside it."""
     for axis, (labels, pinned) in enumerate(zip(matrix.notes.labels, pin.labels, strict=True)):
         if pinned is None:
             continue
-        if labels is None:
+        if labels is None and is_original:
+            findings.error(Rule.LABELS_DIFFER, f"the {NOUNS[axis]} labels are gone", hint=UPDATE_HINT)
+        elif labels is None:
             if pinned.fingerprint != texts_fingerprint(Labels.numbered(matrix.shape[axis])):
                 report_no_labels(axis, party, findings, are_of_a_graph=pin.graph_fingerprint is not None)
         elif texts_fingerprint(labels) != pinned.fingerprint:
             drift = label_drift(pinned.figures, _label_figures(labels))
             findings.error(Rule.LABELS_DIFFER, f"the {NOUNS[axis]} labels have changed: {drift}", hint=UPDATE_HINT)
-        else:
-            for name, expected in pinned.columns:
-                if name in labels.columns and texts_fingerprint(labels.columns[name]) != expected:
-                    message = f"the {NOUNS[axis]} labels' {name!r} has changed"
-                    findings.error(Rule.LABELS_DIFFER, message, hint=UPDATE_HINT)
+
+
+def _check_columns(
+    matrix: Matrix, axis: int, pinned: PinnedLabels, party: Party, findings: Findings, *, is_same_format: bool
+) -> None:
+    if not pinned.columns:
+        return
+    labels = matrix.notes.labels[axis] or Labels.numbered(matrix.shape[axis])
+    if texts_fingerprint(labels) == pinned.fingerprint:  # otherwise the cells are in another order, or are others
+        for name, expected in pinned.columns:
+            if name in labels.columns and texts_fingerprint(labels.columns[name]) != expected:
+                findings.error(Rule.LABELS_DIFFER, f"the {NOUNS[axis]} labels' {name!r} has changed", hint=UPDATE_HINT)
+    elif matrix.notes.labels[axis] is None:
+        return  # the loss of the ids has been told
+    marks = {name: mark for name, mark in pinned.columns if name not in labels.columns}
+    names = list(marks) if is_same_format else not_kept_otherwise(marks, labels, ids=pinned.fingerprint)
+    has_any_room = is_same_format and matrix.notes.labels[axis] is not None
+    report_missing_columns(names, axis, party, findings, is_same_format=has_any_room)
 
 
 def _label_figures(labels: Labels | None) -> LabelFigures | None:

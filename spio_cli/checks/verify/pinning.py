@@ -53,6 +53,7 @@ def _reasons(old: Pinned, new: Pinned) -> Iterator[str]:
     # The numbers of a graph's nodes go by the order of its lines, which is no change.
     if not (old.graph_fingerprint and old.graph_fingerprint == new.graph_fingerprint):
         yield from _of_main_matrix(old, new)
+    yield from _of_label_columns(old, new)
     yield from _of_other_objects(old, new)
 
 
@@ -62,11 +63,15 @@ def _of_main_matrix(old: Pinned, new: Pinned) -> Iterator[str]:
     for noun, before, after in zip(NOUNS, old.labels, new.labels, strict=True):
         if before and after and before.fingerprint != after.fingerprint:
             yield f"{noun} labels: {label_drift(before.figures, after.figures)}"
-        elif before and after and before.columns != after.columns:
-            names = sorted({name for name, _ in set(before.columns) ^ set(after.columns)})
-            yield f"{noun} labels: {', '.join(map(repr, names))}"
         elif bool(before) != bool(after):
             yield f"{noun} labels {'added' if after else 'removed'}"
+
+
+def _of_label_columns(old: Pinned, new: Pinned) -> Iterator[str]:
+    for noun, before, after in zip(NOUNS, old.labels, new.labels, strict=True):
+        if before and after and before.columns != after.columns:
+            names = sorted({name for name, _ in set(before.columns) ^ set(after.columns)})
+            yield f"{noun} labels: {', '.join(map(repr, names))}"
 
 
 def _of_other_objects(old: Pinned, new: Pinned) -> Iterator[str]:

@@ -14,6 +14,7 @@ from spio_cli.checks.verify.requirements import check_requirement
 from spio_cli.checks.verify.residual import check_residual
 from spio_cli.checks.verify.stored import check_stored
 from spio_cli.codecs.options import ReadOptions
+from spio_cli.codecs.siblings import tenx_files
 from spio_cli.core.context import Context
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Finding, Findings
@@ -21,6 +22,7 @@ from spio_cli.core.lookup import with_lookups
 from spio_cli.core.rules import Rule
 from spio_cli.dataset.loading import Input, load, name_of
 from spio_cli.dataset.model import Dataset, Member
+from spio_cli.files.input_folders import InputFolder
 from spio_cli.matrix.matrix import Matrix
 
 
@@ -63,8 +65,17 @@ def verify_file(
     of_matrix = context.findings.all() + of_partners
     if own and own.objects and (origin := own.dataset.lead.origin) and origin.path:
         of_matrix = with_lookups(of_matrix, origin.path, options.words())
-    found = of_file.all() + of_objects + of_matrix
+    found = _in_parts(of_file.all() + of_objects, name_of(path)) + of_matrix
     return verdict(name_of(path), codec, found, wanted.ignore, wanted.strict, **details)
+
+
+def _in_parts(findings: list[Finding], name: str) -> list[Finding]:
+    """A finding names a file only if that is a part of the input. In a 10x folder, the usual one is the matrix."""
+    folder = InputFolder.at(name) if findings else None
+    matrix = tenx_files.only_matrix_in(folder) if folder else None
+    usual = folder.path_of(matrix) if folder and matrix else None
+    own_names = (None, name, "<stdin>")
+    return [replace(finding, file=usual) if finding.file in own_names else finding for finding in findings]
 
 
 def _picked(dataset: Dataset, wanted: VerifyOptions, pin: Pinned | None) -> Member | None:
@@ -88,7 +99,9 @@ def _check_objects(dataset: Dataset, picked: Member | None, *, is_narrowed: bool
         assert member.origin and member.origin.codec
         matrix, faults = check_stored(member.origin.stored, dataset.context, any_order=member.origin.codec.any_order)
         label = member.label if len(dataset.contents.objects) > 1 else None
-        found += [replace(fault, object=label) for fault in faults]
+        stored = member.origin.stored
+        part = f"{dataset.name}:{stored.aliases[0]}" if stored.member_codec and stored.aliases else None
+        found += [replace(fault, object=label, file=fault.file or part) for fault in faults]
         if matrix:
             sound.add(member.position)
         if member is picked:
