@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from spio_cli.codecs import registry
@@ -69,7 +70,18 @@ class Contents(NamedTuple):
     def no_main_matrix(self) -> SpioError:
         if not self.objects:
             return InputError(NO_MATRIX, rule=Rule.TRUNCATED)
-        return UsageError(f"there are {len(self.objects)} objects: {self.listing()}", hint="pick one with --object")
+        hint = "\n".join(["pick one with --object", *self._sparse_readings()])
+        return UsageError(f"there are {len(self.objects)} objects: {self.listing()}", hint=hint)
+
+    def _sparse_readings(self) -> list[str]:
+        if self.codec.name not in ("mat", "npz") or not self.codec.code.arrays:
+            return []
+        from spio_cli.codecs.binary.named_arrays import proposals
+
+        with suppress(SpioError):  # an array may be damaged, or too large to look into
+            choices = proposals(self.codec.code.arrays(self.source), in_floats=True)
+            return [f"{choice} reads these arrays as one sparse matrix" for choice in choices]
+        return []
 
     def listing(self) -> str:
         parts = []
@@ -116,7 +128,9 @@ def _read(codec: CodecSpec | None, source: Source, options: ReadOptions, finding
     found = read(source, findings, **options.values_of(codec.read_options))
     objects = [each for each in found if isinstance(each, StoredObject)]
     _require_readable(objects, options.object)
-    if options.object is None and codec.code.arrays and all(each.header.layout == "dense" for each in objects):
+    # A MAT file is a whole workspace, where vectors called i and j are no reason to doubt a dense matrix.
+    is_in_doubt = options.object is None and codec.name != "mat"
+    if is_in_doubt and codec.code.arrays and all(each.header.layout == "dense" for each in objects):
         _refuse_sparse_arrays(codec.code.arrays(source))
     if not options.input_symmetry and any(each.may_be_half for each in objects):
         choices = [Alternative({"input_symmetry": kind}, meaning) for kind, meaning in _HALVES.items()]

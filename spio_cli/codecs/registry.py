@@ -243,6 +243,7 @@ CODECS = {
             layouts=EVERY_LAYOUT,
             dtypes=EVERY_DTYPE,
             only_on_request=(PATTERN,),  # SciPy's sums of bool stop at True
+            read_options=(INPUT_BASE,),
             index_types=EVERY_WIDTH,
             bases=(0, 1),
             piecewise=True,

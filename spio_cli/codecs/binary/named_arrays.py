@@ -2,18 +2,26 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice, permutations
 from typing import Any, NamedTuple, TypeAlias
 
-from spio_cli.codecs.undecided import Alternative, UndecidedError
-from spio_cli.core.arrays import DType
+import numpy as np
 
+from spio_cli.codecs.beside import Extra
+from spio_cli.codecs.objects import StoredObject
+from spio_cli.codecs.undecided import Alternative, UndecidedError
+from spio_cli.core.arrays import Array, DType
+from spio_cli.files.sources import Source
+from spio_cli.layouts.shared.scanning import Reading
+
+_AT_ONCE = 1 << 20
 _MOST_LISTED = 20
 _MOST_COMBINED = 40
 _MOST_PROPOSED = 8
-_ROWS = r"(?i)(?:.*[/_.])?(?:i|rows?|row_?ind\w*|src|source|bin1_id)"
-_COLS = r"(?i)(?:.*[/_.])?(?:j|cols?|columns?|col_?ind\w*|dst|target|bin2_id)"
+_ROWS = r"(?i)(?:.*[/_.])?(?:ii?|rows?|row_?ind\w*|src|source|bin1_id)"
+_COLS = r"(?i)(?:.*[/_.])?(?:jj?|cols?|columns?|col_?ind\w*|dst|target|bin2_id)"
 _VALUES = r"(?i)data|val|weight|count"
 
 
@@ -34,6 +42,25 @@ class NamedArray(NamedTuple):
 Arrays: TypeAlias = Mapping[str, NamedArray]
 
 
+def dense_among(found: Iterable[StoredObject | Extra], source: Source) -> Arrays:
+    return {
+        each.name or "array": NamedArray(each.header.shape, each.header.dtype, partial(_read, each, source))
+        for each in found
+        if isinstance(each, StoredObject) and each.header.layout == "dense" and each.header.shape
+    }
+
+
+def _read(stored: StoredObject, source: Source) -> Array:
+    header = stored.header
+    assert header.shape
+    source.context.budget.require(4 * header.dtype.itemsize * (header.stored or 0), f"the array {stored.name}")
+    array = np.zeros(header.shape, header.dtype)
+    for part in stored.scan(Reading(source.context, limit=_AT_ONCE)):
+        rows, cols, values = part.data.triplets()
+        array[rows, cols] = values
+    return array.ravel()
+
+
 def refusal(cause: str, arrays: Arrays) -> UndecidedError:
     """It lists the arrays, and proposes what their lengths and pointers allow."""
     listed = [f"{name} ({' × '.join(map(str, each.shape)) or 1} {each.dtype})" for name, each in arrays.items()]
@@ -43,15 +70,23 @@ def refusal(cause: str, arrays: Arrays) -> UndecidedError:
     return error
 
 
-def proposals(arrays: Arrays) -> list[Alternative]:
-    return [Alternative({"input_arrays": told}) for told in islice(_proposed(arrays), _MOST_PROPOSED)]
+def proposals(arrays: Arrays, *, in_floats: bool = False) -> list[Alternative]:
+    """`in_floats` also looks for indices there, as MATLAB keeps them, which takes a look into every array."""
+    return [Alternative({"input_arrays": told}) for told in islice(_proposed(arrays, in_floats), _MOST_PROPOSED)]
 
 
-def _proposed(arrays: Arrays) -> Iterator[str]:
+def _starts_like_indices(array: NamedArray) -> bool:
+    head = array.opened()[:1000]
+    return array.dtype.kind == "f" and bool((np.isfinite(head) & (head >= 0) & (head == np.floor(head))).all())
+
+
+def _proposed(arrays: Arrays, in_floats: bool) -> Iterator[str]:
     flat = dict(
         islice(((name, each) for name, each in arrays.items() if each.is_flat and each.size > 1), _MOST_COMBINED)
     )
-    integers = [name for name, each in flat.items() if each.dtype.kind in "iu"]
+    integers = [
+        name for name, each in flat.items() if each.dtype.kind in "iu" or (in_floats and _starts_like_indices(each))
+    ]
 
     def with_values(*indices: str, size: int) -> str:
         fitting = [name for name, each in flat.items() if each.size == size and name not in indices]
@@ -65,7 +100,7 @@ def _proposed(arrays: Arrays) -> Iterator[str]:
             yield "coo:" + with_values(first, second, size=size)
     for first in integers if len(integers) > 1 else ():
         pointers = flat[first].opened()
-        start, end = int(pointers[:1][0]), int(pointers[len(pointers) - 1 :][0])
+        start, end = pointers[:1][0].item(), pointers[len(pointers) - 1 :][0].item()
         head = pointers[:1000]
         for second in integers if start in (0, 1) and (head[1:] >= head[:-1]).all() else ():
             if second != first and flat[second].size == end - start:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from spio_cli.codecs.beside import FORM, Extra
-from spio_cli.codecs.binary import named_arrays
+from spio_cli.codecs.binary import named_arrays, saved_shapes
 from spio_cli.codecs.binary.computed_arrays import computed_array, constant, section
 from spio_cli.codecs.binary.named_arrays import Arrays, NamedArray
 from spio_cli.codecs.contract import Codec
@@ -27,7 +27,7 @@ from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.dense import Dense
-from spio_cli.layouts.shared.scanning import Reading, stretches
+from spio_cli.layouts.shared.scanning import stretches
 from spio_cli.layouts.shared.validation import require_shape, require_size
 from spio_cli.matrix.band import Shape
 
@@ -35,7 +35,6 @@ _CONTAINERS = ("mat", "binsparse", "npz", "npy")  # MAT 7.3 is HDF5 too
 _FORMS = (
     "csr:POINTERS,INDICES,VALUES, csc:… or coo:ROWS,COLS,VALUES, or coo:NAME for a 2 × E array; VALUES may be left out"
 )
-_SIZES = (("shape",), ("m", "n"), ("n_b", "n_a"), ("num_nodes", "num_nodes"))
 _AT_ONCE = 1 << 20
 
 
@@ -71,14 +70,20 @@ def objects(
     )
     values = flat[2] if len(flat) > 2 else constant(True, bool, len(second))
     require_size("the values", values, len(second))
-    shape = input_shape or _declared_shape(arrays, names[0])
+    unnamed = {name: each for name, each in arrays.items() if name not in names}
+    is_graph = is_paired and ("edge" in listed.lower() or len(arrays) == 1)
+    shape = input_shape or saved_shapes.declared_shape(unnamed, names[0])
+    if not shape and len(first) and (sides := saved_shapes.possible_sides(unnamed, names[0], len(second))):
+        least = _least_shape(kind, first, second, input_base)
+        least = (max(least), max(least)) if is_graph else least
+        saved_shapes.refuse_larger(sides, least, fixed_axis={"csr": 0, "csc": 1}.get(kind), is_graph=is_graph)
     if kind == "coo":
         require_size(names[0], first, len(second))
-        shape, base = _extent(first, second, shape or ("square" if is_paired else None), input_base)
+        shape, base = _extent(first, second, shape or ("square" if is_graph else None), input_base)
         stored = stored_layout(Coo(shape=shape, base=base, rows=first, cols=second, values=values))
     else:
         stored = _compressed(first, second, values, shape, input_base, by_columns=kind == "csc")
-    others = [_beside(name, each, stored) for name, each in arrays.items() if name not in names and each.size > 2]
+    others = [_beside(name, each, stored) for name, each in unnamed.items() if each.size > 2]
     return [replace(stored, is_main=True), *others, Extra("arrays under names of their own", FORM)]
 
 
@@ -101,23 +106,7 @@ def _arrays_in(source: Source, findings: Findings) -> Arrays:
     if code.arrays:
         return code.arrays(source)
     assert code.objects
-    found = (each for each in code.objects(source, findings) if isinstance(each, StoredObject))
-    return {
-        each.name or "array": NamedArray(each.header.shape, each.header.dtype, partial(_read, each, source))
-        for each in found
-        if each.header.layout == "dense" and each.header.shape
-    }
-
-
-def _read(stored: StoredObject, source: Source) -> Array:
-    header = stored.header
-    assert header.shape
-    source.context.budget.require(4 * header.dtype.itemsize * (header.stored or 0), f"the array {stored.name}")
-    array = np.zeros(header.shape, header.dtype)
-    for part in stored.scan(Reading(source.context, limit=_AT_ONCE)):
-        rows, cols, values = part.data.triplets()
-        array[rows, cols] = values
-    return array.ravel()
+    return named_arrays.dense_among(code.objects(source, findings), source)
 
 
 def _flat(arrays: Arrays, name: str) -> Any:
@@ -154,14 +143,18 @@ def _integers(array: Any, name: str) -> Any:
     return computed_array(np.int64, len(array), read)
 
 
-def _declared_shape(arrays: Arrays, beside: str) -> Shape | None:
-    group = re.sub(r"[^/.]*$", "", beside)
-    for names in _SIZES:
-        found = [arrays.get(group + name) for name in names]
-        if all(each and each.size == 2 // len(names) and each.dtype.kind in "iu" for each in found):
-            rows, cols = (int(size) for each in found if each for size in each.opened()[:])
-            return rows, cols
-    return None
+def _least_shape(kind: str, first: Any, second: Any, base: int | None) -> Shape:
+    """An open base counts as 1 if it can be."""
+    if base is None:
+        base = int(all(piece.all() for array in (first, second) for piece in _pieces(array)))
+    if kind == "coo":
+        return _reach(first, base), _reach(second, base)
+    sides = (len(first) - 1, _reach(second, base))
+    return sides if kind == "csr" else sides[::-1]
+
+
+def _reach(indices: Any, base: int) -> int:
+    return max((int(piece.max()) + 1 - base for piece in _pieces(indices)), default=0)
 
 
 def _pieces(array: Any) -> Iterator[Array]:
@@ -188,7 +181,7 @@ def _compressed(
     base = int(pointers[:1][0] == 1) if base is None else base
     if not isinstance(shape, tuple):
         length = len(pointers) - 1
-        reach = max((int(piece.max()) + 1 - base for piece in _pieces(indices)), default=0)
+        reach = _reach(indices, base)
         fit = (reach, length) if by_columns else (length, reach)
         if reach < length and shape is None:
             choices = [Alternative({"input_shape": "fit"}, "just large enough"), Alternative({"input_shape": "square"})]

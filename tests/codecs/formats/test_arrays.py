@@ -43,6 +43,65 @@ def test_one_array_of_pairs_is_a_graph(order):
     assert dense("a.npy", input_arrays="coo:edge_index").tolist() == [[0, 1, 0], [1, 0, 1], [0, 0, 0]]
 
 
+CORNER = np.pad([[1.5, 0, 2], [0, 3, 0], [4, 0, 5]], [(0, 2), (0, 1)])  # its indices show only 3 × 3
+ROWS, COLS = CORNER.nonzero()
+TRIPLETS = {"i": ROWS, "j": COLS, "v": CORNER[ROWS, COLS]}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+@pytest.mark.parametrize(
+    "sides",
+    [{"m": 5, "n": 4}, {"nrows": 5, "ncols": 4}, {"shape": [5.0, 4.0]}, {"size": [5, 4]}, {"dense_shape": [5, 4]}],
+)
+def test_shape_under_a_usual_name_is_taken(name, sides):
+    SAVERS[name](name, TRIPLETS | {key: np.array(side) for key, side in sides.items()})
+    assert_same(read_quietly(name, input_arrays="coo:i,j,v"), CORNER)
+
+
+def test_shape_may_be_in_netcdf_dimensions_an_attribute_or_a_struct():
+    for name in ("a.nc", "a.h5"):
+        save_hdf5(name, TRIPLETS)
+    with h5py.File("a.nc", "a") as netcdf, h5py.File("a.h5", "a") as plain:
+        plain.attrs["shape"] = CORNER.shape
+        for name, side in zip(("n_b", "n_a"), CORNER.shape, strict=True):
+            netcdf.create_dataset(name, (side,), "f4").make_scale(
+                "This is a netCDF dimension but not a netCDF variable."
+            )
+    scipy.io.savemat("a.mat", {"S": TRIPLETS | {"m": 5.0, "n": 4.0}})
+    for name, told in {"a.nc": "coo:i,j,v", "a.h5": "coo:i,j,v", "a.mat": "coo:S.i,S.j,S.v"}.items():
+        assert_same(read_quietly(name, input_arrays=told), CORNER)
+
+
+@pytest.mark.parametrize("others", [{"h": 5, "w": 4.0}, {"extent": [5, 4]}, {"y": np.ones(4), "h": 5}])
+def test_other_numbers_that_could_be_the_shape_are_asked_about(spio, others):
+    np.savez("a.npz", **TRIPLETS, **others)
+    said = spio("convert", "a.npz", "b.npz", "--input-arrays", "coo:i,j,v", "-q", code=3).err
+    assert "--input-shape 5x4 gives 5 × 4" in said and "--input-shape 3x3 gives 3 × 3" in said
+
+
+def test_numbers_that_cannot_be_a_longer_side_raise_no_doubt():
+    np.savez("a.npz", **TRIPLETS, nnz=5, version=2, tolerance=7.5, order=3)
+    assert_same(read_quietly("a.npz", input_arrays="coo:i,j,v"), CORNER[:3, :3])
+
+
+def test_pairs_of_indices_are_not_taken_for_a_graph(spio):
+    np.savez("a.npz", indices=[[0, 1, 3], [0, 1, 1]], values=[1.5, 2, 3])
+    assert "--input-shape fit gives 4 × 2" in spio("info", "a.npz", "--input-arrays", "coo:indices,values", code=3).err
+
+
+def test_savez_arrays_that_count_from_one_get_a_true_hint(spio):
+    np.savez("a.npz", row=ROWS + 1, col=COLS + 1, data=TRIPLETS["v"], shape=(3, 3))
+    assert "--input-base 1" in spio("convert", "a.npz", "b.npz", code=3).err
+    assert_same(read_quietly("a.npz", input_base=1), CORNER[:3, :3])
+    np.savez("a.npz", row=ROWS * 2, col=COLS, data=TRIPLETS["v"], shape=(3, 3))
+    assert "--input-base" not in spio("convert", "a.npz", "b.npz", code=3).err
+
+
+def test_matlab_vectors_of_triplets_are_proposed_as_a_matrix(spio):
+    SAVERS["a.mat"]("a.mat", TRIPLETS)
+    assert "--input-arrays coo:i,j,v" in spio("convert", "a.mat", "b.npz", code=2).err
+
+
 def test_unknown_container_lists_its_arrays_and_proposes_the_option(spio):
     save_hdf5("a.h5", {"A/ptr": MATRIX.indptr, "A/ind": MATRIX.indices, "A/val": MATRIX.data})
     said = spio("info", "a.h5", code=3).err

@@ -1,8 +1,11 @@
 """Find the groups of an HDF5 file that Binsparse describes."""
 
 import posixpath
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.binary import hdf5, hdf5_extras, named_arrays
@@ -45,9 +48,29 @@ def arrays(source: Source) -> Arrays:
             return hdf5.flat_array(source, file[path], path)
 
     with hdf5.opened(source) as file:
-        datasets = (node for node in hdf5.walk(file) if getattr(node, "shape", None) is not None)
-        numeric = (node for node in datasets if node.dtype.kind in "biufc")
-        return {node.name[1:]: NamedArray(node.shape, node.dtype, partial(opened, node.name)) for node in numeric}
+        found: dict[str, NamedArray] = {}
+        for node in hdf5.walk(file):
+            if hdf5.is_group(node):
+                found.update(_small_attributes(node))
+            elif getattr(node, "shape", None) is None or node.dtype.kind not in "biufc":
+                continue
+            elif (hdf5.text_attribute(node, "NAME") or "").startswith("This is a netCDF dimension but not"):
+                found[node.name[1:]] = _held(np.array(node.size))  # it has a length and no numbers
+            else:
+                found[node.name[1:]] = NamedArray(node.shape, node.dtype, partial(opened, node.name))
+        return found
+
+
+def _small_attributes(group: Any) -> Iterator[tuple[str, NamedArray]]:
+    """Those that could give a shape."""
+    for name in group.attrs:
+        attribute = group.attrs.get_id(name)
+        if attribute.shape in ((), (1,), (2,)) and attribute.dtype.kind in "iuf" and name not in group:
+            yield posixpath.join(group.name, name)[1:], _held(np.asarray(group.attrs[name]))
+
+
+def _held(array: Any) -> NamedArray:
+    return NamedArray(array.shape, array.dtype, array.ravel)
 
 
 def _array(source: Source, group: Any, name: str) -> Any:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from spio_cli.codecs.beside import Extra
+from spio_cli.codecs.binary.named_arrays import Arrays, dense_among
 from spio_cli.codecs.formats.mat import version4, version5
 from spio_cli.codecs.formats.mat.variables import Found, without_settings
 from spio_cli.codecs.objects import StoredObject, unreadable
 from spio_cli.codecs.suitesparse_fields import as_field
+from spio_cli.core import limits
 from spio_cli.core.errors import InputError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
@@ -39,6 +42,11 @@ def objects(source: Source, findings: Findings) -> list[Found]:
     ]
 
 
+def arrays(source: Source) -> Arrays:
+    """With the lone numbers of structs, which may be a shape."""
+    return dense_among(islice(_up_to_fault(_variables(source, with_settings=True)), limits.OBJECTS), source)
+
+
 def _field_of_problem(stored: StoredObject) -> str:
     owner, _, field = (stored.name or "").rpartition(".")
     return field if owner in ("Problem", "Problem.aux") else ""
@@ -52,7 +60,7 @@ def _up_to_fault(variables: Iterator[Found]) -> Iterator[Found]:
         yield unreadable(error)
 
 
-def _variables(source: Source) -> Iterator[Found]:
+def _variables(source: Source, *, with_settings: bool = False) -> Iterator[Found]:
     if b"\0" in source.read(0, 4):  # later versions start with text for this very purpose
         return version4.variables(source)
     header = source.read_exactly(0, version5.HEADER_BYTES, "the header")
@@ -60,7 +68,7 @@ def _variables(source: Source) -> Iterator[Found]:
         from spio_cli.codecs.formats.mat import version73  # it loads h5py
 
         return iter(version73.variables(source))
-    return version5.variables(source)
+    return version5.variables(source, with_settings=with_settings)
 
 
 def _with_zeros(matrix: StoredObject, zeros: StoredObject) -> StoredObject:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -59,7 +60,7 @@ class _Element(NamedTuple):
     size: int
 
 
-def variables(source: Source) -> Iterator[Found]:
+def variables(source: Source, *, with_settings: bool = False) -> Iterator[Found]:
     order = {b"\0\1IM": "<", b"\1\0MI": ">"}.get(source.read(VERSION_AT, 4))
     if order is None:
         raise InputError("the version in the header is unknown", rule=Rule.INVALID_HEADER, place=Place(byte=VERSION_AT))
@@ -75,7 +76,8 @@ def variables(source: Source) -> Iterator[Found]:
             if element.kind == COMPRESSED:
                 holder, element = _inflated(file, element)
             # All of a struct or none of it: the fields before a fault may depend on those after it.
-            matrices = without_settings(_matrices(holder, element, name=None, depth=0))
+            inside = _matrices(holder, element, name=None, depth=0)
+            matrices = list(islice(inside, limits.OBJECTS)) if with_settings else without_settings(inside)
             if not element.size:
                 continue
             name, kind = _name_and_class(holder, element)

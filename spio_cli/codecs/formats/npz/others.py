@@ -1,6 +1,8 @@
 """The npz files that are not SciPy's: Binsparse's, pydata/sparse's, and arrays that someone gave to `np.savez`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,12 +21,13 @@ from spio_cli.layouts.coo import Coo
 from spio_cli.layouts.csc import Csc
 from spio_cli.layouts.csr import Csr
 from spio_cli.layouts.dense import Dense
+from spio_cli.layouts.shared.scanning import Entries, Reading, Scan, stretches
 from spio_cli.matrix.band import Shape
 
 _INDEX_NAMES = (("indptr", "indices"), ("row", "col"), ("rows", "cols"), ("coords",))
 
 
-def other_objects(members: Members) -> list[StoredObject | Extra]:
+def other_objects(members: Members, base: int | None) -> list[StoredObject | Extra]:
     if "binsparse" in members:
         text = str(members["binsparse"].small(limits.LINE_BYTES))
         group = Description(text, "/", lambda name: members[name].flat() if name in members else None)
@@ -34,7 +37,7 @@ def other_objects(members: Members) -> list[StoredObject | Extra]:
     for prefix in [name.removesuffix("data") for name in names if name.endswith("data")]:
         indices = next((own for own in _INDEX_NAMES if all(prefix + name in members for name in own)), None)
         if indices:
-            found.append(replace(_SparseArrays(members, prefix).stored(indices), name=prefix.strip("_.") or None))
+            found.append(replace(_SparseArrays(members, prefix, base).stored(indices), name=prefix.strip("_.") or None))
     if found:
         return found
     if any(name.endswith(("indptr", "indices")) for name in names):
@@ -55,10 +58,25 @@ def _dense(members: Members, name: str) -> StoredObject:
     return stored_layout(Dense(shape=shape, values=values), name=name, is_vector=is_vector)
 
 
+def _scan_with_hint(scan: Scan, coo: Coo, reading: Reading) -> Iterator[Entries]:
+    try:
+        yield from scan(reading)
+    except InputError as error:
+        pieces = (
+            (indices[start:stop], side)
+            for indices, side in zip((coo.rows, coo.cols), coo.shape, strict=True)
+            for start, stop in stretches(len(indices), reading.limit)
+        )
+        if error.rule is Rule.INVALID_INDEX and all(1 <= part.min() <= part.max() <= side for part, side in pieces):
+            error.hint = "no index is 0; --input-base 1 counts them from 1"
+        raise
+
+
 class _SparseArrays:
     """The arrays whose names start with one prefix."""
 
-    def __init__(self, members: Members, prefix: str) -> None:
+    def __init__(self, members: Members, prefix: str, base: int | None) -> None:
+        self._base = base
         self._members = members
         self._prefix = prefix
 
@@ -79,11 +97,15 @@ class _SparseArrays:
         elif "indptr" not in index_names:
             rows, cols = map(self._flat, index_names)
         elif is_vector:  # pydata/sparse compresses no axis of a vector
-            rows = self._flat("indices")
-            cols = constant(0, rows.dtype, len(rows))
+            rows = cols = self._flat("indices")
         else:
             return self._compressed(shape, values)
-        return stored_layout(Coo(shape=shape, rows=rows, cols=cols, values=values), is_vector=is_vector)
+        base = self._base or 0
+        if is_vector:
+            cols = constant(base, rows.dtype, len(rows))
+        coo = Coo(shape=shape, base=base, rows=rows, cols=cols, values=values)
+        stored = stored_layout(coo, is_vector=is_vector)
+        return stored if base else replace(stored, scan=partial(_scan_with_hint, stored.scan, coo))
 
     def _compressed(self, shape: Shape, values: Any) -> StoredObject:
         pointers = self._flat("indptr")
@@ -97,7 +119,8 @@ class _SparseArrays:
         if not axes and shape[0] == shape[1]:
             raise self._undecided("nothing says whether this square matrix is CSR or CSC")
         layout_class = Csc if by_columns else Csr
-        return stored_layout(layout_class(shape=shape, pointers=pointers, indices=indices, values=values))
+        base = int(pointers[:1][0] == 1) if self._base is None else self._base
+        return stored_layout(layout_class(shape=shape, base=base, pointers=pointers, indices=indices, values=values))
 
     def _undecided(self, cause: str) -> InputError:
         return named_arrays.refusal(cause, self._members.arrays())

@@ -42,7 +42,7 @@ def arrays(source: Source) -> Arrays:
     return Members(source).arrays()
 
 
-def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
+def objects(source: Source, findings: Findings, *, input_base: int | None) -> list[StoredObject | Extra]:
     members = Members(source)
 
     def checked_scan(stored_object: StoredObject, reading: Reading) -> Iterator[Entries]:
@@ -50,17 +50,20 @@ def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
             member.check()
         return stored_object.scan(reading)
 
-    found = _unchecked_objects(members)
+    found = _unchecked_objects(members, input_base)
+    sparse = [each.header for each in found if isinstance(each, StoredObject) and each.header.layout != "dense"]
+    if input_base is not None and any(header.base != input_base for header in sparse):
+        findings.note("option_unused", "--input-base does not apply to an npz file that has its own, and is ignored")
     checked = [each if isinstance(each, Extra) else replace(each, scan=partial(checked_scan, each)) for each in found]
     return [*checked, *members.unread()]
 
 
-def _unchecked_objects(members: Members) -> list[StoredObject | Extra]:
+def _unchecked_objects(members: Members, base: int | None) -> list[StoredObject | Extra]:
     if VERSION_KEY in members:
         return [_own_object(members)]
     if "format" in members and "fill_value" not in members:
         return [_scipy_object(members)]
-    return [*other_objects(members), Extra("arrays under other names than SciPy's", FORM)]
+    return [*other_objects(members, base), Extra("arrays under other names than SciPy's", FORM)]
 
 
 def _own_object(members: Members) -> StoredObject:
