@@ -74,3 +74,37 @@ def test_program_that_highs_wrote_comes_back(seed):
 )
 def test_fault_is_named_with_its_place(spio, old, new, said):
     assert said in spio("info", saved("a.mps", TEXTS["mps-fixed.mps"][0].replace(old, new)), code=3).err
+
+
+def program(head="", rows="", entries="", tail=""):
+    text = f"NAME t\n{head}ROWS\n N cost\n L r\n{rows}COLUMNS\n x cost 1 r 2\n y r 3\n{entries}{tail}ENDATA\n"
+    return saved("a.mps", text)
+
+
+def test_huge_bounds_are_infinite():
+    assert_agrees_with_highs(program(tail="RHS\n b r 1e30\nBOUNDS\n UP b x 1e30\n LO b y -1e20\n UP b y 9e19\n"))
+    assert dense("a.mps", object="col_upper").ravel().tolist() == [np.inf, 9e19]
+
+
+def test_dollar_starts_a_comment_unless_names_have_one():
+    program(rows=" G s $ second\n", entries=" y s 4 $r 5\n", tail="RHS\n b r 7 $ the limit\n")
+    assert dense("a.mps").tolist() == [[2, 3], [0, 4]]
+    assert dense("a.mps", object="row_upper").ravel().tolist() == [7, np.inf]
+    assert_agrees_with_highs(program(rows=" G $s\n", entries=" z r 4 $s 5\n"))
+
+
+@pytest.mark.parametrize("head", ["OBJNAME\n other\n", "OBJNAME other\n"])
+def test_objname_picks_the_objective(spio, head):
+    assert dense(program(head, " N other\n", " y other 7\n"), object="objective").ravel().tolist() == [0, 7]
+    assert "no row of type N" in spio("info", program(head), code=3).err
+
+
+def test_lazy_rows_are_constraints_and_cuts_are_not():
+    program(rows="USERCUTS\n L cut\nLAZYCONS\n G lazy\n", entries=" y lazy 4 cut 5\n", tail="RHS\n b lazy 6 cut 1\n")
+    assert dense("a.mps").tolist() == [[2, 3], [0, 4]]
+    assert dense("a.mps", object="row_lower").ravel().tolist() == [-np.inf, 6]
+
+
+def test_quadobj_with_both_triangles_is_refused_and_qmatrix_takes_them(spio):
+    assert "QMATRIX" in spio("info", program(tail="QUADOBJ\n x y 1\n y x 1\n"), code=3).err
+    assert dense(program(tail="QMATRIX\n x y 1\n y x 1\n"), object="Q").tolist() == [[0, 1], [1, 0]]

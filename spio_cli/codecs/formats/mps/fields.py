@@ -7,7 +7,7 @@ import numpy as np
 
 from spio_cli.codecs.text.lines.line_cursor import Passage
 from spio_cli.codecs.text.lines.parsing import parse_words
-from spio_cli.codecs.text.lines.words import Lines, Syntax
+from spio_cli.codecs.text.lines.words import EVERY_WORD, Lines, Syntax
 from spio_cli.codecs.text.node_names import Mentions, Numbering
 from spio_cli.codecs.text.numbers.characters import BLANK, NEWLINE
 from spio_cli.core.arrays import Array
@@ -81,7 +81,12 @@ class NameTable:
 
 
 def parse_section(
-    passage: Passage, syntax: Syntax, interpret: Callable[[Lines, Array, Array], Result], findings: Findings
+    passage: Passage,
+    syntax: Syntax,
+    interpret: Callable[[Lines, Array, Array], Result],
+    findings: Findings,
+    *,
+    has_dollar_names: bool,
 ) -> Iterator[Result]:
     """`interpret` also gets the first word and the length of each line that is no comment."""
 
@@ -92,9 +97,19 @@ def parse_section(
         if is_starred.any():
             is_in_margin = (lines.letters(firsts, -1) == NEWLINE) | (lines.starts[firsts] == lines.chunk.start)
             lines.drop(filled[is_starred & is_in_margin])
+        if not has_dollar_names:
+            _cut_at_dollars(lines)
         return interpret(lines, *lines.filled())
 
     return parse_words(passage, syntax, without_comments, findings)
+
+
+def _cut_at_dollars(lines: Lines) -> None:
+    """From the third word on, a $ starts a comment."""
+    dollars = np.flatnonzero(lines.letters(EVERY_WORD) == ord("$"))
+    owners = np.searchsorted(lines.pointers, dollars, side="right") - 1
+    places = dollars - lines.pointers[owners]
+    np.minimum.at(lines.lengths, owners[places >= 2], places[places >= 2].astype(lines.lengths.dtype))
 
 
 def pairs(lines: Lines, firsts: Array, lengths: Array) -> tuple[Array, Array]:

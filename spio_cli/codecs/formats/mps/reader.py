@@ -11,10 +11,10 @@ import numpy as np
 from spio_cli.codecs.beside import ALONG_COLS, ALONG_ROWS, Axes, Extra, Role
 from spio_cli.codecs.formats.mps import fields
 from spio_cli.codecs.formats.mps.fields import Mentioned, NameTable, Result
-from spio_cli.codecs.formats.mps.sections import read_sections
+from spio_cli.codecs.formats.mps.sections import Sections, read_sections
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject, stored_layout
 from spio_cli.codecs.text.lines.encoding import plain_text
-from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage, sample_of
+from spio_cli.codecs.text.lines.line_cursor import LineCursor, sample_of
 from spio_cli.codecs.text.lines.word_entries import triplets_of
 from spio_cli.codecs.text.lines.words import Lines, Syntax
 from spio_cli.codecs.text.numbers.characters import LOWER_CASE_BIT
@@ -32,6 +32,7 @@ from spio_cli.matrix.matrix import LabelPair
 
 _SIGN = rb"(?:\*.*\n|[ \t\r]*\n)*+(?:(?:NAME|OBJSENSE)\b.*\n(?s:.*?)^ROWS\s|ROWS\s*\n\s+[NELG]\s)"
 _BYTES_AN_ENTRY = 24
+_INFINITE = 1e20  # the format has no word for it, and solvers take a bound of this size or more as none
 _INTEGER, _SEMICONTINUOUS = 1, 2
 _KEPT = np.nan  # the line leaves this bound as it is
 _GIVEN = -1.0  # it sets it to its value
@@ -69,37 +70,48 @@ def recognise(source: Source) -> bool:
 def objects(source: Source, findings: Findings) -> list[StoredObject | Extra]:
     make_rereadable(source)
     cursor = LineCursor(plain_text(source, findings))
-    sections, name, extras = read_sections(cursor)
+    sections = read_sections(cursor)
     try:
         program = _Program(sections, fields.FREE, source, findings)
     except InputError as error:
         try:
             program = _Program(sections, fields.FIXED, source, findings)
-        except InputError as fixed_error:  # the reading that got further is the one that was meant
-            raise max(fixed_error, error, key=lambda each: (each.place or Place()).line or 0) from None
-    return [*program.objects(name), *extras, *program.extras]
+        except InputError as fixed_error:
+            # The reading that got further is the one that was meant. A fault without a line is found last.
+            raise max(fixed_error, error, key=lambda each: (each.place or Place()).line or np.inf) from None
+    return [*program.objects(sections.name), *sections.left, *program.extras]
 
 
 class _Program:
     """All of it is read at once, since only the last column shows the shape."""
 
-    def __init__(self, sections: dict[str, Passage], syntax: Syntax, source: Source, findings: Findings) -> None:
-        self._sections = sections
+    def __init__(self, sections: Sections, syntax: Syntax, source: Source, findings: Findings) -> None:
+        self._sections = sections.read
         self._syntax = syntax
         self._findings = findings
         self._budget = source.context.budget
         self.extras: list[Extra] = []
         self._rows = NameTable("row", self._budget)
         self._cols = NameTable("column", self._budget)
-        self._types = self._read_rows()
-        self._constraints = np.flatnonzero(self._types != ord("N"))
+        self._has_dollar_names = False
+        self._types = np.append(self._read_rows("ROWS"), self._read_rows("LAZYCONS"))
         self._free = np.flatnonzero(self._types == ord("N"))
+        # Cuts only speed a solver up, and so are no constraints.
+        self._types = np.append(self._types, np.full_like(self._read_rows("USERCUTS"), ord("N")))
+        self._constraints = np.flatnonzero(self._types != ord("N"))
+        self._objective = self._objective_row(sections.objective)
+        self._has_dollar_names = self._rows.texts().has_any(b"$")
         self._parts, objective, marks = self._read_columns()
+        self._has_dollar_names = self._has_dollar_names or self._cols.texts().has_any(b"$")
         self._shape = (len(self._constraints), self._cols.count)
         self._vectors = {"objective": objective, **self._row_bounds(), **self._column_bounds(marks)}
         self._hessian = self._read_hessian()
         if len(self._free) > 1:
-            self.extras.append(Extra("the rows of type N after the first", "free rows", (None, "cols")))
+            self.extras.append(Extra("the rows of type N besides the objective", "free rows", (None, "cols")))
+        if "LAZYCONS" in self._sections:
+            self.extras.append(Extra("which rows LAZYCONS marks as lazy", "section"))
+        if "USERCUTS" in self._sections:
+            self.extras.append(Extra("USERCUTS", "section"))
 
     def objects(self, name: str | None) -> Iterator[StoredObject]:
         def labels(shape: Shape) -> LabelPair:
@@ -107,18 +119,37 @@ class _Program:
 
         yield replace(_held(self._parts, self._shape, "COLUMNS"), name=name, is_main=True, labels=labels)
         for title, values in self._vectors.items():
+            holds_bounds = title.endswith(("lower", "upper"))
+            if holds_bounds:
+                values[abs(values) >= _INFINITE] *= np.inf
             stored = stored_layout(Dense(shape=(len(values), 1), values=values), name=title, is_vector=True)
             axes = ALONG_ROWS if title.startswith("row") else ALONG_COLS
-            yield replace(stored, role=Role.ANNOTATION, axes=axes, holds_bounds=title.endswith(("lower", "upper")))
+            yield replace(stored, role=Role.ANNOTATION, axes=axes, holds_bounds=holds_bounds)
         if self._hessian:
             both: Axes = ("cols", "cols")
             yield replace(self._hessian, name="Q", role=Role.ANNOTATION, axes=both)
 
     def _parsed(self, section: str, interpret: Callable[[Lines, Array, Array], Result]) -> Iterator[Result]:
         if section in self._sections:
-            yield from fields.parse_section(self._sections[section], self._syntax, interpret, self._findings)
+            yield from fields.parse_section(
+                self._sections[section],
+                self._syntax,
+                interpret,
+                self._findings,
+                has_dollar_names=self._has_dollar_names,
+            )
 
-    def _read_rows(self) -> Array:
+    def _objective_row(self, name: str | None) -> int:
+        """-1 if there is none."""
+        if name is None:
+            return int(self._free[0]) if len(self._free) else -1
+        names = self._rows.texts()
+        row = next((row for row in self._free.tolist() if names[row] == name), None)
+        if row is None:
+            raise InputError(f"OBJNAME gives {name[:40]!r}, which is no row of type N", rule=Rule.INVALID_HEADER)
+        return int(row)
+
+    def _read_rows(self, section: str) -> Array:
         def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Array, Mentioned]:
             lines.require_width(2)
             types = lines.letters(firsts) & ~np.uint8(LOWER_CASE_BIT)
@@ -126,7 +157,7 @@ class _Program:
             return types, Mentioned.at(lines, firsts + 1)
 
         parts = [np.empty(0, np.uint8)]
-        for types, names in self._parsed("ROWS", interpret):
+        for types, names in self._parsed(section, interpret):
             is_new = np.arange(self._rows.count, self._rows.count + len(types)) == self._rows.declare(names)
             if not is_new.all():
                 raise InputError(
@@ -151,7 +182,7 @@ class _Program:
             integers.append(columns[states[chunk.markers_before]])
             is_integer = bool(states[-1])
             rows, cols, values = self._rows.find(chunk.rows), columns[chunk.owners], chunk.values
-            is_cost = rows == (self._free[0] if len(self._free) else -1)
+            is_cost = rows == self._objective
             costs.append((cols[is_cost], values[is_cost]))
             rows = positions[rows]
             kept = rows >= 0
@@ -179,8 +210,8 @@ class _Program:
 
     def _row_bounds(self) -> dict[str, Array]:
         rhs = self._by_row("RHS", 0.0)
-        if len(self._free) and rhs[self._free[0]]:
-            self.extras.append(Extra(f"the objective's constant {-rhs[self._free[0]]}", "number"))
+        if self._objective >= 0 and rhs[self._objective]:
+            self.extras.append(Extra(f"the objective's constant {-rhs[self._objective]}", "number"))
         rhs, ranges, types = (each[self._constraints] for each in (rhs, self._by_row("RANGES", np.nan), self._types))
         is_equal = types == ord("E")
         widths = np.where(np.isnan(ranges), np.where(is_equal, 0, np.inf), abs(ranges))
@@ -244,7 +275,21 @@ class _Program:
             for rows, cols, values in self._parsed(present[0], interpret)
         ]
         stored = _held(parts, shape, present[0])
-        return stored.with_header(symmetry="symmetric", triangle=EITHER_TRIANGLE) if present == ["QUADOBJ"] else stored
+        if present == ["QMATRIX"]:
+            return stored
+        self._refuse_mirrors(parts)
+        return stored.with_header(symmetry="symmetric", triangle=EITHER_TRIANGLE)
+
+    def _refuse_mirrors(self, parts: list[Triplets]) -> None:
+        """Some solvers add an entry of QUADOBJ to its mirror, and others keep one of the two."""
+        count = self._cols.count
+        rows, cols = (np.concatenate([np.empty(0, np.int64), *(part[axis] for part in parts)]) for axis in (0, 1))
+        twice = np.intersect1d((rows * count + cols)[rows < cols], (cols * count + rows)[rows > cols])
+        if len(twice):
+            first, second = (self._cols.texts()[at][:40] for at in divmod(int(twice[0]), count))
+            message = f"QUADOBJ must list one triangle, but has {first!r} and {second!r} in both orders"
+            hint = "call the section QMATRIX if it lists all of Q; or else give each pair one line"
+            raise InputError(message, rule=Rule.INVALID_ENTRY, hint=hint)
 
 
 def _column_lines(lines: Lines, firsts: Array, lengths: Array) -> _ColumnLines:
