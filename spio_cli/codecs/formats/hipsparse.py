@@ -4,20 +4,17 @@ import struct
 
 import numpy as np
 
-from spio_cli.codecs.binary.cursor import Cursor
+from spio_cli.codecs.binary.bare_csr import BareCsr
 from spio_cli.codecs.binary.placing import write_arrays
 from spio_cli.codecs.contract import Codec, Output, Writing
-from spio_cli.codecs.objects import StoredObject, stored_layout
 from spio_cli.core.errors import RequestError
-from spio_cli.core.findings import Findings
 from spio_cli.core.limits import INT32_MAX
 from spio_cli.files.sinks import Sink
 from spio_cli.files.sources import Source
-from spio_cli.layouts.csr import Csr
 
 _SIZES = struct.Struct("<3i")
 _INDEX = np.dtype("<i4")
-_VALUE = np.dtype("<f8")
+_FILE = BareCsr(_SIZES, pointer=_INDEX, value=np.dtype("<f8"))
 
 
 def recognise(source: Source) -> bool:
@@ -30,18 +27,7 @@ def recognise(source: Source) -> bool:
     may_end_at_nnz = len(pointers) <= rows or pointers[-1] == nnz
     if do_ascend and may_end_at_nnz and pointers[-1] > 0 and cols > 0:
         return True
-    size = _SIZES.size + (rows + 1 + nnz) * _INDEX.itemsize + nnz * _VALUE.itemsize
-    return source.size_up_to(size + 1) == size
-
-
-def objects(source: Source, findings: Findings) -> list[StoredObject]:
-    cursor = Cursor(source)
-    rows, cols, nnz = cursor.unpack(_SIZES.format, "the header")
-    pointers = cursor.array(_INDEX, rows + 1, "the row pointers")
-    indices = cursor.array(_INDEX, nnz, "the column indices")
-    values = cursor.array(_VALUE, nnz, "the values")
-    cursor.expect_end(findings)
-    return [stored_layout(Csr(shape=(rows, cols), pointers=pointers, indices=indices, values=values))]
+    return _FILE.has_its_length(source)
 
 
 def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
@@ -51,4 +37,4 @@ def write(sink: Sink, outputs: list[Output], writing: Writing) -> None:
     write_arrays(sink, plan, [_SIZES.pack(*plan.shape, plan.nnz), "pointers", "indices", "values"])
 
 
-CODEC = Codec(recognise=recognise, objects=objects, write=write)
+CODEC = Codec(recognise=recognise, objects=_FILE.objects, write=write)
