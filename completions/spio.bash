@@ -45,7 +45,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution genes-by-cells cells-by-genes' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -110,7 +110,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution genes-by-cells cells-by-genes' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -179,7 +179,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution genes-by-cells cells-by-genes' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -221,7 +221,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution genes-by-cells cells-by-genes' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -255,7 +255,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution genes-by-cells cells-by-genes' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -292,7 +292,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution genes-by-cells cells-by-genes' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;
@@ -356,7 +356,7 @@ _spio() {
         --input-base) words='0 1' ;;
         --input-columns) words='' ;;
         --input-decimal) words='point comma' ;;
-        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution' ;;
+        --input-dialect) words='plain named undirected snap konect csparse calculix cholmod multilabel weighted rocsparse rocalution genes-by-cells cells-by-genes' ;;
         --input-dtype) words='float32 float64 complex64 complex128 int8 int32 int64 float128' ;;
         --input-label-columns) words='' ;;
         --input-missing) words='zero nan' ;;

@@ -3,18 +3,22 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from spio_cli.codecs import registry
 from spio_cli.codecs.contents import Contents, read_contents
+from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.options import READ_PARAMETERS, ReadOptions
 from spio_cli.codecs.recognising import file_to_read, recognise
 from spio_cli.codecs.registry import CODECS
 from spio_cli.codecs.siblings import count_tables
+from spio_cli.codecs.siblings.label_files import labels_beside
 from spio_cli.codecs.siblings.parquet_parts import parts_in
+from spio_cli.codecs.spec import ORDERS
 from spio_cli.core.context import Context
-from spio_cli.core.errors import UsageError, naming
+from spio_cli.core.errors import InputError, UsageError, naming
 from spio_cli.core.findings import Findings
-from spio_cli.files.input_folders import InputFolder
+from spio_cli.files.input_folders import InputFolder, file_name
 from spio_cli.files.paths import Location
 from spio_cli.files.sources import Source, open_source
 
@@ -32,11 +36,11 @@ def open_input(
     file = file_to_read(path) if isinstance(path, str) else path
     with naming(str(path)), open_source(file, context, rereadable=rereadable) as source:
         if file != path and isinstance(path, str):
-            source.further_parts = [
-                InputFolder(path).path_of(name) for name in parts_in(InputFolder(path), is_one_input=True)[1:]
-            ]
+            folder = InputFolder(path)
+            source.parts = {name: folder.path_of(name) for name in parts_in(folder, is_one_input=True)}
         contents = _contents_of(source, options, headers_only=headers_only)
-        report_unused(options, contents, context.findings)
+        is_order_told = contents.codec.name == "mtx" and options.given.get("input_dialect") in ORDERS
+        report_unused(options.replace(input_dialect=None) if is_order_told else options, contents, context.findings)
         yield contents
 
 
@@ -57,9 +61,27 @@ def _contents_of(source: Source, options: ReadOptions, *, headers_only: bool) ->
 
         return read_archive(codec, source, options, headers_only=headers_only)
     contents = read_contents(codec, source, options)
-    if contents.codec.name == "mtx" and not options.from_codec:
-        return contents._replace(objects=[count_tables.labelled(contents.objects[0], source.name, source.context)])
+    if contents.codec.name == "mtx" and contents.objects:
+        return contents._replace(objects=[_with_tables(contents.objects[0], source, options)])
     return contents
+
+
+def _with_tables(stored: StoredObject, source: Source, options: ReadOptions) -> StoredObject:
+    """With the labels in the tables beside a Matrix Market file."""
+    order = ORDERS.get(options.given.get("input_dialect", ""))
+    stored = replace(stored, axis_names=order)
+    folder, name = InputFolder.around(source.name), file_name(source.name)
+    tables = count_tables.tables_of(folder, name) if folder.has(name) and not options.from_codec else None
+    if not (tables and stored.header.shape):
+        return stored
+    from spio_cli.codecs.siblings.count_labels import labelled
+
+    try:
+        return labelled(stored, tables, source.context, order)
+    except InputError:
+        if (options.row_labels and options.col_labels) or labels_beside(source.name):  # so the tables are not needed
+            return stored
+        raise
 
 
 def report_unused(options: ReadOptions, contents: Contents, findings: Findings) -> None:

@@ -89,9 +89,6 @@ def file_to_read(path: str) -> str:
         raise UsageError(f"the folder holds {len(matrices)} 10x matrices", hint=hint)
     if parts := parts_in(folder, is_one_input=True):
         return folder.path_of(parts[0])
-    if not matrices and any("=" in name for name in folder.names()):
-        hint = "join the files in its partitions: spio join FOLDER/*/*.parquet --along sum --align union"
-        raise UsageError("the folder is a partitioned table, which spio does not read as one", hint=hint)
     if not matrices and os.path.isdir(path):
         hint = f"name a matrix inside it; `spio info {shlex.quote(path)}` lists them, and --out-dir converts all"
         raise InputError("this is a folder, and not itself a matrix", file=path, hint=hint)

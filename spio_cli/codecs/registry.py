@@ -353,7 +353,7 @@ CODECS = {
             piecewise=True,
             streams=True,
             any_order=True,
-            read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DIALECT, INPUT_SHAPE),
+            read_options=(INPUT_BASE, INPUT_COLUMNS, INPUT_DIALECT, INPUT_LABEL_COLUMNS, INPUT_SHAPE),
         ),
         CodecSpec(
             "rb",

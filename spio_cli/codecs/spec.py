@@ -17,12 +17,15 @@ INPUT_BASE = OneOf[int | None]("What the indices count from, in a file that does
 INPUT_DTYPE = ValueType(
     "The value type, where the file does not record it.", (*VALUE_TYPES, "float128"), name="input_dtype"
 )
+ORDERS = {"genes-by-cells": ("genes", "cells"), "cells-by-genes": ("cells", "genes")}
+"""The dialects of a Matrix Market file of counts, with what its rows and columns are."""
 INPUT_DIALECT = Words(
     "Whose conventions the file follows, where its content cannot tell. An edge list may have several, with commas.",
     (
         *("plain", "named", "undirected", "snap", "konect", "csparse", "calculix", "cholmod"),  # of edge lists
         *("multilabel", "weighted"),  # of libsvm
         *("rocsparse", "rocalution"),  # of rocsparseio
+        *ORDERS,
     ),
     noun="dialect",
     name="input_dialect",

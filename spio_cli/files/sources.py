@@ -35,7 +35,7 @@ class Source(ABC):
     def __init__(self, name: str, context: Context) -> None:
         self.name = name
         self.context = context
-        self.further_parts: list[str] = []  # the paths of the others, if it is the first part in a folder
+        self.parts: dict[str, str] = {}  # if it is the first part in a folder: the path of each, by its path in there
         self.compression: str | None = None
         self.file_bytes: int | None = None  # as it lies on disk
         self.file: BinaryIO | None = None  # if the bytes are those of a whole file on disk

@@ -65,7 +65,7 @@ def _told_to_reader(target: Target, output: Output) -> ReadOptions:
         told["input_dialect"] = target.layout.dialect
     if codec.takes("input_skip"):  # whatever its first line and column look like, they are what was written
         told["input_skip"] = 0
-    if codec.takes("input_label_columns"):
+    if codec.takes("input_label_columns") and "dense" in codec.layouts:
         told["input_label_columns"] = int(any(output.matrix.notes.labels))
     return ReadOptions(from_codec=codec.name, **told)
 

@@ -135,18 +135,18 @@ def test_each_file_that_pre_commit_passes_leads_to_its_matrix(spio):
     spio("convert", "a.mtx", "a.zarr")
     spio("convert", "a.mtx", "H", "--to", "hypre", "--parts", "2")
     os.mkdir("geo")
-    save_mtx("geo/counts.mtx", A)
+    save_mtx("geo/genes_x_cells.mtx", A)
     Path("geo/genes.txt").write_text("g1\ng2\n")
     Path("geo/cells.txt").write_text("c1\nc2\n")
 
     def checked(*paths):
         return [record["file"] for record in spio("verify", "--pre-commit", *paths, "--json").records]
 
-    matrices = "H.00000 a.mtx a.raw a.zarr counts g.csr g.csv geo/counts.mtx noted/matrix.mtx.gz"
+    matrices = "H.00000 a.mtx a.raw a.zarr counts g.csr g.csv geo/genes_x_cells.mtx noted/matrix.mtx.gz"
     assert checked(*every_file()) == matrices.split()
     assert checked("counts/barcodes.tsv.gz", "counts/features.tsv.gz") == ["counts"]
     assert checked("noted/barcodes.tsv.gz") == ["noted/matrix.mtx.gz"]
-    assert checked("g.csr.rows.tsv", "H.00001", "geo/cells.txt") == ["g.csr", "H.00000", "geo/counts.mtx"]
+    assert checked("g.csr.rows.tsv", "H.00001", "geo/cells.txt") == ["g.csr", "H.00000", "geo/genes_x_cells.mtx"]
     assert checked("noted/README.md", ".gitattributes") == checked("a.mtx", "--exclude", "a.*") == []
 
 

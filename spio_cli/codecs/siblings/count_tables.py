@@ -1,22 +1,17 @@
 """Tables beside a Matrix Market file whose names say that they label it, as single-cell programs and GEO leave them.
 
-No NumPy here until one is found.
+No NumPy here.
 """
 
 import re
-from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from spio_cli.core.context import Context
-from spio_cli.core.errors import InputError, naming
-from spio_cli.core.rules import Rule
 from spio_cli.files import compression
-from spio_cli.files.input_folders import InputFolder, file_name
+from spio_cli.files.input_folders import InputFolder
 
-if TYPE_CHECKING:
-    from spio_cli.codecs.objects import StoredObject
-    from spio_cli.matrix.labels import Labels
+SYMBOLS = "symbols"
+"""The subject of a second table of the genes, with their names."""
 
 _WORDS = {
     "genes": "features genes peaks gene feature",
@@ -25,21 +20,39 @@ _WORDS = {
     "cols": "cols colnames columns col",
 }
 _SUBJECTS = {word: subject for subject, words in _WORDS.items() for word in words.split()}
-_FILLERS = {"all", "names", "ids", "metadata", "matrix", "mat", "count", "counts", "sparse", "x", "mtx", ""}
-_TABLES = (".tsv", ".csv", ".txt")
-_HEADER_WORD = r"(?i)|x|.*(?:id|barcodes?|genes?|cells?|features?|names?|index)"
+_FILLERS = {"all", "names", "symbols", "ids", "metadata", "matrix", "mat", "count", "counts", "sparse", "x", "mtx", ""}
+_TABLES = (".tsv", ".csv", ".txt", ".mtx_rows", ".mtx_cols")
+# By the names of the matrix and of its first table, with a slash between.
+_PROGRAMS = {
+    r".*cells_x_(?:genes|features).*/.*": ("cells", "genes"),  # kallisto
+    r".*/.*all_genes\.csv.*": ("cells", "genes"),  # Parse
+    r".*genes_x_cells.*/.*": ("genes", "cells"),
+    r".*/.*\.mtx_(?:rows|cols).*": ("genes", "cells"),  # Expression Atlas
+    r".*matrix.*/.*(?:features|genes).*\.tsv.*": ("genes", "cells"),  # Cell Ranger
+    r"(?:(?:un)?spliced|ambiguous|UniqueAndMult-.*|umiDedup-.*)\.mtx.*/features\.tsv.*": ("genes", "cells"),  # STARsolo
+}
+
+
+class Tables(NamedTuple):
+    folder: InputFolder
+    files: dict[str, str]  # by subject
+    order: tuple[str, str] | None  # of the program that the names show
+    are_its_own: bool  # and not those of several matrices
 
 
 class _Name(NamedTuple):
     file: str
+    words: frozenset[str]
     sample: frozenset[str]  # the words that tell whose it is
     subject: str | None  # by its last such word
 
 
 def _parsed(file: str) -> _Name:
-    words = re.split(r"[^a-z0-9]+", compression.of_name(file)[0].lower().rpartition(".")[0])
+    stem = re.sub(r"\.[^._]*$", "", compression.of_name(file)[0])
+    words = re.split(r"[^a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", stem).lower())
     subjects = [_SUBJECTS[word] for word in words if word in _SUBJECTS]
-    return _Name(file, frozenset(words).difference(_FILLERS, _SUBJECTS), subjects[-1] if subjects else None)
+    sample = frozenset(words).difference(_FILLERS, _SUBJECTS)
+    return _Name(file, frozenset(words), sample, subjects[-1] if subjects else None)
 
 
 @lru_cache(4)
@@ -55,74 +68,54 @@ def _listing(folder: InputFolder, stamp: object) -> tuple[list[_Name], list[_Nam
     return [_parsed(name) for name in plain if tables and plain[name].endswith(".mtx")], tables
 
 
-def tables_of(folder: InputFolder, matrix: str) -> dict[str, str]:
-    """The file for each of two subjects, or none. One that serves several matrices has fewer words than they."""
+def tables_of(folder: InputFolder, matrix: str) -> Tables | None:
+    """Those of two subjects, or else of one. A table that serves several matrices has fewer words than they."""
     matrices, tables = _listing(folder, folder.stamp())
-    own = _parsed(matrix).sample
-    fitting = [table for table in tables if table.sample <= own or (len(matrices) == 1 and own < table.sample)]
-    for subjects in (("genes", "cells"), ("rows", "cols")):
-        found = {}
-        for subject in subjects:
-            ranked = sorted(
-                (len(each.sample ^ own), len(each.file), each) for each in fitting if each.subject == subject
-            )
-            if len({each.sample for distance, _, each in ranked if distance == ranked[0][0]}) == 1:
-                found[subject] = ranked[0][2].file
-        if len(found) == len(subjects):
-            return found
-    return {}
+    own = _parsed(matrix)
+    is_alone = len(matrices) == 1
+    fitting = [each for each in tables if each.sample <= own.sample or (is_alone and own.sample < each.sample)]
+    nearest = {subject: _nearest([each for each in fitting if each.subject == subject], own) for subject in _WORDS}
+    both = [pair for pair in (("genes", "cells"), ("rows", "cols")) if all(map(nearest.get, pair))]
+    lone = [(subject,) for subject, names in nearest.items() if names and _may_stand_alone(names[0], own, is_alone)]
+    for subjects in both + lone:
+        first, *further = nearest[subjects[0]]
+        files = {subject: nearest[subject][0].file for subject in subjects}
+        if symbols := [each.file for each in further if each.subject == "genes" and each.words & {"names", SYMBOLS}]:
+            files[SYMBOLS] = symbols[0]
+        orders = (order for names, order in _PROGRAMS.items() if re.fullmatch(names, f"{matrix}/{first.file}"))
+        are_its_own = is_alone or all(nearest[subject][0].sample == own.sample for subject in subjects)
+        return Tables(folder, files, next(orders, None), are_its_own)
+    return None
+
+
+def _nearest(tables: list[_Name], matrix: _Name) -> list[_Name]:
+    """The plainest name first. None if two samples are as near."""
+    least = min((len(each.sample ^ matrix.sample) for each in tables), default=0)
+    nearest = [each for each in tables if len(each.sample ^ matrix.sample) == least]
+    is_one_sample = len({each.sample for each in nearest}) == 1
+    return sorted(nearest, key=lambda each: (len(each.file), each.file)) if is_one_sample else []
+
+
+def _may_stand_alone(table: _Name, matrix: _Name, is_only_matrix: bool) -> bool:
+    """A file such as gene_counts.csv is a matrix itself."""
+    is_near = table.sample == matrix.sample or (is_only_matrix and not table.sample)
+    is_named_after = table.file.startswith(matrix.file.rpartition(".mtx")[0]) and table.subject in ("rows", "cols")
+    return is_near and (is_named_after or table.words.isdisjoint(["matrix", "mat", "count", "counts", "x"]))
+
+
+def _surely_labelling(folder: InputFolder, matrix: str) -> list[str]:
+    """Only its content shows what a lone table is."""
+    tables = tables_of(folder, matrix)
+    return list(tables.files.values()) if tables and len(tables.files.keys() - {SYMBOLS}) == 2 else []
 
 
 def tables_in(folder: InputFolder) -> set[str]:
     """Those that are no inputs of their own."""
     matrices, _ = _listing(folder, folder.stamp())
-    return {name for matrix in matrices for name in tables_of(folder, matrix.file).values()}
+    return {name for matrix in matrices for name in _surely_labelling(folder, matrix.file)}
 
 
 def matrices_of(folder: InputFolder, table: str) -> list[str]:
     """Those that this table labels."""
     matrices, _ = _listing(folder, folder.stamp())
-    return [matrix.file for matrix in matrices if table in tables_of(folder, matrix.file).values()]
-
-
-def labelled(stored: "StoredObject", path: str, context: Context) -> "StoredObject":
-    """As it is stored, with the labels if their lengths fit."""
-    folder = InputFolder.around(path)
-    tables = tables_of(folder, file_name(path)) if folder.has(file_name(path)) else {}
-    shape = stored.header.shape
-    if not tables or not shape:
-        return stored
-    read = {subject: _read(folder, name, max(shape), context) for subject, name in tables.items()}
-    orders = [("rows", "cols")] if "rows" in tables else [("genes", "cells"), ("cells", "genes")]
-    # Only a square matrix fits both ways. It is genes × cells if its tables are TSV, as Cell Ranger's are.
-    if ".tsv" not in tables.get("cells", ".tsv"):
-        orders.reverse()
-    for order in orders:
-        rows, cols = (_of_length(read[subject], size) for subject, size in zip(order, shape, strict=True))
-        if rows is not None and cols is not None:
-            return replace(stored, labels=lambda _: (rows, cols), axis_names=None if "rows" in tables else order)  # noqa: B023
-    return stored
-
-
-def _read(folder: InputFolder, name: str, most: int, context: Context) -> "Labels | None":
-    from spio_cli.codecs.text.label_text import read_labels
-
-    try:
-        with naming(folder.path_of(name)), folder.opened(name, context) as source:
-            return read_labels(source, most + 1, "the table of labels")
-    except InputError as error:
-        if error.rule is Rule.LIMIT:  # far too long to fit
-            return None
-        raise
-
-
-def _of_length(labels: "Labels | None", size: int) -> "Labels | None":
-    """A header's names become those of the columns."""
-    if labels is None or len(labels) == size:
-        return labels
-    if len(labels) != size + 1 or not (
-        re.fullmatch(_HEADER_WORD, labels[0]) or (not re.search(r"\d", labels[0]) and labels.columns)
-    ):
-        return None
-    body = labels.taken(range(1, size + 1))
-    return type(labels)(body.ids, {cells[0] or name: body.columns[name] for name, cells in labels.columns.items()})
+    return [matrix.file for matrix in matrices if table in _surely_labelling(folder, matrix.file)]

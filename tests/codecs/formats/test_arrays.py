@@ -128,16 +128,6 @@ def test_stream_with_one_triangle_asks_for_its_symmetry(spio):
     assert dense("a", input_symmetry="symmetric").tolist() == [[1.5, 2], [2, 3]]
 
 
-def test_tables_beside_a_matrix_label_it_only_if_their_lengths_fit(spio):
-    scipy.io.mmwrite("spliced.mtx", MATRIX)
-    saved("features.tsv", "".join(f"g{k}\n" for k in range(6)))
-    saved("barcodes.tsv", "".join(f"c{k}\n" for k in range(9)))
-    spio("convert", "spliced.mtx", "a.h5ad")
-    assert (read_quietly("a.h5ad").row_labels[0], read_quietly("a.h5ad").shape) == ("c0", (9, 6))
-    saved("barcodes.tsv", "c0\n")
-    assert read_quietly("spliced.mtx").row_labels is None
-
-
 def test_vector_of_integers_that_starts_like_pointers_stays_a_vector():
     numbers = [3, *range(1, 11)]
     assert dense(saved("a", "".join(map("{}\n".format, numbers)))).ravel().tolist() == numbers

@@ -5,8 +5,8 @@ import pytest
 import scipy.sparse as sp
 
 import spio_cli
-from tests.codecs.support import save_csv
-from tests.support import assert_same, entries_of, random_matrix
+from tests.codecs.support import edges_of, save_csv
+from tests.support import assert_same, entries_of, random_matrix, read_quietly
 
 pytestmark = pytest.mark.usefixtures("spio")
 
@@ -41,3 +41,30 @@ def test_folder_of_parts_is_one_table_and_one_input_of_a_walk(spio, tmp_path):
     assert entries_of("tree/edges/part-0.parquet") == [(0, 1, 0.5)]
     spio("convert", "tree", "--out-dir", "out", "--to", "mtx")
     assert entries_of("out/edges.mtx") == entries_of("tree/edges")
+
+
+@pytest.mark.parametrize("keys", [["row"], ["row", "col"], ["value"], ["date"]])
+def test_partitions_give_their_columns_back(spio, keys):
+    entries = [(0, 0, 0.5), (0, 2, 1.5), (2, 1, 2.0), (10, 1, 1.5)]
+    frame = pd.DataFrame(entries, columns=["row", "col", "value"]).assign(date=list("abab"))
+    frame[list(dict.fromkeys(["row", "col", "value", *keys]))].to_parquet("table", partition_cols=keys)
+    assert entries_of("table") == entries
+
+
+def test_partition_of_names_is_unescaped_and_a_null_one_is_refused(spio):
+    pd.DataFrame({"source": ["a/b", "007"], "target": ["x", "y"]}).to_parquet("a", partition_cols=["source"])
+    assert set(edges_of("a")) == {("a/b", "x"), ("007", "y")}
+    pd.DataFrame({"source": ["a", None], "target": ["x", "y"]}).to_parquet("b", partition_cols=["source"])
+    assert "a cell is null" in spio("info", "b", code=3).err
+
+
+@pytest.mark.parametrize("width", [2, 3, 6])
+@pytest.mark.parametrize("is_index", [True, False])
+def test_dense_table_is_offered_and_read(spio, width, is_index):
+    counts = abs(random_matrix(4, width, 0.7, "int64")).toarray()
+    frame = pd.DataFrame(counts, pd.Index(list("abcd"), name="gene"), [f"s{k}" for k in range(width)])
+    (frame if is_index else frame.reset_index()).to_parquet("a.parquet")
+    assert f"--input-label-columns 1 gives 4 × {width}" in spio("info", "a.parquet", code=3).err
+    found = read_quietly("a.parquet", input_label_columns=1)
+    assert_same(found, counts)
+    assert (list(found.row_labels), list(found.col_labels)) == (list("abcd"), list(frame))

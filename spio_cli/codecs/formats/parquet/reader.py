@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,28 +9,27 @@ import numpy as np
 from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.parquet import schema
 from spio_cli.codecs.formats.parquet.arrow import pyarrow
+from spio_cli.codecs.formats.parquet.dense import dense_objects
+from spio_cli.codecs.formats.parquet.parts import WHAT, Table, as_text, refuse_nulls
 from spio_cli.codecs.objects import EITHER_TRIANGLE, Header, StoredObject
-from spio_cli.codecs.text.node_names import OVERREAD, Mentions, Nodes
+from spio_cli.codecs.text.node_names import Mentions, Nodes
 from spio_cli.codecs.text.tables import dialects, header_words
 from spio_cli.codecs.text.tables.extents import Extents
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array
-from spio_cli.core.errors import InputError, UsageError, naming
+from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.files.library_errors import library_errors
-from spio_cli.files.sources import Source, open_source
+from spio_cli.files.sources import Source
 from spio_cli.layouts.shared.scanning import Entries, Extent, Locate, Reading, in_array
 from spio_cli.layouts.shared.validation import checked_indices, require_shape
 from spio_cli.matrix.band import Shape, Triplets, index_dtype
 from spio_cli.matrix.matrix import NO_LABELS, LabelPair
 from spio_cli.matrix.values import promoted, supported_dtype
 
-_WHAT = "the Parquet data"
 _MAGIC = b"PAR1"
 _DIALECTS = ("named", "undirected")
-_LONG_NAME_BYTES = 128
-_BATCH_ENTRIES = 1 << 17
 _EXACT_IN_DOUBLE = 2**53
 
 
@@ -42,6 +40,7 @@ def objects(
     input_base: int | None,
     input_columns: str | None,
     input_dialect: str | None,
+    input_label_columns: int | None,
     input_shape: Shape | str | None,
 ) -> list[StoredObject | Extra]:
     told_dialects = dialects.dialects_in(input_dialect, _DIALECTS)
@@ -49,21 +48,14 @@ def objects(
         raise InputError(
             "the Parquet file has no end mark", rule=Rule.TRUNCATED, hint="it is cut short; fetch it again"
         )
-    with library_errors(_WHAT):
-        file = _opened(source)
-        declared = schema.declared_in(file.schema_arrow)
-        fields = schema.edge_fields(file.schema_arrow, input_columns)
+    table = Table(source)
+    with library_errors(WHAT):
+        if input_label_columns is not None:
+            return dense_objects(table, input_label_columns, source.context)
+        declared = schema.declared_in(table.schema)
+        fields = schema.edge_fields(table.schema, input_columns)
         dtype = schema.value_dtype(fields[2:])
-        extras = list(schema.extras(file.schema_arrow, [field.name for field in fields]))
-        count = file.metadata.num_rows
-    for path in source.further_parts:
-        with naming(path), open_source(path, source.context) as part, library_errors(_WHAT):
-            further = _opened(part)
-            if not further.schema_arrow.equals(file.schema_arrow):
-                raise InputError("this part has other columns than the first", rule=Rule.INVALID_HEADER)
-            count += further.metadata.num_rows
-    if count < 0:
-        raise InputError(f"the table claims {count:,} rows", rule=Rule.INVALID_HEADER)
+        extras = list(schema.extras(table.schema, [field.name for field in fields]))
     has_names = "named" in told_dialects or any(map(schema.holds_text, fields[:2]))
     if has_names and (input_base or isinstance(input_shape, tuple)):
         message = "the nodes are names, which have no base and give the shape themselves"
@@ -78,7 +70,7 @@ def objects(
         layout="coo",
         shape=told.shape,
         dtype=supported_dtype(dtype),
-        stored=count,
+        stored=table.row_count,
         base=told.base or 0,
         symmetry="symmetric" if "undirected" in told_dialects else "general",
         triangle=EITHER_TRIANGLE,
@@ -89,45 +81,21 @@ def objects(
         rule = header_words.shape_rule(names[0])
     if not told.shape and (header.symmetry != "general" or (not rule and (has_names or len(names) == 2))):
         rule = "square"
-    reader = _ParquetReader(source, header, names=names, has_names=has_names, extents=partial(Extents, rule, told.base))
+    reader = _ParquetReader(table, header, names=names, has_names=has_names, extents=partial(Extents, rule, told.base))
     return [StoredObject(header, reader.scan, labels=reader.labels), *extras]
-
-
-def _opened(source: Source, coded: list[str] | None = None) -> Any:
-    # A source is not for threads, and reading ahead would use them.
-    return pyarrow().parquet.ParquetFile(source.seekable(), pre_buffer=False, read_dictionary=coded)
-
-
-def _coded_columns(source: Source, names: list[str]) -> list[str]:
-    """Those with a long name in a dictionary. Read as codes, which is slower, such a name takes its room only once."""
-    plain = _opened(source)
-    groups = range(plain.metadata.num_row_groups)
-    chunks = [
-        plain.metadata.row_group(group).column(at) for group in groups for at in range(plain.metadata.num_columns)
-    ]
-    undecodable = {chunk.path_in_schema for chunk in chunks if any("DELTA" in name for name in chunk.encodings)}
-    texts = [name for name in names if name not in undecodable and schema.holds_text(plain.schema_arrow.field(name))]
-    coded = _opened(source, texts)
-    for group in groups if texts else ():
-        for batch in islice(coded.iter_batches(1, row_groups=[group], columns=texts, use_threads=False), 1):
-            if any(
-                np.diff(_as_text(column.dictionary)[1]).max(initial=0) > _LONG_NAME_BYTES for column in batch.columns
-            ):
-                return texts
-    return []
 
 
 class _ParquetReader:
     def __init__(
         self,
-        source: Source,
+        table: Table,
         header: Header,
         *,
         names: list[str],
         has_names: bool,
         extents: Callable[[], Extents],
     ) -> None:
-        self._source = source
+        self._table = table
         self._header = header
         self._names = names
         self._has_names = has_names
@@ -144,8 +112,8 @@ class _ParquetReader:
         if self._has_names:
             self._nodes = Nodes(reading.context.budget, are_two_kinds=extents.rule == "fit")
         count = 0
-        for columns in self._batches():
-            with library_errors(_WHAT):
+        for columns in self._table.batches(self._names):
+            with library_errors(WHAT):
                 rows, cols, values = self._edges(columns, count, findings)
             shape = extents.add(rows, cols)
             index = index_dtype(*shape)
@@ -158,26 +126,10 @@ class _ParquetReader:
         if not findings.damaged:
             extents.require_settled()
 
-    def _batches(self) -> Iterator[list[Any]]:
-        yield from self._batches_of(self._source)
-        for path in self._source.further_parts:
-            with naming(path), open_source(path, self._source.context) as part:
-                yield from self._batches_of(part)
-
-    def _batches_of(self, source: Source) -> Iterator[list[Any]]:
-        with library_errors(_WHAT):
-            file = _opened(source, _coded_columns(source, self._names[:2]))
-            for batch in file.iter_batches(_BATCH_ENTRIES, columns=self._names, use_threads=False):
-                batch.validate(full=True)
-                if batch.num_rows:
-                    yield [batch.column(name) for name in self._names]
-
     def _edges(self, columns: list[Any], before: int, findings: Findings) -> Triplets:
         places = [in_array(name, before) for name in self._names]
         for column, locate in zip(columns, places, strict=True):
-            if column.null_count:
-                place = locate(column.is_null().index(True).as_py())
-                raise InputError("a cell is null", rule=Rule.INVALID_ENTRY, place=place, hint="drop or fill such rows")
+            refuse_nulls(column, locate)
         if self._nodes:
             rows, cols = _numbered(self._nodes, columns[:2]).T
         else:
@@ -209,18 +161,9 @@ class _ParquetReader:
             raise
 
 
-def _as_text(*columns: Any) -> tuple[Array, Array]:
-    """Their cells end to end, and where each starts and the last one ends."""
-    arrow = pyarrow()
-    texts = arrow.concat_arrays([column.cast(arrow.large_string()) for column in columns])
-    _, offsets, data = texts.buffers()
-    text = np.frombuffer(bytes(data or b"") + bytes(OVERREAD), np.uint8)
-    return text, np.frombuffer(offsets, np.int64, count=len(texts) + 1)
-
-
 def _numbered(nodes: Nodes, columns: list[Any]) -> Array:
     if not any(pyarrow().types.is_dictionary(column.type) for column in columns):
-        text, offsets = _as_text(*columns)
+        text, offsets = as_text(*columns)
         return nodes.numbers(Mentions.of(text, starts=offsets[:-1].reshape(2, -1).T, ends=offsets[1:].reshape(2, -1).T))
     # The codes of the targets follow those of the sources.
     sources, targets = (column.dictionary_encode() for column in columns)
@@ -229,7 +172,7 @@ def _numbered(nodes: Nodes, columns: list[Any]) -> Array:
     def mentions(codes: Array) -> Mentions:
         is_source = codes < first_target
         parts = [sources.dictionary.take(codes[is_source]), targets.dictionary.take(codes[~is_source] - first_target)]
-        text, offsets = _as_text(*parts)
+        text, offsets = as_text(*parts)
         places = np.where(is_source, np.cumsum(is_source), len(parts[0]) + np.cumsum(~is_source)) - 1
         return Mentions.of(text, starts=offsets[places], ends=offsets[places + 1])
 

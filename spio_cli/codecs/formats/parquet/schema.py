@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from spio_cli.codecs.beside import FORM, Extra
 from spio_cli.codecs.formats.parquet.arrow import METADATA_KEY, pyarrow
 from spio_cli.codecs.text.tables import columns, header_words
-from spio_cli.codecs.undecided import UndecidedError
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core.arrays import DType
 from spio_cli.core.errors import InputError
 from spio_cli.core.rules import Rule
@@ -50,7 +52,7 @@ def edge_fields(schema: Any, told: str | None) -> list[Any]:
         fields = others
     if len(fields) < 2 or len({field.name for field in fields}) < len(fields):
         raise InputError("an edge table needs two columns or more, each with its own name", rule=Rule.INVALID_HEADER)
-    chosen = columns.as_told(told, len(fields)) if told else _by_names(fields)
+    chosen = columns.as_told(told, len(fields)) if told else _by_names(fields, schema)
     picked = [fields[column] for column in chosen.picked]
     for field in picked[:2]:
         if not (holds_numbers(field) or holds_text(field)):
@@ -96,14 +98,28 @@ def _plain_type(field: Any) -> Any:
     return field.type.value_type if pyarrow().types.is_dictionary(field.type) else field.type
 
 
-def _by_names(fields: list[Any]) -> columns.EdgeColumns:
+def in_table_order(schema: Any) -> list[Any]:
+    """pandas shows its index first, and stores it last."""
+    index = _index_columns(schema)
+    return sorted(schema, key=lambda field: field.name not in index)
+
+
+def _by_names(fields: list[Any], schema: Any) -> columns.EdgeColumns:
     """By the rules for the header of an edge list."""
     names = [field.name for field in fields]
-    chosen = columns.by_names(names, list(map(holds_numbers, fields)))
-    if len(names) > 2 and not header_words.nodes_in(names):
-        choice = chosen.choice(f"{names[0][:40]!r} and {names[1][:40]!r} hold the rows and columns")
-        raise UndecidedError(f"the names {names[:20]} do not show which columns hold the indices", [choice])
-    return chosen
+    if header_words.nodes_in(names):
+        return columns.by_names(names, list(map(holds_numbers, fields)))
+    every = in_table_order(schema)
+    index = _index_columns(schema)
+    labels = len(list(takewhile(lambda field: field.name in index or holds_text(field), every)))
+    is_dense = labels < len(every) and all(map(holds_numbers, every[labels:]))
+    if len(names) == 2 and not (is_dense and any(holds_text(field) for field in every if field.name in index)):
+        return columns.by_names(names, list(map(holds_numbers, fields)))
+    choices = [Alternative({"input_label_columns": labels}, "a dense table")] if is_dense else []
+    with suppress(InputError) if choices else nullcontext():
+        chosen = columns.by_names(names, list(map(holds_numbers, fields)))
+        choices.append(chosen.choice(f"{names[0][:40]!r} and {names[1][:40]!r} hold the rows and columns"))
+    raise UndecidedError(f"the names {names[:20]} do not show which columns hold the indices", choices)
 
 
 def _index_columns(schema: Any) -> list[Any]:
