@@ -13,6 +13,7 @@ import spio_cli
 from scripts.interface import commands
 from spio_cli.codecs.formats.libsvm import reader as libsvm
 from spio_cli.codecs.options import ReadOptions
+from spio_cli.codecs.spec import ORDERS
 from spio_cli.codecs.text.tables.dialects import DIALECTS
 from tests.support import ROOT, SPIO
 
@@ -53,6 +54,7 @@ def test_long_help_has_every_option_with_its_values_and_every_example(spio, comm
 
 def test_offered_dialects_are_those_that_the_readers_know():
     assert set(ReadOptions.declared["input_dialect"].choices) == {
+        *ORDERS,
         *DIALECTS,
         *libsvm._DIALECTS,
         "rocsparse",
