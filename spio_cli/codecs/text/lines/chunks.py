@@ -1,12 +1,10 @@
 """Cut text into chunks of whole lines. A plain file is read by the thread that parses it, a stream by the caller."""
 
-import ctypes
-import threading
-from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from spio_cli.codecs.text.lines.buffers import PAGE_BYTES, SpareBuffers, ThreadBuffers, place_in_step
 from spio_cli.codecs.text.lines.encoding import long_line
 from spio_cli.codecs.text.lines.word_kinds import PADDING
 from spio_cli.codecs.text.numbers.characters import NEWLINE
@@ -15,18 +13,11 @@ from spio_cli.core.budget import Budget
 from spio_cli.files.sources import FileSource, Source
 
 CHUNK_BYTES = 1 << 20
-# A large file gets larger chunks, so that the interpreter has less to do between them.
 _MOST_CHUNKS = 64
 _LARGEST_FACTOR = 4
 _BYTES_TO_PARSE_A_BYTE = 12
-_PAGE_BYTES = 4096
 _FIRST_OVERHANG = 1024  # read past a chunk's end, to find the end of its last line
 _CHUNKS_A_THREAD = 6
-
-# bytearray(size) touches every page while it holds the GIL, for which all other threads then wait.
-_uncleared = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_char_p, ctypes.c_ssize_t)(
-    ("PyByteArray_FromStringAndSize", ctypes.pythonapi)
-)
 
 
 class Chunk(NamedTuple):
@@ -44,38 +35,6 @@ class Chunk(NamedTuple):
         return self.is_unended and not self.text[self.end - 2 : self.end].isspace()
 
 
-class _Buffers(threading.local):
-    """One for each thread, which stays in its cache and needs no clearing."""
-
-    def __init__(self) -> None:
-        self._text = bytearray()
-
-    def of_at_least(self, size: int) -> bytearray:
-        if len(self._text) < size:
-            self._text = _uncleared(None, size + PADDING)
-        return self._text
-
-
-class _SpareBuffers:
-    """For a stream, whose chunks one thread fills and others parse. Each gives its last back as it loads the next."""
-
-    def __init__(self) -> None:
-        self._spare = deque[bytearray]()
-        self._of_thread = threading.local()
-
-    def of_at_least(self, size: int) -> bytearray:
-        while self._spare:
-            if len(text := self._spare.pop()) >= size:
-                return text
-        return _uncleared(None, size + _PAGE_BYTES)
-
-    def load(self, chunk: Chunk) -> Chunk:
-        if last := getattr(self._of_thread, "text", None):
-            self._spare.append(last)
-        self._of_thread.text = chunk.text
-        return chunk
-
-
 def chunk_loaders(
     source: Source, offset: int, *, are_fleeting: bool = False, has_long_lines: bool = False, are_small: bool = False
 ) -> Iterator[Callable[[], Chunk]]:
@@ -84,20 +43,32 @@ def chunk_loaders(
     A fleeting chunk is valid only until its thread loads another.
     """
     check_line = partial(_check_row, source.context.budget) if has_long_lines else _check_line
+    size = _chunk_bytes(source, may_be_large=are_fleeting and not are_small)
+    if isinstance(source, FileSource):
+        new_buffer = ThreadBuffers().of_at_least if are_fleeting else bytearray
+        starts = range(offset, source.size(), size)
+        return (partial(_read_chunk, source, at, size, at == offset, new_buffer, check_line) for at in starts)
+    spare = SpareBuffers()
+
+    def load(chunk: Chunk) -> Chunk:
+        if are_fleeting:
+            spare.go_on_to(chunk.text)
+        return chunk
+
+    chunks = _stream_chunks(source, offset, size, spare.of_at_least if are_fleeting else bytearray, check_line)
+    return (partial(load, chunk) for chunk in chunks)
+
+
+def _chunk_bytes(source: Source, *, may_be_large: bool) -> int:
+    """A large file gets larger chunks, so that the interpreter has less to do between them."""
     context = source.context
-    # A large buffer that is not reused would be mapped and faulted in anew for each chunk.
-    may_be_large = are_fleeting and not are_small
+    if not may_be_large:
+        return CHUNK_BYTES
     if not isinstance(source, FileSource):
-        spare = _SpareBuffers()
-        size = CHUNK_BYTES * (context.task_factor if may_be_large else 1)
-        chunks = _stream_chunks(source, offset, size, spare.of_at_least if are_fleeting else bytearray, check_line)
-        return (partial(spare.load, chunk) if are_fleeting else partial(Chunk, *chunk) for chunk in chunks)
-    largest_factor = min(_LARGEST_FACTOR * context.task_factor, context.budget.chunks_in_flight) if may_be_large else 1
+        return CHUNK_BYTES * context.task_factor
+    largest_factor = min(_LARGEST_FACTOR * context.task_factor, context.budget.chunks_in_flight)
     wanted_chunks = max(_MOST_CHUNKS, _CHUNKS_A_THREAD * context.threads.count)
-    size = CHUNK_BYTES * min(max(source.size() // (wanted_chunks * CHUNK_BYTES), 1), largest_factor)
-    new_buffer = _Buffers().of_at_least if are_fleeting else bytearray
-    starts = range(offset, source.size(), size)
-    return (partial(_read_chunk, source, at, size, at == offset, new_buffer, check_line) for at in starts)
+    return CHUNK_BYTES * min(max(source.size() // (wanted_chunks * CHUNK_BYTES), 1), largest_factor)
 
 
 def chunk_of(text: bytes) -> Chunk:
@@ -131,8 +102,8 @@ def _read_chunk(
     overhang = _FIRST_OVERHANG
     while True:
         count = min(own_bytes + overhang, rest_of_file)
-        text = new_buffer(count + 2 * PADDING + _PAGE_BYTES)
-        first = _place_in_step(text, origin)
+        text = new_buffer(count + 2 * PADDING + PAGE_BYTES)
+        first = place_in_step(text, origin)
         filled = first + count
         last = first + own_bytes - 1  # the first newline from here on ends the chunk
         text[first - 1] = NEWLINE
@@ -146,15 +117,6 @@ def _read_chunk(
             return _closed(text, start, filled)
         check_line(overhang)
         overhang = 8 * overhang if overhang < CHUNK_BYTES else overhang + overhang // 2
-
-
-def _place_in_step(buffer: bytearray, offset: int) -> int:
-    """Where to read to, so that each byte has the same place in its page as in the file.
-
-    AMD's Zen 3 and 4 copy seven times more slowly to a place that is a few bytes further on.
-    """
-    address = ctypes.addressof(ctypes.c_char.from_buffer(buffer))
-    return PADDING + (offset - address - PADDING) % _PAGE_BYTES
 
 
 def _stream_chunks(
