@@ -4,12 +4,9 @@ from collections.abc import Mapping
 
 from spio_cli.analysis.label_marks import texts_fingerprint
 from spio_cli.codecs.features import as_features, made_unique
-from spio_cli.codecs.siblings.tenx_tables import FEATURE_COLUMNS
 from spio_cli.codecs.spec import CodecSpec
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.texts import Texts
-
-_PLACE_OF_A_PEAK = FEATURE_COLUMNS[2:]  # 10x's table has room for one of these only after all before it
 
 
 def missing_columns(having: Labels, lacking: Labels, *, is_same_format: bool) -> list[str]:
@@ -31,4 +28,4 @@ def not_kept_otherwise(marks: Mapping[str, str], lacking: Labels, *, ids: str) -
 
 def has_room_for_column(codec: CodecSpec, axis: int, name: str) -> bool:
     held = codec.label_columns[axis]
-    return held is None or (name in held and name not in _PLACE_OF_A_PEAK)
+    return held is None or name in held

@@ -108,3 +108,8 @@ def test_lazy_rows_are_constraints_and_cuts_are_not():
 def test_quadobj_with_both_triangles_is_refused_and_qmatrix_takes_them(spio):
     assert "QMATRIX" in spio("info", program(tail="QUADOBJ\n x y 1\n y x 1\n"), code=3).err
     assert dense(program(tail="QMATRIX\n x y 1\n y x 1\n"), object="Q").tolist() == [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("row", ["", "cost"])
+def test_qsection_of_the_objective_is_one_triangle_of_q(row):
+    assert dense(program(tail=f"QSECTION {row}\n x x 2\n x y 1\n"), object="Q").tolist() == [[2, 1], [1, 0]]

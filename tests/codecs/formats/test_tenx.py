@@ -4,10 +4,13 @@ import shutil
 from pathlib import Path
 
 import anndata
+import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse as sp
 
+import spio_cli
+from spio_cli.matrix.labels import Labels
 from tests.codecs.support import COUNTS, assert_is_the_sample, save_folder
 from tests.support import assert_same, read_quietly
 
@@ -77,3 +80,9 @@ def test_a_folder_of_samples_is_not_listed_again_for_each(spio, monkeypatch):
     monkeypatch.setattr(os, "listdir", lambda path, real=os.listdir: listed.append(path) or real(path))
     assert len(spio("info", "samples", "--json", "--jobs", "1").records) == 20
     assert listed.count("samples") < 10
+
+
+def test_place_of_a_peak_is_written_without_its_chromosome(spio):
+    peaks = Labels(["p", "q"], {"start": ["1", "5"], "end": ["4", "9"]})
+    spio_cli.write(spio_cli.from_scipy(np.eye(2), row_labels=peaks), "out", to_codec="10x")
+    assert list(spio_cli.read("out").row_labels.columns["end"]) == ["4", "9"]

@@ -86,7 +86,7 @@ class _Program:
     """All of it is read at once, since only the last column shows the shape."""
 
     def __init__(self, sections: Sections, syntax: Syntax, source: Source, findings: Findings) -> None:
-        self._sections = sections.read
+        self._sections = dict(sections.read)
         self._syntax = syntax
         self._findings = findings
         self._budget = source.context.budget
@@ -105,6 +105,12 @@ class _Program:
         self._has_dollar_names = self._has_dollar_names or self._cols.texts().has_any(b"$")
         self._shape = (len(self._constraints), self._cols.count)
         self._vectors = {"objective": objective, **self._row_bounds(), **self._column_bounds(marks)}
+        objective_names = ("", self._rows.texts()[self._objective] if self._objective >= 0 else "")
+        for row, passage in sections.quadratic.items():
+            if row in objective_names and "QSECTION" not in self._sections:
+                self._sections["QSECTION"] = passage
+            else:
+                self.extras.append(Extra(f"QSECTION {row}", "section"))
         self._hessian = self._read_hessian()
         if len(self._free) > 1:
             self.extras.append(Extra("the rows of type N besides the objective", "free rows", (None, "cols")))
@@ -257,18 +263,18 @@ class _Program:
         return {"col_lower": lower, "col_upper": upper} | integrality
 
     def _read_hessian(self) -> StoredObject | None:
-        """QUADOBJ lists one triangle, and QMATRIX both."""
+        """QUADOBJ and the objective's QSECTION list one triangle, and QMATRIX both."""
 
         def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Mentioned, Mentioned, Array]:
             lines.require(firsts, lengths % 2 == 1, "column {} must have one or two columns, each with a value")
             cols, owners = fields.pairs(lines, firsts, lengths)
             return Mentioned.at(lines, firsts[owners]), Mentioned.at(lines, cols), lines.reals(cols + 1)
 
-        present = [name for name in ("QUADOBJ", "QMATRIX") if name in self._sections]
+        present = [name for name in ("QUADOBJ", "QSECTION", "QMATRIX") if name in self._sections]
         if not present:
             return None
         if len(present) > 1:
-            raise InputError("the file has both QUADOBJ and QMATRIX", rule=Rule.INVALID_HEADER)
+            raise InputError(f"the file has both {present[0]} and {present[1]}", rule=Rule.INVALID_HEADER)
         shape = (self._cols.count, self._cols.count)
         parts = [
             triplets_of(self._cols.find(rows), self._cols.find(cols), values, shape)
@@ -277,17 +283,17 @@ class _Program:
         stored = _held(parts, shape, present[0])
         if present == ["QMATRIX"]:
             return stored
-        self._refuse_mirrors(parts)
+        self._refuse_mirrors(parts, present[0])
         return stored.with_header(symmetry="symmetric", triangle=EITHER_TRIANGLE)
 
-    def _refuse_mirrors(self, parts: list[Triplets]) -> None:
-        """Some solvers add an entry of QUADOBJ to its mirror, and others keep one of the two."""
+    def _refuse_mirrors(self, parts: list[Triplets], section: str) -> None:
+        """Some solvers add such an entry to its mirror, and others keep one of the two."""
         count = self._cols.count
         rows, cols = (np.concatenate([np.empty(0, np.int64), *(part[axis] for part in parts)]) for axis in (0, 1))
         twice = np.intersect1d((rows * count + cols)[rows < cols], (cols * count + rows)[rows > cols])
         if len(twice):
             first, second = (self._cols.texts()[at][:40] for at in divmod(int(twice[0]), count))
-            message = f"QUADOBJ must list one triangle, but has {first!r} and {second!r} in both orders"
+            message = f"{section} must list one triangle, but has {first!r} and {second!r} in both orders"
             hint = "call the section QMATRIX if it lists all of Q; or else give each pair one line"
             raise InputError(message, rule=Rule.INVALID_ENTRY, hint=hint)
 

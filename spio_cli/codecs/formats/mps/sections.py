@@ -23,11 +23,13 @@ class Sections(NamedTuple):
     read: dict[str, Passage]
     name: str | None  # of the program
     objective: str | None  # the name of its row, if the file gives one
+    quadratic: dict[str, Passage]  # each QSECTION, by the name of its row
     left: list[Extra]
 
 
 def read_sections(cursor: LineCursor) -> Sections:
     sections: dict[str, Passage] = {}
+    quadratic: dict[str, Passage] = {}
     name = objective = None
     extras = []
     cursor.until(_HEADING)
@@ -42,6 +44,9 @@ def read_sections(cursor: LineCursor) -> Sections:
             sections[keyword] = passage
         elif keyword == "NAME":
             name = "".join(rest).strip() or None
+        elif keyword == "QSECTION":
+            if quadratic.setdefault("".join(rest).strip(), passage) is not passage:
+                raise cursor.error("a second QSECTION for one row ends here")
         elif keyword == "OBJNAME":
             lines = [*rest, *as_text(passage.source.read(0, limits.HEADER_BYTES)).splitlines()]
             objective = next((line.strip() for line in lines if line.strip() and not line.startswith("*")), None)
@@ -52,4 +57,4 @@ def read_sections(cursor: LineCursor) -> Sections:
         raise InputError(f"the file has more than {limits.SECTIONS:,} sections", rule=Rule.LIMIT)
     if not {"ROWS", "COLUMNS"} <= sections.keys():
         raise InputError("an MPS file needs the sections ROWS and COLUMNS", rule=Rule.INVALID_HEADER, hint=CUT_SHORT)
-    return Sections(sections, name, objective, extras)
+    return Sections(sections, name, objective, quadratic, extras)

@@ -1,7 +1,6 @@
 """Write the folder of Cell Ranger 3: three gzip files, with the entries column by column."""
 
 from contextlib import suppress
-from itertools import takewhile
 
 from spio_cli.codecs.contract import Output, Writing
 from spio_cli.codecs.features import as_features, labels_or_numbers
@@ -32,9 +31,11 @@ def write(folder: FolderSink, outputs: list[Output], writing: Writing) -> None:
     (output,) = outputs
     row_labels, barcodes = labels_or_numbers(output.matrix)
     features = as_features(row_labels)
-    names = takewhile(features.columns.__contains__, FEATURE_COLUMNS)
+    # A column is known by its place, so one that is missing before it is left blank.
+    count = max(FEATURE_COLUMNS.index(name) for name in features.columns if name in FEATURE_COLUMNS) + 1
+    columns = [features.columns.get(name) or [""] * len(features) for name in FEATURE_COLUMNS[:count]]
     with packed_file(folder, _FEATURES) as sink:
-        sink.write(label_lines([features.ids, *(features.columns[name] for name in names)]))
+        sink.write(label_lines([features.ids, *columns]))
     with packed_file(folder, _BARCODES) as sink:
         sink.write(label_lines([barcodes.ids]))
     with packed_file(folder, _MATRIX) as sink:
