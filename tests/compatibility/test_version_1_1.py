@@ -14,6 +14,7 @@ HERE = Path(__file__).parent
 FILES = HERE / "files-1.1"
 MATRIX = np.array(json.loads((HERE / "stored.json").read_text())["matrix"])
 IDS = ["a", "b", "007", "d"]
+PADDED = ["id", " b", "c ", "Total"]
 
 
 @pytest.mark.parametrize(
@@ -58,10 +59,18 @@ def test_a_comma_in_a_saved_label_splits_nothing():
 
 @pytest.mark.parametrize(
     ("name", "ids"),
-    [("numbers-as-labels.csv", ["2019", "2020", "7", "2.5"]), ("grid-nodes.csv", ["(0,0)", "(0,1)", "(1,0)", "(1,1)"])],
+    [
+        ("numbers-as-labels.csv", ["2019", "2020", "7", "2.5"]),
+        ("grid-nodes.csv", ["(0,0)", "(0,1)", "(1,0)", "(1,1)"]),
+        ("total-as-label.csv", PADDED),
+    ],
 )
 def test_labels_that_look_like_data_need_no_option(name, ids):
     matrix = read_quietly(FILES / name)
     rows = [matrix.row_labels.index(label) for label in ids]
     cols = [matrix.col_labels.index(label) for label in ids]
     assert np.array_equal(matrix.to_scipy().toarray()[np.ix_(rows, cols)], MATRIX)
+
+
+def test_blanks_in_saved_labels_stay():
+    assert read_quietly(FILES / "a.svm", row_labels=FILES / "padded.rows.tsv").row_labels == PADDED

@@ -16,6 +16,7 @@ HERE = Path(__file__).parent
 FILES = HERE / "files-2.0"
 MATRIX = np.array(json.loads((HERE / "stored.json").read_text())["matrix"])
 IDS = ["a", "b", "007", "d"]
+PADDED = ["id", " b", "c ", "Total"]
 
 
 @pytest.mark.parametrize("name", ["headed.csv", "headed.tsv", "from-1.csv", "exact.edges", "fixture.raw", "spmm.raw"])
@@ -33,6 +34,7 @@ def test_last_zero_of_a_list_fixes_its_shape():
     [
         ("odd-names.csv", ["1", "2.5", "(0,1)", "d"], None),
         ("odd-table.csv", ["2019", "2020", "7", "2.5"], None),
+        ("total-as-label.csv", PADDED, None),
         ("two-sided.csv", IDS, "wxyz"),
         ("two-sided.parquet", IDS, "wxyz"),
         ("graph.csr", IDS, None),
@@ -53,6 +55,10 @@ def test_label_columns_keep_their_names_types_and_gaps(tmp_path):
     assert list(map(str, cells.dtypes)) == ["category", "int32", "float64", "bool"]
     assert (list(cells["cluster"].cat.categories), list(cells["cluster"].cat.codes)) == (["y", "x"], [1, 0, -1, 1])
     np.testing.assert_array_equal(cells["share"], [0.5, np.nan, 2, 3])
+
+
+def test_blanks_in_saved_labels_stay():
+    assert read_quietly(FILES / "typed.mtx", row_labels=FILES / "blanks.rows.tsv").row_labels == PADDED
 
 
 def test_old_indices_attach_as_labels():
