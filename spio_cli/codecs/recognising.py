@@ -32,6 +32,11 @@ def recognise(source: Source) -> CodecSpec | None:
         return None
     if marked := next((codec for codec in CODECS.values() if head.startswith(codec.own_marks)), None):
         return marked
+    if head.startswith((b",", b"\t")) and b"\0" not in head:
+        from spio_cli.codecs.text.tables.kinds import is_frame_with_words  # it loads NumPy
+
+        if is_frame_with_words(source):
+            return _last_resort(source, head)
     fitting = (codec for codec in CODECS.values() if not codec.last_resort and _fits(codec, source, head))
     codec = next(fitting, None)
     if codec is None or codec.name in _CONTAINERS:
@@ -40,8 +45,12 @@ def recognise(source: Source) -> CodecSpec | None:
         refuse_by_name(source, taken_for=codec and codec.name)
     if codec:
         return codec
-    guessed = next((codec for codec in CODECS.values() if codec.last_resort and _fits(codec, source, head)), None)
+    guessed = _last_resort(source, head)
     return guessed and (_claimed_by_name(source) or guessed)
+
+
+def _last_resort(source: Source, head: bytes) -> CodecSpec | None:
+    return next((codec for codec in CODECS.values() if codec.last_resort and _fits(codec, source, head)), None)
 
 
 def _fits(codec: CodecSpec, source: Source, head: bytes) -> bool:

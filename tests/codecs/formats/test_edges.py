@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import spio_cli
-from tests.codecs.support import edges_of, save_csv
+from tests.codecs.support import edges_of, save_csv, saved
 from tests.support import assert_same, entries_of, matrices, random_matrix, read_quietly, save_mtx
 
 pytestmark = pytest.mark.usefixtures("spio")
@@ -348,3 +348,12 @@ def test_a_csv_file_with_the_comment_of_version_1_still_opens():
 def test_pairs_in_brackets_are_names_only_on_request(spio):
     assert "--input-dialect named" in spio("info", save("(0,0) (0,1)\n(0,1) (0,0)\n"), code=3).err
     assert edges_of("in", input_dialect="named") == {("(0,0)", "(0,1)"): 1, ("(0,1)", "(0,0)"): 1}
+
+
+@pytest.mark.parametrize(
+    ("separator", "cell", "node"), [(" ", ":", ":"), ("\t", '"1,5"', "1,5"), ("\t", "a::b", "a::b")]
+)
+def test_named_list_of_version_1_1_opens_whatever_its_nodes(separator, cell, node):
+    header = separator.join(["# source", "target", "weight"])
+    text = f"# spio: nodes=named entries=1 dtype=float64\n{header}\n{cell}{separator}{cell}{separator}7.0\n"
+    assert list(read_quietly(saved("in.edges", text)).row_labels) == [node]

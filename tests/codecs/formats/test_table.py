@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -184,7 +185,7 @@ def test_margins_of_a_cross_table_are_asked_about(spio):
 def test_total_row_of_a_spreadsheet_is_asked_about_and_dropped_with_its_subtotals(spio, corner):
     rows = "".join(f"r{number},1.5,2\r\n" for number in range(100_000))
     saved("in.csv", f"{corner},a,b\r\n{rows}East Total,1,2\r\nlast,3,4\r\nGrand Total,5,6\r\n\r\n")
-    assert "in.csv:100004: the last row, 'Grand Total', could" in spio("convert", "in.csv", "a.npz", code=3).err
+    assert "in.csv:100004: the row 'Grand Total' could" in spio("convert", "in.csv", "a.npz", code=3).err
     assert dense_of("in.csv", input_totals="drop")[-2:] == [[1.5, 2], [3, 4]]
     assert dense_of("in.csv", input_totals="keep")[-1] == [5, 6]
 
@@ -268,3 +269,57 @@ def test_columns_named_by_letters_are_no_indices(names, high):
     values = np.random.default_rng(0).integers(1, 6, (30, len(names))) / high
     pd.DataFrame(values, columns=list(names)).convert_dtypes().to_csv("in.csv", index=False)
     assert_same(read_quietly("in.csv"), values)
+
+
+ODD_LABELS = ["a #b", "a;b", "a::b", "3:0.5", "⋮", "(0,1)", "1,5", "#N/A", "7", "2.5", "id", "\xa0", *"ARNDIV"]
+
+
+@in_one_folder
+@given(
+    rows=st.lists(st.sampled_from(ODD_LABELS), min_size=1, max_size=8),
+    cols=st.lists(st.sampled_from(ODD_LABELS[:-1]), min_size=1, max_size=8),
+    separator=st.sampled_from([",", "\t"]),
+    scale=st.sampled_from([1, 0.5]),
+)
+def test_table_in_the_form_of_version_1_1_opens_whatever_its_labels(rows, cols, separator, scale):
+    def cells(labels):
+        return [f'"{label}"' if re.search(r"^[\s#]|[;,]", label) else label for label in labels]
+
+    values = np.random.default_rng(0).integers(0, 4, (len(rows), len(cols))) * scale
+    lines = [["", *cells(cols)], *([label, *map(str, row)] for label, row in zip(cells(rows), values, strict=True))]
+    found = read_quietly(saved("in.txt", "".join(separator.join(line) + "\n" for line in lines)))
+    assert (list(found.row_labels), list(found.col_labels)) == (rows, cols)
+    assert_same(found, values)
+
+
+def test_table_of_amino_acids_is_no_list():
+    acids = list("ARNDCQEGHILKMFPSTWYV")
+    scores = pd.DataFrame(np.arange(400).reshape(20, 20) % 7 - 3, index=pd.Index(acids, name="acid"), columns=acids)
+    scores.to_csv("in.csv")
+    assert_same(read_quietly("in.csv"), scores.to_numpy())
+
+
+def test_name_with_a_comment_sign_stays_whole_above_numbered_rows():
+    found = read_quietly(save_csv(",a,b,Rep #1\n0,1.5,2,1\n1,0,2.5,1\n"))
+    assert list(found.col_labels) == ["a", "b", "Rep #1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("site,u,v,w\nA,0,1,2\nB,3,0,1\nC,1,2,2\n", "--from table gives 3 × 3"),
+        ("gene,s1,s2,s3\nx,5%,1,2\ny,7%,0,2\n", "column 2 holds numbers in a form"),
+        ("k,a,b,Total,Pct\nx,1,2,3,0.3\ny,3,4,7,0.7\n", "the column 'Total' could"),
+        ("area,city,a,b,c\nN,x,1.5,2,3\nS,y,3,4,7\n,Total,4.5,6,10\n", "--input-totals drop"),
+        ("Sum of v,Column Labels,,\nRow Labels,a,b,c\nx,1,2,3\ny,3,4,7\n", "--input-skip 1 gives 2 × 3"),
+        (",v,v,v\nn,1,2,3\na,,,\nx,1.5,1.6,2.5\ny,3.3,1.7,3.4\n", "--input-skip 3"),
+    ],
+)
+def test_table_that_could_gain_or_lose_a_line_is_refused(spio, text, said):
+    assert said in spio("convert", save_csv(text), "a.npz", code=3).err
+
+
+def test_header_in_a_comment_goes_with_remarks():
+    found = read_quietly(saved("in.tsv", "#OTU ID\tS1\tS2\ttaxonomy\no1\t1.5\t0\tBacteria\no2\t0\t2.5\tArchaea\n"))
+    assert_same(found, np.diag([1.5, 2.5]))
+    assert list(found.row_labels.columns["taxonomy"]) == ["Bacteria", "Archaea"]

@@ -22,7 +22,9 @@ def require_row(sample: Sample, header: Row | None, body: list[Row], label_colum
         return
     number = body[0].line.number
     without = Alternative({"input_skip": number}, f"without line {number}")
-    if header and label_columns and _could_be_second_header(header, body, label_columns):
+    if header and not body[0].has_numbers and body[1].has_numbers and len(body[0].cells) > 1:
+        choices = [Alternative({"input_skip": number - 1}, f"line {number} names the columns"), without]
+    elif header and label_columns and _could_be_second_header(header, body, label_columns):
         choices = [without, Alternative({"input_header": True}, f"line {number} is a row")]
     elif not header and _could_be_header(sample, body, label_columns):
         as_names = [Alternative({"input_header": True}, f"line {number} names the columns")] if label_columns else []

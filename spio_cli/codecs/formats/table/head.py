@@ -12,7 +12,7 @@ from spio_cli.codecs.formats.table.totals import is_total
 from spio_cli.codecs.registry import TABLE_CORNER
 from spio_cli.codecs.text.lines.encoding import as_bytes, as_label
 from spio_cli.codecs.text.lines.line_cursor import Passage
-from spio_cli.codecs.text.tables.cells import Row
+from spio_cli.codecs.text.tables.cells import Row, rows_of
 from spio_cli.codecs.text.tables.displays import refuse_lossy_display
 from spio_cli.codecs.text.tables.long_integers import need_int64
 from spio_cli.codecs.text.tables.sample import sample_of
@@ -41,7 +41,8 @@ class TableHead:
         self.source = source
         self.told = told
         self.sample = sample = sample_of(source, told.input_skip or 0, told.input_decimal)
-        refuse_lossy_display(sample)
+        if not sample.is_frame:
+            refuse_lossy_display(sample)
         self.header, self.body = self._header_and_body()
         if not self.body:
             raise InputError("the table has no rows", rule=Rule.TRUNCATED, hint="whatever wrote it probably failed")
@@ -56,6 +57,7 @@ class TableHead:
             first_row.require_row(sample, self.header, self.body, self.label_columns)
         names = self._names()
         self.labels_at = [*range(self.label_columns), *range(self.values_end, sample.width)]
+        self.naming_columns = self.labels_at[: self.label_columns or 1]  # the others hold remarks
         self.label_names = [names[at] or f"column_{at + 1}" for at in self.labels_at]
         self.values_at: Sequence[int] = range(self.label_columns, self.values_end)
         if self.header and told.input_totals == "drop":
@@ -85,7 +87,11 @@ class TableHead:
 
     def _header_and_body(self) -> tuple[Row | None, list[Row]]:
         sample = self.sample
-        header, body = sample.header or self._header_in_comment(), sample.body
+        header, body = sample.header, sample.body
+        if header and sample.syntax.separator != " ":  # a name such as Rep #1 starts no comment
+            (header,) = rows_of([header.line], sample.syntax._replace(has_labels=True))
+        elif not (header or self.told.input_header):
+            header = sample.header_in_comment
         told = self.told.input_label_columns
         if not header and (self.told.input_header or first_row.is_pivot_header(body)):
             return next(iter(body), None), body[1:]
@@ -95,14 +101,6 @@ class TableHead:
             return body[0], body[1:]
         return header, body
 
-    def _header_in_comment(self) -> Row | None:
-        """As QIIME and np.savetxt write it. Between blanks, a comment of as many words is as likely prose."""
-        sample = self.sample
-        row = sample.last_comment
-        if not row or sample.syntax.separator == " " or sample.titles or self.told.input_header:
-            return None
-        return row if row.width == sample.width > 1 and any(cell.is_word for cell in row.cells) else None
-
     def _label_columns(self) -> int:
         if self.told.input_label_columns is not None:
             return self.told.input_label_columns
@@ -111,11 +109,16 @@ class TableHead:
         return label_column_count(self.sample, self.header, self.body, may_have_gaps=bool(self.told.input_missing))
 
     def _refuse_index_name(self) -> None:
-        first, *later = self.body
-        is_bare = self.label_columns and len(first.cells) == 1 < self.width
-        if self.header and later and is_bare and not self.told.input_missing:
-            hint = "if it is the name of pandas' index, remove the line; if it is a row, pass --input-missing"
-            raise self._fault(first, "the first row has a label and no values", hint)
+        """pandas writes it on a line of its own, below a header of one or two levels."""
+        if not (self.header and self.label_columns) or self.told.input_missing:
+            return
+        for row in self.body[:-1][:2]:
+            if len(row.cells) == 1 < self.width:
+                hint = (
+                    f"if it is the name of pandas' index, remove the line, or pass --input-skip {row.line.number} "
+                    "to leave out the header too; if it is a row, pass --input-missing"
+                )
+                raise self._fault(row, "this row has a label and no values", hint)
 
     def _names(self) -> list[str]:
         """One for each column."""

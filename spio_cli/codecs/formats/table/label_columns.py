@@ -1,5 +1,7 @@
 """How many of a dense table's first columns hold labels. Where numbers could be ids, the user is asked."""
 
+import re
+
 from spio_cli.codecs.formats.table.totals import Author, author_of
 from spio_cli.codecs.text.tables.cells import Row
 from spio_cli.codecs.text.tables.header_words import could_name_ids
@@ -9,11 +11,14 @@ from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
 
 _MOST_FOUND = 50  # without being told
+_FORMATTED = re.compile(r"[-–]|[(<>$€£¥~+ -]*\d[\d.,' \xa0]*[%€)]?")  # 5%, $5, 1 200 or <0.01
 
 
 def label_column_count(sample: Sample, header: Row | None, body: list[Row], *, may_have_gaps: bool) -> int:
     if sample.is_marked_as_table:
         return 0
+    if sample.is_frame and not may_have_gaps:
+        return 1
     count = _shown_count(sample, header, body, may_have_gaps=may_have_gaps)
     if len(body) < 2:
         return count
@@ -35,13 +40,18 @@ def _shown_count(sample: Sample, header: Row | None, body: list[Row], *, may_hav
         could_be_row = header and header[0].text == "" and not any(cell.is_word for cell in header.cells)
         if could_be_row and may_have_gaps and not sample.counts_lines:
             raise _doubt("the empty first cell could be a corner or a missing value", range(1, -1, -1))
+    place = Place(line=body[0].line.number)
     if texts != list(range(len(texts))):
         message = f"column {texts[-1] + 1} holds text, after a column of numbers"
         hint = (
-            "--input-label-columns N says how many columns stand before the values; "
+            f"--input-label-columns {texts[-1] + 1} takes all up to it for labels; "
             "for a list of entries, --input-columns says which is which, as in _,row,col,value"
         )
-        raise InputError(message, rule=Rule.INVALID_HEADER, place=Place(line=body[0].line.number), hint=hint)
+        raise InputError(message, rule=Rule.INVALID_HEADER, place=place, hint=hint)
+    if len(texts) > 1 and all(_FORMATTED.fullmatch(cell.text) for cell in sample.column(texts[-1]) if cell.is_word):
+        message = f"column {len(texts)} holds numbers in a form that spio does not read"
+        hint = f"save them as plain numbers; if they are labels, pass --input-label-columns {len(texts)}"
+        raise InputError(message, rule=Rule.INVALID_ENTRY, place=place, hint=hint)
     return len(texts)
 
 

@@ -65,10 +65,10 @@ def objects(
     )
     head = TableHead(plain_text(source, findings), told)
     author = totals.author_of(head.header if head.source is source else None)
-    if head.header and head.column_labels and head.width > 1 and not input_totals:
-        is_quoted = head.header.cells[-1].is_quoted
-        line = head.header.line.number
-        totals.ask_about("column", head.column_labels[-1], line, author, findings, is_quoted=is_quoted)
+    if head.header and head.column_labels and not input_totals:
+        names = head.column_labels
+        if (at := totals.total_among([names], author, is_last_quoted=head.header.cells[-1].is_quoted)) is not None:
+            totals.ask_about("column", names[at], head.header.line.number, author, findings)
     is_vector = len(head.values_at) == 1
     header = Header("dense", None, head.dtype, stored=None, parameters={"order": "row"}, is_vector=is_vector)
     reader = _TableReader(head, author)
@@ -109,16 +109,24 @@ class _TableReader:
             choices = [Alternative({"input_missing": name}, meaning) for name, meaning in _FILLINGS.items()]
             doubt = UndecidedError(_MISSING, choices, line=(error.place or Place()).line)
             raise with_first_lines(doubt, head.source) from None
-        if last and last.labels and height > 1 and not head.told.input_totals:
-            line = last.locate_row(last.height - 1).line
-            label = last.labels[0][-1]
-            totals.ask_about("row", label, line, self._author, reading.findings, is_quoted=last.is_last_label_quoted)
+        if last and self._labels and not head.told.input_totals:
+            self._ask_about_totals(last, reading.findings)
+
+    def _ask_about_totals(self, last: _Rows, findings: Findings) -> None:
+        names = self._labels[: len(self._head.naming_columns)]
+        at = totals.total_among(names, self._author, is_last_quoted=last.is_last_label_quoted)
+        if at is None:
+            return
+        in_last_part = at - (len(self._labels[0]) - last.height)
+        line = last.locate_row(in_last_part).line if in_last_part >= 0 else None
+        label = next(column[at] for column in names if totals.is_total(column[at]))
+        totals.ask_about("row", label, line, self._author, findings)
 
     def _rows(self, lines: Lines) -> _Rows:
         head = self._head
         firsts = self._row_starts(lines)
-        if head.labels_at and head.told.input_totals == "drop":
-            firsts = firsts[[not totals.is_total(label) for label in lines.texts(firsts + head.labels_at[0])]]
+        for column in head.naming_columns if head.told.input_totals == "drop" else ():
+            firsts = firsts[np.array([not totals.is_total(label) for label in lines.texts(firsts + column)], bool)]
         is_all = len(firsts) * len(head.values_at) == lines.word_count
         words = EVERY_WORD if is_all else (firsts[:, None] + self._values_at).ravel()
         self._fill_gaps(lines, words)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from string import ascii_lowercase
 
 PRINTED_SIZE = (
     r"^\s*(?:\w+ = )?(\d{1,18}) ?[x×] ?(\d{1,18}) (?:sparse Matrix of class|SparseMatrixCSC|sparse [\w ]*matrix)"
@@ -43,11 +42,9 @@ def nodes_in(names: Sequence[str]) -> tuple[int, int] | None:
     if not roles.count("row") == roles.count("column") == 1:
         return None
     nodes = roles.index("row"), roles.index("column")
-    # Columns that are called A to J have an I and a J too.
-    letters = "".join(name for name in names if len(name) == 1).lower()
-    is_alphabet = letters in ascii_lowercase or letters[::-1] in ascii_lowercase
-    are_letters = all(len(name) == 1 for name in names[max(min(nodes) - 2, 0) : max(nodes) + 1])
-    return None if is_alphabet and are_letters and min(nodes) > 1 else nodes
+    # Columns that are called A to J, or after the amino acids, have letters of nodes by chance.
+    other_letters = sum(len(name) == 1 and role is None for name, role in zip(names, roles, strict=True))
+    return None if other_letters > 2 and all(len(names[node]) == 1 for node in nodes) else nodes
 
 
 def could_name_ids(name: str) -> bool:

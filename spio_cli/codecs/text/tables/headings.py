@@ -27,7 +27,7 @@ def is_header(first: Row, later: list[Row], width: int) -> bool:
         return True
     recurring = {text for row in later for text in row.texts[:2]}.intersection(first.texts[:2])
     if header_words.nodes_in(first.texts):
-        return not any(len(name) == 1 for name in recurring)  # "u v" is an edge among letters
+        return width > 3 or not any(len(name) == 1 for name in recurring)  # "u v" is an edge among letters
     has_empty_corner = first[0].text == ""
     if not later:
         return has_empty_corner and all(cell.is_word for cell in first.cells[1:])

@@ -19,6 +19,7 @@ EITHER = (*TABLE, *LIST)
 
 _WIDEST_PLAIN_LIST = 3
 _WIDEST_LIST = 8
+_TELLING_PAIRS = 20  # so many rows of a sparse table seldom all start differently
 _LIST_EXTENSIONS = (".edges", ".edgelist", ".el")
 
 
@@ -35,8 +36,11 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
     name = compression.of_name(source.name)[0].lower()
     if sample.header and sample.header[0].text == registry.TABLE_CORNER:
         return TABLE
-    if sample.is_marked_as_table and not set(told) & {"input_base", "input_shape"}:
-        return TABLE
+    if not set(told) & {"input_base", "input_shape"}:
+        if sample.is_marked_as_table:
+            return TABLE
+        if sample.is_frame and not header_words.nodes_in(sample.names):
+            return EITHER if _could_be_indexed_list(sample) else TABLE
     if dialects.declared(sample, name) != dialects.Known() or sample.syntax.gaps or sample.syntax.simplify:
         return LIST
     promised = registry.for_path(name)
@@ -47,6 +51,12 @@ def kinds_of(source: Source, told: Mapping[str, Any]) -> tuple[str, ...]:
     if kinds == EITHER and (set(told) & {"input_base", "input_shape"} or name.endswith(_LIST_EXTENSIONS)):
         return LIST
     return TABLE if kinds == EITHER and "input_missing" in told else kinds
+
+
+def is_frame_with_words(source: Source) -> bool:
+    """Its labels may look like the lines of any other format."""
+    sample = sample_of(plain_text(source))
+    return sample.is_frame and any(cell.is_word for row in sample.rows for cell in row.cells)
 
 
 def only_kind(source: Source, told: Mapping[str, Any]) -> str | None:
@@ -97,9 +107,7 @@ def _fitting(sample: Sample) -> tuple[str, ...]:
         return TABLE
     nodes = header_words.nodes_in(sample.names)
     if nodes and not _are_components(sample, nodes):
-        has_other_names = None in header_words.roles_of(sample.names)[1:]
-        has_labels = (label_columns or sample.has_corner) and 0 not in nodes and not sample.counts_lines
-        return EITHER if has_labels and is_grid and has_other_names else LIST
+        return EITHER if is_grid and _could_be_table_despite(sample, nodes, label_columns) else LIST
     if label_columns > 1:
         if width <= _WIDEST_PLAIN_LIST:
             return LIST
@@ -115,6 +123,18 @@ def _fitting(sample: Sample) -> tuple[str, ...]:
     if not is_grid or (width <= _WIDEST_PLAIN_LIST and sample.has_names((0, 1))):
         return LIST
     return _of_numbers(sample)
+
+
+def _could_be_table_despite(sample: Sample, nodes: tuple[int, int], label_columns: int) -> bool:
+    """Whether the first column could hold labels, though the header seems to name nodes."""
+    if 0 in nodes or sample.counts_lines:
+        return False
+    first_role, *roles = header_words.roles_of(sample.names)
+    are_letters = all(len(sample.names[node]) == 1 for node in nodes)
+    if are_letters and first_role is None and sample.names[0]:  # as in age,u,v,w
+        return True
+    has_text_index = sample.is_frame and label_columns > 0
+    return bool(label_columns or sample.has_corner) and (None in roles or are_letters or has_text_index)
 
 
 def _are_components(sample: Sample, nodes: tuple[int, int]) -> bool:
@@ -191,4 +211,16 @@ def _could_be_indexed_list(sample: Sample) -> bool:
         return False
     if not all(cell.could_be_index for column in (1, 2) for cell in sample.column(column)):
         return False
+    if sample.is_frame and not _could_be_frame_of_entries(sample):
+        return False
     return len(sample.body) >= sample.width or not all(cell.is_integer for cell in sample.body[0].cells)
+
+
+def _could_be_frame_of_entries(sample: Sample) -> bool:
+    """1.1.0 numbered the rows of a table that had only column labels, so it takes some sign of a list to ask."""
+    assert sample.header
+    if any(cell.whole == 0 for row in sample.body for cell in row.cells[3:]):
+        return False
+    names = sample.header.cells[1:]
+    could_name_entries = any(not cell.is_word or header_words.could_name_ids(cell.text) for cell in names)
+    return could_name_entries or any(header_words.roles_of(sample.names)) or len(sample.body) >= _TELLING_PAIRS

@@ -8,7 +8,7 @@ from itertools import islice
 
 from spio_cli.codecs.text.lines.encoding import TextLine, as_text, head_lines
 from spio_cli.codecs.text.lines.entry_lines import FAILED_FORMULA
-from spio_cli.codecs.text.tables import header_words, headings, punctuation
+from spio_cli.codecs.text.tables import header_words, headings, own_forms, punctuation
 from spio_cli.codecs.text.tables.cells import Cell, Row, rows_of
 from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.files.sources import Source
@@ -25,13 +25,18 @@ class Sample:
     def __init__(self, comments: list[str], lines: Sequence[TextLine], *, is_whole: bool, decimal: str | None) -> None:
         self.comments = comments  # those above the first line
         self.is_whole = is_whole  # the file has no more lines
-        self.syntax = punctuation.syntax_of([line.raw for line in lines], decimal)
+        raws = [line.raw for line in lines]
+        frame = None if decimal or comments else own_forms.frame_syntax(raws)
+        own = frame or own_forms.named_edges_syntax(comments)
+        self.is_frame = frame is not None
+        self.syntax = own or punctuation.syntax_of(raws, decimal)
         self.rows = [row for row in rows_of(lines, self.syntax) if row.cells]
         self.width = _width_of(self.rows)
-        self.titles = self.rows[: headings.title_count(self.rows, self.width, self.syntax.separator)]
+        self.titles = [] if own else self.rows[: headings.title_count(self.rows, self.width, self.syntax.separator)]
         rest = self.rows[len(self.titles) :]
-        self.header = rest[0] if rest and headings.is_header(rest[0], rest[1:], self.width) else None
-        self.body = rest[1:] if self.header else rest
+        has_header = self.is_frame if own else bool(rest) and headings.is_header(rest[0], rest[1:], self.width)
+        self.header = rest[0] if has_header else None
+        self.body = rest[1:] if has_header else rest
         self._decimal = decimal
         self._columns: dict[int, list[Cell]] = {}
 
@@ -51,7 +56,7 @@ class Sample:
     def has_names(self, columns: tuple[int, ...]) -> bool:
         """A word or two among many numbers are slips, which the reader points at."""
         cells = [cell for column in columns for cell in self.column(column)]
-        words = sum(cell.is_word and not cell.text.startswith(("#", "?#")) for cell in cells)
+        words = sum(cell.is_word and (cell.is_quoted or not cell.text.startswith(("#", "?#"))) for cell in cells)
         return words > len(self.body) // 3 or (words > 2 and any(self.body[0][column].is_word for column in columns))
 
     def is_distinct(self, *columns: int) -> bool:
@@ -77,7 +82,7 @@ class Sample:
     def remarks_start(self) -> int:
         """The first of the named columns of words that follow the numbers, or else the width."""
         start = self.width
-        while self.header and start > 2 and self._holds_remarks(start - 1):
+        while (self.header or self.header_in_comment) and start > 2 and self._holds_remarks(start - 1):
             start -= 1
         return self.width if self.is_text(start - 1) else start
 
@@ -103,6 +108,14 @@ class Sample:
         first = self.rows[0].line
         raw = self.comments[-1].encode(errors="replace") + b" "
         return rows_of([TextLine(first.number - 1, first.start, first.start, raw)], self.syntax)[0]
+
+    @cached_property
+    def header_in_comment(self) -> Row | None:
+        """As QIIME and np.savetxt write it. Between blanks, a comment of as many words is as likely prose."""
+        row = self.last_comment
+        if not row or self.syntax.separator == " " or self.titles or self.header:
+            return None
+        return row if row.width == self.width > 1 and any(cell.is_word for cell in row.cells) else None
 
     @cached_property
     def names(self) -> list[str]:
