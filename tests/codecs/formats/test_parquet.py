@@ -1,6 +1,9 @@
+import re
 import sys
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import scipy.sparse as sp
 
@@ -68,3 +71,28 @@ def test_dense_table_is_offered_and_read(spio, width, is_index):
     found = read_quietly("a.parquet", input_label_columns=1)
     assert_same(found, counts)
     assert (list(found.row_labels), list(found.col_labels)) == (list("abcd"), list(frame))
+
+
+def hinted_columns(said):
+    return re.findall(r"--input-columns (\S+)", said)
+
+
+@pytest.mark.parametrize(("name", "keys"), [("year", ["year"]), ("shard", ["shard"]), ("year", None), ("day", None)])
+def test_key_or_period_is_not_taken_for_the_values_unasked(spio, name, keys):
+    frame = pd.DataFrame({"source": [0, 1], "target": [1, 0], name: [2020, 2021]})
+    frame.to_parquet("a.parquet", partition_cols=keys)
+    pattern, valued = hinted_columns(spio("convert", "a.parquet", "b.mtx", "-q", code=3).err)
+    assert entries_of("a.parquet", input_columns=pattern) == [(0, 1, 1), (1, 0, 1)]
+    assert entries_of("a.parquet", input_columns=valued) == [(0, 1, 2020), (1, 0, 2021)]
+
+
+@pytest.mark.parametrize("names", ["uir", "abc"])
+@pytest.mark.parametrize("key", [0, 1, 2])
+@pytest.mark.parametrize("is_noted", [True, False])
+def test_partitioned_table_with_unknown_names_gets_a_right_hint(spio, names, key, is_noted):
+    entries = [(0, 0, 4), (0, 2, 5), (2, 1, 3)]
+    table = pa.Table.from_pandas(pd.DataFrame(entries, columns=list(names)))
+    pq.write_to_dataset(table if is_noted else table.replace_schema_metadata(), "a", partition_cols=[names[key]])
+    hints = hinted_columns(spio("info", "a", code=3).err)
+    assert entries in [entries_of("a", input_columns=told, input_shape="fit") for told in hints]
+    assert not is_noted or all(told.startswith("row,col") for told in hints)

@@ -26,7 +26,7 @@ _NUMBERS = {"int64": r"0|-?[1-9]\d{0,17}", "float64": r"-?(?:0|[1-9]\d{0,14})(?:
 
 
 class Table:
-    """The keys of the partitions are its last columns."""
+    """The keys of the partitions are its last columns, unless pandas has noted their places."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -40,19 +40,21 @@ class Table:
                     if not file.schema_arrow.equals(own) or cells.keys() != self._partitions[0].keys():
                         raise InputError("this part has other columns than the first", rule=Rule.INVALID_HEADER)
                     self.row_count += file.metadata.num_rows
-            self._keys = {key: self._type_of(key) for key in self._partitions[0] if key not in own.names}
-            self.schema = pyarrow().schema([*own, *self._keys.items()], own.metadata)
+            self.keys = {key: self._type_of(key) for key in self._partitions[0] if key not in own.names}
+            self.schema = pyarrow().schema([*own, *self.keys.items()], own.metadata)
+            if self.keys and (order := schema.noted_order(self.schema)):
+                self.schema = pyarrow().schema(map(self.schema.field, order), own.metadata)
         if self.row_count < 0:
             raise InputError(f"the table claims {self.row_count:,} rows", rule=Rule.INVALID_HEADER)
 
     def batches(self, names: list[str]) -> Iterator[list[Any]]:
         """These columns."""
         arrow = pyarrow()
-        stored = [name for name in names if name not in self._keys]
+        stored = [name for name in names if name not in self.keys]
         for part, cells in self._parts():
             with naming(part.name), library_errors(WHAT):
                 file = _opened(part, _coded_columns(part, [name for name in names[:2] if name in stored]))
-                fixed = {key: arrow.scalar(cells[key], "string").cast(kind) for key, kind in self._keys.items()}
+                fixed = {key: arrow.scalar(cells[key], "string").cast(kind) for key, kind in self.keys.items()}
                 for batch in file.iter_batches(_BATCH_ENTRIES, columns=stored, use_threads=False):
                     batch.validate(full=True)
                     if count := batch.num_rows:

@@ -53,7 +53,7 @@ def objects(
         if input_label_columns is not None:
             return dense_objects(table, input_label_columns, source.context)
         declared = schema.declared_in(table.schema)
-        fields = schema.edge_fields(table.schema, input_columns)
+        fields = schema.edge_fields(table.schema, input_columns, table.keys)
         dtype = schema.value_dtype(fields[2:])
         extras = list(schema.extras(table.schema, [field.name for field in fields]))
     has_names = "named" in told_dialects or any(map(schema.holds_text, fields[:2]))

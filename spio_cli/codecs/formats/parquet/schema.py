@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import nullcontext, suppress
-from itertools import takewhile
+from collections.abc import Collection, Iterator
+from itertools import permutations, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
 _OWN_NAMES = {"source", "target", "weight", "real", "imag", "row_name", "col_name", "value"}
+_PERIOD = r"(?i)(?:.*[_ ])?(?:year|quarter|month|week|day|hour)"
 
 
 class Declared(NamedTuple):
@@ -38,8 +38,8 @@ def declared_in(schema: Any) -> Declared:
     raise InputError("spio's metadata must give a shape and a base", rule=Rule.INVALID_HEADER)
 
 
-def edge_fields(schema: Any, told: str | None) -> list[Any]:
-    """The source, the target, and those of the value."""
+def edge_fields(schema: Any, told: str | None, keys: Collection[str]) -> list[Any]:
+    """The source, the target, and those of the value. `keys` are those of the partitions."""
     fields = [field for field in schema if not field.name.startswith("__index_level_")]
     for field in fields if not told else ():
         if re.match(r"struct<type:.*size:.*indices:.*values:", str(field.type)):
@@ -52,7 +52,7 @@ def edge_fields(schema: Any, told: str | None) -> list[Any]:
         fields = others
     if len(fields) < 2 or len({field.name for field in fields}) < len(fields):
         raise InputError("an edge table needs two columns or more, each with its own name", rule=Rule.INVALID_HEADER)
-    chosen = columns.as_told(told, len(fields)) if told else _by_names(fields, schema)
+    chosen = columns.as_told(told, len(fields)) if told else _by_names(fields, schema, keys)
     picked = [fields[column] for column in chosen.picked]
     for field in picked[:2]:
         if not (holds_numbers(field) or holds_text(field)):
@@ -104,25 +104,79 @@ def in_table_order(schema: Any) -> list[Any]:
     return sorted(schema, key=lambda field: field.name not in index)
 
 
-def _by_names(fields: list[Any], schema: Any) -> columns.EdgeColumns:
+def noted_order(schema: Any) -> list[str]:
+    """The names as they stood before the table was partitioned. Empty unless pandas has noted them all."""
+    match _pandas_notes(schema):
+        case {"columns": list(described)}:
+            names = [str(each.get("field_name")) for each in described if isinstance(each, dict)]
+            return names if sorted(names) == sorted(schema.names) else []
+    return []
+
+
+def _by_names(fields: list[Any], schema: Any, keys: Collection[str]) -> columns.EdgeColumns:
     """By the rules for the header of an edge list."""
     names = [field.name for field in fields]
     if header_words.nodes_in(names):
-        return columns.by_names(names, list(map(holds_numbers, fields)))
+        return _as_header(names, fields, keys)
     every = in_table_order(schema)
     index = _index_columns(schema)
     labels = len(list(takewhile(lambda field: field.name in index or holds_text(field), every)))
     is_dense = labels < len(every) and all(map(holds_numbers, every[labels:]))
-    if len(names) == 2 and not (is_dense and any(holds_text(field) for field in every if field.name in index)):
-        return columns.by_names(names, list(map(holds_numbers, fields)))
+    unplaced = [] if noted_order(schema) else [name for name in names if name in keys]
+    has_row_labels = is_dense and any(holds_text(field) for field in every if field.name in index)
+    if len(names) == 2 and not unplaced and not has_row_labels:
+        return _as_header(names, fields, keys)
     choices = [Alternative({"input_label_columns": labels}, "a dense table")] if is_dense else []
-    with suppress(InputError) if choices else nullcontext():
-        chosen = columns.by_names(names, list(map(holds_numbers, fields)))
-        choices.append(chosen.choice(f"{names[0][:40]!r} and {names[1][:40]!r} hold the rows and columns"))
-    raise UndecidedError(f"the names {names[:20]} do not show which columns hold the indices", choices)
+    for nodes in _possible_starts(names, unplaced):
+        choices += _readings(fields, nodes, keys)
+    refusal = UndecidedError(f"the names {names[:20]} do not show which columns hold the indices", choices)
+    refusal.hint = refusal.hint or "call them row and col, or pass --input-columns"
+    raise refusal
+
+
+def _as_header(names: list[str], fields: list[Any], keys: Collection[str]) -> columns.EdgeColumns:
+    """A partition's key or a period groups the rows, so it is not the value just because no other number is left."""
+    chosen = columns.by_names(names, list(map(holds_numbers, fields)))
+    for at in chosen.picked[2:3]:
+        if (names[at] in keys or re.fullmatch(_PERIOD, names[at])) and header_words.roles_of(names)[at] != "value":
+            pattern = chosen._replace(picked=chosen.picked[:2]).choice("a pattern")
+            valued = chosen.choice(f"the values of {names[at][:40]!r}")
+            raise UndecidedError(
+                f"the column {names[at][:40]!r} may hold values, or only group the rows", [pattern, valued]
+            )
+    return chosen
+
+
+def _possible_starts(names: list[str], unplaced: list[str]) -> Iterator[tuple[str, ...]]:
+    """The first two columns, with the `unplaced` ones anywhere among the others."""
+    placed = [name for name in names if name not in unplaced]
+    for pair in permutations([*unplaced, *placed[:2]], 2):
+        own = [name for name in pair if name not in unplaced]
+        if own == placed[: len(own)]:
+            yield pair
+
+
+def _readings(fields: list[Any], nodes: tuple[str, ...], keys: Collection[str]) -> Iterator[Alternative]:
+    """Those of the table with these two columns moved to its front."""
+    moved = sorted(fields, key=lambda field: nodes.index(field.name) if field.name in nodes else 2)
+    names = [field.name for field in moved]
+    is_alike = header_words.roles_of(names)[:2] == ["row", "row"]  # as u and i are, for users and items
+    try:
+        choices = [_as_header([names[0], "col", *names[2:]] if is_alike else names, moved, keys).choice("")]
+    except InputError as error:
+        choices = list(error.choices) if isinstance(error, UndecidedError) else []
+    start = Alternative({}, f"{nodes[0][:40]!r} and {nodes[1][:40]!r} hold the rows and columns")
+    for choice in choices:
+        roles = dict(zip(names, choice.options["input_columns"].split(","), strict=True))
+        told = ",".join(roles[field.name] for field in fields)
+        yield start.then(Alternative({"input_columns": told}, choice.meaning))
 
 
 def _index_columns(schema: Any) -> list[Any]:
     """pandas keeps its index in columns of their own."""
-    described = json.loads((schema.metadata or {}).get(b"pandas", "{}"))
-    return described.get("index_columns", []) if isinstance(described, dict) else []
+    return _pandas_notes(schema).get("index_columns", [])
+
+
+def _pandas_notes(schema: Any) -> dict[str, Any]:
+    notes = json.loads((schema.metadata or {}).get(b"pandas", "{}"))
+    return notes if isinstance(notes, dict) else {}
