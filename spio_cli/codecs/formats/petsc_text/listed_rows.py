@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,21 +15,47 @@ from spio_cli.codecs.text.lines.line_cursor import LineCursor, Passage
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.words import Lines, Syntax
 from spio_cli.codecs.text.numbers.characters import MINUS, PLUS
+from spio_cli.codecs.undecided import Alternative, UndecidedError
 from spio_cli.core import limits
 from spio_cli.core.arrays import Array, DType
 from spio_cli.core.errors import InputError, Place
 from spio_cli.core.rules import Rule
 from spio_cli.layouts.shared.scanning import Entries, Extent, Reading
+from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
 _SYNTAX = Syntax(gaps=b"(,):", spellings=SPELLINGS)
 _ROW = rb"[ \t]*row [0-9]"
+_CUT_ROW = rb"[ \t]*(?:r|ro|row ?)\Z"
+_DESCRIPTION = rb"[ \t]*rows=(\d{1,18}), cols=(\d{1,18})"
+_TOTAL = rb"[ \t]*total: nonzeros=(\d{1,18})"
 _LEADING_WORDS = 2  # row 4:
 _REAL_WORDS = 2  # (0, 1.)
 _COMPLEX_WORDS = 5  # (0, 1. + 2. i)
 
 
-def read_object(cursor: LineCursor, told_shape: Shape | None, *, is_symmetric: bool) -> StoredObject | None:
+class Described(NamedTuple):
+    """What `::ascii_info` and -ksp_view print of a matrix."""
+
+    shape: Shape
+    entries: int | None
+
+
+def described_in(cursor: LineCursor) -> set[Described]:
+    found = set()
+    while not cursor.at_end():
+        cursor.until(_DESCRIPTION, holding=b"=")
+        if sides := re.match(_DESCRIPTION, cursor.peek()):
+            cursor.data_lines(1)
+            cursor.until(b"|".join([_TOTAL, _DESCRIPTION, START]))
+            total = re.match(_TOTAL, cursor.peek())
+            found.add(Described((int(sides[1]), int(sides[2])), int(total[1]) if total else None))
+    return found
+
+
+def read_object(
+    cursor: LineCursor, told_shape: Shape | None, described: set[Described], *, is_symmetric: bool
+) -> StoredObject | None:
     cursor.until(_ROW + b"|" + START)
     if not re.match(_ROW, cursor.peek()):
         return None
@@ -38,15 +65,50 @@ def read_object(cursor: LineCursor, told_shape: Shape | None, *, is_symmetric: b
     if told_shape and told_shape[0] != height:
         message = f"--input-shape gives {told_shape[0]:,} rows, and this matrix has {height:,}"
         raise InputError(message, rule=Rule.COUNT_MISMATCH, place=Place(line=data.first_line))
-    header = Header("csr", shape=told_shape, dtype=_dtype_of(data), stored=None)
+    shape = told_shape or (None if is_symmetric else _described_shape(data, height, described))
+    header = Header("csr", shape=shape, dtype=_dtype_of(data), stored=None)
     if is_symmetric:
         header = header._replace(shape=(height, height), symmetry="symmetric", triangle="upper")
     return StoredObject(header, partial(_scan, data, header, height))
 
 
+def _described_shape(data: Passage, height: int, described: set[Described]) -> Shape | None:
+    """A log describes other matrices too, so only the same numbers of rows and of entries show that it is this one."""
+    as_high = [each for each in described if each.shape[0] == height]
+    if all(each.shape == (height, height) for each in as_high):
+        return None
+    entries = data.count(b"(")
+    shapes = {each.shape for each in as_high if each.entries == entries}
+    if len(shapes) == 1:
+        require_shape(min(shapes))
+        return min(shapes)
+    possible = shapes or {(height, height), *(each.shape for each in as_high)}
+    choices = [Alternative({"input_shape": shape}) for shape in sorted(possible)]
+    message = f"the log describes a matrix of {height:,} rows that is not square, and it may be this one"
+    raise UndecidedError(message, choices, line=data.first_line)
+
+
+def _require_whole_rows(data: Passage) -> None:
+    """The tokenizer takes brackets and colons for gaps, so it would read `(1, 3.2` as an entry."""
+
+    def is_whole(text: bytes) -> bool:
+        return text.count(b"(") == text.count(b")") and text.count(b"w") <= text.count(b":")
+
+    if not all(map(is_whole, data.blocks())):
+        lines = (line for block in data.blocks() for line in block.splitlines())
+        raise _cut_short(next(number for number, line in enumerate(lines, data.first_line) if not is_whole(line)))
+
+
+def _cut_short(line: int) -> InputError:
+    hint = f"fetch or write the log again; {SAVE_BINARY}"
+    return InputError("this row is cut short", rule=Rule.TRUNCATED, place=Place(line=line), hint=hint)
+
+
 def _require_last_row(cursor: LineCursor, height: int) -> None:
     """Nothing records the number of rows, so other output among them would end the matrix unnoticed."""
     place = Place(line=cursor.line)
+    if re.match(_CUT_ROW, cursor.peek()):
+        raise _cut_short(cursor.line)
     next_row = rb"[ \t]*row %d:" % height
     cursor.until(next_row + b"|" + START)
     if re.match(next_row, cursor.peek()):
@@ -62,6 +124,7 @@ def _dtype_of(data: Passage) -> DType:
 
 
 def _scan(data: Passage, header: Header, height: int, reading: Reading) -> Iterator[Entries]:
+    _require_whole_rows(data)
     findings = reading.findings
     if header.dtype.kind != "b":
         warn_of_digits(findings)

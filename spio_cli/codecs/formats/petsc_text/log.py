@@ -30,11 +30,13 @@ def recognise(source: Source) -> bool:
 def objects(source: Source, findings: Findings, *, input_shape: Shape | str | None) -> list[StoredObject | Extra]:
     if isinstance(input_shape, str):
         raise UsageError("PETSc prints every row, so only the width can be open", hint="give the shape as RxC")
-    cursor = LineCursor(plain_text(source, findings))
+    text = plain_text(source, findings)
+    described = listed_rows.described_in(LineCursor(text))
+    cursor = LineCursor(text)
     found: list[StoredObject | Extra] = []
     cursor.until(START)
     while not cursor.at_end() and len(found) <= limits.OBJECTS:
-        if stored := _next_object(cursor, input_shape):
+        if stored := _next_object(cursor, input_shape, described):
             found.append(stored)
         cursor.until(START)
     if all(isinstance(each, Extra) for each in found):
@@ -43,7 +45,9 @@ def objects(source: Source, findings: Findings, *, input_shape: Shape | str | No
     return found
 
 
-def _next_object(cursor: LineCursor, told_shape: Shape | None) -> StoredObject | Extra | None:
+def _next_object(
+    cursor: LineCursor, told_shape: Shape | None, described: set[listed_rows.Described]
+) -> StoredObject | Extra | None:
     """None for one that is described and not listed, as -ksp_view does."""
     title = b"" if cursor.peek().startswith(SIZE_LINE) else cursor.take("an object")
     is_vector = bool(re.match(rb"\W*Vec", title))
@@ -54,7 +58,7 @@ def _next_object(cursor: LineCursor, told_shape: Shape | None) -> StoredObject |
     elif is_vector or bare_rows.starts_matrix(cursor.peek()):
         stored = bare_rows.read_object(cursor, is_vector=is_vector, is_exact=b"dense" in kind)
     else:
-        stored = listed_rows.read_object(cursor, told_shape, is_symmetric=b"sbaij" in kind)
+        stored = listed_rows.read_object(cursor, told_shape, described, is_symmetric=b"sbaij" in kind)
     named = _NAME.match(title)
     if stored and named and named[2]:
         return replace(stored, name=named[2].decode(errors="replace"))
