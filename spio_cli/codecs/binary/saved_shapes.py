@@ -1,43 +1,26 @@
-"""The shape of a matrix, as the other arrays of its container give it or hint at it."""
+"""The shape of a matrix, as the other arrays of its container hint at it."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice, permutations
 
-from spio_cli.codecs.binary.named_arrays import Arrays, NamedArray
+from spio_cli.codecs.binary.named_arrays import Arrays, group_of, whole_numbers
 from spio_cli.codecs.undecided import Alternative, UndecidedError
-from spio_cli.core import limits
 from spio_cli.matrix.band import Shape
 
-_NAMES = (
-    *[(both,) for both in ("shape", "dense_shape", "h5sparse_shape", "size", "dims")],
-    *[(f"{start}rows", f"{start}cols") for start in ("n", "n_", "num_")],
-    *[("nrow", "ncol"), ("m", "n"), ("n_b", "n_a")],
-    *[(nodes, nodes) for nodes in ("num_nodes", "num_nodes_list")],
-)
 _COUNT_OF_ENTRIES = r"(?i)(?:.*[/_.])?(?:nnz|nz|nzmax|n_s|num_edges\w*)"
 _MOST_OFFERED = 6
 _MOST_COMBINED = 40
 
 
-def declared_shape(others: Arrays, beside: str) -> Shape | None:
-    """Under a usual name, with the prefix of the array `beside` or in its group."""
-    for prefix in (re.sub(r"[^/._]*$", "", beside), _group_of(beside)):
-        for names in _NAMES:
-            found = [_whole_numbers(others[prefix + name]) if prefix + name in others else [] for name in names]
-            if all(len(numbers) == 2 // len(names) for numbers in found):
-                return found[0][0], found[-1][-1]
-    return None
-
-
 def possible_sides(others: Arrays, beside: str, entries: int) -> dict[str, list[int]]:
     """The whole numbers in its group or above it, and the lengths of the arrays in its group."""
-    group = _group_of(beside)
+    group = group_of(beside)
     sides = {}
     for name, array in others.items():
-        if array.size <= 2 and group.startswith(_group_of(name)) and not re.fullmatch(_COUNT_OF_ENTRIES, name):
-            sides[name] = _whole_numbers(array)
-        elif array.size > 2 and _group_of(name) == group and entries not in array.shape:
+        if array.size <= 2 and group.startswith(group_of(name)) and not re.fullmatch(_COUNT_OF_ENTRIES, name):
+            sides[name] = whole_numbers(array)
+        elif array.size > 2 and group_of(name) == group and entries not in array.shape:
             sides[f"the length of {name}"] = [array.size if array.is_flat else array.shape[0]]
     return {name: numbers for name, numbers in sides.items() if numbers}
 
@@ -67,16 +50,3 @@ def _combined(sides: dict[str, list[int]], least: Shape, is_graph: bool) -> Iter
     yield from (((side, side), name) for name, side in lone)
     if not is_graph:
         yield from ((shape, name) for name, side in lone for shape in ((side, least[1]), (least[0], side)))
-
-
-def _group_of(name: str) -> str:
-    return re.sub(r"[^/.]*$", "", name)
-
-
-def _whole_numbers(array: NamedArray) -> list[int]:
-    """None unless it is one or two of them. MATLAB keeps them in doubles."""
-    if not (0 < array.size <= 2 and len(array.shape) <= 2 and array.dtype.kind in "iuf"):
-        return []
-    numbers = array.opened()[:].tolist()
-    are_sides = all(0 <= number <= limits.DIMENSION and number == int(number) for number in numbers)
-    return list(map(int, numbers)) if are_sides else []

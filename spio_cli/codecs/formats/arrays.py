@@ -72,7 +72,7 @@ def objects(
     require_size("the values", values, len(second))
     unnamed = {name: each for name, each in arrays.items() if name not in names}
     is_graph = is_paired and ("edge" in listed.lower() or len(arrays) == 1)
-    shape = input_shape or saved_shapes.declared_shape(unnamed, names[0])
+    shape = input_shape or named_arrays.declared_shape(unnamed, names[0])
     if not shape and len(first) and (sides := saved_shapes.possible_sides(unnamed, names[0], len(second))):
         least = _least_shape(kind, first, second, input_base)
         least = (max(least), max(least)) if is_graph else least

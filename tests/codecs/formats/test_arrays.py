@@ -1,5 +1,7 @@
 """Arrays under names of their own, in any container, and CSR as a stream of numbers."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -131,3 +133,21 @@ def test_stream_with_one_triangle_asks_for_its_symmetry(spio):
 def test_vector_of_integers_that_starts_like_pointers_stays_a_vector():
     numbers = [3, *range(1, 11)]
     assert dense(saved("a", "".join(map("{}\n".format, numbers)))).ravel().tolist() == numbers
+
+
+@pytest.mark.parametrize(("name", "joint", "code"), [("a.h5", "/", 3), ("a.npz", "_", 2)])
+def test_proposals_keep_to_the_arrays_of_one_matrix(spio, name, joint, code):
+    matrices = {"A": scipy.sparse.csr_array(CORNER[:3]), "B": scipy.sparse.eye_array(2, 6, format="csr")}
+    parts = ("data", "indices", "indptr", "shape")
+    SAVERS[name](name, {key + joint + part: getattr(each, part) for key, each in matrices.items() for part in parts})
+    hints = re.findall(r"--input-arrays (\S+)", spio("convert", name, "b.mtx", code=code).err)
+    assert len(hints) == len(matrices)
+    for told, matrix in zip(sorted(hints), matrices.values(), strict=True):
+        assert_same(read_quietly(name, input_arrays=told), matrix)
+
+
+def test_wide_arrays_with_no_sign_of_a_shape_get_that_of_scipy():
+    wide = scipy.sparse.csr_array([[1.5, 0, 0, 2, 0], [0, 3, 4, 0, 0]])
+    np.savez("a.npz", p=wide.indptr, q=wide.indices, v=wide.data)
+    expected = scipy.sparse.csr_array((wide.data, wide.indices, wide.indptr))
+    assert_same(read_quietly("a.npz", input_arrays="csr:p,q,v"), expected)
