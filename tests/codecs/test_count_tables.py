@@ -86,9 +86,18 @@ def test_numbered_cells_keep_their_numbers_beside_a_measure():
     assert list(read_quietly("counts.mtx").col_labels) == ["0", "1", "2"]
 
 
-def test_tables_of_another_matrix_are_left():
+def test_tables_of_another_matrix_are_left_and_named(spio):
     save(genes=GENES * 3, barcodes=CELLS * 3)
     assert read_quietly("counts.mtx").row_labels is None
+    assert "genes.txt has" in spio("convert", "counts.mtx", "out.npz").err
+
+
+@pytest.mark.parametrize(("matrix", "table"), [("s1_matrix.mtx", "s1_genes.txt"), ("counts.mtx", "counts.mtx_rows")])
+def test_table_that_bears_the_name_of_the_matrix_must_fit_it(spio, matrix, table):
+    save(name=matrix)
+    saved(table, lines(GENES[:1]))
+    assert f"{table} has 1 " in spio("convert", matrix, "out.h5ad", "-q", code=3).err
+    assert_same(read_quietly(matrix, from_codec="mtx"), COUNTS)
 
 
 def test_lone_table_labels_the_axis_that_it_fits(spio):

@@ -53,7 +53,7 @@ def labelled(stored: StoredObject, tables: Tables, context: Context, order: tupl
     fitting = [each for each in orders if all(_fits(read[name], shape[each.index(name)]) for name in read)]
     if not fitting:
         if tables.are_its_own or order:
-            _refuse_misfit(read, files, shape)
+            _report_misfit(read, tables, shape, context)
         return stored
     if len(fitting) > 1 and not tables.order:
         choices = [
@@ -78,13 +78,15 @@ def _fits(labels: Labels | None, side: int) -> bool:
     return labels is not None and len(labels) == side
 
 
-def _refuse_misfit(read: dict[str, Labels | None], files: dict[str, str], shape: Shape) -> None:
-    """Tables that are nowhere near the length of a side are another matrix's."""
-    if any(labels and abs(len(labels) - side) <= 1 for labels in read.values() for side in shape):
-        counts = {files[name]: "far more" if each is None else f"{len(each):,}" for name, each in read.items()}
-        found = " and ".join(f"{file} has {number}" for file, number in counts.items())
-        message = f"the matrix is {shape[0]:,} × {shape[1]:,}, but {found} labels"
+def _report_misfit(read: dict[str, Labels | None], tables: Tables, shape: Shape, context: Context) -> None:
+    """Tables with plain names that are nowhere near the length of a side are another matrix's."""
+    counts = {tables.files[name]: "far more" if each is None else f"{len(each):,}" for name, each in read.items()}
+    found = " and ".join(f"{file} has {number}" for file, number in counts.items())
+    message = f"the matrix is {shape[0]:,} × {shape[1]:,}, but {found} labels"
+    is_near = any(labels and abs(len(labels) - side) <= 1 for labels in read.values() for side in shape)
+    if is_near or (tables.bear_its_name and tables.are_its_own):
         raise InputError(message, rule=Rule.COUNT_MISMATCH, hint=f"mend the tables; or {_ALONE}")
+    context.findings.note("labels_left", f"{message}, so it is read without them")
 
 
 def _read(folder: InputFolder, name: str, subject: str, shape: Shape, context: Context) -> Labels | None:

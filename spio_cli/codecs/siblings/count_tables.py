@@ -38,6 +38,7 @@ class Tables(NamedTuple):
     files: dict[str, str]  # by subject
     order: tuple[str, str] | None  # of the program that the names show
     are_its_own: bool  # and not those of several matrices
+    bear_its_name: bool  # as s1_genes.tsv does beside s1_matrix.mtx
 
 
 class _Name(NamedTuple):
@@ -84,7 +85,9 @@ def tables_of(folder: InputFolder, matrix: str) -> Tables | None:
             files[SYMBOLS] = symbols[0]
         orders = (order for names, order in _PROGRAMS.items() if re.fullmatch(names, f"{matrix}/{first.file}"))
         are_its_own = is_alone or all(nearest[subject][0].sample == own.sample for subject in subjects)
-        return Tables(folder, files, next(orders, None), are_its_own)
+        has_its_sample = bool(own.sample) and all(nearest[subject][0].sample == own.sample for subject in subjects)
+        has_its_stem = all(name.startswith(matrix.rpartition(".mtx")[0] + ".") for name in files.values())
+        return Tables(folder, files, next(orders, None), are_its_own, has_its_sample or has_its_stem)
     return None
 
 
