@@ -85,6 +85,8 @@ def _labels(
 def _from_file(path: str, count: int, noun: str, context: Context, hint: str) -> Labels:
     with naming(path), open_source(path, context) as source:
         labels = read_label_table(source, count, "the file of labels")
+        if len(labels) > count:  # a line of blanks is a label only if it is needed as one
+            labels = labels.taken([at for at, label in enumerate(labels) if not label.isspace()])
         if len(labels) != count:
             raise InputError(f"there are {len(labels):,} labels for {count:,} {noun}", hint=hint)
     return labels

@@ -1,6 +1,7 @@
 """Numbering the nodes of a graph by their names, in order of first appearance."""
 
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from spio_cli.codecs.text.lines.encoding import as_label
 from spio_cli.core.arrays import Array
 from spio_cli.core.budget import Budget
+from spio_cli.core.findings import Findings
 from spio_cli.matrix.labels import Labels
 from spio_cli.matrix.matrix import LabelPair
 from spio_cli.matrix.texts import Texts, require_label_limits
@@ -19,6 +21,7 @@ OVERREAD = 8
 """Bytes that the kernels may read past the end of a name."""
 
 _BYTES_A_NAME = 100  # its slots and its offsets, with their room to grow
+_MOST_TYPED = 20_000  # names
 
 
 class Mentions(NamedTuple):
@@ -123,6 +126,18 @@ class Numbering:
             slots = np.zeros((1 << (2 * most).bit_length(), 2), np.int64)
             kernels.rehash(old=self._slots, old_count=len(self._slots), slots=slots, mask=len(slots) - 1)
             self._slots = slots
+
+
+def warn_of_near_twins(names: Sequence[str], findings: Findings) -> None:
+    """Ids are exact, but in a list that someone typed, Ann and ann may be meant as one."""
+    if len(names) > _MOST_TYPED:
+        return
+    first_spellings: dict[str, str] = {}
+    for name in names:
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if len(plain) > 2 and (twin := first_spellings.setdefault(plain, name)) != name:
+            message = f"{twin[:40]!a} and {name[:40]!a} differ only in spelling, and count as two nodes"
+            findings.caution("near_twins", message, hint="if they are one, spell it alike")
 
 
 def _grown(array: Array, size: int) -> Array:

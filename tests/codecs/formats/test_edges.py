@@ -357,3 +357,15 @@ def test_named_list_of_version_1_1_opens_whatever_its_nodes(separator, cell, nod
     header = separator.join(["# source", "target", "weight"])
     text = f"# spio: nodes=named entries=1 dtype=float64\n{header}\n{cell}{separator}{cell}{separator}7.0\n"
     assert list(read_quietly(saved("in.edges", text)).row_labels) == [node]
+
+
+@pytest.mark.parametrize("twin", ["zoé", "Zoé.", "Zoe\u0301"])
+def test_names_that_differ_only_in_spelling_stay_two_and_are_named(spio, twin):
+    said = spio("convert", save_csv(f"source,target\nZoé,bob\nbob,{twin}\n"), "a.npz").err
+    assert "count as two nodes" in said
+    assert read_quietly("a.npz").shape == (3, 3)
+
+
+def test_year_is_not_taken_for_the_values_unasked(spio):
+    said = spio("convert", save_csv("source,target,year\n0,1,2020\n1,0,2021\n"), "a.npz", code=3).err
+    assert "--input-columns row,col,_ gives 2 × 2: a pattern" in said

@@ -86,3 +86,15 @@ def test_selection_passes_over_blank_lines_and_finds_padded_labels():
 def test_single_line_of_a_selection_may_be_the_list(name, text, picked):
     matrix = spio_cli.from_scipy(np.eye(3), row_labels=list("abc"))
     assert list(spio_cli.as_layout(matrix, rows=f"@{saved(name, text)}").row_labels) == list(picked)
+
+
+def test_columns_with_another_separator_never_pass_for_ids_in_silence(spio):
+    words = ["convert", save_mtx("a.mtx", np.eye(2)), "a.h5ad", "--row-labels"]
+    assert "ids.csv:1: these semicolons could" in spio(*words, saved("ids.csv", "a;1,5\nb;2\n"), code=3).err
+    assert "one label, such as 'a,x'" in spio(*words, saved("ids.tsv", "a,x\nb,y\n")).err
+    assert "one label" not in spio(*words, saved("ids.tsv", "Smith, John\n(0,1)\n")).err
+
+
+def test_line_of_blanks_is_a_label_only_if_one_is_needed():
+    assert list(labels_in("ids.tsv", "a\n  \nb\n")) == ["a", "b"]
+    assert list(labels_in("ids.tsv", "a\n  \n")) == ["a", "  "]

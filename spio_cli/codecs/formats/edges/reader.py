@@ -12,7 +12,7 @@ from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.edges.head import DIRECTIONS, EdgesHead, EdgesTold
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.readings import with_first_lines
-from spio_cli.codecs.text.label_text import read_labels
+from spio_cli.codecs.text.label_files import read_labels
 from spio_cli.codecs.text.lines import entry_lines
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.entry_lines import FAILED_FORMULA, Form
@@ -20,7 +20,7 @@ from spio_cli.codecs.text.lines.line_cursor import Passage
 from spio_cli.codecs.text.lines.parsing import parse_words
 from spio_cli.codecs.text.lines.word_kinds import BARE
 from spio_cli.codecs.text.lines.words import Lines
-from spio_cli.codecs.text.node_names import Mentions, Nodes
+from spio_cli.codecs.text.node_names import Mentions, Nodes, warn_of_near_twins
 from spio_cli.codecs.text.tables import dialects, kinds
 from spio_cli.codecs.text.tables.extents import Extents
 from spio_cli.codecs.undecided import UndecidedError
@@ -97,7 +97,12 @@ class _EdgesReader:
             self._rule = "square"
 
     def labels(self, shape: Shape) -> LabelPair:
-        return self._nodes.labels() if self._nodes else NO_LABELS
+        if not self._nodes:
+            return NO_LABELS
+        rows, cols = self._nodes.labels()
+        for names in (rows,) if rows is cols else (rows, cols):
+            warn_of_near_twins(names or (), self._head.source.context.findings)
+        return rows, cols
 
     def only_triangle(self) -> str | None:
         """It takes a pass of its own, which ends once both triangles have shown."""

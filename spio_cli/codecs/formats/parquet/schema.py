@@ -19,7 +19,6 @@ from spio_cli.layouts.shared.validation import require_shape
 from spio_cli.matrix.band import Shape
 
 _OWN_NAMES = {"source", "target", "weight", "real", "imag", "row_name", "col_name", "value"}
-_PERIOD = r"(?i)(?:.*[_ ])?(?:year|quarter|month|week|day|hour)"
 
 
 class Declared(NamedTuple):
@@ -135,16 +134,7 @@ def _by_names(fields: list[Any], schema: Any, keys: Collection[str]) -> columns.
 
 
 def _as_header(names: list[str], fields: list[Any], keys: Collection[str]) -> columns.EdgeColumns:
-    """A partition's key or a period groups the rows, so it is not the value just because no other number is left."""
-    chosen = columns.by_names(names, list(map(holds_numbers, fields)))
-    for at in chosen.picked[2:3]:
-        if (names[at] in keys or re.fullmatch(_PERIOD, names[at])) and header_words.roles_of(names)[at] != "value":
-            pattern = chosen._replace(picked=chosen.picked[:2]).choice("a pattern")
-            valued = chosen.choice(f"the values of {names[at][:40]!r}")
-            raise UndecidedError(
-                f"the column {names[at][:40]!r} may hold values, or only group the rows", [pattern, valued]
-            )
-    return chosen
+    return columns.by_names(names, list(map(holds_numbers, fields)), keys=keys)
 
 
 def _possible_starts(names: list[str], unplaced: list[str]) -> Iterator[tuple[str, ...]]:

@@ -1,6 +1,7 @@
 """Which column of a list holds what: as the user says, or as its header does."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from spio_cli.codecs.beside import Extra
@@ -10,6 +11,7 @@ from spio_cli.core.errors import InputError, UsageError
 from spio_cli.core.rules import Rule
 
 _SLOTS = {"row": 0, "col": 1, "value": 2, "real": 2, "imag": 3}
+_PERIOD = r"(?i)(?:.*[_ ])?(?:year|quarter|month|week|day|hour)"
 
 
 class EdgeColumns(NamedTuple):
@@ -41,8 +43,10 @@ def as_told(roles: str, width: int) -> EdgeColumns:
     return EdgeColumns(picked=tuple(sorted(slots, key=slots.__getitem__)), width=max(len(words), width))
 
 
-def by_names(names: Sequence[str], holds_numbers: Sequence[bool], *, is_complex: bool = False) -> EdgeColumns:
-    """Where the names do not show the nodes, those are the first two columns."""
+def by_names(
+    names: Sequence[str], holds_numbers: Sequence[bool], *, is_complex: bool = False, keys: Collection[str] = ()
+) -> EdgeColumns:
+    """Where the names do not show the nodes, those are the first two columns. `keys` are known to group the rows."""
     roles = header_words.roles_of(names)
     nodes = header_words.nodes_in(names)
     if not nodes and (
@@ -54,13 +58,14 @@ def by_names(names: Sequence[str], holds_numbers: Sequence[bool], *, is_complex:
     rest = [column for column in range(len(names)) if column not in nodes]
     values = [column for column in rest if roles[column] == "value"]
     unknown = [column for column in rest if roles[column] is None and holds_numbers[column]]
-    values = values or [column for column in unknown if column > min(nodes)]
-    early = [column for column in unknown if names[column] and not header_words.could_name_ids(names[column])]
-    if early and not values:
-        as_pattern = EdgeColumns(nodes, len(names)).choice("a pattern")
-        raise UndecidedError(
-            "a column before the nodes could hold values", [*_as_values(names, nodes, early), as_pattern]
-        )
+    if not values:
+        values = [column for column in unknown if column > min(nodes)]
+        early = [column for column in unknown if names[column] and not header_words.could_name_ids(names[column])]
+        groups = [column for column in values if names[column] in keys or re.fullmatch(_PERIOD, names[column])]
+        doubtful = groups if values else early
+        if doubtful and len(values) <= 1:
+            choices = [EdgeColumns(nodes, len(names)).choice("a pattern"), *_as_values(names, nodes, doubtful)]
+            raise UndecidedError(f"the column {names[doubtful[0]][:40]!r} may or may not hold the values", choices)
     imaginary = [column for column in rest if roles[column] == "imaginary"]
     if len(values) == 1:
         values += imaginary[:1]
