@@ -145,7 +145,7 @@ class Packer:
 
 def decompressed(stream: BinaryIO, kind: Compression) -> BinaryIO:
     """The bytes of one or more compressed streams laid end to end. Damage is an InputError."""
-    return io.BufferedReader(_Decompressed(stream, kind.name, kind.decompressor))
+    return io.BufferedReader(_Decompressed(stream, kind.name, kind.decompressor, kind.magics))
 
 
 def inflated(stream: BinaryIO) -> BinaryIO:
@@ -162,8 +162,11 @@ class _Decompressed(io.RawIOBase):
     padding. isal's is no faster, and withholds the sound bytes that come just before a cut.
     """
 
-    def __init__(self, stream: BinaryIO, name: str, new_decompressor: Callable[[], Any]) -> None:
+    def __init__(
+        self, stream: BinaryIO, name: str, new_decompressor: Callable[[], Any], magics: tuple[bytes, ...] = (b"",)
+    ) -> None:
         self._stream = stream
+        self._magics = magics
         self._name = name
         self._new_decompressor = new_decompressor
         self._decompressor = new_decompressor()
@@ -196,6 +199,10 @@ class _Decompressed(io.RawIOBase):
         packed = self._decompressor.unused_data.lstrip(b"\0")
         while not packed and (more := self._stream.read(_READ_BYTES)):
             packed = more.lstrip(b"\0")
+        if not any(magic.startswith(packed[: len(magic)]) for magic in self._magics):
+            message = f"other bytes follow the end of the {self._name} data"
+            hint = "something was added to the file, or a further part of it is damaged; fetch or write it again"
+            raise InputError(message, rule=Rule.DAMAGED, hint=hint)
         return packed
 
     def _decompress(self, packed: bytes, most: int) -> bytes:

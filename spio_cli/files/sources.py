@@ -27,6 +27,8 @@ _MOST_PULL = 1 << 22
 # A stream's bytes go to disk once they take this share of the memory.
 _SHARE_OF_MEMORY = 8
 _LEAST_BYTES_IN_MEMORY = 1 << 20
+# The search for a checksum gives up on a file that unpacks to more than gzip can.
+_GREATEST_RATIO = 1032
 
 
 class Source(ABC):
@@ -257,6 +259,33 @@ def _unpack(packed: Source, kind: compression.Compression) -> Source:
     return source
 
 
+def packing_damage(source: Source) -> InputError | None:
+    """What a second reading of a compressed file finds, up to its checksum. A pipe has no second reading."""
+    if not (source.compression and source.file_bytes):
+        return None
+    left = _GREATEST_RATIO * source.file_bytes
+    try:
+        with source.stream(last_use=True) as stream:
+            while left > 0 and (data := stream.read(_MOST_PULL)):
+                left -= len(data)
+    except InputError as error:
+        return error if error.rule == Rule.DAMAGED else None
+    return None
+
+
+@contextmanager
+def _blaming_damage(source: Source) -> Iterator[Source]:
+    """Damage often shows as a bad line long before the checksum, and advice on that line would mislead."""
+    try:
+        yield source
+    except InputError as error:
+        is_its_own = f"{error.file or source.name}:".startswith(f"{source.name}:")
+        if is_its_own and error.rule not in (Rule.DAMAGED, Rule.LIMIT) and (damage := packing_damage(source)):
+            damage.file = source.name
+            raise damage from error
+        raise
+
+
 @contextmanager
 def open_source(location: Location, context: Context, *, rereadable: bool = False) -> Iterator[Source]:
     """With `rereadable`, a pipe always keeps a copy of its bytes."""
@@ -282,6 +311,6 @@ def open_source(location: Location, context: Context, *, rereadable: bool = Fals
             raise InputError(f"cannot open: {getattr(error, 'strerror', error)}", file=path) from error
         if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             stack.enter_context(context.ledger.reading(path, file.fileno()))
-            yield unpacked(FileSource(path, context, file))
+            yield stack.enter_context(_blaming_damage(unpacked(FileSource(path, context, file))))
         else:
             yield unpacked(piped(file))

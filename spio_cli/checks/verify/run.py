@@ -23,6 +23,7 @@ from spio_cli.core.rules import Rule
 from spio_cli.dataset.loading import Input, load, name_of
 from spio_cli.dataset.model import Dataset, Member
 from spio_cli.files.input_folders import InputFolder
+from spio_cli.files.sources import packing_damage
 from spio_cli.matrix.matrix import Matrix
 
 
@@ -45,6 +46,9 @@ def verify_file(
                 codec = dataset.contents.codec.name
                 picked = _picked(dataset, wanted, pin)
                 own = _check_objects(dataset, picked, is_narrowed=options.object is not None, found=of_objects)
+                if len(own.sound) < len(dataset.members) and (damage := packing_damage(dataset.contents.source)):
+                    of_objects.clear()  # they are about bytes that nobody wrote
+                    of_file.fail_with(damage)
                 # It stays open for the comparisons, but later errors are not about it and must not get its name.
                 stack.callback(opening.pop_all().close)
         except InputError as error:
