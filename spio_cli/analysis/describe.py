@@ -31,7 +31,8 @@ from spio_cli.dataset.model import Dataset, Member
 from spio_cli.files.paths import is_folder, name_of, size_of
 from spio_cli.layouts.dia import occupied_diagonals
 from spio_cli.matrix.band import is_hypersparse
-from spio_cli.matrix.matrix import Matrix, Notes
+from spio_cli.matrix.labels import Labels
+from spio_cli.matrix.matrix import LabelPair, Matrix, Notes
 from spio_cli.numerics import sums
 from spio_cli.transforms.registry import Changes
 from spio_cli.transforms.value_type import exactly_in
@@ -84,7 +85,7 @@ def describe(whole: Dataset, changed: Dataset, wanted: InfoOptions, changes: Cha
         found |= _zoomed(matrix, excerpt.parse_ranges(wanted.entries), wanted.shade)
     else:
         found |= _analysed(matrix, header, hashing, wanted.shade, keeps_dtype=whole.contents.codec is _ADVISED_CODEC)
-        if whole.is_numbered_by_spio:
+        if whole.is_numbered_by_spio or member.origin.codec is CODECS["table"]:  # a table is often made a list
             found["graph_fingerprint"] = graph_fingerprint(matrix)
         if whole.paths and whole.name:
             command = _command(whole.name, [*found["advice"].options, *change_words], member.origin.words)
@@ -96,10 +97,11 @@ def describe(whole: Dataset, changed: Dataset, wanted: InfoOptions, changes: Cha
         b = None if changes.given else right_hand_sides(whole)
         found["solver"] = solver_figures(matrix, b, factor_time=wanted.factor_time, base=header.base)
     report = replace(_of_file(whole, member, as_read), **found)
+    labels = matrix.notes.labels
     del matrix
     if wanted.entries or changes.given:  # a changed matrix has the fingerprint of no object in the file
         return report
-    return _with_fingerprints(report, whole)
+    return _with_fingerprints(report, whole, labels)
 
 
 def _of_header(dataset: Dataset, member: Member, stored: StoredObject) -> Info:
@@ -129,7 +131,7 @@ def _is_vector(header: Header) -> bool:
     return header.is_vector or max(header.shape) > 1
 
 
-def _label_summaries(notes: Notes) -> dict[str, Any]:
+def _label_summaries(notes: Notes, known: Sequence[Labels | None] = ()) -> dict[str, Any]:
     return {
         key: LabelSummary(
             count=len(labels),
@@ -140,7 +142,7 @@ def _label_summaries(notes: Notes) -> dict[str, Any]:
             column_fingerprints={name: texts_fingerprint(texts) for name, texts in labels.columns.items()},
         )
         for key, labels in zip(("row_labels", "col_labels"), notes.labels, strict=True)
-        if labels
+        if labels and not any(labels is each for each in known)
     }
 
 
@@ -261,15 +263,20 @@ def _metadata(comments: Sequence[str]) -> dict[str, str]:
     return found
 
 
-def _with_fingerprints(report: Info, dataset: Dataset) -> Info:
+def _with_fingerprints(report: Info, dataset: Dataset, main_labels: LabelPair) -> Info:
     """An object that cannot be read gets a notice instead, since the report is about another."""
     context = dataset.context
-    found = {report.object: report.fingerprint}
+    found: dict[int | None, dict[str, Any]] = {report.object: {"fingerprint": report.fingerprint}}
+
+    def marks(stored: StoredObject) -> dict[str, Any]:
+        matrix = assemble(stored, context.with_findings(Findings()))
+        return {"fingerprint": fingerprint(matrix), **_label_summaries(matrix.notes, known=main_labels)}
+
     for member in dataset.members:
         if member.origin and member.position < len(report.objects) and member.position not in found:
             try:
-                found[member.position] = fingerprint(assemble(member.origin.stored, context.with_findings(Findings())))
+                found[member.position] = marks(member.origin.stored)
             except (InputError, RequestError) as error:
                 context.findings.note("no_fingerprint", f"{member.label} has no fingerprint: {error.message}")
-    summaries = [replace(summary, fingerprint=found.get(position)) for position, summary in enumerate(report.objects)]
+    summaries = [replace(summary, **found.get(position, {})) for position, summary in enumerate(report.objects)]
     return replace(report, objects=summaries, notices=context.findings.all())

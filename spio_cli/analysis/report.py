@@ -24,6 +24,9 @@ class ObjectSummary:
     fingerprint: str | None = None
     role: str | None = None
     axes: Axes | None = None
+    # Only those that it does not share with the object that is described.
+    row_labels: "LabelSummary | None" = None
+    col_labels: "LabelSummary | None" = None
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ class Contents(NamedTuple):
     extras: Sequence[Extra] = ()
     forms: Sequence[str] = ()  # ways of storing that spio reads and does not write, so it must not replace the file
     placeholder: StoredObject | None = None
+    label_members: Sequence[str] = ()  # of an archive: the tables that were read as labels
 
     def codec_of(self, stored: StoredObject) -> CodecSpec:
         """The file's own, or inside an archive the member's."""

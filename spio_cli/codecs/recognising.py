@@ -118,6 +118,10 @@ def unrecognised(source: Source) -> InputError:
     )
 
 
+def is_failed_download(head: bytes) -> bool:
+    return any(re.match(pattern, head) for pattern, _, _ in _NOT_MATRICES)
+
+
 def _has_signature(codec: CodecSpec, head: bytes) -> bool:
     if codec.signature is None:
         return True

@@ -80,15 +80,15 @@ def command(
     api.check_options("verify", options)
     if junit and github and is_standard_output(junit):
         raise UsageError("--github needs standard output for itself", hint="give --junit a file, such as report.xml")
-    if junit and not is_stream(junit) and recognise_path(junit, Context()):
-        raise UsageError(
-            "--junit would write over a matrix", file=junit, hint="it takes the report's name, such as report.xml"
-        )
     if junit:
         from spio_cli.saving.guards import refuse_clashes
 
         named = [manifest, *paths, *(options.get(name) for name in _OTHER_INPUTS)]
         refuse_clashes([junit], inputs=[path for path in named if isinstance(path, str)])
+    if junit and not is_stream(junit) and recognise_path(junit, Context()):
+        raise UsageError(
+            "--junit would write over a matrix", file=junit, hint="it takes the report's name, such as report.xml"
+        )
     gate = Gate(as_json=as_json, github=github, junit=junit, strict=options["strict"], verbosity=verbosity, jobs=jobs)
     try:
         chosen = selection(paths, exclude, verbosity, are_changed_files=pre_commit)

@@ -82,16 +82,17 @@ def checked(manifest: str | None, chosen: Selection, options: dict[str, Any], ga
         if chosen.emptiness:
             raise chosen.emptiness
         return gate.run([Task(api.verify, (file,), options) for file in chosen.files or ()])
-    from spio_cli.checks.verify.manifest import missing, read_manifest
+    from spio_cli.checks.verify.manifest import missing, read_manifest, rivals
 
     if manifest != "-" and not os.path.exists(manifest):
         raise InputError("there is no such manifest", file=manifest, hint="--update makes it from the files named")
     pins = read_manifest(manifest)
     pairs = chosen.pairs(manifest, pins)
+    fitting = rivals([file for file, pin in pairs if pin is None], pins)
     tasks = [
         Task(api.verify_pinned, (file,), options | _object_of(pin, file) | {"pin": pin})
         if pin
-        else Task(_verify_unlisted, (file,), options)
+        else Task(_verify_unlisted, (file,), options | {"fitting": fitting[file]})
         for file, pin in pairs
     ]
     tasks += [Task(missing, (pin.file,), {"ignore": options["ignore"]}) for pin in chosen.missing(pins, pairs)]
@@ -137,10 +138,10 @@ def updated(manifest: str, chosen: Selection, options: dict[str, Any], gate: Gat
     return 0
 
 
-def _verify_unlisted(file: str, **options: Any) -> "Verification":
+def _verify_unlisted(file: str, fitting: list[str], **options: Any) -> "Verification":
     from spio_cli.checks.verify.manifest import unlisted
 
-    return unlisted(api.verify(file, **options), options["ignore"])
+    return unlisted(api.verify(file, **options), fitting, options["ignore"])
 
 
 def _own_lines(pairs: Pairs) -> Pairs:

@@ -24,7 +24,7 @@ class Selection(NamedTuple):
     def pairs(self, manifest: str, pins: list["Pinned"]) -> Pairs:
         from spio_cli.checks.verify.manifest import pair
 
-        wanted = [pin.file for pin in pins if not self._excludes(pin.file)]
+        wanted = [pin.file for pin in self._included(pins)]
         if self.files is None:
             files = list(filter(os.path.exists, wanted))
         else:  # a walk passes over some files that can be pinned, such as hidden ones
@@ -46,21 +46,31 @@ class Selection(NamedTuple):
                 return is_copy and pin not in paired
             return pin not in paired or self._holds(pin.file)  # a namesake elsewhere in its folder will not do
 
-        return [pin for pin in pins if is_missing(pin) and not self._excludes(pin.file)]
+        return list(filter(is_missing, self._included(pins)))
 
     def _holds(self, file: str) -> bool:
         """Any name lies in the working folder, even that of a set which is not on this machine."""
         top, *rest = PurePath(file).parts or (os.curdir,)
         return (not rest or os.path.isdir(top)) and any(_lies_in(folder, file) for folder in self.folders)
 
-    def _excludes(self, file: str) -> bool:
-        """As a walk would, which also skips all below a folder that is excluded."""
-        names = [file] if self.exclude else []
-        for folder in self.folders:
-            if names and _lies_in(folder, file):
-                below = _absolute(file).relative_to(os.path.realpath(folder))
-                steps = [str(step) for step in (below, *below.parents[:-1])]
-                names += [*steps, *(os.path.join(folder, step) for step in steps)]
+    def _included(self, pins: list["Pinned"]) -> list["Pinned"]:
+        if not (self.exclude and pins):
+            return pins
+        top = os.path.relpath(os.path.commonpath([_absolute(pin.file).parent for pin in pins]))
+        return [pin for pin in pins if not self._excludes(pin.file, top)]
+
+    def _excludes(self, file: str, top: str) -> bool:
+        """As a walk would, which also skips all below a folder that is excluded.
+
+        A file outside the folders that were walked is taken from `top`, the folder of all lines, which they may copy.
+        """
+        names = [file]
+        holders = [folder for folder in self.folders if _lies_in(folder, file)]
+        for folder in holders or [top]:
+            below = _absolute(file).relative_to(os.path.realpath(folder))
+            steps = [str(step) for step in (below, *below.parents[:-1])]
+            starts = [folder] if holders else [top, *self.folders]
+            names += [*steps, *(os.path.join(start, step) for start in starts for step in steps)]
         return any(is_excluded_by(self.exclude, name) for name in names)
 
 

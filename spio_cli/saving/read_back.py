@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from spio_cli.checks.compare.entries import Tolerance, compare
-from spio_cli.checks.compare.losses import NOUNS, first_label_difference
+from spio_cli.checks.compare.label_columns import first_label_difference
+from spio_cli.checks.compare.losses import NOUNS
 from spio_cli.checks.compare.node_names import numbered_like
 from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.contract import Output

@@ -1,6 +1,7 @@
 """A gate fails on a lost object and on labels that differ, and says so where it could compare only the matrices."""
 
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -214,3 +215,133 @@ def test_verdict_says_that_an_extra_was_compared_by_name_only(spio):
         result = spio(*gate, "--strict")
         assert "some extras by name only" in result.out
         assert "remark" in result.err
+
+
+def with_uns(value):
+    return lambda data: data.uns.update(value=value)
+
+
+def with_column(cells, dtype):
+    def change(data):
+        data.obs["more"] = pytest.importorskip("pandas").array(cells, dtype=dtype)
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "code"),
+    [
+        (with_uns(A), with_uns(A.T), 1),
+        (with_uns(A.tocsr()), with_uns(sp.hstack([A, sp.csc_array((2, 3))], format="csr")), 1),
+        (with_uns(A), with_uns(A.tocsr()), 0),
+        (with_uns("1"), with_uns(1), 1),
+        (with_uns(np.array(["1"])), with_uns(np.array([1])), 1),
+        (with_column(["x", None], "category"), with_column(["x", ""], "category"), 1),
+        (with_column([0.1, 2], "f4"), with_column(np.float32([0.1, 2]), "f8"), 0),
+        (with_column([1, None], "Int64"), with_column([1, np.nan], "f8"), 0),
+        (with_column([1, 2**60 + 1], "i8"), with_column([1, 2**60], "f8"), 1),
+    ],
+)
+def test_extras_and_label_columns_are_compared_by_value_and_not_by_form(spio, left, right, code):
+    save_cells("a.h5ad", left)
+    save_cells("b.h5ad", right)
+    spio("convert", "b.h5ad", "b.zarr")
+    spio("diff", "a.h5ad", "b.zarr", "--strict", code=code)
+
+
+def test_tolerance_applies_to_real_labels_and_not_to_whole_ones(spio):
+    for dtype, other, code in (("f8", 1000.001, 0), ("f8", 1100, 1), ("i8", 1001, 1)):
+        save_cells("a.h5ad", with_column([1, 1000], dtype))
+        save_cells("b.h5ad", with_column([1, other], dtype))
+        spio("diff", "a.h5ad", "b.h5ad", code=1)
+        spio("diff", "a.h5ad", "b.h5ad", "--rtol", "0.01", code=code)
+
+
+def test_renamed_layer_fails_every_gate(spio):
+    save_cells("a.h5ad")
+    pin(spio, "a.h5ad")
+    spio("convert", "a.h5ad", "a.zarr")
+    save_cells("a.h5ad", lambda data: data.layers.update(spliced=data.layers.pop("twice")))
+    for gate in (
+        ["diff", "a.h5ad", "a.zarr"],
+        ["verify", "a.h5ad", "--against", "a.zarr"],
+        ["verify", "--manifest", "pins.jsonl"],
+    ):
+        assert "lacks layers/twice" in spio(*gate, code=1).out
+
+
+def test_genes_of_the_raw_matrix_are_pinned(spio):
+    def with_raw(genes):
+        def change(data):
+            raw = data.copy()
+            raw.var_names = genes
+            data.raw = raw
+
+        return change
+
+    save_cells("a.h5ad", with_raw(["g1", "g2"]))
+    pin(spio, "a.h5ad")
+    spio("verify", "--manifest", "pins.jsonl", "--strict")
+    save_cells("a.h5ad", with_raw(["g1", "other"]))
+    assert "labels_differ in raw/X" in spio("verify", "--manifest", "pins.jsonl", code=1).out
+    assert "labels of raw/X changed" in spio("verify", "--manifest", "pins.jsonl", "--update").out
+    spio("verify", "--manifest", "pins.jsonl", "--strict")
+
+
+@pytest.mark.parametrize("features", ["E1\nE2\n", "E1\tg1\nE2\tg2\n", "E1\tg\tPeaks\nE2\tg\tOther\n"])
+def test_manifest_follows_the_swap_of_genes_and_cells(spio, features):
+    save_tenx("counts", features)
+    spio("convert", "counts", "counts.h5ad")
+    for pinned, copy in (("counts.h5ad", "counts"), ("counts", "counts.h5ad")):
+        pin(spio, pinned)
+        spio("verify", copy, "--manifest", "pins.jsonl", "--strict")
+    for change in (["--transpose"], ["--rows", "1,0"]):
+        spio("convert", "counts", "counts.h5ad", *change)
+        spio("verify", "counts.h5ad", "--manifest", "pins.jsonl", code=1)
+
+
+def test_pin_of_a_table_holds_its_own_order_and_not_that_of_a_list(spio):
+    Path("a.csv").write_text("name,p,q\nann,0,1\nbob,2,3\n")
+    pin(spio, "a.csv")
+    spio("convert", "a.csv", "a.parquet")
+    spio("verify", "a.parquet", "--manifest", "pins.jsonl", "--strict")
+    Path("a.csv").write_text("name,q,p\nann,1,0\nbob,3,2\n")
+    spio("verify", "a.csv", "--manifest", "pins.jsonl", code=1)
+    Path("a.csv").write_text("name,q,p\nann,0,1\nbob,2,3\n")
+    spio("convert", "a.csv", "a.parquet")
+    spio("verify", "a.parquet", "--manifest", "pins.jsonl", code=1)
+
+
+def test_archive_that_has_lost_a_10x_table_is_the_one_that_is_blamed(spio):
+    save_tenx("counts", "E1\tg1\nE2\tg2\n")
+    shutil.make_archive("whole", "tar", base_dir="counts")
+    os.remove("counts/barcodes.tsv")
+    shutil.make_archive("part", "tar", base_dir="counts")
+    for pair in (["whole.tar", "part.tar"], ["part.tar", "whole.tar"]):
+        assert "part.tar lacks counts/barcodes.tsv" in spio("diff", *pair, code=1).out
+
+
+def pin_two_folders(spio):
+    for folder in ("set/A", "set/B"):
+        os.makedirs(folder)
+        scipy.io.mmwrite(f"{folder}/x.mtx", A)
+    spio("verify", "set", "--manifest", "pins.jsonl", "--update")
+
+
+@pytest.mark.parametrize("glob", ["B", "B/*", "copy/B", "set/B", "set/B/*"])
+def test_folder_that_is_excluded_need_not_be_in_a_copy(spio, glob):
+    pin_two_folders(spio)
+    shutil.copytree("set/A", "copy/A")
+    assert "missing_file" in spio("verify", "copy", "--manifest", "pins.jsonl", "--exclude", "C", code=1).out
+    spio("verify", "copy", "--manifest", "pins.jsonl", "--exclude", glob)
+
+
+def test_file_that_fits_two_lines_is_told_both(spio):
+    pin_two_folders(spio)
+    shutil.copy("set/A/x.mtx", ".")
+    assert "set/A/x.mtx, set/B/x.mtx" in spio("verify", "x.mtx", "--manifest", "pins.jsonl", code=1).out
+
+
+def test_report_does_not_replace_the_manifest(spio):
+    pin_two_folders(spio)
+    assert "needs that file" in spio("verify", "--manifest", "pins.jsonl", "--junit", "pins.jsonl", code=2).err

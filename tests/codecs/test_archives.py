@@ -121,6 +121,11 @@ def test_tar_without_a_mark_is_read():
         ("p_b.mtx", "version https://git-lfs.github.com/spec/v1\n"),
         ("p_b.mtx", RHS[:41]),
         ("p_b.mtx", "3 1\n1\n2\n3\n"),
+        ("p_b.mtx", "not found\n"),
+        ("p_b.mm", RHS[20:]),
+        ("p_b.mat", ""),
+        ("p_b.rb", "version https://git-lfs.github.com/spec/v1\n"),
+        ("p_b.graph", "3 2\n2 x\n"),
         ("p_b.petsc", ""),
         ("p_b.npy", b"\x93NUMPY\1\0v\0{'descr'"),
     ],
@@ -151,3 +156,26 @@ def test_zeroed_header_does_not_pass_for_the_end(spio, zeroed):
 def test_old_bytes_in_the_padding_after_the_end_mark_are_no_fault():
     data = Path(pack("in.tar", {"p/p.mtx": mtx_text(MATRIX)})).read_bytes()
     assert_same(read_quietly(saved("padded.tar", data[:2048].ljust(len(data), b"7"))), MATRIX)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("plot.rb", 'puts "hi"\n'),
+        ("steel.mat", "newmtl steel\nKa 0.1 0.1 0.1\n"),
+        ("View.mm", "#import <x>\n"),
+        ("deps.graph", "digraph {a->b}\n"),
+    ],
+)
+def test_text_of_another_kind_under_a_shared_extension_is_only_left_out(spio, name, text):
+    pack("in.tar", {"p/p.mtx": mtx_text(MATRIX), f"p/{name}": text})
+    assert name in spio("convert", "in.tar", "out.mtx").err
+    assert_same(scipy.io.mmread("out.mtx"), MATRIX)
+    spio("verify", "in.tar", "--strict")
+
+
+def test_members_are_matched_whichever_folder_was_packed(spio):
+    members = {"p.mtx": mtx_text(MATRIX), "doc/README": "Notes\n"}
+    pack("a.tar", {f"p/{name}": text for name, text in members.items()})
+    spio("diff", "a.tar", pack("b.tar", {f"./{name}": text for name, text in members.items()}), "--strict")
+    assert "c.tar lacks p/doc/README" in spio("diff", "a.tar", pack("c.tar", {"p.mtx": members["p.mtx"]}), code=1).out

@@ -6,15 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.checks.compare.entries import Tolerance
+from spio_cli.assembly.assemble import assemble
+from spio_cli.checks.compare.entries import Tolerance, compare
+from spio_cli.checks.compare.label_columns import first_label_difference
 from spio_cli.codecs.anndata.copying import Element
+from spio_cli.codecs.anndata.reader import is_matrix, stored_object
 from spio_cli.codecs.anndata.trees import KIND, Tree, at, items
 from spio_cli.codecs.beside import Extra
+from spio_cli.core.errors import naming
 from spio_cli.core.findings import Findings
 from spio_cli.core.rules import Rule
 from spio_cli.core.units import listed
 from spio_cli.dataset.model import Dataset
 from spio_cli.layouts.shared.scanning import stretches
+from spio_cli.matrix.labels import Labels
 
 _VALUES_AT_ONCE = 1 << 18
 _DEEPEST = 32  # a group of HDF5 can hold itself
@@ -40,7 +45,7 @@ def _are_same(own: Extra, other: Extra, tolerance: Tolerance) -> bool | None:
     if not (isinstance(left, Element) and isinstance(right, Element)) or own.kind == "attribute":
         return None
     if (left_table := left.held()) and (right_table := right.held()):
-        return left_table.labels == right_table.labels
+        return _are_same_tables(left_table.labels, right_table.labels, tolerance)
     with left.tree.opened() as left_root, right.tree.opened() as right_root:
         nodes = at(left.tree, left_root, left.path), at(right.tree, right_root, right.path)
         verdicts = _verdicts((left.tree, right.tree), nodes, tolerance, depth=0)
@@ -57,7 +62,10 @@ def _verdicts(
         yield None
     elif left_tree.is_group(left) != right_tree.is_group(right):
         yield False
+    elif left_tree.is_group(left) and is_matrix(left_tree, left) and is_matrix(right_tree, right):
+        yield _are_same_matrices(trees, nodes, tolerance)
     elif left_tree.is_group(left):
+        yield (left_tree.word(left, KIND) or "dict") == (right_tree.word(right, KIND) or "dict")
         lefts = items(left_tree, left)
         rights = items(right_tree, right)
         yield lefts.keys() == rights.keys()
@@ -73,6 +81,23 @@ def _verdicts(
             yield _are_same_values(*blocks, tolerance)
 
 
+def _are_same_tables(left: Labels, right: Labels, tolerance: Tolerance) -> bool:
+    if len(left) != len(right) or left.columns.keys() != right.columns.keys():
+        return False
+    return first_label_difference(left, right, tolerance, has_own_gaps=True) is None
+
+
+def _are_same_matrices(trees: tuple[Tree, Tree], nodes: tuple[Any, Any], tolerance: Tolerance) -> bool:
+    """Whatever their layouts. A position that is stored twice counts as the sum, as it does to anndata."""
+    matrices = []
+    for tree, node in zip(trees, nodes, strict=True):
+        with naming(tree.source.name):
+            stored = stored_object(tree, node, node.name.lstrip("/"))
+            matrices.append(assemble(stored, tree.source.context.with_findings(Findings()), "sum"))
+    left, right = matrices
+    return left.shape == right.shape and not compare(left, right, tolerance).differing
+
+
 def _parts(shape: tuple[int, ...] | None) -> list[Any]:
     if not shape:
         return [()]
@@ -85,7 +110,10 @@ def _are_same_values(left: Any, right: Any, tolerance: Tolerance) -> bool:
         return False
     if left.dtype.names:
         return all(_are_same_values(left[name], right[name], tolerance) for name in left.dtype.names)
-    if left.dtype.kind not in "biufc" or right.dtype.kind not in "biufc":
+    are_numbers = [values.dtype.kind in "biufc" for values in (left, right)]
+    if any(are_numbers) and not all(are_numbers):
+        return not left.size
+    if not any(are_numbers):
         return list(map(_text, left.flat)) == list(map(_text, right.flat))
     if tolerance.rtol or tolerance.atol:
         return np.allclose(left, right, rtol=tolerance.rtol or 0, atol=tolerance.atol or 0, equal_nan=True)

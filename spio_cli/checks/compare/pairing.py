@@ -40,7 +40,8 @@ class Pairing(NamedTuple):
             return [Pair(own.require_main(), _main_of(other))]
         lefts = partners.listing(own)
         rights = partners.listing(other)
-        pairs = partners.partners(lefts, rights)
+        left, right = self._parties()
+        pairs = partners.partners(lefts, rights, by_name_only=left.shares_names_with(right.codec))
         if is_narrowed:
             main = own.require_main()
             partner = partners.by_name(lefts, rights).get(main.position, pairs.get(main.position))
@@ -50,7 +51,6 @@ class Pairing(NamedTuple):
                 message = f"its objects cannot be paired with those of {own.name}"
                 raise UsageError(message, hint="pick a pair with --object and --against-object")
             pairs = {own.main.position: _main_of(other).position}
-        left, right = self._parties()
         report_missing(
             partners.unpaired(rights, pairs.values()), lefts[own.lead.position], _beside(left, right), findings
         )
@@ -64,7 +64,7 @@ class Pairing(NamedTuple):
         found = [Pair(own.at(left), other.at(right)) for left, right in pairs.items()]
         return sorted(found, key=lambda pair: pair.own is not own.main)
 
-    def partner_matrix(self, pair: Pair, *, beside: Matrix, findings: Findings) -> Matrix:
+    def partner_matrix(self, pair: Pair, tolerance: Tolerance, *, beside: Matrix, findings: Findings) -> Matrix:
         """The other's matrix, numbered as the one `beside` it is. Their labels are compared."""
         matrix = pair.other.read()
         left, right = self._parties()
@@ -76,7 +76,7 @@ class Pairing(NamedTuple):
             if renumbered is not matrix and not all(renumbered.notes.labels):
                 return renumbered  # a name that differs shows in the entries or the shape
             matrix = renumbered
-        compare_labels(beside, matrix, parties, findings)
+        compare_labels(beside, matrix, parties, tolerance, findings)
         return matrix
 
     def _parties(self) -> tuple[Party, Party]:

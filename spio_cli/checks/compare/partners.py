@@ -34,9 +34,11 @@ def listing(dataset: Dataset) -> list[Listed]:
     ]
 
 
-def partners(own: Sequence[Listed], other: Sequence[Listed]) -> dict[int, int]:
+def partners(own: Sequence[Listed], other: Sequence[Listed], *, by_name_only: bool) -> dict[int, int]:
     """The position in `other` for each position in `own` that has a partner: by name, by role, or by shape."""
     pairs = by_name(own, other)
+    if by_name_only:
+        return pairs
     own_main = main_of(own)
     other_main = main_of(other)
     if own_main is not None and other_main is not None:

@@ -39,7 +39,7 @@ def diff_files(
         )
         for pair in pairs:
             matrix = pair.own.read()
-            other_matrix = pairing.partner_matrix(pair, beside=matrix, findings=beside)
+            other_matrix = pairing.partner_matrix(pair, tolerance, beside=matrix, findings=beside)
             surveyed = survey_differences(
                 matrix,
                 other_matrix,

@@ -34,7 +34,7 @@ def compare_files(own: Inspected, wanted: VerifyOptions, options: ReadOptions, c
             if matrix is None:
                 continue  # its damage is an error already
             findings = Findings()
-            other_matrix = pairing.partner_matrix(pair, beside=matrix, findings=findings)
+            other_matrix = pairing.partner_matrix(pair, tolerance, beside=matrix, findings=findings)
             base = pair.own.header.base if pair.own.header else 0
             comparisons.append(_check(matrix, other_matrix, name_of(wanted.against), tolerance, base, findings))
             # Objects share their labels, whose faults are told once.

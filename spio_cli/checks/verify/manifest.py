@@ -18,6 +18,7 @@ from spio_cli.core.errors import InputError, Place, UsageError
 from spio_cli.core.escapes import unescaped
 from spio_cli.core.findings import Finding
 from spio_cli.core.rules import Rule
+from spio_cli.core.units import listed
 from spio_cli.files.sources import open_source
 
 UPDATE_HINT = "if that is meant, --update pins it anew"
@@ -38,7 +39,9 @@ class Pinned(NamedTuple):
     objects: tuple[Listed, ...] = ()
     fingerprints: tuple[str | None, ...] = ()  # of each object; the lines of version 1.0 have none
     labels: tuple[PinnedLabels | None, ...] = (None, None)
-    graph_fingerprint: str | None = None
+    object_labels: tuple[tuple[PinnedLabels | None, ...], ...] = ()  # of each object, where it has its own
+    graph_fingerprint: str | None = None  # if the order of the names is no part of what is pinned
+    list_fingerprint: str | None = None  # the same, for a copy that has no order; a table has only this one
     figures: Figures = Figures()  # of the main matrix
     codec: str | None = None  # of the main matrix
     is_complete: bool = False  # it lists all that this version of spio finds in the file
@@ -82,16 +85,20 @@ def pin_of(record: Any) -> Pinned | None:
     objects = record.get("objects", ())
     main = record.get("object")
     has_every_object = len(objects) == 1 or sum(bool(each.get("fingerprint")) for each in objects) > 1
+    codec = str(record.get("member_codec") or record.get("codec"))
+    by_names = normalised(record["graph_fingerprint"]) if record.get("graph_fingerprint") else None
     return Pinned(
         file=_file_name(record["file"]),
         fingerprint=normalised(record["fingerprint"]),
         object=main if len(objects) > 1 else None,
         objects=tuple(_listed(each, position, is_main=position == main) for position, each in enumerate(objects)),
         fingerprints=tuple(normalised(each["fingerprint"]) if each.get("fingerprint") else None for each in objects),
-        labels=tuple(_pinned_labels(record.get(key)) for key in ("row_labels", "col_labels")),
-        graph_fingerprint=normalised(record["graph_fingerprint"]) if record.get("graph_fingerprint") else None,
+        labels=_label_pair(record),
+        object_labels=tuple(map(_label_pair, objects)),
+        graph_fingerprint=None if codec == "table" else by_names,
+        list_fingerprint=by_names,
         figures=_figures(record),
-        codec=str(record.get("member_codec") or record.get("codec")),
+        codec=codec,
         # Version 1 has no such key, and found fewer objects in some files.
         is_complete="graph_fingerprint" in record and has_every_object,
     )
@@ -123,6 +130,10 @@ def _listed(summary: Any, position: int, *, is_main: bool) -> Listed:
     )
 
 
+def _label_pair(record: Any) -> tuple[PinnedLabels | None, ...]:
+    return tuple(_pinned_labels(record.get(key)) for key in ("row_labels", "col_labels"))
+
+
 def _pinned_labels(summary: Any) -> PinnedLabels | None:
     """The lines of version 1 pin no labels."""
     if not (summary and summary.get("fingerprint")):
@@ -150,11 +161,9 @@ def pair(files: list[str], pins: list[Pinned]) -> list[tuple[str, Pinned | None]
     A file comes once for each of its lines, since each may pin another object.
     """
     by_path: dict[str, list[Pinned | None]] = defaultdict(list)
-    by_ending: dict[tuple[str, ...], set[Pinned]] = defaultdict(set)
+    by_ending = _by_ending(pins)
     for pin in pins:
         by_path[os.path.realpath(pin.file)].append(pin)
-        for ending in _endings(pin.file):
-            by_ending[ending].add(pin)
 
     def find(file: str) -> list[Pinned | None]:
         if same_path := by_path.get(os.path.realpath(file)):
@@ -165,6 +174,21 @@ def pair(files: list[str], pins: list[Pinned]) -> list[tuple[str, Pinned | None]
         return [None]
 
     return [(file, pin) for file in dict.fromkeys(files) for pin in find(file)]
+
+
+def rivals(files: list[str], pins: list[Pinned]) -> dict[str, list[str]]:
+    """For each file that `pair` has left alone, the files of the lines that it fits equally well."""
+    by_ending = _by_ending(pins if files else [])
+    closest = {file: next(filter(None, map(by_ending.get, _endings(file))), set()) for file in files}
+    return {file: sorted(pin.file for pin in fitting) for file, fitting in closest.items()}
+
+
+def _by_ending(pins: list[Pinned]) -> dict[tuple[str, ...], set[Pinned]]:
+    by_ending = defaultdict(set)
+    for pin in pins:
+        for ending in _endings(pin.file):
+            by_ending[ending].add(pin)
+    return by_ending
 
 
 def _endings(path: str) -> list[tuple[str, ...]]:
@@ -188,12 +212,16 @@ def missing(file: str, ignore: tuple[str, ...], **_resources: object) -> Verific
     return verdict(file, codec=None, found=[finding], ignore=_rules(ignore))
 
 
-def unlisted(report: Verification, ignore: tuple[str, ...]) -> Verification:
-    """The report on a file, with the fault that it has no line."""
+def unlisted(report: Verification, fitting: list[str], ignore: tuple[str, ...]) -> Verification:
+    """The report on a file, with the fault that it has no line, or several `fitting` ones."""
     if Rule.NOT_IN_MANIFEST in _rules(ignore):
         return report
     hint = "if that is meant, --update pins it" if report.ok else "--update pins it once its other faults are mended"
-    finding = Finding(str(Rule.NOT_IN_MANIFEST), "error", "the manifest does not list it", 1, places=[], hint=hint)
+    message = "the manifest does not list it"
+    if fitting:
+        message = f"the manifest has no line of its own for it, and {len(fitting):,} end alike: {listed(fitting)}"
+        hint = f"a copy needs the folders that tell those apart; or {hint.removeprefix('if that is meant, ')}"
+    finding = Finding(str(Rule.NOT_IN_MANIFEST), "error", message, 1, places=[], hint=hint)
     return replace(report, ok=False, errors=report.errors + 1, findings=[finding, *report.findings])
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from spio_cli.checks.compare.losses import NOUNS
 from spio_cli.checks.verify.drift import label_drift, matrix_drift
-from spio_cli.checks.verify.manifest import Pinned, pin_of
+from spio_cli.checks.verify.manifest import Pinned, PinnedLabels, pin_of
 from spio_cli.core.context import Context
 from spio_cli.files.transaction import transaction
 
@@ -80,10 +80,12 @@ def _of_other_objects(old: Pinned, new: Pinned) -> Iterator[str]:
     for label in before_objects | after_objects:
         if label not in before_objects or label not in after_objects:
             yield f"{label} {'added' if label in after_objects else 'removed'}"
-        elif before_objects[label] != after_objects[label]:
+        elif before_objects[label][0] != after_objects[label][0]:
             yield f"{label} changed"
+        elif before_objects[label] != after_objects[label]:
+            yield f"labels of {label} {'changed' if any(before_objects[label][1]) else 'added'}"
 
 
-def _other_objects(pin: Pinned) -> dict[str, str]:
-    marks = zip(pin.objects, pin.fingerprints, strict=True)
-    return {listed.label: mark for listed, mark in marks if mark and not listed.is_main}
+def _other_objects(pin: Pinned) -> dict[str, tuple[str, tuple[PinnedLabels | None, ...]]]:
+    marks = zip(pin.objects, pin.fingerprints, pin.object_labels, strict=True)
+    return {listed.label: (mark, labels) for listed, mark, labels in marks if mark and not listed.is_main}

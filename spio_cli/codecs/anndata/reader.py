@@ -58,7 +58,7 @@ def read_anndata(tree: Tree) -> list[StoredObject | Extra]:
 def _main(tree: Tree, root: Any) -> StoredObject:
     node = tree.child(root, "X")
     if node is not None and tree.word(node, KIND) != "null":
-        return replace(_stored_object(tree, node, "X"), is_main=True, aliases=("X",))
+        return replace(stored_object(tree, node, "X"), is_main=True, aliases=("X",))
     rows, cols = (row_count(tree, tree.child(root, name), name) for name in ("obs", "var"))
     return placeholder((rows, cols), "X")
 
@@ -72,9 +72,9 @@ def _in_group(tree: Tree, root: Any, group: str, axes: Axes) -> Iterator[StoredO
         path = f"{group}/{member}"
         node = at(tree, root, path)
         original = _element(tree, node, path, axes) if "/" not in key else None
-        if axes != NO_AXES and _is_matrix(tree, node):
+        if axes != NO_AXES and is_matrix(tree, node):
             aliases = (key,) if group == "layers" else ()
-            stored = _stored_object(tree, node, name)
+            stored = stored_object(tree, node, name)
             yield replace(stored, role=Role.ANNOTATION, axes=axes, aliases=aliases, original=original)
         else:
             kind = "link" if node is None else tree.word(node, KIND) or "element"
@@ -87,7 +87,7 @@ def _raw(tree: Tree, root: Any) -> Iterator[tuple[StoredObject, str]]:
     for path, genes in ((RAW, "raw/var"), ("raw.X", "raw.var")):
         node = at(tree, root, path)
         if node is not None and tree.word(node, KIND) != "null":
-            stored = _stored_object(tree, node, RAW)
+            stored = stored_object(tree, node, RAW)
             yield replace(stored, role=Role.ANNOTATION, axes=ALONG_ROWS, aliases=("raw",)), genes
 
 
@@ -99,7 +99,7 @@ def _element(tree: Tree, node: Any, path: str, axes: Axes) -> Element | None:
     return Element(tree, path, has_rows=axes[1] is None and (is_array or is_table))
 
 
-def _is_matrix(tree: Tree, node: Any) -> bool:
+def is_matrix(tree: Tree, node: Any) -> bool:
     if node is None:
         return False
     if tree.is_group(node):
@@ -111,7 +111,7 @@ def _sparse_form(tree: Tree, node: Any) -> str:
     return tree.word(node, KIND) or tree.word(node, "h5sparse_format") or ""
 
 
-def _stored_object(tree: Tree, node: Any, name: str) -> StoredObject:
+def stored_object(tree: Tree, node: Any, name: str) -> StoredObject:
     if not tree.is_group(node):
         values = tree.flat(node, name)
         stored = stored_layout(Dense(shape=shape_from(node.shape, name), values=values), name=name)

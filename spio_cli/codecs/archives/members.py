@@ -16,7 +16,7 @@ from spio_cli.codecs.beside import NO_AXES, Extra
 from spio_cli.codecs.contents import NO_MATRIX, Contents, checked_contents, read_contents
 from spio_cli.codecs.objects import StoredObject, no_labels
 from spio_cli.codecs.options import ReadOptions
-from spio_cli.codecs.recognising import recognise, require_signature, unrecognised
+from spio_cli.codecs.recognising import is_failed_download, recognise, require_signature, unrecognised
 from spio_cli.codecs.siblings import tenx_files
 from spio_cli.codecs.siblings.tenx_tables import labelled
 from spio_cli.codecs.spec import CodecSpec
@@ -31,6 +31,9 @@ from spio_cli.files.zip_archive import Zip
 from spio_cli.layouts.shared.scanning import Entries, Reading
 
 _VAGUE_EXTENSIONS = (".bin", ".raw")
+# Ruby, materials, Objective-C++, Graphviz, keys and the like have these too.
+_SHARED_EXTENSIONS = (".rb", ".mat", ".mm", ".graph", ".csr", ".rsa", ".hb", ".bsp", ".svm")
+_HEAD_BYTES = 4096
 _CONTAINERS = ("npy", "npz", "mat", "binsparse", "parquet")  # a sound one may hold something other than a matrix
 
 
@@ -59,10 +62,11 @@ def read_archive(codec: CodecSpec, source: Source, options: ReadOptions, *, head
     if objects and objects[0].is_main and _is_main(members[0].path):
         main, *others = objects
         objects = [main, *(as_field(other, str(other.name).removeprefix(f"{main.name}_"), main) for other in others)]
-    read = {member.path for member in members}
+    tables = [table for trio in tenx_files.trios_among(paths) for table in (trio.features, trio.barcodes)]
+    read = {*tables, *(member.path for member in members)}
     extras = [Extra(path, "member") for path in paths if path not in read]
     extras += [Extra(f"{member.path}:{own.name}", own.kind) for member in members for own in member.contents.extras]
-    return checked_contents(codec, source, objects, extras)
+    return checked_contents(codec, source, objects, extras)._replace(label_members=tables)
 
 
 def _is_annex(member: _MatrixMember, options: ReadOptions) -> bool:
@@ -94,7 +98,7 @@ def _objects_of(member: _MatrixMember, name: str, archive: str, *, has_main: boo
 def _matrix_members(
     codec: CodecSpec, source: Source, options: ReadOptions, holder: Holder | None
 ) -> tuple[list[_MatrixMember], list[str]]:
-    """Those that hold a matrix, and the paths of all that are not the labels of one."""
+    """Those that hold a matrix, and the paths of all."""
     paths = []
     members: list[_MatrixMember] = []
     failures: dict[str, SpioError] = {}
@@ -133,8 +137,7 @@ def _matrix_members(
         hint = "`spio codecs` lists the formats that a member can have"
         raise next(iter(failures.values()), InputError("no member of the archive is a matrix", hint=hint))
     _report_failures(failures, source.context.findings, is_narrowed=options.object is not None)
-    tables = {table for trio in tenx_files.trios_among(sources) for table in (trio.features, trio.barcodes)}
-    return members, [path for path in paths if path not in tables]
+    return members, paths
 
 
 def _with_tenx_labels(
@@ -201,7 +204,30 @@ def _members(codec: CodecSpec, source: Source) -> Iterator[Source]:
 
 def _read_member(member: Source, path: str, options: ReadOptions) -> Contents | None:
     member = unpacked(member)
-    codec = recognise(member)
+    codec = None
+    try:
+        codec = recognise(member)
+        return _read_as(codec, member, path, options)
+    except SpioError:
+        is_guess = codec is None or codec.last_resort or codec.claims_by_name
+        if is_guess and _is_another_kind(member, path):
+            return None
+        raise
+
+
+def _is_another_kind(member: Source, path: str) -> bool:
+    """Text in which most lines start with a word. In a damaged matrix they start with a number or a comment."""
+    if not compression.of_name(path)[0].lower().endswith(_SHARED_EXTENSIONS):
+        return False
+    head = member.read(0, _HEAD_BYTES)
+    if re.search(rb"[\x00-\x08]", head):
+        return False
+    lines = [line.strip() for line in head.splitlines() if line.strip()]
+    numeric = [line for line in lines if re.match(rb"%|[-+.]*[0-9]", line)]
+    return 2 * len(numeric) < len(lines) and not is_failed_download(head)
+
+
+def _read_as(codec: CodecSpec | None, member: Source, path: str, options: ReadOptions) -> Contents | None:
     promised = registry.for_path(path)
     if codec is None and (_promised(path) or (promised and promised.reads and _is_main(path))):
         raise InputError(unrecognised(member).message, rule=Rule.DAMAGED, hint="fetch the file again")
