@@ -7,7 +7,7 @@ from itertools import count, islice, repeat
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.siblings.count_tables import SYMBOLS, Tables
 from spio_cli.codecs.spec import ORDERS
-from spio_cli.codecs.text.label_files import column_names, read_labels
+from spio_cli.codecs.text.label_reading import column_names, read_labels
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.words import Lines, Syntax
 from spio_cli.codecs.undecided import Alternative, UndecidedError

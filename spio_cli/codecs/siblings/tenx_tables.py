@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.siblings.tenx_files import Trio
-from spio_cli.codecs.text.label_files import read_labels
+from spio_cli.codecs.text.label_reading import read_labels
 from spio_cli.core.errors import InputError, naming
 from spio_cli.core.rules import Rule
 from spio_cli.files import compression

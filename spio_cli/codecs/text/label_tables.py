@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from spio_cli.codecs.text.label_files import column_names, read_labels
+from spio_cli.codecs.text.label_reading import column_names, read_labels
 from spio_cli.codecs.text.label_text import label_lines
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.core import limits

@@ -12,7 +12,7 @@ from spio_cli.codecs.beside import Extra
 from spio_cli.codecs.formats.edges.head import DIRECTIONS, EdgesHead, EdgesTold
 from spio_cli.codecs.objects import StoredObject
 from spio_cli.codecs.readings import with_first_lines
-from spio_cli.codecs.text.label_files import read_labels
+from spio_cli.codecs.text.label_reading import read_labels
 from spio_cli.codecs.text.lines import entry_lines
 from spio_cli.codecs.text.lines.encoding import plain_text
 from spio_cli.codecs.text.lines.entry_lines import FAILED_FORMULA, Form
