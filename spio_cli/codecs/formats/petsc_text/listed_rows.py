@@ -29,6 +29,8 @@ _ROW = rb"[ \t]*row [0-9]"
 _CUT_ROW = rb"[ \t]*(?:r|ro|row ?)\Z"
 _DESCRIPTION = rb"[ \t]*rows=(\d{1,18}), cols=(\d{1,18})"
 _TOTAL = rb"[ \t]*total: nonzeros=(\d{1,18})"
+_CUT = "this row is cut short"
+_CUT_HINT = f"fetch or write the log again; {SAVE_BINARY}"
 _LEADING_WORDS = 2  # row 4:
 _REAL_WORDS = 2  # (0, 1.)
 _COMPLEX_WORDS = 5  # (0, 1. + 2. i)
@@ -88,27 +90,22 @@ def _described_shape(data: Passage, height: int, described: set[Described]) -> S
     raise UndecidedError(message, choices, line=data.first_line)
 
 
-def _require_whole_rows(data: Passage) -> None:
+def _require_whole_rows(lines: Lines) -> None:
     """The tokenizer takes brackets and colons for gaps, so it would read `(1, 3.2` as an entry."""
-
-    def is_whole(text: bytes) -> bool:
-        return text.count(b"(") == text.count(b")") and text.count(b"w") <= text.count(b":")
-
-    if not all(map(is_whole, data.blocks())):
-        lines = (line for block in data.blocks() for line in block.splitlines())
-        raise _cut_short(next(number for number, line in enumerate(lines, data.first_line) if not is_whole(line)))
-
-
-def _cut_short(line: int) -> InputError:
-    hint = f"fetch or write the log again; {SAVE_BINARY}"
-    return InputError("this row is cut short", rule=Rule.TRUNCATED, place=Place(line=line), hint=hint)
+    text = lines.text[lines.chunk.start : lines.chunk.end]
+    opened, closed, colons = (np.count_nonzero(text == letter) for letter in b"():")
+    if opened == closed and colons >= np.count_nonzero(lines.lengths):
+        return
+    for number, line in enumerate(text.tobytes().split(b"\n")):
+        if line.strip() and (line.count(b"(") != line.count(b")") or b":" not in line):
+            raise lines.fault(lines.pointers[number], _CUT, rule=Rule.TRUNCATED, hint=_CUT_HINT)
 
 
 def _require_last_row(cursor: LineCursor, height: int) -> None:
     """Nothing records the number of rows, so other output among them would end the matrix unnoticed."""
     place = Place(line=cursor.line)
     if re.match(_CUT_ROW, cursor.peek()):
-        raise _cut_short(cursor.line)
+        raise InputError(_CUT, rule=Rule.TRUNCATED, place=place, hint=_CUT_HINT)
     next_row = rb"[ \t]*row %d:" % height
     cursor.until(next_row + b"|" + START)
     if re.match(next_row, cursor.peek()):
@@ -124,7 +121,6 @@ def _dtype_of(data: Passage) -> DType:
 
 
 def _scan(data: Passage, header: Header, height: int, reading: Reading) -> Iterator[Entries]:
-    _require_whole_rows(data)
     findings = reading.findings
     if header.dtype.kind != "b":
         warn_of_digits(findings)
@@ -152,6 +148,7 @@ def _scan(data: Passage, header: Header, height: int, reading: Reading) -> Itera
 
 def _row_entries(lines: Lines, *, height: int, most_cols: int, dtype: DType) -> tuple[Array, Entries]:
     """The rows' numbers, and their entries."""
+    _require_whole_rows(lines)
     firsts, _ = lines.filled()
     hint = "a line before it may be missing, or other output may have got between the rows"
     numbers = lines.indices(firsts + 1, "row", base=0, extent=height, hint=hint)
