@@ -47,7 +47,7 @@ class Header(NamedTuple):
     is_vector: bool = False  # the file calls it one; its shape is n × 1
     own_dtype: DType | None = None  # the file's, if it is read as another: truth values in a table are numbers
     is_assembled: bool = True  # if not, repeated positions are terms of a sum, and no fault
-    repeats: str = "sum"  # what the format's owner makes of a repeated position: "sum", "min" or "first"
+    repeats: str = "sum"  # what the format's owner makes of a repeated position: "sum", "min", "first" or "error"
 
     @property
     def nnz(self) -> int | None:

@@ -113,3 +113,26 @@ def test_quadobj_with_both_triangles_is_refused_and_qmatrix_takes_them(spio):
 @pytest.mark.parametrize("row", ["", "cost"])
 def test_qsection_of_the_objective_is_one_triangle_of_q(row):
     assert dense(program(tail=f"QSECTION {row}\n x x 2\n x y 1\n"), object="Q").tolist() == [[2, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("entries", "tail", "said"),
+    [
+        (" y r 3\n", "", "stored more than once"),
+        (" y cost 1 cost 1\n", "", "column 'y' is in the objective more than once"),
+        ("", "RHS\n b r 1\n b r 2\n", ":10: RHS gives this row another value"),
+        ("", "RANGES\n b r 1 r 2\n", ":9: RANGES gives this row another value"),
+        ("", "BOUNDS\n UP b x 4\n LO b x 1\n FX b x 1\n", ":11: this column has another such bound"),
+    ],
+)
+def test_repeat_that_solvers_read_differently_is_refused(spio, entries, tail, said):
+    assert said in spio("convert", program(entries=entries, tail=tail), "a.npz", code=3).err
+
+
+def test_repeated_entries_can_be_summed_on_request():
+    assert dense(program(entries=" y r 4\n"), duplicates="sum").tolist() == [[2, 7]]
+
+
+def test_bound_may_be_repeated_or_narrow_a_free_column():
+    program(tail="BOUNDS\n FR b x\n UP b x 4\n UP b x 4\n")
+    assert [dense("a.mps", object=name)[0, 0] for name in ("col_lower", "col_upper")] == [-np.inf, 4]

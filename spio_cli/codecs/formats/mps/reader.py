@@ -33,6 +33,7 @@ from spio_cli.matrix.matrix import LabelPair
 _SIGN = rb"(?:\*.*\n|[ \t\r]*\n)*+(?:(?:NAME|OBJSENSE)\b.*\n(?s:.*?)^ROWS\s|ROWS\s*\n\s+[NELG]\s)"
 _BYTES_AN_ENTRY = 24
 _INFINITE = 1e20  # the format has no word for it, and solvers take a bound of this size or more as none
+_KEEP_ONE = "solvers do not agree on which counts, so keep only one"
 _INTEGER, _SEMICONTINUOUS = 1, 2
 _KEPT = np.nan  # the line leaves this bound as it is
 _GIVEN = -1.0  # it sets it to its value
@@ -195,23 +196,33 @@ class _Program:
             parts.append(triplets_of(rows[kept], cols[kept], values[kept], (len(positions), self._cols.count)))
             held += _BYTES_AN_ENTRY * len(rows)
             self._budget.require(held, "reading a linear program")
-        objective = np.zeros(self._cols.count)
         marks = np.zeros(self._cols.count, np.int8)
-        for (cols, values), marked in zip(costs, integers, strict=True):
-            np.add.at(objective, cols, values)
+        for marked in integers:
             marks[marked] = _INTEGER
-        return parts, objective, marks
+        return parts, self._objective_of(costs), marks
+
+    def _objective_of(self, costs: list[tuple[Array, Array]]) -> Array:
+        objective = np.zeros(self._cols.count)
+        counts = np.zeros(self._cols.count, np.int64)
+        for cols, values in costs:
+            objective[cols] = values
+            np.add.at(counts, cols, 1)
+        if counts.max(initial=0) > 1:
+            message = f"column {self._cols.texts()[int(counts.argmax())][:40]!r} is in the objective more than once"
+            raise InputError(message, rule=Rule.INVALID_ENTRY, hint=_KEEP_ONE)
+        return objective
 
     def _by_row(self, section: str, absent: float) -> Array:
         def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Mentioned, Array, Mentioned]:
             rows, _ = fields.pairs(lines, firsts, lengths)
             return Mentioned.at(lines, rows), lines.reals(rows + 1), Mentioned.at(lines, firsts[lengths % 2 == 1])
 
-        vector = np.full(len(self._types), absent)
+        vector = np.full(len(self._types), np.nan)
         sets = NameTable("set", self._budget)
         for names, values, set_names in self._parsed(section, interpret):
             _require_one_set(sets, set_names, section)
-            vector[self._rows.find(names)] = values
+            _set_once(vector, self._rows.find(names), values, names.locate, f"{section} gives this row another value")
+        vector[np.isnan(vector)] = absent
         return vector
 
     def _row_bounds(self) -> dict[str, Array]:
@@ -248,13 +259,16 @@ class _Program:
             new_marks = effects[:, 2].astype(np.int8)
             return Mentioned.at(lines, names), bounds, new_marks, Mentioned.at(lines, firsts[has_set] + 1)
 
-        lower, upper = np.full((2, len(marks)), np.nan)
+        lower, upper, *finite_bounds = np.full((4, len(marks)), np.nan)
         sets = NameTable("set", self._budget)
         for names, bounds, new_marks, set_names in self._parsed("BOUNDS", interpret):
             _require_one_set(sets, set_names, "BOUNDS")
             cols = self._cols.find(names)
             marks[cols[new_marks > 0]] = new_marks[new_marks > 0]
-            for side, given in zip((lower, upper), bounds.T, strict=True):
+            for side, finite, given in zip((lower, upper), finite_bounds, bounds.T, strict=True):
+                # A later line may narrow what FR, MI or PL has left open.
+                numbers = np.where(np.isinf(given), np.nan, given)
+                _set_once(finite, cols, numbers, names.locate, "this column has another such bound already")
                 side[cols[~np.isnan(given)]] = given[~np.isnan(given)]
         upper[np.isnan(lower) & np.isnan(upper) & (marks == _INTEGER)] = 1  # an integer without bounds is binary
         lower[np.isnan(lower)] = 0
@@ -314,6 +328,17 @@ def _column_lines(lines: Lines, firsts: Array, lengths: Array) -> _ColumnLines:
     )
 
 
+def _set_once(vector: Array, places: Array, values: Array, locate: Locate, message: str) -> None:
+    """NaN stands for no value, in the vector and among the new ones."""
+    given = np.flatnonzero(~np.isnan(values))
+    distinct, firsts = np.unique(places[given], return_index=True)
+    is_open = np.isnan(vector[distinct])
+    vector[distinct[is_open]] = values[given[firsts[is_open]]]
+    clashes = given[vector[places[given]] != values[given]]
+    if len(clashes):
+        raise InputError(message, rule=Rule.INVALID_ENTRY, place=locate(int(clashes[0])), hint=_KEEP_ONE)
+
+
 def _require_one_set(sets: NameTable, names: Mentioned, section: str) -> None:
     numbers = sets.declare(names)
     if sets.count > 1:
@@ -324,7 +349,8 @@ def _require_one_set(sets: NameTable, names: Mentioned, section: str) -> None:
 
 
 def _held(parts: list[Triplets], shape: Shape, section: str) -> StoredObject:
-    header = Header("coo", shape, np.dtype(np.float64), stored=sum(part.nnz for part in parts))
+    """Solvers do not agree on a repeated entry: HiGHS keeps the first, and GLPK refuses the file."""
+    header = Header("coo", shape, np.dtype(np.float64), stored=sum(part.nnz for part in parts), repeats="error")
     return StoredObject(header, partial(_scan, parts, shape, in_array(section)), is_held=True)
 
 
