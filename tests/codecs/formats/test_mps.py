@@ -129,6 +129,11 @@ def test_repeat_that_solvers_read_differently_is_refused(spio, entries, tail, sa
     assert said in spio("convert", program(entries=entries, tail=tail), "a.npz", code=3).err
 
 
+@pytest.mark.parametrize("tail", ["RHS\n b r nan\n", "RANGES\n b r nan\n", "BOUNDS\n UP b x nan\n"])
+def test_nan_is_not_taken_for_a_bound_that_is_left_out(spio, tail):
+    assert ":9: nan cannot be a bound" in spio("convert", program(tail=tail), "a.npz", code=3).err
+
+
 def test_repeated_entries_can_be_summed_on_request():
     assert dense(program(entries=" y r 4\n"), duplicates="sum").tolist() == [[2, 7]]
 

@@ -215,7 +215,7 @@ class _Program:
     def _by_row(self, section: str, absent: float) -> Array:
         def interpret(lines: Lines, firsts: Array, lengths: Array) -> tuple[Mentioned, Array, Mentioned]:
             rows, _ = fields.pairs(lines, firsts, lengths)
-            return Mentioned.at(lines, rows), lines.reals(rows + 1), Mentioned.at(lines, firsts[lengths % 2 == 1])
+            return Mentioned.at(lines, rows), _limits(lines, rows + 1), Mentioned.at(lines, firsts[lengths % 2 == 1])
 
         vector = np.full(len(self._types), np.nan)
         sets = NameTable("set", self._budget)
@@ -254,7 +254,7 @@ class _Program:
             has_set = lengths > 2 + has_value
             names = firsts + 1 + has_set
             values = np.zeros(len(firsts))
-            values[has_value] = lines.reals(names[has_value] + 1)
+            values[has_value] = _limits(lines, names[has_value] + 1)
             bounds = np.where(effects[:, :2] == _GIVEN, values[:, None], effects[:, :2])
             new_marks = effects[:, 2].astype(np.int8)
             return Mentioned.at(lines, names), bounds, new_marks, Mentioned.at(lines, firsts[has_set] + 1)
@@ -326,6 +326,13 @@ def _column_lines(lines: Lines, firsts: Array, lengths: Array) -> _ColumnLines:
         owners=owners,
         opens=np.isin(marker_words, lines.spelt(b"'INTORG'", marker_words)),
     )
+
+
+def _limits(lines: Lines, words: Array) -> Array:
+    """The values of RHS, RANGES or BOUNDS. A NaN limits nothing, and would pass for a value that is not given."""
+    values = lines.reals(words)
+    lines.require(words, ~np.isnan(values), "{} cannot be a bound", hint="give a number, or remove it")
+    return values
 
 
 def _set_once(vector: Array, places: Array, values: Array, locate: Locate, message: str) -> None:
